@@ -1,0 +1,59 @@
+//! Times `grundy` beside other programs in one run, checks that the answers agree, and prints the ratios.
+//!
+//! `cargo bench` runs every section; `cargo bench -- workloads` runs the named ones.
+
+mod measure;
+mod workloads;
+
+use std::process::Command;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+type Section = (&'static str, fn() -> Outcome);
+
+const SECTIONS: &[Section] = &[("startup", startup), ("memory", memory), ("workloads", workloads::ratios)];
+
+fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_grundy"));
+    command.args(args).current_dir(env!("CARGO_MANIFEST_DIR"));
+    command
+}
+
+fn agree(what: &str, ours: &str, theirs: &str) -> Outcome {
+    if ours == theirs { Ok(()) } else { Err(format!("{what}: grundy says {ours}, but {theirs} is expected").into()) }
+}
+
+fn startup() -> Outcome {
+    let seconds = measure::median(&mut grundy(["eval", "dim(16)"]), 101)?;
+    println!("grundy eval 'dim(16)': {:.1} ms, the median of 101 runs", 1000.0 * seconds);
+    Ok(())
+}
+
+fn memory() -> Outcome {
+    println!("| By the plain method | Seconds | Peak MB |\n|---|--:|--:|");
+    for (position, value) in [("chain(1000000)", "0"), ("chain(10000000)", "0"), ("heap(50000)", "50000")] {
+        let question = format!("grundy({position})");
+        let run = measure::best(&mut grundy(["--method", "plain", "-f", "benches/chain.game", "eval", &question]), 1)?;
+        agree(position, &run.output, value)?;
+        println!("| `{position}` | {:.2} | {:.0} |", run.seconds, run.megabytes);
+    }
+    Ok(())
+}
+
+fn main() -> Outcome {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|word| SECTIONS.iter().all(|section| section.0 != *word)) {
+        return Err(format!(
+            "no section is called {unknown}: choose from {:?}",
+            SECTIONS.iter().map(|s| s.0).collect::<Vec<_>>()
+        )
+        .into());
+    }
+    for (name, run) in
+        SECTIONS.iter().filter(|section| wanted.is_empty() || wanted.iter().any(|word| word == section.0))
+    {
+        println!("\n## {name}\n");
+        run()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Runs a program, and reports what it printed, how long it took and the most memory it held.
+
+use std::io::{self, Read};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub struct Measurement {
+    pub output: String,
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+fn once(command: &mut Command) -> io::Result<Measurement> {
+    let started = Instant::now();
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+    let mut output = String::new();
+    child.stdout.take().map_or(Ok(0), |mut stdout| stdout.read_to_string(&mut output))?;
+    let mut status = 0;
+    #[allow(unsafe_code)]
+    // SAFETY: all zeros is a valid `rusage`, both pointers are to live locals, and the child is waited for only here.
+    let (waited, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage), usage)
+    };
+    if waited < 0 || status != 0 {
+        return Err(io::Error::other(format!("{command:?} failed with wait status {status}")));
+    }
+    // Linux counts the peak in kilobytes, and macOS in bytes.
+    let megabytes = usage.ru_maxrss as f64 / if cfg!(target_os = "macos") { 1048576.0 } else { 1024.0 };
+    Ok(Measurement { output: output.trim().to_owned(), seconds: started.elapsed().as_secs_f64(), megabytes })
+}
+
+/// The fastest of up to `runs` runs. No further run starts once two seconds have gone by.
+pub fn best(command: &mut Command, runs: usize) -> io::Result<Measurement> {
+    let started = Instant::now();
+    let mut best = once(command)?;
+    for _ in (1..runs).take_while(|_| started.elapsed().as_secs() < 2) {
+        let next = once(command)?;
+        if next.seconds < best.seconds {
+            best = next;
+        }
+    }
+    Ok(best)
+}
+
+/// The median wall time of `runs` runs, in seconds.
+pub fn median(command: &mut Command, runs: usize) -> io::Result<f64> {
+    let mut times: Vec<f64> = (0..runs).map(|_| once(command).map(|run| run.seconds)).collect::<io::Result<_>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[runs / 2])
+}

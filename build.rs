@@ -1,0 +1,22 @@
+//! Embeds every `.game` file under `games/`, so that the binary works from any folder.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs, io};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=games");
+    let mut table = String::from("&[\n");
+    for folder in ["paper", "classics"] {
+        let entries = fs::read_dir(Path::new("games").join(folder))?;
+        let mut names =
+            entries.map(|entry| Ok(entry?.file_name().display().to_string())).collect::<io::Result<Vec<_>>>()?;
+        names.sort();
+        for name in names.iter().filter(|name| name.ends_with(".game")) {
+            let path = format!("games/{folder}/{name}");
+            writeln!(table, "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),")?;
+        }
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("shipped.rs"), table + "]")?;
+    Ok(())
+}

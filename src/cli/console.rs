@@ -1,0 +1,120 @@
+//! Where input comes from: the line editor on a terminal, and otherwise a pipe that is read as it arrives.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::editor::Prompt;
+use super::output::Output;
+use crate::Session;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::engine::{io_reason, within_limit};
+use crate::limits::FILE_BYTES;
+use crate::syntax::command::{CommandHelp, is_unfinished, pasted_prompt};
+use crate::syntax::{scan, text};
+
+pub(super) struct Console {
+    is_terminal: bool,
+    /// Made when it is first needed, so that one command from the shell does not pay for it.
+    prompt: Option<Prompt>,
+    /// Lines that have been read and not yet used.
+    waiting: VecDeque<String>,
+    has_ended: bool,
+    is_stoppable: Arc<AtomicBool>,
+}
+
+/// Whether `line` begins a command, even though the one before it is not finished.
+fn starts_afresh(line: &str) -> bool {
+    let word = scan::first_word(line);
+    let is_command = CommandHelp::named(word).is_some()
+        && word != "let"
+        && line[word.len()..].chars().next().is_none_or(|c| c == ' ');
+    is_command || scan::starts_declaration(line) || pasted_prompt(line) > 0
+}
+
+impl Console {
+    pub fn new(is_stoppable: Arc<AtomicBool>) -> Console {
+        Console {
+            is_terminal: io::stdin().is_terminal(),
+            prompt: None,
+            waiting: VecDeque::new(),
+            has_ended: false,
+            is_stoppable,
+        }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    fn prompt(&mut self, output: &Output) -> Result<&mut Prompt> {
+        let prompt =
+            self.prompt.take().map_or_else(|| Prompt::new(output), Ok).inspect_err(|_| self.has_ended = true)?;
+        Ok(self.prompt.insert(prompt))
+    }
+
+    /// Reads on to the next line break of the pipe.
+    fn fill(&mut self) -> Result<()> {
+        let mut bytes = Vec::new();
+        let mut input = io::stdin().lock().take(FILE_BYTES as u64 + 1);
+        self.is_stoppable.store(false, Ordering::Relaxed);
+        let mut read = input.read_until(b'\n', &mut bytes);
+        if text::utf16_order(&bytes).is_some() {
+            read = input.read_to_end(&mut bytes);
+        }
+        self.is_stoppable.store(true, Ordering::Relaxed);
+        self.has_ended = read.is_err() || bytes.is_empty() || bytes.len() > FILE_BYTES;
+        read.map_err(|error| Diagnostic::new(ErrorKind::Io, format!("cannot read the input: {}", io_reason(&error))))?;
+        within_limit("a line of the input", bytes.len())?;
+        // After a zero byte nothing that follows can be trusted to be a command.
+        self.has_ended |= bytes.contains(&0);
+        self.waiting.extend(text::normalise(&text::decode("the input", &bytes)?).lines().map(String::from));
+        Ok(())
+    }
+
+    /// The next line that is there without a prompt.
+    fn next_line(&mut self) -> Result<Option<String>> {
+        while self.waiting.is_empty() && !self.has_ended && !self.is_terminal {
+            self.fill()?;
+        }
+        Ok(self.waiting.pop_front())
+    }
+
+    /// The next whole command, or `None` at the end of the input.
+    pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
+        if self.is_terminal && self.waiting.is_empty() && !self.has_ended {
+            // Several commands may be pasted at once.
+            let typed = self.prompt(output)?.command(session, output).inspect_err(|_| self.has_ended = true)?;
+            self.waiting.extend(typed.iter().flat_map(|typed| typed.split('\n')).map(String::from));
+        }
+        let Some(mut command) = self.next_line()? else { return Ok(None) };
+        let mut depth = bracket_change(&command);
+        // Counting brackets line by line keeps a long input from being scanned again at every line.
+        while depth > 0 && command.len() > 4096 || is_unfinished(&command) || self.goes_on() {
+            let Some(line) = self.next_line()? else { break };
+            if starts_afresh(&line) && scan::tokens(&command).next().is_some() {
+                self.waiting.push_front(line);
+                break;
+            }
+            depth += bracket_change(&line);
+            command.extend(["\n", &line]);
+            within_limit("this input", command.len())?;
+        }
+        Ok(Some(command))
+    }
+
+    /// Whether the next line of what was pasted is indented, and so belongs to the command before it.
+    fn goes_on(&self) -> bool {
+        self.is_terminal
+            && self
+                .waiting
+                .front()
+                .is_some_and(|line| line.starts_with([' ', '\t']) && !starts_afresh(line.trim_start()))
+    }
+}
+
+fn bracket_change(line: &str) -> isize {
+    let symbols = scan::tokens(line).filter(|(token, _)| *token == scan::Token::Symbol).map(|(_, range)| &line[range]);
+    symbols.map(|symbol| isize::from("([{".contains(symbol)) - isize::from(")]}".contains(symbol))).sum()
+}

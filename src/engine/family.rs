@@ -1,0 +1,228 @@
+//! Families: a game with its fixed parameters given, which has one table and, once it is hot, code of its own.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::routines::Purpose;
+use super::{Engine, TableSize, Visit};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::simplify::simplify;
+use crate::ir::{Game, Routine, Stage, valuing};
+use crate::limits::Budget;
+use crate::solve::{FamilyId, Layout, Node, Rules, Store};
+use crate::theory::Nimber;
+use crate::value::pack::pack;
+use crate::value::{GameId, Part, Signature, Value, print};
+use crate::vm::{self, Frame};
+
+/// The work after which a family's rules are worth specialising.
+const HOT_TICKS: u64 = 5_000;
+
+pub(super) struct Family {
+    /// `None` for misère sums.
+    pub game: Option<Arc<Game>>,
+    pub fixed: Vec<Value>,
+    /// Where the targets of its moves start.
+    pub stage: Stage,
+    pub is_plain: bool,
+    heat: u64,
+    specialised: Option<Box<Frame>>,
+    /// Whether one of its options has come through a `worth`.
+    pub trusts: bool,
+    /// The other families that its options have led to.
+    pub leads_to: Vec<FamilyId>,
+}
+
+/// The family that the last question about a game of scalars was in.
+pub(super) struct Shortcut {
+    /// For each parameter, its value if it is fixed.
+    pub fixed: SmallVec<[Option<i64>; 4]>,
+    pub family: FamilyId,
+}
+
+#[derive(Default)]
+pub(super) struct Families {
+    pub all: Vec<Family>,
+    /// By game, methods and fixed arguments, packed.
+    index: HashMap<Vec<u8>, FamilyId>,
+    pub shortcuts: Vec<Option<Shortcut>>,
+    /// Where targets start in the run of rules that is going on.
+    pub stage: Option<Stage>,
+    key: Vec<u8>,
+}
+
+impl Families {
+    pub fn games(&self) -> impl Iterator<Item = GameId> + '_ {
+        self.all.iter().filter_map(|family| Some(family.game.as_ref()?.signature.id))
+    }
+
+    pub fn forget_shortcuts(&mut self) {
+        self.shortcuts.clear();
+    }
+}
+
+impl Engine {
+    /// Where a position starts among the hints.
+    pub(super) fn first_stage(&self) -> Stage {
+        if self.uses_hints() { Stage::Worth } else { Stage::Moves }
+    }
+
+    pub(super) fn family(&self, id: FamilyId) -> &Family {
+        &self.families.all[id as usize]
+    }
+
+    pub(super) fn add_family(&mut self, game: Option<Arc<Game>>, fixed: Vec<Value>, layout: Layout) -> FamilyId {
+        let (stage, is_plain) = (self.first_stage(), self.methods.plain);
+        self.families.all.push(Family {
+            game,
+            fixed,
+            stage,
+            is_plain,
+            heat: 0,
+            specialised: None,
+            trusts: false,
+            leads_to: vec![],
+        });
+        self.store.add_family(layout)
+    }
+
+    pub(super) fn family_of(&mut self, game: &Arc<Game>, args: &[Value]) -> FamilyId {
+        let stage = self.first_stage();
+        let key = &mut self.families.key;
+        key.clear();
+        key.extend(game.signature.id.to_le_bytes().into_iter().chain([stage as u8, self.methods.plain.into()]));
+        game.select(true, args)
+            .zip(game.select(true, &game.signature.params))
+            .for_each(|(arg, param)| pack(arg, &param.ty, key));
+        if let Some(&id) = self.families.index.get(&*key) {
+            return id;
+        }
+        self.families.index.insert(key.clone(), self.families.all.len() as FamilyId);
+        let layout = Layout::new(game.select(false, &game.signature.params).map(|param| &param.ty));
+        self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout)
+    }
+
+    /// The node of a legal position of `game`, with no hint applied.
+    pub(super) fn node_of(&mut self, game: &Arc<Game>, args: &[Value]) -> Result<Node> {
+        let family = self.family_of(game, args);
+        let (mut ints, mut values) = (SmallVec::<[i64; 4]>::new(), SmallVec::<[Value; 2]>::new());
+        for (arg, param) in game.select(false, args).zip(game.select(false, &game.params)) {
+            arg.flatten(&param.ty, &mut |leaf| {
+                if let Value::Int(int) = leaf { ints.push(*int) } else { values.push(leaf.clone()) }
+            });
+        }
+        self.store.node(family, &ints, &values.iter().collect::<SmallVec<[&Value; 2]>>(), &self.budget)
+    }
+
+    #[inline(always)]
+    fn read_state(&self, node: Node, registers: (&mut [i64], &mut [Value])) -> Result<()> {
+        let table = self.store.table(node.family);
+        table.layout.state(node.key, registers, &table.interner, &|id| self.program.signature(id).clone())
+    }
+
+    /// The reverse of [`Engine::node_of`].
+    pub(super) fn part_of(&self, node: Node) -> Result<Part> {
+        let Family { game: Some(game), fixed, .. } = self.family(node.family) else { return self.misere_part(node) };
+        let layout = &self.store.table(node.family).layout;
+        let (mut ints, mut values) = (vec![0; layout.naturals.len()], vec![Value::Int(0); layout.values.len()]);
+        self.read_state(node, (&mut ints, &mut values))?;
+        let (mut ints, mut values, mut fixed) = (ints.into_iter(), values.into_iter(), fixed.iter().cloned());
+        let args = game.params.iter().zip(&game.fixed).flat_map(|(param, &is_fixed)| {
+            if is_fixed { fixed.next() } else { Some(Value::assemble(&param.ty, &mut ints, &mut values)) }
+        });
+        Part::new(&game.signature, args)
+    }
+
+    /// The valuing form of a family's rules, with its fixed parameters as constants.
+    pub(super) fn specialise(&mut self, game: &Game, fixed: &[Value], stage: Stage) -> Routine {
+        let general = valuing::routine(game, stage, &mut |target| simplify(target, [], self));
+        let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
+        Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), self) }
+    }
+
+    #[inline(always)]
+    fn run_rules(&mut self, frame: &mut Frame, node: Node) -> Result<()> {
+        self.read_state(node, frame.restart())?;
+        frame.resume(self).map(drop)
+    }
+
+    /// Runs the game's rules as written, which serve all its families.
+    #[inline(never)]
+    fn expand_cold(&mut self, node: Node, trust: bool) -> Result<()> {
+        let family = self.family(node.family);
+        let Some(game) = family.game.clone() else { return self.expand_misere(node) };
+        let stage = if trust { family.stage } else { family.stage.max(Stage::SameAs) };
+        let (id, purpose, started) = (game.signature.id, Purpose::Valuing(stage), self.budget.ticks());
+        let mut frame = self.take_frame(id, purpose);
+        frame.bind(self.family(node.family).fixed.iter());
+        frame.family = node.family;
+        self.families.stage = Some(stage);
+        let result = self.run_rules(&mut frame, node);
+        self.families.stage = None;
+        self.return_frame(id, purpose, frame);
+        let family = &mut self.families.all[node.family as usize];
+        family.heat += 16 + self.budget.ticks() - started;
+        if family.heat > HOT_TICKS && !family.is_plain && family.specialised.is_none() {
+            let (fixed, stage) = (family.fixed.clone(), family.stage);
+            let mut frame = Frame::new(&vm::compile(&self.specialise(&game, &fixed, stage), true));
+            frame.family = node.family;
+            self.families.all[node.family as usize].specialised = Some(frame);
+        }
+        result
+    }
+
+    /// Finds the words for an error in the rules of `node`, by going through its moves the slow way.
+    #[cold]
+    fn replay(&mut self, node: Node, trust: bool, error: Diagnostic) -> Diagnostic {
+        let stage = if trust { self.first_stage() } else { self.first_stage().max(Stage::SameAs) };
+        let Some(part) = self.part_of(node).ok().filter(|_| !error.is_stop()) else { return error };
+        let replayed = self.each_move_of(&part, false, &mut |engine, found| match found.dropped {
+            Some(_) => Ok(Visit::Next),
+            None => engine.resolve(&found.left, stage).map(|_| Visit::Next),
+        });
+        replayed.err().unwrap_or(error)
+    }
+
+    pub fn table_sizes(&self) -> Vec<TableSize> {
+        let mut sizes = indexmap::IndexMap::<String, (usize, usize)>::new();
+        for (family, table) in self.families.all.iter().zip(&self.store.tables) {
+            let mut name = family.game.as_ref().map_or(Signature::misere(), |game| &game.signature).name.clone();
+            if let Some(game) = family.game.as_ref().filter(|_| self.families.all.len() <= 40) {
+                let fixed = game.select(true, &game.params).zip(&family.fixed);
+                name.extend(
+                    fixed.map(|(param, value)| format!(", {} = {}", param.name, print::brief(value, &param.ty, 30))),
+                );
+            }
+            let size = sizes.entry(name).or_default();
+            *size = (size.0 + table.positions, size.1 + table.bytes_held());
+        }
+        sizes.into_iter().map(|(name, (positions, bytes))| TableSize { name, positions, bytes }).collect()
+    }
+}
+
+impl Rules for Engine {
+    #[inline(always)]
+    fn store(&mut self) -> &mut Store {
+        &mut self.store
+    }
+
+    #[inline(always)]
+    fn store_and_budget(&mut self) -> (&mut Store, &Budget) {
+        (&mut self.store, &self.budget)
+    }
+
+    #[inline]
+    fn expand(&mut self, node: Node, trust: bool) -> Result<Option<Nimber>> {
+        let result = match self.families.all[node.family as usize].specialised.take_if(|_| trust) {
+            Some(mut frame) => {
+                let result = self.run_rules(&mut frame, node);
+                self.families.all[node.family as usize].specialised = Some(frame);
+                result
+            }
+            None => self.expand_cold(node, trust),
+        };
+        result.map(|()| None).map_err(|error| self.replay(node, trust, error))
+    }
+}

@@ -1,0 +1,164 @@
+//! The loaded definitions and their tables. Picks the back end and the method for each question.
+
+mod ask;
+mod atlas;
+mod family;
+mod hints;
+mod loader;
+mod misere;
+mod moves;
+mod routines;
+mod strategy;
+mod verify;
+
+use hashbrown::HashMap;
+
+use crate::check::Program;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::limits::{self, Budget, Limits};
+use crate::solve::Store;
+use crate::value::{GameId, Part, Position, Value};
+pub(crate) use loader::{Loaded, io_reason, read_text, within_limit};
+pub(crate) use moves::{Move, Visit};
+pub(crate) use strategy::Basis;
+pub(crate) use verify::Verified;
+
+/// The choices that change how an answer is found, and never what it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Methods {
+    pub hints: bool,
+    /// The definition itself, interpreted, with no hint and no shortcut.
+    pub plain: bool,
+}
+
+impl Default for Methods {
+    fn default() -> Methods {
+        Methods { hints: true, plain: false }
+    }
+}
+
+pub(crate) struct Engine {
+    pub program: Program,
+    pub budget: Budget,
+    methods: Methods,
+    files: loader::Files,
+    routines: routines::Routines,
+    /// The results of constants and recursive functions, by definition and packed arguments.
+    memos: HashMap<GameId, HashMap<Box<[u8]>, Value>>,
+    store: Store,
+    families: family::Families,
+    pieces: misere::Pieces,
+    atlas: atlas::Atlas,
+    /// How many runs of code are waiting on one another.
+    depth: usize,
+}
+
+/// The size of one table, for `stats`.
+pub(crate) struct TableSize {
+    pub name: String,
+    pub positions: usize,
+    pub bytes: usize,
+}
+
+impl Engine {
+    pub fn new() -> Engine {
+        let (methods, files, routines, memos, families, pieces, atlas) = Default::default();
+        let (program, budget, store) = (Program::new(), Budget::new(Limits::default()), Store::new());
+        Engine { program, budget, methods, files, routines, memos, store, families, pieces, atlas, depth: 0 }
+    }
+
+    /// Runs one command's `work` under fresh `limits`.
+    pub fn command<T>(
+        &mut self,
+        limits: Limits,
+        methods: Methods,
+        work: impl FnOnce(&mut Engine) -> Result<T>,
+    ) -> Result<T> {
+        self.budget = Budget::new(limits);
+        self.set_methods(methods);
+        self.store.latest.clear();
+        let result = limits::with_stack(|| work(self)).map_err(|error| self.tell_growth(error));
+        // Tables that fill the memory would leave none for the next question.
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) && self.budget.memory_is_tight() {
+            self.forget();
+        }
+        result
+    }
+
+    /// Adds to a limit's error which game was growing, and a few of its latest positions.
+    fn tell_growth(&mut self, error: Diagnostic) -> Diagnostic {
+        let latest = std::mem::take(&mut self.store.latest);
+        let Some(last) = latest.last().filter(|_| error.kind() == ErrorKind::Limit) else { return error };
+        let count = self.store.table(last.family).positions;
+        let parts: Vec<Part> = latest.iter().filter_map(|&node| self.part_of(node).ok()).collect();
+        let Some(game) = parts.last().map(|part| part.game.name.clone()) else { return error };
+        let examples = parts.iter().map(Part::brief).collect::<Vec<_>>().join(", ");
+        error.note(format!(
+            "`{game}` was growing, with {} solved; the search was at {examples}",
+            crate::diagnostic::counted(count, "position")
+        ))
+    }
+
+    fn set_methods(&mut self, methods: Methods) {
+        if methods != self.methods {
+            // A remembered answer to a question would hide what the other method finds.
+            self.memos.retain(|&id, _| self.program.function(id).asks.is_none());
+            self.methods = methods;
+            self.families.forget_shortcuts();
+            (self.pieces, self.atlas) = Default::default();
+        }
+    }
+
+    fn uses_hints(&self) -> bool {
+        self.methods.hints && !self.methods.plain
+    }
+
+    /// Drops every table and every remembered result.
+    fn forget(&mut self) {
+        (self.routines, self.memos, self.families, self.pieces, self.atlas) = Default::default();
+        self.store = Store::new();
+        limits::release_memory();
+    }
+
+    /// Drops the tables if one is of a game that has been redefined, since others may hold its positions.
+    pub fn drop_outdated(&mut self) {
+        let mut defined = self.families.games().chain(self.memos.keys().copied());
+        if defined.any(|id| !self.program.is_current(id, &self.files.retired)) {
+            drop(defined);
+            self.forget();
+        }
+    }
+
+    /// Does `work` that is not worth more than `ticks`, and gives `None` if it would need more.
+    pub fn optional<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<Option<T>> {
+        let outer = self.budget.allow(ticks);
+        let result = work(self);
+        let is_spent = self.budget.allowance_is_spent();
+        self.budget.restore_allowance(outer);
+        match result {
+            Err(error) if error.kind() == ErrorKind::Limit && is_spent && !self.budget.allowance_is_spent() => {
+                self.store.latest.clear();
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    /// Refuses a question about an illegal position.
+    pub fn require_legal(&mut self, position: &Position) -> Result<()> {
+        match self.first_fault(position)? {
+            Some((part, fault)) => {
+                Err(self.illegal(&part, format!("{} is not a legal position: {fault}", part.brief())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn illegal(&self, part: &Part, message: String) -> Diagnostic {
+        let help = match self.program.game(part.game.id).is_some_and(|game| !game.requirements.is_empty()) {
+            true => format!("`source {}` shows which states are legal", part.game.name),
+            false => "a parameter with no type is a `nat`; declare it `: int` to allow negative numbers".to_owned(),
+        };
+        Diagnostic::runtime(message).help(help)
+    }
+}

@@ -1,0 +1,199 @@
+//! Compiles routines when they are first needed, and is the host that they run on.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::Engine;
+use crate::builtin::Ask;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::simplify::{Oracle, simplify};
+use crate::ir::{DefId, Emit, Expr, Function, Routine, Stage, valuing};
+use crate::limits::{self, Budget};
+use crate::solve::{FamilyId, Store};
+use crate::syntax::ast::HintKind;
+use crate::value::pack::pack;
+use crate::value::{GameId, Part, Position, Value};
+use crate::vm::{self, Call, Code, Entered, Frame, Host};
+
+/// How much work it is worth to find that an expression is constant.
+const FOLDING_TICKS: u64 = 200_000;
+const MOST_SPARE_FRAMES: usize = 32;
+
+/// Which of a definition's routines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    Function { simplified: bool },
+    Fault,
+    Ending,
+    Listing { labelled: bool },
+    Hint(HintKind),
+    Picture,
+    Valuing(Stage),
+}
+
+#[derive(Default)]
+pub(super) struct Routines {
+    /// The code, and frames that are free to run it.
+    compiled: HashMap<(DefId, Purpose), (Arc<Code>, Vec<Box<Frame>>)>,
+    /// Set while a constant is being folded. What that calls runs as written, so folding never nests.
+    folding: bool,
+}
+
+impl Engine {
+    pub(super) fn take_frame(&mut self, id: DefId, purpose: Purpose) -> Box<Frame> {
+        if let Some((code, spare)) = self.routines.compiled.get_mut(&(id, purpose)) {
+            return spare.pop().unwrap_or_else(|| Frame::new(code));
+        }
+        let routine = match (purpose, self.program.game(id).cloned()) {
+            (Purpose::Fault, Some(game)) => game.fault(),
+            (Purpose::Ending, Some(game)) => game.ending(),
+            (Purpose::Listing { labelled }, Some(game)) => game.listing(labelled),
+            (Purpose::Hint(kind), Some(game)) => game.hint(kind),
+            (Purpose::Picture, Some(game)) => game.picture(),
+            (Purpose::Valuing(stage), Some(game)) => valuing::routine(&game, stage, &mut Expr::clone),
+            (Purpose::Function { simplified: true }, _) => {
+                let function = self.program.function(id).clone();
+                Routine { params: function.routine.params.clone(), body: simplify(&function.routine.body, [], self) }
+            }
+            _ => self.program.function(id).routine.clone(),
+        };
+        let code = vm::compile(&routine, matches!(purpose, Purpose::Listing { .. } | Purpose::Valuing(_)));
+        self.routines.compiled.insert((id, purpose), (code.clone(), vec![]));
+        Frame::new(&code)
+    }
+
+    pub(super) fn return_frame(&mut self, id: DefId, purpose: Purpose, frame: Box<Frame>) {
+        if let Some((_, spare)) =
+            self.routines.compiled.get_mut(&(id, purpose)).filter(|entry| entry.1.len() < MOST_SPARE_FRAMES)
+        {
+            spare.push(frame);
+        }
+    }
+
+    /// Runs `work`, which may come back here through the user's code.
+    pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+        if self.depth > 4 * limits::REENTRY {
+            return Err(Diagnostic::limit(
+                "limit reached: rules that ask for the moves of other positions are nested too deep",
+            )
+            .help("a rule that needs its own `options`, `moves` or `over` to find them never ends"));
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs one of the routines of the game of `part` that give a value.
+    pub(super) fn consult(&mut self, part: &Part, purpose: Purpose) -> Result<Value> {
+        let mut frame = self.take_frame(part.game.id, purpose);
+        frame.bind(part.args.iter());
+        let result = self.nested(|engine| frame.resume(engine)).map_err(|error| in_rules(error, part, &frame))?;
+        self.return_frame(part.game.id, purpose, frame);
+        Ok(result.unwrap_or(Value::EMPTY_LIST))
+    }
+
+    fn simplifies(&self) -> bool {
+        !self.methods.plain && !self.routines.folding
+    }
+
+    /// A frame, ready to run, for an expression or a flow with no free variable.
+    pub fn start(&mut self, body: &Expr, is_flow: bool) -> Box<Frame> {
+        let has_loop = body.any(&|node| matches!(node.head, crate::ir::Head::For(_)));
+        let body = if self.simplifies() && has_loop { simplify(body, [], self) } else { body.clone() };
+        Frame::new(&vm::compile(&Routine { params: vec![], body }, is_flow))
+    }
+
+    pub fn evaluate(&mut self, expr: &Expr) -> Result<Value> {
+        Ok(self.start(expr, false).resume(self)?.unwrap_or(Value::EMPTY_LIST))
+    }
+}
+
+/// Adds to an error from the rules of `part` where they stood. Only the innermost position is named.
+pub(super) fn in_rules(error: Diagnostic, part: &Part, frame: &Frame) -> Diagnostic {
+    if error.is_stop() || !error.0.notes.is_empty() {
+        return error;
+    }
+    match frame.bindings() {
+        bindings if bindings.is_empty() => error.note(format!("in the position {}", part.brief())),
+        bindings => error.note(format!("in the position {}, with {bindings}", part.brief())),
+    }
+}
+
+impl Oracle for Engine {
+    fn function(&self, id: DefId) -> Arc<Function> {
+        self.program.function(id).clone()
+    }
+
+    fn evaluate(&mut self, closed: &Expr) -> Option<Value> {
+        let outer = std::mem::replace(&mut self.routines.folding, true);
+        // An error here belongs to a branch that may never run. A timeout or an interrupt comes again at the next poll.
+        let value = self.optional(FOLDING_TICKS, |engine| Engine::evaluate(engine, closed));
+        self.routines.folding = outer;
+        value.ok().flatten()
+    }
+}
+
+impl Host for Engine {
+    #[inline(always)]
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    #[inline(always)]
+    fn store_and_budget(&mut self) -> (&mut Store, &Budget) {
+        (&mut self.store, &self.budget)
+    }
+
+    fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered> {
+        let mut memo_key = None;
+        if self.program.function(function).memoized {
+            let mut key = Vec::new();
+            args.iter()
+                .zip(&self.program.signature(function).params)
+                .for_each(|(arg, param)| pack(arg, &param.ty, &mut key));
+            self.budget.tick(key.len() / 4)?;
+            if let Some(known) = self.memos.get(&function).and_then(|memo| memo.get(&key[..])) {
+                return Ok(Entered::Known(known.clone()));
+            }
+            memo_key = Some(key.into());
+        }
+        let mut frame = self.take_frame(function, self.function_purpose(function));
+        frame.bind(args.iter().copied());
+        Ok(Entered::Running(Call { function, memo_key, frame }))
+    }
+
+    fn leave(&mut self, Call { function, memo_key, frame }: Call, result: &Value) -> Result<()> {
+        self.return_frame(function, self.function_purpose(function), frame);
+        if let Some(key) = memo_key {
+            let memo = self.memos.entry(function).or_default();
+            self.budget.reserve(if memo.len() == memo.capacity() { 2 * memo.allocation_size() } else { 0 })?;
+            memo.insert(key, result.clone());
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value> {
+        self.answer(ask, position)
+    }
+
+    #[inline(always)]
+    fn ask_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
+        self.answer_ints(ask, game, args)
+    }
+
+    fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()> {
+        self.emit_position(emit, family, position)
+    }
+}
+
+impl Engine {
+    fn function_purpose(&self, id: DefId) -> Purpose {
+        // What has no parameter and is remembered runs once, which is what folding it would cost.
+        let function = self.program.function(id);
+        Purpose::Function {
+            simplified: self.simplifies() && !(function.memoized && function.routine.params.is_empty()),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Which moves win, which of those really end the game, and which move perfect play makes.
+
+use super::moves::Visitor;
+use super::{Engine, Move, Visit};
+use crate::diagnostic::Result;
+use crate::ir::Stage;
+use crate::theory::{GameValue, Outcome};
+use crate::value::{Part, Position};
+
+/// What a choice by remoteness may cost: a few tenths of a second.
+const REMOTENESS_TICKS: u64 = 30_000_000;
+/// How many moves are compared when one has to be chosen.
+const MOST_COMPARED: usize = 10_000;
+
+/// What a recommendation rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Basis {
+    /// The winner hurries and the loser delays.
+    Exact,
+    /// Remoteness was too dear, so the move is sound but need not be the quickest or the slowest.
+    Sound,
+    /// A `worth` gives no measure of progress, so that play ends rests on the order of the moves.
+    Hint,
+}
+
+pub(crate) struct Choice {
+    pub moves: Vec<Move>,
+    pub basis: Basis,
+    /// How many moves to a lost position are left out, because they may go round a cycle for ever.
+    pub idle: usize,
+    /// Whether there are more than were asked for.
+    pub is_cut: bool,
+}
+
+impl Engine {
+    /// Visits the moves of the legal `position` that reach a lost one, in written order.
+    pub(super) fn each_winning_move(
+        &mut self,
+        position: &Position,
+        labelled: bool,
+        visit: &mut Visitor,
+    ) -> Result<Visit> {
+        if self.outcome(position)? != Outcome::Win {
+            return Ok(Visit::Next);
+        }
+        let values: Vec<GameValue> =
+            position.parts().iter().map(|part| self.value(&part.clone().into())).collect::<Result<_>>()?;
+        let total = values.iter().filter_map(GameValue::finite).fold(0, |total, value| total ^ value);
+        let infinite = values.iter().position(|value| value.finite().is_none());
+        for (index, part) in
+            position.parts().iter().enumerate().filter(|(index, _)| infinite.is_none_or(|only| only == *index))
+        {
+            let wanted = total ^ values[index].finite().unwrap_or(0);
+            if self.each_move_to(part, wanted, labelled, &mut |engine, found| {
+                visit(engine, Move { part: index, ..found })
+            })? == Visit::Stop
+            {
+                return Ok(Visit::Stop);
+            }
+        }
+        Ok(Visit::Next)
+    }
+
+    /// Visits the moves of `part` whose targets have the value `wanted`.
+    fn each_move_to(&mut self, part: &Part, wanted: u64, labelled: bool, visit: &mut Visitor) -> Result<Visit> {
+        match part.star_size() {
+            Some(size) if wanted < size as u64 => visit(self, Move::from_star(size, size - wanted as i64, labelled)),
+            Some(_) => Ok(Visit::Next),
+            None => self.each_move(&part.clone().into(), labelled, &mut |engine, found| {
+                if engine.value(&found.left)?.finite() == Some(wanted) { visit(engine, found) } else { Ok(Visit::Next) }
+            }),
+        }
+    }
+
+    fn first_winning_moves(&mut self, position: &Position, most: usize) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        self.each_winning_move(position, true, &mut |_, found| {
+            moves.push(found);
+            Ok(if moves.len() < most { Visit::Next } else { Visit::Stop })
+        })?;
+        Ok(moves)
+    }
+
+    /// With or without progress.
+    pub fn all_winning_moves(&mut self, position: &Position) -> Result<Vec<Move>> {
+        let moves = self.first_winning_moves(position, crate::limits::VALUE_ITEMS + 1)?;
+        self.budget.reserve_items(moves.len() as u128, 0).map(|_| moves)
+    }
+
+    /// Up to `most` winning moves, any of which may be played again and again and the game still ends.
+    pub fn strategy(&mut self, position: &Position, most: usize) -> Result<Choice> {
+        let mut moves = self.first_winning_moves(position, most + 1)?;
+        let is_cut = moves.len() > most;
+        moves.truncate(most);
+        let count = moves.len();
+        let basis = if self.rests_on_worth(position)? {
+            self.put_lowering_first(position, &mut moves)?;
+            Basis::Hint
+        } else if self.store.has_cycles() {
+            self.keep_progress(position, &mut moves)?
+        } else {
+            Basis::Exact
+        };
+        Ok(Choice { idle: count - moves.len(), moves, basis, is_cut })
+    }
+
+    fn put_lowering_first(&mut self, position: &Position, moves: &mut Vec<Move>) -> Result<()> {
+        let mut keyed = Vec::new();
+        for found in moves.drain(..) {
+            let before = self.value(&position.parts()[found.part].clone().into())?.finite().unwrap_or(u64::MAX);
+            keyed.push((self.value(&found.left)?.finite() > Some(before), found));
+        }
+        keyed.sort_by_key(|(raises, _)| *raises);
+        moves.extend(keyed.into_iter().map(|(_, found)| found));
+        Ok(())
+    }
+
+    /// The components and ranks of the nodes of `position` that lie on cycles, greatest first.
+    fn ranks(&mut self, position: &Position) -> Result<Vec<(usize, usize)>> {
+        let nodes = self.resolve(position, self.first_stage().max(Stage::SameAs))?.nodes;
+        let mut ranks: Vec<_> = nodes.into_iter().filter_map(|node| self.store.rank(node)).collect();
+        ranks.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(ranks)
+    }
+
+    /// Keeps the winning moves that can never be undone, or that lower the remoteness.
+    fn keep_progress(&mut self, position: &Position, moves: &mut Vec<Move>) -> Result<Basis> {
+        let (mut kept, mut doubtful) = (Vec::new(), Vec::new());
+        for (index, found) in moves.iter().enumerate() {
+            let part = position.parts()[found.part].clone().into();
+            let (before, after) = (self.ranks(&part)?, self.ranks(&found.left)?);
+            let components = |ranks: &[(usize, usize)]| ranks.iter().map(|rank| rank.0).collect::<Vec<_>>();
+            let is_finite = self.value(&part)?.finite().is_some();
+            // The target of a winning move is finite, so with no rank it lies on no cycle.
+            if after.is_empty() || is_finite && (before.is_empty() || components(&after) < components(&before)) {
+                kept.push(index);
+            } else {
+                let total = |ranks: &[(usize, usize)]| ranks.iter().map(|rank| rank.1 as i128).sum::<i128>();
+                doubtful.push((total(&after) - total(&before), index));
+            }
+        }
+        let hurried = self.optional(REMOTENESS_TICKS, |engine| {
+            let mut hurried = Vec::new();
+            for &(_, index) in &doubtful {
+                if engine.remoteness(position)? > engine.remoteness(&moves[index].after(position))? {
+                    hurried.push(index);
+                }
+            }
+            Ok(hurried)
+        })?;
+        let basis = if hurried.is_some() { Basis::Exact } else { Basis::Sound };
+        // The sum of the ranks is Fraenkel's counter: to keep it least ends the game.
+        let least = doubtful.iter().min().map(|&(_, index)| index).filter(|_| kept.is_empty());
+        kept.extend(hurried.unwrap_or_else(|| least.into_iter().collect()));
+        kept.sort_unstable();
+        *moves = kept.into_iter().map(|index| moves[index].clone()).collect();
+        Ok(basis)
+    }
+
+    /// The move of perfect play in a legal position that is not over. `effort` halves each time that remoteness
+    /// proves too dear, so that a long game does not pay in full at every move.
+    pub fn best_move(&mut self, position: &Position, effort: &mut u32) -> Result<Option<(Move, Basis)>> {
+        let outcome = self.outcome(position)?;
+        if outcome == Outcome::Draw {
+            let mut drawing = None;
+            self.each_move(position, true, &mut |engine, found| {
+                if engine.outcome(&found.after(position))? == Outcome::Draw {
+                    drawing = Some((found, Basis::Exact));
+                }
+                Ok(if drawing.is_some() { Visit::Stop } else { Visit::Next })
+            })?;
+            return Ok(drawing);
+        }
+        let (mut moves, basis) = match outcome {
+            Outcome::Win => self.strategy(position, MOST_COMPARED).map(|choice| (choice.moves, choice.basis))?,
+            _ => (self.first_moves(position, true, MOST_COMPARED)?, Basis::Sound),
+        };
+        if moves.is_empty() || basis == Basis::Hint {
+            return Ok(moves.into_iter().next().map(|found| (found, basis)));
+        }
+        let exact = self.optional(REMOTENESS_TICKS >> (*effort).min(7), |engine| {
+            let wanted = engine.remoteness(position)?.saturating_sub(1);
+            for (index, found) in moves.iter().enumerate() {
+                if engine.remoteness(&found.after(position))? == wanted {
+                    return Ok(Some(index));
+                }
+            }
+            Ok(None)
+        })?;
+        *effort += u32::from(exact.is_none());
+        Ok(Some(match exact.flatten() {
+            Some(index) => (moves.swap_remove(index), Basis::Exact),
+            None => (moves.swap_remove(0), Basis::Sound),
+        }))
+    }
+}

@@ -1,0 +1,5 @@
+//! The `grundy` program.
+
+fn main() -> std::process::ExitCode {
+    grundy::main()
+}

@@ -1,0 +1,156 @@
+//! What commands answer.
+
+use crate::diagnostic::Span;
+use crate::engine::{Basis, Move, TableSize, Verified};
+use crate::theory::{GameValue, Outcome};
+use crate::value::{Position, Type, Value};
+
+pub(crate) enum Answer {
+    /// To a blank line or a comment.
+    Nothing,
+    Done {
+        summary: String,
+        notices: Vec<String>,
+    },
+    Value {
+        value: Value,
+        ty: Type,
+        source: String,
+    },
+    Eval {
+        subject: Subject,
+        parts: Vec<Appraisal>,
+    },
+    Moves {
+        subject: Subject,
+        moves: Vec<Appraised>,
+        dropped: Vec<Move>,
+        is_cut: bool,
+    },
+    Strategy(Strategy),
+    Solution {
+        position: Position,
+        name: Position,
+        moves: Option<Vec<(Move, Position)>>,
+    },
+    Table(Table),
+    Check {
+        cases: u64,
+        counterexample: Option<Counterexample>,
+    },
+    Verify(Verified),
+    Games(Vec<Listed>),
+    /// Help, or the source of a definition.
+    Page(String),
+    Stats {
+        tables: Vec<TableSize>,
+        resident: u64,
+    },
+    Settings(Vec<(&'static str, String)>),
+    /// For the front end to carry out.
+    Play(Subject),
+    Quit,
+}
+
+impl Answer {
+    pub fn passed(&self) -> bool {
+        !matches!(self, Answer::Check { counterexample: Some(_), .. } | Answer::Verify(Verified { wrong: Some(_), .. }))
+    }
+}
+
+/// What is known about who wins.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Appraisal {
+    /// `None` if only the outcome was found.
+    pub value: Option<GameValue>,
+    pub outcome: Outcome,
+}
+
+impl From<GameValue> for Appraisal {
+    fn from(value: GameValue) -> Appraisal {
+        Appraisal { outcome: value.outcome(), value: Some(value) }
+    }
+}
+
+/// The position that a command is about.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub position: Position,
+    /// The call of a named sum that it came from, or else the position itself.
+    pub name: Position,
+    pub appraisal: Appraisal,
+    pub is_over: bool,
+    pub rests_on_worth: bool,
+}
+
+/// A move, with what the whole position that it leaves is worth.
+pub(crate) struct Appraised {
+    pub played: Move,
+    pub appraisal: Appraisal,
+}
+
+pub(crate) struct Strategy {
+    pub subject: Subject,
+    pub moves: Vec<Appraised>,
+    /// When there is no winning move: one that holds out.
+    pub resistance: Option<Appraised>,
+    pub basis: Basis,
+    /// How many moves to a lost position make no progress, and so are left out.
+    pub idle: usize,
+    pub is_cut: bool,
+}
+
+/// One cell of a table.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Datum {
+    Int(i64),
+    /// That of a position.
+    Worth(GameValue),
+    Other(Box<(Value, Type)>),
+}
+
+impl Datum {
+    pub fn new(value: Value, ty: &Type) -> Datum {
+        if *ty == Type::Int { Datum::Int(value.int()) } else { Datum::Other(Box::new((value, ty.clone()))) }
+    }
+}
+
+/// The answer to `table` or `losing`, or one piece of it.
+#[derive(Clone)]
+pub(crate) struct Table {
+    /// The names that the loops bind, and then for `table` "value".
+    pub columns: Vec<String>,
+    /// How many of the columns each loop binds.
+    pub loops: Vec<usize>,
+    /// Row after row.
+    pub cells: Vec<Datum>,
+    pub rows: usize,
+    /// For `losing`: how many bindings lose, and how many were tried.
+    pub losing: Option<(u64, u64)>,
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
+impl Table {
+    pub fn rows(&self) -> impl Iterator<Item = &[Datum]> + Clone {
+        (0..self.rows).map(|row| &self.cells[row * self.columns.len()..][..self.columns.len()])
+    }
+}
+
+pub(crate) struct Counterexample {
+    pub bindings: Vec<(String, Datum)>,
+    /// The part of the condition that is false.
+    pub span: Span,
+    /// The text and the value of each side of the comparison, if it is one.
+    pub sides: Vec<(String, Datum)>,
+    /// For two lists: the first index at which they differ, and the item of each there, if it has one.
+    pub difference: Option<(usize, [Option<Datum>; 2])>,
+}
+
+/// A game, for `games`.
+pub(crate) struct Listed {
+    pub name: String,
+    pub heading: String,
+    pub about: String,
+    pub file: String,
+}

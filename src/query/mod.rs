@@ -1,0 +1,53 @@
+//! A command to an answer, which is plain data.
+
+mod answer;
+mod cases;
+mod check;
+pub(crate) mod manual;
+mod position;
+mod settings;
+mod table;
+
+use crate::check::CheckedQuery;
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::syntax::command::Verb;
+use crate::value::{Type, print};
+pub(crate) use answer::*;
+pub(crate) use settings::{Format, Settings};
+
+/// Receives the pieces of a long answer as they are ready.
+pub(crate) type Stream<'a> = dyn FnMut(&Answer) -> Result<()> + 'a;
+
+pub(crate) fn run(
+    engine: &mut Engine,
+    query: &CheckedQuery,
+    settings: &Settings,
+    stream: Option<&mut Stream>,
+) -> Result<Answer> {
+    let _ = settings;
+    let answer = match query.verb {
+        Verb::Eval if query.subject.ty != Type::Position => engine.evaluate(&query.subject).and_then(|value| {
+            Ok(Answer::Value { source: print::source(&value, &query.subject.ty)?, value, ty: query.subject.ty.clone() })
+        }),
+        Verb::Eval => position::eval(engine, query),
+        Verb::Moves => position::moves(engine, query),
+        Verb::Strategy => position::strategy(engine, query),
+        Verb::Solve => position::solve(engine, query),
+        Verb::Table | Verb::Losing => table::table(engine, query, stream).map(Answer::Table),
+        Verb::Check => check::check(engine, query),
+        Verb::Verify => check::verify(engine, query),
+        verb => {
+            Err(crate::diagnostic::Diagnostic::usage(format!("`{}` is not available in this version", verb.word())))
+        }
+    };
+    answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
+}
+
+/// The answer as a snapshot holds it: only what no choice of method can change.
+pub(crate) fn facts(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+    match query.verb {
+        Verb::Strategy => position::winning_moves(engine, query),
+        _ => run(engine, query, &Settings::default(), None),
+    }
+}

@@ -1,0 +1,116 @@
+//! The flags, which `set` changes at the prompt.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Methods;
+use crate::limits::{Limits, size_text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+/// Each format with its name and the extensions that pick it.
+const FORMATS: [(Format, &str, &[&str]); 2] =
+    [(Format::Text, "text", &["txt"]), (Format::Json, "json", &["json", "jsonl"])];
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        FORMATS[self as usize].1
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FORMATS.iter().map(|format| format.1)
+    }
+
+    fn of_path(path: &Path) -> Option<Format> {
+        let extension = path.extension()?.to_str()?.to_lowercase();
+        FORMATS.iter().find(|format| format.2.contains(&extension.as_str())).map(|format| format.0)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    format: Option<Format>,
+    pub output: Option<PathBuf>,
+    pub limits: Limits,
+    pub methods: Methods,
+}
+
+/// `500M`, `1.5GB`, `2GiB`, or a number of bytes.
+fn parse_size(text: &str) -> Option<u64> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.trim_end_matches('b').trim_end_matches('i');
+    let shift = 10 * ["", "k", "m", "g", "t"].iter().position(|&own| own == unit)?;
+    let bytes = number.trim().parse::<f64>().ok()? * (1u64 << shift) as f64;
+    (bytes >= (1 << 20) as f64).then_some(bytes as u64)
+}
+
+impl Settings {
+    /// A format that is asked for wins over the one that the output's extension picks.
+    pub fn format(&self) -> Format {
+        self.format.or_else(|| Format::of_path(self.output.as_ref()?)).unwrap_or(Format::Text)
+    }
+
+    pub fn set(&mut self, name: &str, written: &str) -> Result<()> {
+        let (name, value) = (name.trim_start_matches('-').to_lowercase().replace('_', "-"), written.to_lowercase());
+        let wrong = |wanted: &str| match written {
+            "" => Diagnostic::usage(format!("`{name}` needs a value")).help(format!("it takes {wanted}")),
+            _ => {
+                Diagnostic::usage(format!("`{written}` is not a value for `{name}`")).help(format!("it takes {wanted}"))
+            }
+        };
+        let is_off = ["off", "none", "default"].contains(&value.as_str());
+        let switch = || match value.as_str() {
+            "" | "on" | "true" | "yes" => Ok(!name.starts_with("no-")),
+            "off" | "false" | "no" => Ok(name.starts_with("no-")),
+            _ => Err(wrong("`on` or `off`")),
+        };
+        match name.as_str() {
+            "format" if is_off => self.format = None,
+            "format" => {
+                let format = FORMATS.iter().find(|format| format.1 == value || format.2.contains(&value.as_str()));
+                self.format = Some(format.ok_or_else(|| wrong(&Format::names().collect::<Vec<_>>().join(", ")))?.0);
+            }
+            "output" if written.is_empty() => return Err(wrong("a path, or `off`")),
+            "output" => self.output = (!is_off && value != "-").then(|| written.into()),
+            "timeout" if is_off => self.limits.timeout = None,
+            "timeout" => {
+                let seconds = value.trim_end_matches('s').trim().parse().ok().filter(|&seconds| seconds > 0.0);
+                let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                self.limits.timeout = Some(timeout.ok_or_else(|| wrong("a positive number of seconds, or `off`"))?);
+            }
+            "max-memory" if is_off => self.limits.memory = None,
+            "max-memory" => {
+                self.limits.memory =
+                    Some(parse_size(&value).ok_or_else(|| wrong("a size such as `500M` or `2G`, of at least 1M"))?)
+            }
+            "hints" | "no-hints" => self.methods.hints = switch()?,
+            "method" if value == "auto" || value == "plain" => self.methods.plain = value == "plain",
+            "method" => return Err(wrong("`auto` or `plain`")),
+            _ => {
+                let names = self.listed().into_iter().map(|(name, _)| name);
+                return Err(Diagnostic::usage(format!("`{name}` is not a setting"))
+                    .help("`set` alone lists them")
+                    .suggest(&name, names));
+            }
+        }
+        Ok(())
+    }
+
+    /// Each setting, with its value as `set` would read it.
+    pub fn listed(&self) -> Vec<(&'static str, String)> {
+        let switch = |on: bool| if on { "on" } else { "off" }.to_owned();
+        vec![
+            ("format", self.format().name().to_owned()),
+            ("output", self.output.as_ref().map_or("off".into(), |path| path.display().to_string())),
+            ("timeout", self.limits.timeout.map_or("off".into(), |timeout| timeout.as_secs_f64().to_string())),
+            ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
+            ("hints", switch(self.methods.hints)),
+            ("method", if self.methods.plain { "plain" } else { "auto" }.to_owned()),
+        ]
+    }
+}

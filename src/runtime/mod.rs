@@ -1,0 +1,110 @@
+//! What operators and built-ins do, once for every back end.
+
+mod board;
+mod choice;
+mod graph;
+pub(crate) mod integer;
+mod list;
+pub(crate) mod set;
+mod text;
+
+use crate::builtin::{Op, PositionOp};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::Budget;
+use crate::value::{Part, Position, Type, Value, print};
+pub(crate) use list::push;
+
+const VALUE_BYTES: usize = size_of::<Value>();
+
+/// Applies any operation that needs no game's rules.
+pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> {
+    let owned = || args.iter().map(|&arg| arg.clone());
+    Ok(match op {
+        Op::Arith(op) => Value::Int(integer::arith(*op, args[0].int(), args[1].int())?),
+        Op::Unary(op) => Value::Int(integer::unary(*op, args[0].int())?),
+        Op::Compare(comparison) => {
+            budget.tick(weight(args[0]).min(weight(args[1])))?;
+            Value::bool(comparison.holds(args[0].cmp(args[1])))
+        }
+        Op::Subset => Value::bool(set::is_subset(args[0], args[1], budget)?),
+        Op::Sets(op) => set::combine(*op, args[0], args[1], budget)?,
+        Op::Tuple => Value::tuple(owned().collect()),
+        Op::Field(index) => args[0].field(*index),
+        Op::List => Value::list(owned()),
+        Op::Set => Value::set(owned()),
+        Op::Print(ty) => {
+            let text = print::source(args[0], ty)?;
+            budget.reserve(text.len())?;
+            Value::str(text)
+        }
+        Op::Natural(ty) => Value::bool(is_natural(args[0], ty)),
+        Op::Fail => {
+            return Err(Diagnostic::runtime(crate::diagnostic::abridge(args[0].text(), 300)).help(args[1].text()));
+        }
+        Op::Number(op) => integer::apply(*op, args, budget)?,
+        Op::Lists(op) => list::apply(*op, args, budget)?,
+        Op::Choice(op) => choice::apply(*op, args, budget)?,
+        Op::Text(op) => text::apply(*op, args, budget)?,
+        Op::Board(op) => board::apply(*op, args, budget)?,
+        Op::Graph(op) => graph::apply(*op, args, budget)?,
+        Op::Position(op) => position(*op, args, budget)?,
+        Op::Ask(_) => unreachable!("the engine answers questions"),
+    })
+}
+
+/// Roughly the cost of one pass over a value.
+fn weight(value: &Value) -> usize {
+    match value {
+        Value::List(items) | Value::Set(items) => items.len(),
+        Value::Str(text) => text.len() / 8,
+        Value::Graph(graph) => graph.size(),
+        _ => 1,
+    }
+}
+
+/// Asks leave to build a collection of `count` values.
+fn room_for(count: usize, budget: &Budget) -> Result<()> {
+    budget.reserve_items(count as u128, VALUE_BYTES).map(drop)
+}
+
+fn repeat_count(count: &Value) -> Result<usize> {
+    usize::try_from(count.int()).map_err(|_| {
+        Diagnostic::runtime(format!("the repeat count {} is negative", count.int()))
+            .help("write `max(0, n)` to repeat not at all")
+    })
+}
+
+/// Whether `value` has no negative number where the `declared` type says `nat`.
+pub(crate) fn is_natural(value: &Value, declared: &Type) -> bool {
+    match (declared, value) {
+        (_, Value::Short(_) | Value::Bits(_) | Value::Cells(_)) => true,
+        (Type::Nat, _) => value.int() >= 0,
+        (_, Value::Range(range)) => {
+            range.len == 0 || range.start.min(range.at(range.len - 1)) >= 0 || !declared.holds(&Type::Nat)
+        }
+        (Type::Tuple(fields), _) => value.items().zip(fields.iter()).all(|(field, ty)| is_natural(&field, ty)),
+        (Type::List(item) | Type::Set(item), _) => {
+            !item.holds(&Type::Nat) || value.items().all(|one| is_natural(&one, item))
+        }
+        _ => true,
+    }
+}
+
+fn position(op: PositionOp, args: &[&Value], budget: &Budget) -> Result<Value> {
+    let sum = |terms: &[&Value], times: usize| {
+        let parts = terms.iter().flat_map(|term| term.position().parts());
+        let count = terms.iter().map(|term| term.position().parts().len() as u128).sum::<u128>() * times as u128;
+        let count = budget.reserve_items(count, 2 * size_of::<Part>())?;
+        Ok(Value::Position(parts.cycle().take(count).cloned().collect()))
+    };
+    match (op, args[0]) {
+        (PositionOp::Plus, _) => sum(args, 1),
+        (PositionOp::Sum, Value::List(terms)) => sum(&terms.iter().collect::<Vec<_>>(), 1),
+        (PositionOp::Sum, _) => Ok(Value::Position(Position::default())),
+        (PositionOp::Repeat, _) => sum(&args[..1], repeat_count(args[1])?),
+        (PositionOp::Parts, whole) => {
+            budget.reserve_items(whole.position().parts().len() as u128, 2 * size_of::<Part>())?;
+            Ok(Value::list(whole.position().parts().iter().map(|part| Value::Position(part.clone().into()))))
+        }
+    }
+}

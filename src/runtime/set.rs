@@ -1,0 +1,81 @@
+//! The set operators: on bits where both sides are bits, and otherwise item by item.
+
+use std::sync::Arc;
+
+use super::room_for;
+use crate::builtin::SetOp;
+use crate::diagnostic::Result;
+use crate::limits::Budget;
+use crate::value::{Board, Mask, Value};
+
+#[inline(always)]
+fn on_bits(op: SetOp, a: u128, b: u128) -> u128 {
+    match op {
+        SetOp::Union => a | b,
+        SetOp::Intersection => a & b,
+        SetOp::Difference => a & !b,
+        SetOp::SymmetricDifference => a ^ b,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn combine(op: SetOp, left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
+    match (left, right) {
+        (Value::Bits(a), Value::Bits(b)) => Ok(Value::Bits(Mask::new(on_bits(op, a.get(), b.get())))),
+        (Value::Cells(a) | Value::Bits(a), Value::Cells(b) | Value::Bits(b)) => {
+            Ok(match on_bits(op, a.get(), b.get()) {
+                0 => Value::EMPTY_SET,
+                bits => Value::Cells(Mask::new(bits)),
+            })
+        }
+        _ => combine_large(op, left, right, budget),
+    }
+}
+
+fn combine_large(op: SetOp, left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
+    let shrinks = matches!(op, SetOp::Intersection | SetOp::Difference);
+    if let (Some(a), Some(b)) = (Board::of(left), Board::of(right)) {
+        let bits = |a, b| on_bits(op, a, b);
+        if let Some(result) = if shrinks { Some(a.within(b, bits)) } else { a.across(b, bits) } {
+            return Ok(result);
+        }
+    }
+    room_for(left.len() + if shrinks { 0 } else { right.len() }, budget)?;
+    let kept = left.items().filter(|item| on_bits(op, 1, right.contains(item).into()) == 1);
+    let added = right.items().take_while(|_| !shrinks).filter(|item| !left.contains(item));
+    Ok(Value::set(kept.chain(added)))
+}
+
+pub(super) fn is_subset(lesser: &Value, greater: &Value, budget: &Budget) -> Result<bool> {
+    Ok(combine(SetOp::Difference, lesser, greater, budget)?.len() == 0)
+}
+
+/// Adds `item` to a set in the making, which is a mask while it can be, and then a list that [`finish`] sorts.
+#[inline(always)]
+pub(crate) fn add(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
+    if making.try_add(&item) { Ok(()) } else { add_to_list(making, item, budget) }
+}
+
+fn add_to_list(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
+    match making {
+        // Repeats are shed before the list grows, so that its size follows that of the set.
+        Value::List(items) if items.len() == items.capacity() && items.len() >= 1024 => {
+            let items = Arc::make_mut(items);
+            budget.tick(items.len())?;
+            items.sort();
+            items.dedup();
+            room_for(items.len(), budget)?;
+            items.reserve(items.len());
+        }
+        Value::List(_) => {}
+        _ => *making = Value::List(Arc::new(making.items().collect())),
+    }
+    super::push(making, item, budget)
+}
+
+#[inline(always)]
+pub(crate) fn finish(making: &mut Value) {
+    if let Value::List(items) = making {
+        *making = Value::set(std::mem::take(Arc::make_mut(items)));
+    }
+}

@@ -1,0 +1,228 @@
+//! States as exact keys of 96 bits.
+//!
+//! ```text
+//! 01 | 94 bits             the state itself: a few naturals, one mask, or a list of up to 22 nibbles and its length
+//! 10 | length | 11 bytes   a packed state that is short
+//! 11 | number              a packed state, in the table's interner
+//! ```
+
+use std::sync::Arc;
+
+use super::Interner;
+use crate::diagnostic::Result;
+use crate::limits::Budget;
+use crate::value::pack::{Unpacker, pack};
+use crate::value::{GameId, Mask, Short, Signature, Type, Value};
+
+const PAYLOAD_BITS: usize = 94;
+const DIRECT: u32 = 1;
+const INLINE: u32 = 2;
+const INTERNED: u32 = 3;
+const INLINE_BYTES: usize = 11;
+const MOST_NIBBLES: usize = 22;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, packed(4))]
+pub(crate) struct Key {
+    pub low: u64,
+    /// Never 0, but in the default key, which marks an empty slot.
+    pub high: u32,
+}
+
+impl Key {
+    #[inline(always)]
+    fn new(form: u32, payload: u128) -> Key {
+        Key { low: payload as u64, high: (payload >> 64) as u32 | form << 30 }
+    }
+
+    #[inline(always)]
+    fn form(self) -> u32 {
+        self.high >> 30
+    }
+
+    #[inline(always)]
+    fn payload(self) -> u128 {
+        u128::from(self.low) | u128::from(self.high & u32::MAX >> 2) << 64
+    }
+
+    pub fn of_bytes(bytes: &[u8], interner: &mut Interner, budget: &Budget) -> Result<Key> {
+        if bytes.len() > INLINE_BYTES {
+            return Ok(Key::new(INTERNED, interner.intern(bytes, budget)?.into()));
+        }
+        let payload = bytes.iter().rfold(0, |payload, &byte| payload << 8 | u128::from(byte));
+        Ok(Key::new(INLINE, payload | (bytes.len() as u128) << (8 * INLINE_BYTES)))
+    }
+
+    /// The bytes that [`Key::of_bytes`] was given.
+    pub fn with_bytes<T>(self, interner: &Interner, read: impl FnOnce(&[u8]) -> T) -> T {
+        let inline = self.payload().to_le_bytes();
+        read(if self.form() == INTERNED {
+            interner.get(self.low as u32)
+        } else {
+            &inline[..inline[INLINE_BYTES].into()]
+        })
+    }
+
+    /// The key of a state that is this one value, if it needs no packing.
+    #[inline(always)]
+    pub fn of_value(value: &Value) -> Option<Key> {
+        match value {
+            Value::Bits(mask) | Value::Cells(mask) => {
+                (mask.get() >> PAYLOAD_BITS == 0).then(|| Key::new(DIRECT, mask.get()))
+            }
+            Value::Short(short) => Key::of_short(short),
+            Value::List(_) | Value::Range(_) if value.len() <= MOST_NIBBLES => Key::of_other_list(value),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn of_short(short: &Short) -> Option<Key> {
+        let [first, second, third] = short.words();
+        let third = third & u64::MAX >> 8;
+        if (first | second | third) & 0xf0f0_f0f0_f0f0_f0f0 != 0 || usize::from(short.len) > MOST_NIBBLES {
+            return None;
+        }
+        // Items 8 to 15 go between items 0 to 7, which costs one shift.
+        let folded =
+            (third | third >> 28) as u32 & 0xffff | (third >> 16 & 0x0f | third >> 20 & 0xf0) as u32 * 0x1_0000;
+        Some(Key { low: first | second << 4, high: folded | u32::from(short.len) << 24 | DIRECT << 30 })
+    }
+
+    fn as_short(self) -> Short {
+        let (low, high) = (self.low, u64::from(self.high));
+        let third = high & 0x0f0f | (high & 0xf0f0) << 28 | high & 0x0f_0000 | (high & 0xf0_0000) << 4;
+        Short::from_words([
+            low & 0x0f0f_0f0f_0f0f_0f0f,
+            low >> 4 & 0x0f0f_0f0f_0f0f_0f0f,
+            third | (high >> 24 & 31) << 56,
+        ])
+    }
+
+    /// Equal lists must get equal keys, whatever their form.
+    #[cold]
+    fn of_other_list(list: &Value) -> Option<Key> {
+        match Value::list(list.items()) {
+            Value::Short(short) => Key::of_short(&short),
+            _ => None,
+        }
+    }
+}
+
+/// A state with its tuples taken apart: first its scalars, then its other values.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    /// For each scalar, whether it is a `nat`.
+    pub naturals: Vec<bool>,
+    pub values: Vec<Type>,
+    /// The bits of a key for each scalar, or 0 if the state is not scalars alone.
+    width: usize,
+}
+
+impl Layout {
+    pub fn new<'a>(types: impl IntoIterator<Item = &'a Type>) -> Layout {
+        let mut layout = Layout::default();
+        types.into_iter().for_each(|ty| layout.add(ty));
+        if layout.values.is_empty() {
+            layout.width = (PAYLOAD_BITS / layout.naturals.len().max(1)).min(63);
+        }
+        layout
+    }
+
+    fn add(&mut self, ty: &Type) {
+        match ty {
+            Type::Tuple(fields) => fields.iter().for_each(|field| self.add(field)),
+            _ if ty.is_scalar() => self.naturals.push(*ty == Type::Nat),
+            _ => self.values.push(ty.clone()),
+        }
+    }
+
+    #[inline]
+    pub fn is_legal(&self, ints: &[i64]) -> bool {
+        ints.iter().zip(&self.naturals).all(|(&int, &natural)| int >= 0 || !natural)
+    }
+
+    /// The key of a state of scalars alone, if it needs no packing.
+    #[inline(always)]
+    pub fn key_of_ints(&self, ints: &[i64]) -> Option<Key> {
+        let fits = self.width > 0 && ints.iter().fold(0, |all, &int| all | int as u64) >> self.width == 0;
+        fits.then(|| Key::new(DIRECT, ints.iter().rfold(0, |payload, &int| payload << self.width | int as u128)))
+    }
+
+    /// Writes the scalars of a key that [`Layout::key_of_ints`] made, and says whether it was one.
+    #[inline(always)]
+    pub fn ints_of_key(&self, key: Key, ints: &mut [i64]) -> bool {
+        let direct = key.form() == DIRECT && self.width > 0;
+        if direct {
+            let mut payload = key.payload();
+            for int in ints.iter_mut().take(self.naturals.len()) {
+                *int = (payload as u64 & u64::MAX >> (64 - self.width)) as i64;
+                payload >>= self.width & 63;
+            }
+        }
+        direct
+    }
+
+    pub fn key(
+        &self,
+        ints: &[i64],
+        values: &[&Value],
+        scratch: &mut Vec<u8>,
+        interner: &mut Interner,
+        budget: &Budget,
+    ) -> Result<Key> {
+        let direct = if let ([], [only]) = (ints, values) { Key::of_value(only) } else { self.key_of_ints(ints) };
+        if let Some(key) = direct {
+            return Ok(key);
+        }
+        scratch.clear();
+        ints.iter().for_each(|&int| pack(&Value::Int(int), &Type::Int, scratch));
+        values.iter().zip(&self.values).for_each(|(value, ty)| pack(value, ty, scratch));
+        budget.tick(scratch.len() / 4)?;
+        Key::of_bytes(scratch, interner, budget)
+    }
+
+    /// Writes the state of `key` to the start of `ints` and of `values`.
+    #[inline]
+    pub fn state(
+        &self,
+        key: Key,
+        (ints, values): (&mut [i64], &mut [Value]),
+        interner: &Interner,
+        games: &dyn Fn(GameId) -> Arc<Signature>,
+    ) -> Result<()> {
+        if self.ints_of_key(key, ints) {
+            return Ok(());
+        }
+        if key.form() == DIRECT {
+            values[0] = match &self.values[0] {
+                Type::Set(item) if item.is_scalar() || key.payload() == 0 => Value::Bits(Mask::new(key.payload())),
+                Type::Set(_) => Value::Cells(Mask::new(key.payload())),
+                _ => Value::Short(key.as_short()),
+            };
+            return Ok(());
+        }
+        key.with_bytes(interner, |bytes| {
+            let mut unpacker = Unpacker { bytes, games };
+            for int in &mut ints[..self.naturals.len()] {
+                *int = unpacker.value(&Type::Int)?.int();
+            }
+            values.iter_mut().zip(&self.values).try_for_each(|(value, ty)| unpacker.value(ty).map(|read| *value = read))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_nibble_of_a_short_list_survives_its_key() {
+        for len in 0..=MOST_NIBBLES {
+            for place in 0..len {
+                let list = Value::ints((0..len).map(|at| if at == place { 15 } else { at as i64 % 7 }));
+                assert_eq!(Value::Short(Key::of_value(&list).unwrap().as_short()), list);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The position graph and the methods over it. Games are seen only through [`Rules`].
+
+pub(crate) mod grid;
+mod interner;
+mod key;
+mod labelling;
+pub(crate) mod paths;
+mod search;
+mod slots;
+mod store;
+mod survey;
+mod table;
+
+use crate::diagnostic::Result;
+use crate::limits::Budget;
+use crate::theory::Nimber;
+pub(crate) use interner::Interner;
+pub(crate) use key::{Key, Layout};
+pub(crate) use search::solve;
+pub(crate) use store::Store;
+
+/// One game with its fixed parameters given. Each has a table of its own.
+pub(crate) type FamilyId = u32;
+
+/// A position that is not a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub key: Key,
+    pub family: FamilyId,
+}
+
+/// What a table holds for a position.
+///
+/// ```text
+///  v + 1       the finite value v
+///  0           nothing yet
+///  -1 - 2 i    still being searched, at height i of Tarjan's stack
+///  -2 - 2 i    entry i of the rare values: infinite, or too large for a cell
+/// ```
+pub(crate) type Cell = i32;
+
+pub(crate) trait Rules {
+    fn store(&mut self) -> &mut Store;
+
+    fn store_and_budget(&mut self) -> (&mut Store, &Budget);
+
+    /// Tells the store about every option of `node`, or else gives its value by some other method.
+    /// Without `trust`, no option may go through a `worth`.
+    fn expand(&mut self, node: Node, trust: bool) -> Result<Option<Nimber>>;
+}

@@ -1,0 +1,93 @@
+//! Open addressing on inline keys. A key and its cell share 16 bytes, so a look-up touches one cache line.
+
+use super::{Cell, Key};
+use crate::diagnostic::Result;
+use crate::limits::Budget;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
+struct Slot {
+    key: Key,
+    cell: Cell,
+}
+
+#[derive(Default)]
+pub(super) struct Slots {
+    /// Empty, or a power of two long and at most three quarters full.
+    slots: Vec<Slot>,
+    used: usize,
+}
+
+#[inline(always)]
+fn hash(key: Key) -> usize {
+    let product =
+        u128::from(key.low ^ 0x2545_f491_4f6c_dd1d) * u128::from(0x9e37_79b9_7f4a_7c15 ^ u64::from(key.high) << 16);
+    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 24) as usize
+}
+
+impl Slots {
+    pub fn bytes_held(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.used == 0
+    }
+
+    /// The slot of `key`, or the empty one where it would go.
+    #[inline(always)]
+    fn find(&self, key: Key) -> Option<(usize, &Slot)> {
+        let mask = self.slots.len().wrapping_sub(1);
+        let mut index = hash(key) & mask;
+        loop {
+            let slot = self.slots.get(index)?;
+            if slot.key == key || slot.key.high == 0 {
+                return Some((index, slot));
+            }
+            index = (index + 1) & mask;
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: Key) -> Cell {
+        self.find(key).map_or(0, |(_, slot)| slot.cell)
+    }
+
+    /// Returns what was there. Changing the cell of a known key never fails.
+    #[inline]
+    pub fn set(&mut self, key: Key, cell: Cell, budget: &Budget) -> Result<Cell> {
+        match self.find(key) {
+            Some((index, slot)) if slot.key == key || 4 * (self.used + 1) <= 3 * self.slots.len() => {
+                self.used += usize::from(slot.key != key);
+                Ok(std::mem::replace(&mut self.slots[index], Slot { key, cell }).cell)
+            }
+            _ => {
+                self.rebuild((2 * self.slots.len()).max(8), |_, _| true, budget)?;
+                self.set(key, cell, budget)
+            }
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Key, Cell)> + '_ {
+        self.slots.iter().filter(|slot| slot.cell != 0).map(|slot| (slot.key, slot.cell))
+    }
+
+    /// Keeps the entries that `keep` accepts, in no more room than they need.
+    pub fn retain(&mut self, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
+        let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();
+        self.rebuild(if kept == 0 { 0 } else { (kept * 4 / 3 + 2).next_power_of_two() }, keep, budget)
+    }
+
+    #[cold]
+    fn rebuild(&mut self, size: usize, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
+        budget.reserve(size * size_of::<Slot>())?;
+        let old = std::mem::replace(self, Slots { slots: vec![Slot::default(); size], used: 0 });
+        for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {
+            if let Some((index, _)) = self.find(key) {
+                self.slots[index] = Slot { key, cell };
+                self.used += 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Text to a tree with spans.
+
+pub(crate) mod ast;
+pub(crate) mod command;
+mod declaration;
+mod expr;
+mod mistake;
+pub(crate) mod scan;
+pub(crate) mod text;
+
+use std::sync::Arc;
+
+use pest::Parser;
+
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::limits;
+pub(crate) use declaration::parse_file;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/grundy.pest"]
+struct Grammar;
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// Turns the pairs parsed from `source` at `offset` into a tree.
+struct Builder<'a> {
+    source: &'a Arc<Source>,
+    offset: usize,
+    depth: usize,
+}
+
+/// The children of a pair, without the punctuation.
+struct Children<'a>(std::iter::Peekable<std::vec::IntoIter<Pair<'a>>>);
+
+impl<'a> Children<'a> {
+    fn of(pair: Pair<'a>) -> Children<'a> {
+        use Rule::*;
+        let meaningful = |pair: &Pair| {
+            let rule = pair.as_rule();
+            !matches!(rule, kw_as | kw_else | kw_for | kw_if | kw_in | kw_let | kw_then | arrow | assign | bar | colon)
+                && !matches!(rule, comma | semicolon | lparen | rparen | lbracket | rbracket | lbrace | rbrace)
+        };
+        Children(pair.into_inner().filter(meaningful).collect::<Vec<_>>().into_iter().peekable())
+    }
+
+    fn required(&mut self) -> Pair<'a> {
+        self.0.next().unwrap_or_else(|| unreachable!("the grammar requires this child"))
+    }
+
+    fn optional(&mut self, rule: Rule) -> Option<Pair<'a>> {
+        self.0.next_if(|pair| pair.as_rule() == rule)
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn new(source: &'a Arc<Source>, offset: usize) -> Builder<'a> {
+        Builder { source, offset, depth: 0 }
+    }
+
+    /// The first pair of the entry point `rule`.
+    fn parse(&self, rule: Rule) -> Result<Pair<'a>> {
+        self.parse_until(rule, self.source.text.len())
+    }
+
+    fn parse_until(&self, rule: Rule, end: usize) -> Result<Pair<'a>> {
+        let mut pairs = Grammar::parse(rule, &self.source.text[self.offset..end])
+            .map_err(|error| mistake::diagnose(self.source, self.offset..end, rule, &error))?;
+        Ok(pairs.next().unwrap_or_else(|| unreachable!("every entry point yields a pair")))
+    }
+
+    /// A pair that ends in an optional part also covers the blanks and comments after it; the span does not.
+    fn span(&self, pair: &Pair) -> Span {
+        let mut last = pair.clone();
+        while let Some(inner) = last.clone().into_inner().next_back() {
+            last = inner;
+        }
+        Span::new(self.source, self.offset + pair.as_span().start(), self.offset + last.as_span().end())
+    }
+
+    fn name(&self, pair: &Pair) -> ast::Name {
+        ast::Name { text: pair.as_str().into(), span: self.span(pair) }
+    }
+
+    fn nested<T>(&mut self, pair: Pair<'a>, build: impl FnOnce(&mut Self, Pair<'a>) -> Result<T>) -> Result<T> {
+        if self.depth >= limits::EXPRESSION_HEIGHT {
+            return Err(too_deep(&self.span(&pair)));
+        }
+        self.depth += 1;
+        let built = build(self, pair);
+        self.depth -= 1;
+        built
+    }
+}
+
+fn too_deep(span: &Span) -> Diagnostic {
+    let most = limits::EXPRESSION_HEIGHT;
+    Diagnostic::syntax(span, format!("this expression is more than {most} operators, steps or brackets deep"))
+        .help("name parts of it with `const` or `fn`, or put the items in a list and use `sum`, `all` or `any`")
+}

@@ -1,0 +1,22 @@
+//! The mathematics of impartial games, with no knowledge of the language.
+
+mod game_value;
+pub(crate) mod nim;
+pub(crate) mod primes;
+
+pub(crate) use game_value::{GameValue, Outcome};
+
+/// A finite Grundy value: the size of the Nim heap that a position is worth.
+pub(crate) type Nimber = u64;
+
+/// The least natural number that is not among `values`.
+pub(crate) fn mex(values: impl IntoIterator<Item = Nimber>) -> Nimber {
+    let values: Vec<Nimber> = values.into_iter().collect();
+    let mut seen = vec![false; values.len() + 1];
+    for value in values {
+        if let Some(slot) = usize::try_from(value).ok().and_then(|value| seen.get_mut(value)) {
+            *slot = true;
+        }
+    }
+    seen.iter().take_while(|&&seen| seen).count() as Nimber
+}

@@ -1,0 +1,39 @@
+//! Nim multiplication.
+
+use super::Nimber;
+
+/// The product in the field of nimbers below 2**64.
+pub(crate) fn multiply(a: Nimber, b: Nimber) -> Nimber {
+    multiply_within(a, b, 64)
+}
+
+/// With `F = 2**half` a Fermat power, `F ⊗ F = F ⊕ F/2` and `F ⊗ x = F·x` for `x < F` (Conway).
+fn multiply_within(a: Nimber, b: Nimber, bits: u32) -> Nimber {
+    if a < 2 || b < 2 {
+        return a * b;
+    }
+    let half = bits / 2;
+    let split = |x: Nimber| (x >> half, x & ((1 << half) - 1));
+    let ((a_high, a_low), (b_high, b_low)) = (split(a), split(b));
+    let low = multiply_within(a_low, b_low, half);
+    let middle = multiply_within(a_high ^ a_low, b_high ^ b_low, half) ^ low;
+    let high = multiply_within(a_high, b_high, half);
+    middle << half ^ low ^ multiply_within(high, 1 << (half - 1), half)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::theory::mex;
+
+    #[test]
+    fn the_product_is_the_mex_of_its_definition() {
+        let mut table = [[0; 24]; 24];
+        for a in 0..24 {
+            for b in 0..24 {
+                let smaller = (0..a).flat_map(|x| (0..b).map(move |y| (x, y)));
+                table[a][b] = mex(smaller.map(|(x, y)| table[x][b] ^ table[a][y] ^ table[x][y]));
+                assert_eq!(super::multiply(a as u64, b as u64), table[a][b]);
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! IR to register bytecode, and the interpreter that is the reference for every other way to run it.
+
+pub(crate) mod code;
+mod compile;
+mod execute;
+mod flow;
+mod site;
+
+use std::sync::Arc;
+
+use crate::builtin::Ask;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{DefId, Emit};
+use crate::limits::{self, Budget};
+use crate::solve::{FamilyId, Store};
+use crate::value::{GameId, Position, Value, print};
+pub(crate) use code::Code;
+use code::{Action, Place};
+pub(crate) use compile::compile;
+
+/// What running code needs from the engine.
+pub(crate) trait Host {
+    fn budget(&self) -> &Budget;
+
+    fn store_and_budget(&mut self) -> (&mut Store, &Budget);
+
+    /// Starts a call of a function, a named sum or a constant.
+    fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered>;
+
+    /// Ends a call that [`Host::enter`] started.
+    fn leave(&mut self, call: Call, result: &Value) -> Result<()>;
+
+    fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value>;
+
+    /// As [`Host::ask`], about a position that has not been built: a `game` whose arguments are these scalars.
+    fn ask_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64>;
+
+    /// Tells the solver about a position that the rules of `family` have built.
+    fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()>;
+}
+
+pub(crate) enum Entered {
+    Known(Value),
+    Running(Call),
+}
+
+pub(crate) struct Call {
+    pub function: DefId,
+    /// The packed arguments, if the result is to be kept.
+    pub memo_key: Option<Box<[u8]>>,
+    pub frame: Box<Frame>,
+}
+
+/// One run of a piece of code. It can be used again, since no instruction writes to a constant's register.
+pub(crate) struct Frame {
+    code: Arc<Code>,
+    /// Their lengths never change, which the interpreter relies on.
+    ints: Box<[i64]>,
+    values: Box<[Value]>,
+    pc: usize,
+    /// The table that emitted states belong to.
+    pub family: FamilyId,
+}
+
+/// Why the interpreter came back.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done,
+    /// With the value in this register, by `Return` or by `Yield`.
+    Value(code::Reg),
+    /// To make the call at this site.
+    Call(u32),
+}
+
+impl Frame {
+    pub fn new(code: &Arc<Code>) -> Box<Frame> {
+        Box::new(Frame {
+            code: code.clone(),
+            ints: code.ints.clone().into(),
+            values: code.values.clone().into(),
+            pc: 0,
+            family: 0,
+        })
+    }
+
+    /// Goes back to the start, and gives the registers, of which the parameters are the first.
+    #[inline]
+    pub fn restart(&mut self) -> (&mut [i64], &mut [Value]) {
+        self.pc = 0;
+        (&mut self.ints, &mut self.values)
+    }
+
+    /// Goes back to the start with these arguments for the last parameters.
+    pub fn bind<'a>(&mut self, args: impl DoubleEndedIterator<Item = &'a Value>) {
+        self.pc = 0;
+        for (arg, place) in args.rev().zip(self.code.params.iter().rev()) {
+            place.write(arg, &mut self.ints, &mut self.values);
+        }
+    }
+
+    /// Runs to the next value that the code yields or returns, or to its end.
+    #[inline(always)]
+    pub fn resume<H: Host>(&mut self, host: &mut H) -> Result<Option<Value>> {
+        match self.execute(host)? {
+            Exit::Done => Ok(None),
+            exit => self.follow(exit, host),
+        }
+    }
+
+    /// Calls wait on a stack of their own, so that a user's recursion never uses the machine's.
+    fn follow<H: Host>(&mut self, mut exit: Exit, host: &mut H) -> Result<Option<Value>> {
+        let mut calls: Vec<Call> = Vec::new();
+        loop {
+            let depth = calls.len();
+            let frame = calls.last_mut().map_or(&mut *self, |call| &mut call.frame);
+            match exit {
+                Exit::Done => return Ok(None),
+                Exit::Call(site) => match frame.call(site, depth, host).map_err(|error| frame.locate(error))? {
+                    Entered::Known(result) => frame.receive(result),
+                    Entered::Running(call) => calls.push(call),
+                },
+                Exit::Value(register) => {
+                    let result = frame.values[register as usize].clone();
+                    let Some(call) = calls.pop() else { return Ok(Some(result)) };
+                    host.leave(call, &result)?;
+                    calls.last_mut().map_or(&mut *self, |call| &mut call.frame).receive(result);
+                }
+            }
+            exit = calls.last_mut().map_or(&mut *self, |call| &mut call.frame).execute(host)?;
+        }
+    }
+
+    fn call<H: Host>(&self, site: u32, depth: usize, host: &mut H) -> Result<Entered> {
+        let site = &self.code.sites[site as usize];
+        let Action::Call(function) = site.action else { unreachable!("only a call leaves the interpreter for a site") };
+        if depth >= limits::CALL_DEPTH {
+            return Err(Diagnostic::limit(format!(
+                "limit reached: calls are nested more than {} deep",
+                limits::CALL_DEPTH
+            ))
+            .help("check that the recursion reaches its base case; if it does, ask for smaller arguments first"));
+        }
+        host.budget().tick(8)?;
+        host.enter(function, &site.gather(&self.values))
+    }
+
+    /// Takes the result of the call that the last instruction made.
+    fn receive(&mut self, result: Value) {
+        if let code::Instr::Call { site } = self.code.instrs[self.pc - 1] {
+            self.values[self.code.sites[site as usize].result as usize] = result;
+        }
+    }
+
+    /// Points `error` at the last instruction that was begun.
+    #[cold]
+    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+        if error.is_stop() && !error.0.message.contains("value") {
+            error
+        } else {
+            error.at(&self.code.spans[self.pc - 1])
+        }
+    }
+
+    /// `k = 3, c = (0, 1)`: the names that steps have bound around the last instruction.
+    pub fn bindings(&self) -> String {
+        let around = self.code.bindings.iter().filter(|binding| binding.reach.contains(&self.pc.saturating_sub(1)));
+        let text = |b: &code::Binding| {
+            format!("{} = {}", b.var.name, print::brief(&b.place.read(&self.ints, &self.values), &b.var.ty, 60))
+        };
+        around.map(text).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Place {
+    fn read(&self, ints: &[i64], values: &[Value]) -> Value {
+        match self {
+            Place::Int(register) => Value::Int(ints[*register as usize]),
+            Place::Value(register) => values[*register as usize].clone(),
+            Place::Tuple(fields) => Value::tuple(fields.iter().map(|field| field.read(ints, values)).collect()),
+        }
+    }
+
+    fn write(&self, value: &Value, ints: &mut [i64], values: &mut [Value]) {
+        match self {
+            Place::Int(register) => ints[*register as usize] = value.int(),
+            Place::Value(register) => values[*register as usize] = value.clone(),
+            Place::Tuple(fields) => {
+                fields.iter().zip(value.items()).for_each(|(place, field)| place.write(&field, ints, values))
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The instructions that are too rare or too large to stand in the interpreter's loop.
+
+use smallvec::SmallVec;
+
+use super::Host;
+use super::code::{Action, Site};
+use crate::builtin::Op;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Emit;
+use crate::runtime;
+use crate::solve::{FamilyId, Key, Node};
+use crate::theory::Nimber;
+use crate::value::{Part, Value};
+
+impl Site {
+    #[inline]
+    pub(super) fn run<H: Host>(
+        &self,
+        ints: &mut [i64],
+        values: &mut [Value],
+        family: FamilyId,
+        host: &mut H,
+    ) -> Result<()> {
+        let scalars = || self.ints.iter().map(|&register| ints[register as usize]).collect::<SmallVec<[i64; 8]>>();
+        let result = match &self.action {
+            Action::AskInts(ask, game) => {
+                ints[self.result as usize] = host.ask_ints(*ask, *game, &scalars())?;
+                return Ok(());
+            }
+            Action::Natural(declared) => {
+                ints[self.result as usize] = runtime::is_natural(&values[self.values[0] as usize], declared).into();
+                return Ok(());
+            }
+            Action::Emit(emit) => return tell(*emit, &scalars(), &self.gather(values), family, host),
+            Action::Op(Op::Ask(ask)) => host.ask(*ask, values[self.values[0] as usize].position())?,
+            Action::Op(op) => runtime::apply(op, &self.gather(values), host.budget())?,
+            Action::Part(game) => Value::Position(Part::new(game, self.gather(values).into_iter().cloned())?.into()),
+            Action::Call(_) => unreachable!("a call has an instruction of its own"),
+        };
+        values[self.result as usize] = result;
+        Ok(())
+    }
+}
+
+#[cold]
+fn slip() -> Diagnostic {
+    Diagnostic::runtime("a move or a hint reaches an illegal position")
+}
+
+/// What every emitting instruction does when its short cut does not apply.
+#[inline(never)]
+pub(super) fn tell<H: Host>(emit: Emit, ints: &[i64], values: &[&Value], family: FamilyId, host: &mut H) -> Result<()> {
+    let (store, budget) = host.store_and_budget();
+    let mut add = |ints: &[i64], values: &[&Value]| -> Result<bool> {
+        let is_legal = store.table(family).layout.is_legal(ints);
+        if is_legal {
+            let node = store.node(family, ints, values, budget)?;
+            store.add_part(node);
+        }
+        Ok(is_legal)
+    };
+    let ends = match emit {
+        Emit::Move => add(ints, values)?,
+        Emit::Part => add(ints, values).map(|_| false)?,
+        Emit::Split => {
+            let (ints, values) = (ints.split_at(ints.len() / 2), values.split_at(values.len() / 2));
+            (add(ints.0, values.0)? && add(ints.1, values.1)?).then_some(true).ok_or_else(slip)?
+        }
+        Emit::End => true,
+        Emit::Star => {
+            store.survey.add_value(ints[0] as Nimber);
+            false
+        }
+        Emit::Slip => return Err(slip()),
+        Emit::Trust => return host.emit(emit, family, &crate::value::Position::default()),
+        Emit::Target | Emit::Hinted(_) => return host.emit(emit, family, values[0].position()),
+    };
+    if ends {
+        store.survey.end_option();
+    }
+    Ok(())
+}
+
+/// [`Emit::Part`] on a state that is one value.
+#[inline(always)]
+pub(super) fn tell_value<H: Host>(state: &Value, family: FamilyId, host: &mut H) -> Result<()> {
+    let Some(key) = Key::of_value(state) else { return tell(Emit::Part, &[], &[state], family, host) };
+    let store = host.store_and_budget().0;
+    store.add_looked_up(Node { key, family }, store.table(family).hashed_cell(key));
+    Ok(())
+}

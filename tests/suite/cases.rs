@@ -1,0 +1,33 @@
+//! Real games with published values, the corners of the language, and inputs that must be refused.
+
+use grundy::Session;
+
+use crate::support::{files, grundy, root};
+
+#[test]
+fn every_case_passes() {
+    let out = grundy(&["test", root().join("tests/cases").to_str().unwrap()]).ok();
+    assert!(out.ends_with("17 files: 176 passed, 0 failed\n"), "{out}");
+}
+
+#[test]
+fn the_plain_method_passes_them_too() {
+    // Clobber is out of reach without its hint.
+    for path in files("tests/cases", "game").iter().filter(|path| !path.ends_with("linear-clobber.game")) {
+        grundy(&["test", "--method", "plain", path.to_str().unwrap()]).ok();
+    }
+}
+
+#[test]
+fn every_refused_input_is_refused_with_its_words() {
+    let table = std::fs::read_to_string(root().join("tests/cases/refused.tsv")).unwrap();
+    for line in table.lines().skip(1) {
+        let [name, file, expression, words] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let mut session = Session::new();
+        let error =
+            session.load("case.game", file).and_then(|()| session.run(&format!("eval {expression}"))).expect_err(name);
+        // The source line that is shown must not be what supplies the words.
+        let said: String = error.render().lines().filter(|line| !line.contains('│')).collect();
+        assert!(said.contains(words), "{name}: {words:?} is not in\n{}", error.render());
+    }
+}

@@ -1,0 +1,106 @@
+//! Inputs that are too large, too deep or endless end in a clear error, and later answers are still right.
+
+use grundy::{ErrorKind, Session};
+
+use crate::support::{Folder, holds, session, value};
+
+#[test]
+fn huge_values_are_refused_before_they_are_built() {
+    let mut session = session("fn forever(n) = forever(n + 1)\ngame nest(p: position) { move -> nest(nest(p)) }", &[]);
+    let huge = [
+        "[0] * 10**12",
+        "subsets(1..60)",
+        "rect(10**9, 10**9)",
+        "\"ab\" * 1e12",
+        "partitions(500)",
+        "cartesian([(1..1e6)] * 3)",
+    ];
+    let more = [
+        "complete_graph(1e9)",
+        "primes(1e15)",
+        "1e12 * star(1)",
+        "options(star(1e18))",
+        "set(1..1e18)",
+        "forever(0)",
+        "nest(zero)",
+    ];
+    for expression in huge.into_iter().chain(more) {
+        assert_eq!(session.run(expression).expect_err(expression).kind(), ErrorKind::Limit, "{expression}");
+    }
+    assert_eq!(
+        value(&mut session, "[max(1..1e18), last(1..1e18), index_of(5..1e18, 7), mex(0..1e9)]"),
+        serde_json::json!([1e18 as u64, 1e18 as u64, 2, 1_000_000_001])
+    );
+}
+
+#[test]
+fn deep_text_is_refused_and_not_a_crash() {
+    let mut session = Session::new();
+    let deep = ["(".repeat(100_000), "-".repeat(100_000) + "1", "1+".repeat(100_000) + "1", "1<".repeat(100_000) + "1"];
+    let more = [
+        "[".repeat(3000) + &"]".repeat(3000),
+        "if true then 1 else ".repeat(5000) + "1",
+        "\"{".repeat(50_000),
+        "2**".repeat(9000) + "2",
+    ];
+    for text in deep.into_iter().chain(more) {
+        assert_eq!(session.run(&text).unwrap_err().kind(), ErrorKind::Syntax);
+        assert!(session.run(&text).unwrap_err().render().len() < 2000);
+    }
+    assert_eq!(value(&mut session, &("1+".repeat(1900) + "1")), 1901);
+    let doubled = (0..40).map(|_| "let a = (a, a); ").collect::<String>();
+    assert_eq!(session.run(&format!("eval let a = 1; {doubled} a")).unwrap_err().kind(), ErrorKind::Type);
+}
+
+#[test]
+fn long_chains_of_definitions_need_no_stack() {
+    let source: String = (0..20_000).map(|n| format!("const c{n} = c{} + 1\n", n + 1)).collect();
+    let mut session = session(&(source + "const c20000 = 0\nfn down(n) = if n == 0 then 0 else 1 + down(n - 1)"), &[]);
+    assert_eq!(value(&mut session, "c0 + down(300_000)"), 320_000);
+}
+
+#[test]
+fn a_limit_names_the_game_that_was_growing() {
+    let folder = Folder::new();
+    folder.write(
+        "g.game",
+        "game up(n) { move -> up(n + 1) }\ngame wide(n) { move for k in 1..1e18 if k * 2 < 0 or k > 0 -> star(k % 7) }",
+    );
+    let ran = folder.pipe(&["g.game", "--max-memory", "60M"], "up(0)\ndim(16)").fails(3, "more than 60M of memory");
+    assert!(
+        ran.err.contains("`up` was growing") && ran.err.contains("at up(") && ran.out.contains("value 5"),
+        "{ran:?}"
+    );
+    folder.run(&["g.game", "--timeout", "0.1", "wide(1)"]).fails(3, "`wide` was growing");
+}
+
+#[test]
+fn answers_are_right_after_a_stop_at_any_point() {
+    let source = "
+        game ring(at) { move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> ring(to % 30011) }
+        game split(n) { move for a in 1..(n - 1) / 2 -> split(a) + split(n - a) }
+        game bar(rows: [nat]) { move for r in indices(rows), c in 0..<rows[r] if r + c > 0 -> bar([if i < r then rows[i] else min(rows[i], c) for i in indices(rows)]) }";
+    let questions = [
+        "[(outcome(ring(at)), finite(ring(at))) for at in 1..300]",
+        "[grundy(split(n)) for n in 3000..2900 by -1]",
+        "grundy(bar([7] * 7))",
+    ];
+    let (mut calm, mut stops) = (session(source, &["method plain"]), 0);
+    for question in questions {
+        let expected = value(&mut calm, question);
+        for start in [1, 70, 900] {
+            let mut session = session(source, &[]);
+            for round in 0.. {
+                holds(&mut session, &format!("set timeout {}", f64::from(start) * 1e-6 * 1.7f64.powi(round)));
+                match session.run(question) {
+                    Err(error) => assert_eq!(error.kind(), ErrorKind::Limit),
+                    Ok(_) => break,
+                }
+                stops += 1;
+            }
+            holds(&mut session, "set timeout off");
+            assert_eq!(value(&mut session, question), expected, "{question}");
+        }
+    }
+    assert!(stops >= 3, "only {stops} runs were stopped");
+}

@@ -1,0 +1,98 @@
+//! The prompt, on a pseudo-terminal.
+
+use rexpect::session::{PtySession, spawn_command};
+
+use crate::support::Folder;
+
+pub struct Terminal(PtySession);
+
+impl Terminal {
+    pub fn open(folder: &Folder, args: &[&str], colour: bool) -> Terminal {
+        let mut command = folder.command(args);
+        command.env("TERM", "xterm").env("NO_COLOR", if colour { "" } else { "1" });
+        Terminal(spawn_command(command, Some(30_000)).unwrap())
+    }
+
+    /// Returns what came before `text`.
+    #[track_caller]
+    pub fn see(&mut self, text: &str) -> String {
+        self.0.exp_string(text).unwrap()
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Terminal {
+        self.0.send(keys).unwrap();
+        self.0.flush().unwrap();
+        self
+    }
+
+    /// Waits for the prompt, and types.
+    #[track_caller]
+    pub fn enter(&mut self, keys: &str) -> &mut Terminal {
+        self.see("grundy> ");
+        self.press(keys)
+    }
+
+    pub fn quit(mut self) {
+        self.enter("\x04").0.exp_eof().unwrap();
+    }
+}
+
+#[test]
+fn a_game_is_typed_over_several_lines_or_loaded_by_a_completed_path() {
+    let folder = Folder::new();
+    folder.write("stones.game", "game stones(n) { move for k in 1..3 -> stones(n - k) }");
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("game one(n) {\r  move -> one(n - 1)\r}\rone(7)\r").see("one(7) has value 1");
+    terminal.enter("lo\t").see("load");
+    terminal.press("\x15load sto\t\r").see("loaded stones.game: stones(n)");
+    terminal.enter("strat\t ston\t(6)\r").see("stones(6) has value 2");
+    terminal.quit();
+}
+
+#[test]
+fn signatures_are_hinted_and_words_are_coloured() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], true);
+    terminal.enter("eval ridinim(1").see("ridinim(a, b, c)");
+    terminal
+        .press(", 2, 3)")
+        .see("\x1b[1;35meval\x1b[0m ridinim(\x1b[36m1\x1b[0m, \x1b[36m2\x1b[0m, \x1b[36m3\x1b[0m)");
+    terminal.press("\r").see("has value \x1b[1m0\x1b[0m");
+    terminal.quit();
+}
+
+#[test]
+fn long_work_shows_progress_and_ctrl_c_returns_to_the_prompt() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("sum(1 for n in 1..1e18)\r").see("Ctrl-C stops");
+    terminal.press("\x03").see("interrupted");
+    terminal.enter("dim(16)\r").see("has value 5");
+    terminal.quit();
+}
+
+#[test]
+fn two_prompts_share_a_history_that_outlives_them() {
+    let folder = Folder::new();
+    let (mut first, mut second) = (Terminal::open(&folder, &[], false), Terminal::open(&folder, &[], false));
+    first.enter("heap(41)\r").see("value 41");
+    second.enter("heap(42)\r").see("value 42");
+    first.enter("heap(43)\r").see("value 43");
+    first.quit();
+    second.quit();
+    let mut third = Terminal::open(&folder, &[], false);
+    third.enter("\x1b[A\x1b[A\r").see("value 42");
+    third.quit();
+    assert!(["41", "42", "43"].iter().all(|n| folder.read("state/grundy/history").contains(n)));
+}
+
+#[test]
+fn a_history_that_cannot_be_kept_is_said_once() {
+    let folder = Folder::new();
+    folder.write("state", "not a folder");
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("heap(41)\r").see("the history is kept only until you quit");
+    terminal.see("value 41");
+    assert!(!terminal.enter("heap(42)\r").see("value 42").contains("history"));
+    terminal.quit();
+}

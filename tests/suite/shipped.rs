@@ -1,0 +1,34 @@
+//! The shipped games: their own tests, and their very snapshot files through insta.
+
+use grundy::Session;
+
+use crate::support::{files, grundy, json, root, session};
+
+#[test]
+fn their_own_tests_pass() {
+    let out = grundy(&["test", root().join("games").to_str().unwrap()]).ok();
+    assert!(out.lines().last().unwrap().contains(" passed, 0 failed"), "{out}");
+}
+
+#[test]
+fn insta_accepts_their_snapshots() {
+    for path in files("games/paper", "game") {
+        let text = Session::new().snapshot(&path).unwrap();
+        insta::with_settings!({snapshot_path => path.with_file_name("snapshots"), prepend_module_to_snapshot => false}, {
+            insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), text);
+        });
+    }
+}
+
+#[test]
+fn each_has_help_and_a_name_of_its_own() {
+    let mut session = session("", &[]);
+    let listed = json(&mut session, "games")["games"].take();
+    let texts: Vec<String> =
+        files("games/paper", "game").iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let documented = texts.iter().flat_map(|text| text.lines().zip(text.lines().skip(1)));
+    let declared = documented
+        .filter(|(above, line)| above.starts_with("##") && (line.starts_with("game ") || line.starts_with("sum ")));
+    assert_eq!(listed.as_array().unwrap().len(), declared.count());
+    assert!(listed.as_array().unwrap().iter().all(|game| game["about"].as_str().unwrap().ends_with('.')), "{listed}");
+}
