@@ -4,6 +4,15 @@ use grundy::Session;
 
 use crate::support::{files, grundy, json, root, session};
 
+fn shipped() -> Vec<std::path::PathBuf> {
+    [files("games/paper", "game"), files("games/classics", "game")].concat()
+}
+
+#[test]
+fn a_bad_octal_code_is_named() {
+    grundy(&["octal(\"0.18\", 5)"]).fails(1, "\"0.18\" is not an octal code");
+}
+
 #[test]
 fn their_own_tests_pass() {
     let out = grundy(&["test", root().join("games").to_str().unwrap()]).ok();
@@ -12,7 +21,7 @@ fn their_own_tests_pass() {
 
 #[test]
 fn insta_accepts_their_snapshots() {
-    for path in files("games/paper", "game") {
+    for path in shipped() {
         let text = Session::new().snapshot(&path).unwrap();
         insta::with_settings!({snapshot_path => path.with_file_name("snapshots"), prepend_module_to_snapshot => false}, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), text);
@@ -25,7 +34,7 @@ fn each_has_help_and_a_name_of_its_own() {
     let mut session = session("", &[]);
     let listed = json(&mut session, "games")["games"].take();
     let texts: Vec<String> =
-        files("games/paper", "game").iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+        shipped().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let documented = texts.iter().flat_map(|text| text.lines().zip(text.lines().skip(1)));
     let declared = documented
         .filter(|(above, line)| above.starts_with("##") && (line.starts_with("game ") || line.starts_with("sum ")));
