@@ -3,19 +3,24 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::query::Settings;
+use crate::query::{Format, Settings};
+use crate::syntax::command::{COMMANDS, CommandHelp};
 
 const USAGE: &str = "grundy [FLAGS] [FILE.game]...         the prompt, or commands from a pipe
        grundy [FLAGS] COMMAND...             one command
-       grundy [FLAGS] test [PATH]...         the tests in files or folders";
+       grundy [FLAGS] test [PATH]...         the tests in files or folders
+       grundy completions SHELL              a completion script";
 
 const EXAMPLES: &str = "Examples:
   grundy eval 'dim(16)'
   grundy strategy 'nim(3, 4, 5)'
   grundy -f my.game table 'g(n) for n in 0..30'
+  grundy play 'chomp(3, 4)' --first machine
+  grundy plot 'wythoff(a, b) for a in 0..50, b in 0..50' --output wythoff.svg
   grundy test my.game
   grundy help                    lists the commands and the built-ins
 
@@ -33,7 +38,7 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     file: Vec<PathBuf>,
 
-    /// text or json
+    /// text, json, csv, markdown, latex or bfile; svg for `plot` and `graph`, and dot for `graph`
     #[arg(long, value_name = "FORMAT")]
     format: Option<String>,
 
@@ -57,6 +62,14 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "METHOD")]
     method: Option<String>,
 
+    /// With `graph`: go no further than this many moves
+    #[arg(long, value_name = "N")]
+    depth: Option<String>,
+
+    /// With `play`: who starts, you or machine
+    #[arg(long, value_name = "WHO")]
+    first: Option<String>,
+
     /// With `test`: rewrite the snapshots
     #[arg(long)]
     pub update: bool,
@@ -71,6 +84,29 @@ pub(super) enum Task {
     Listen,
     Command(String),
     Test(Vec<PathBuf>),
+    Completions(Shell),
+}
+
+/// The script that teaches `shell` the commands and the flags.
+pub(super) fn completions(shell: Shell) -> String {
+    let paths = || clap::Arg::new("words").num_args(0..).value_hint(clap::ValueHint::AnyPath);
+    let commands = COMMANDS
+        .iter()
+        .map(|command| (command.word(), command.about))
+        .filter(|(word, _)| !["load", "reload", "let", "set", "quit"].contains(word));
+    let others =
+        [("test", "Runs the tests in files or folders."), ("completions", "Prints a completion script for a shell.")];
+    let root = Arguments::command()
+        .disable_help_subcommand(true)
+        .mut_args(|arg| if arg.is_positional() { arg.hide(true) } else { arg.global(true) });
+    let root = root
+        .mut_arg("format", |arg| arg.value_parser(Format::names().collect::<Vec<_>>()))
+        .mut_arg("method", |arg| arg.value_parser(["auto", "plain"]));
+    let mut root = root
+        .subcommands(commands.chain(others).map(|(word, about)| clap::Command::new(word).about(about).arg(paths())));
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut root, "grundy", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 impl Arguments {
@@ -94,6 +130,8 @@ impl Arguments {
             ("timeout", &self.timeout),
             ("max-memory", &self.max_memory),
             ("method", &self.method),
+            ("depth", &self.depth),
+            ("first", &self.first),
         ];
         let switches =
             [("no-hints", self.no_hints)].into_iter().filter(|switch| switch.1).map(|(name, _)| (name, "on"));
@@ -105,9 +143,7 @@ impl Arguments {
     pub fn task(&self) -> Result<(Vec<PathBuf>, Task)> {
         let is_file = |word: &&OsString| {
             let (path, text) = (Path::new(word), word.to_string_lossy());
-            let is_command = crate::syntax::command::CommandHelp::named(crate::syntax::scan::first_word(&text))
-                .is_some()
-                || text == "test";
+            let is_command = CommandHelp::named(crate::syntax::scan::first_word(&text)).is_some() || text == "test";
             let has_extension = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game"));
             if is_command {
                 has_extension && (path.exists() || !text.contains(' '))
@@ -123,6 +159,13 @@ impl Arguments {
             }
             _ if self.update || self.slow => {
                 return Err(Diagnostic::usage("`--update` and `--slow` belong to `grundy test`"));
+            }
+            [first, shell @ ..] if first == "completions" => {
+                let shell = shell.first().and_then(|shell| shell.to_str()?.parse().ok());
+                Task::Completions(shell.ok_or_else(|| {
+                    Diagnostic::usage("`completions` needs a shell")
+                        .help("choose bash, zsh, fish, elvish or powershell")
+                })?)
             }
             [] => Task::Listen,
             _ => {

@@ -81,6 +81,15 @@ impl Console {
         Ok(self.waiting.pop_front())
     }
 
+    /// One line in answer to `question`, or `None` if the user has left.
+    pub fn reply(&mut self, question: &str, output: &Output) -> Result<Option<String>> {
+        if self.is_terminal && self.waiting.is_empty() {
+            self.prompt(output)?.reply(question)
+        } else {
+            self.next_line()
+        }
+    }
+
     /// The next whole command, or `None` at the end of the input.
     pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
         if self.is_terminal && self.waiting.is_empty() && !self.has_ended {

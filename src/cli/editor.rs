@@ -84,6 +84,15 @@ impl Prompt {
         }
     }
 
+    /// One line that is no command, or `None` after Ctrl-C or Ctrl-D.
+    pub fn reply(&mut self, question: &str) -> Result<Option<String>> {
+        self.editor.helper_mut().into_iter().for_each(|assistant| assistant.names.clear());
+        match self.editor.readline(question) {
+            Err(ReadlineError::Interrupted | ReadlineError::Eof) => Ok(None),
+            line => line.map(|line| Some(crate::syntax::text::normalise(&line))).map_err(|error| broken(&error)),
+        }
+    }
+
     /// What is typed at `grundy> `, or `None` after Ctrl-D.
     pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
         let definitions = session.work(|engine| manual::visible(&mut engine.program))?;

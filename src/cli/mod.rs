@@ -5,6 +5,7 @@ mod console;
 mod editor;
 mod files;
 mod output;
+mod play;
 mod runner;
 
 use std::process::ExitCode;
@@ -96,6 +97,7 @@ impl App {
         match task {
             Task::Command(command) => Ok(self.run(&command)),
             Task::Listen => Ok(self.listen()),
+            Task::Completions(shell) => self.output.say(&arguments::completions(shell)).map(|()| Status::Done),
             Task::Test(paths) => self.test(&paths, arguments.update, arguments.slow),
         }
     }
@@ -128,6 +130,9 @@ impl App {
         let can_stream = output.can_stream(&settings);
         let mut stream = |piece: &Answer| output.answer(piece, &settings);
         let answer = self.session.answer(command, if can_stream { Some(&mut stream) } else { None })?;
+        if let Answer::Play(subject) = answer {
+            return self.play(subject);
+        }
         self.has_quit = matches!(answer, Answer::Quit);
         self.output.answer(&answer, &self.session.settings)?;
         Ok(if answer.passed() { Status::Done } else { Status::Failed })

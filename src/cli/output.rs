@@ -62,7 +62,7 @@ impl Output {
     }
 
     pub fn can_stream(&self, settings: &Settings) -> bool {
-        settings.output.is_none() && settings.format() == Format::Text
+        settings.output.is_none() && matches!(settings.format(), Format::Text | Format::Csv | Format::Bfile)
     }
 
     fn clear_progress(&self) {
@@ -81,7 +81,7 @@ impl Output {
         })
     }
 
-    fn complain(&self, text: &str) {
+    pub fn complain(&self, text: &str) {
         self.clear_progress();
         // If even this fails there is nobody left to tell.
         let _ = io::stderr().write_all(text.as_bytes());
@@ -99,7 +99,9 @@ impl Output {
             return self.say(&render::answer(answer, format, self.terminal())?);
         };
         let text = render::answer(answer, format, Style::PLAIN)?;
-        let earlier = self.written.as_ref().filter(|(own, _)| own == path).map_or("", |(_, text)| text);
+        // Results add up in one file, but a picture is a file by itself.
+        let earlier =
+            self.written.as_ref().filter(|(own, _)| own == path && format != Format::Svg).map_or("", |(_, text)| text);
         let whole = format!("{earlier}{text}");
         self.clear_progress();
         write_atomically(path, &whole)?;

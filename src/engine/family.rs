@@ -14,7 +14,7 @@ use crate::limits::Budget;
 use crate::solve::{FamilyId, Layout, Node, Rules, Store};
 use crate::theory::Nimber;
 use crate::value::pack::pack;
-use crate::value::{GameId, Part, Signature, Value, print};
+use crate::value::{GameId, Part, Position, Signature, Value, print};
 use crate::vm::{self, Frame};
 
 /// The work after which a family's rules are worth specialising.
@@ -183,6 +183,30 @@ impl Engine {
             None => engine.resolve(&found.left, stage).map(|_| Visit::Next),
         });
         replayed.err().unwrap_or(error)
+    }
+
+    /// For each game that the value of the legal `position` comes from, how its values are found.
+    pub fn methods_used(&mut self, position: &Position) -> Result<Vec<(String, String)>> {
+        let resolved = self.resolve(position, self.first_stage())?;
+        let mut methods = indexmap::IndexSet::new();
+        for node in &resolved.nodes {
+            methods.insert((self.part_of(*node)?.game.name.clone(), self.method_of(node.family)));
+        }
+        if resolved.heap != 0 || position.parts().iter().any(|part| part.star_size().is_some()) {
+            methods.insert(("star".to_owned(), "a Nim heap is worth its size".to_owned()));
+        }
+        Ok(methods.into_iter().collect())
+    }
+
+    fn method_of(&mut self, id: FamilyId) -> String {
+        let solved = crate::diagnostic::counted(self.store.table(id).positions, "position");
+        match self.family(id) {
+            Family { game: None, .. } => {
+                format!("a search of whole sums, since misère values do not add ({solved} so far)")
+            }
+            Family { is_plain: true, .. } => format!("the plain definition ({solved} so far)"),
+            _ => format!("a search of the positions that it can reach ({solved} so far)"),
+        }
     }
 
     pub fn table_sizes(&self) -> Vec<TableSize> {

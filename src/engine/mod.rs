@@ -18,6 +18,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::limits::{self, Budget, Limits};
 use crate::solve::Store;
 use crate::value::{GameId, Part, Position, Value};
+pub(crate) use hints::Applied;
 pub(crate) use loader::{Loaded, io_reason, read_text, within_limit};
 pub(crate) use moves::{Move, Visit};
 pub(crate) use strategy::Basis;

@@ -39,7 +39,7 @@ impl Move {
         Move { is_claim: true, ..Move::new(Value::str(label), left) }
     }
 
-    pub(super) fn from_star(size: i64, take: i64, labelled: bool) -> Move {
+    pub fn from_star(size: i64, take: i64, labelled: bool) -> Move {
         Move::new(
             if labelled { Value::str(format!("take {take}")) } else { Value::str("") },
             Part::star(size - take).into(),

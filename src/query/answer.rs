@@ -1,7 +1,7 @@
 //! What commands answer.
 
 use crate::diagnostic::Span;
-use crate::engine::{Basis, Move, TableSize, Verified};
+use crate::engine::{Applied, Basis, Move, TableSize, Verified};
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Position, Type, Value};
 
@@ -33,7 +33,14 @@ pub(crate) enum Answer {
         name: Position,
         moves: Option<Vec<(Move, Position)>>,
     },
+    Explanation(Box<Explanation>),
+    Line(Line),
     Table(Table),
+    Plot {
+        title: String,
+        table: Table,
+    },
+    Graph(PositionGraph),
     Check {
         cases: u64,
         counterexample: Option<Counterexample>,
@@ -98,6 +105,64 @@ pub(crate) struct Strategy {
     /// How many moves to a lost position make no progress, and so are left out.
     pub idle: usize,
     pub is_cut: bool,
+}
+
+pub(crate) struct Explanation {
+    pub strategy: Strategy,
+    pub parts: Vec<Appraisal>,
+    pub moves: Vec<Appraised>,
+    pub dropped: Vec<Move>,
+    pub is_cut: bool,
+    /// What the first winning move leaves of its part.
+    pub left: Option<Appraisal>,
+    pub hints: Vec<Applied>,
+    /// For each game, how its values are found.
+    pub methods: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LineEnd {
+    /// With the outcome for the player who is then to move.
+    Over(Outcome),
+    Repeats,
+    Cut,
+}
+
+pub(crate) struct Line {
+    pub subject: Subject,
+    /// Each with the whole position that it leaves.
+    pub moves: Vec<(Move, Position)>,
+    pub end: LineEnd,
+    pub basis: Basis,
+}
+
+pub(crate) struct Vertex {
+    pub position: Position,
+    pub appraisal: Appraisal,
+    /// Whether it has moves that lie past the depth limit.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ArrowKind {
+    Plain,
+    Winning,
+    /// It reaches a lost position, but makes no progress.
+    Idle,
+}
+
+pub(crate) struct Arrow {
+    pub from: usize,
+    pub to: usize,
+    pub label: String,
+    pub kind: ArrowKind,
+}
+
+pub(crate) struct PositionGraph {
+    pub name: Position,
+    /// The root first.
+    pub vertices: Vec<Vertex>,
+    pub arrows: Vec<Arrow>,
 }
 
 /// One cell of a table.

@@ -3,6 +3,8 @@
 mod answer;
 mod cases;
 mod check;
+mod explain;
+mod graph;
 pub(crate) mod manual;
 mod position;
 mod settings;
@@ -14,6 +16,7 @@ use crate::engine::Engine;
 use crate::syntax::command::Verb;
 use crate::value::{Type, print};
 pub(crate) use answer::*;
+pub(crate) use position::{appraise, strategy_for, subject};
 pub(crate) use settings::{Format, Settings};
 
 /// Receives the pieces of a long answer as they are ready.
@@ -25,7 +28,6 @@ pub(crate) fn run(
     settings: &Settings,
     stream: Option<&mut Stream>,
 ) -> Result<Answer> {
-    let _ = settings;
     let answer = match query.verb {
         Verb::Eval if query.subject.ty != Type::Position => engine.evaluate(&query.subject).and_then(|value| {
             Ok(Answer::Value { source: print::source(&value, &query.subject.ty)?, value, ty: query.subject.ty.clone() })
@@ -35,6 +37,13 @@ pub(crate) fn run(
         Verb::Strategy => position::strategy(engine, query),
         Verb::Solve => position::solve(engine, query),
         Verb::Table | Verb::Losing => table::table(engine, query, stream).map(Answer::Table),
+        Verb::Explain => explain::explain(engine, query),
+        Verb::Line => explain::line(engine, query),
+        Verb::Play => position::subject_of(engine, query).map(Answer::Play),
+        Verb::Plot => {
+            table::table(engine, query, None).map(|table| Answer::Plot { title: query.subject.span.brief(), table })
+        }
+        Verb::Graph => graph::graph(engine, query, settings),
         Verb::Check => check::check(engine, query),
         Verb::Verify => check::verify(engine, query),
         verb => {

@@ -15,7 +15,7 @@ pub(crate) fn appraise(engine: &mut Engine, position: &Position) -> Result<Appra
     engine.value(position).map(Appraisal::from)
 }
 
-/// The legal position that `query` is about, and its name.
+/// The legal position that `query` is about, after its name.
 pub(super) fn named(engine: &mut Engine, query: &CheckedQuery) -> Result<(Position, Position)> {
     let position = engine.evaluate(&query.subject)?.position().clone();
     engine.require_legal(&position)?;
@@ -91,7 +91,7 @@ fn winning(subject: Subject, moves: Vec<Move>) -> Strategy {
     Strategy { moves: moves.collect(), subject, resistance: None, basis: Basis::Exact, idle: 0, is_cut: false }
 }
 
-pub(super) fn strategy_for(engine: &mut Engine, subject: Subject) -> Result<Strategy> {
+pub(crate) fn strategy_for(engine: &mut Engine, subject: Subject) -> Result<Strategy> {
     if subject.is_over {
         return Ok(winning(subject, vec![]));
     }

@@ -11,11 +11,25 @@ use crate::limits::{Limits, size_text};
 pub(crate) enum Format {
     Text,
     Json,
+    Csv,
+    Markdown,
+    Latex,
+    Bfile,
+    Dot,
+    Svg,
 }
 
 /// Each format with its name and the extensions that pick it.
-const FORMATS: [(Format, &str, &[&str]); 2] =
-    [(Format::Text, "text", &["txt"]), (Format::Json, "json", &["json", "jsonl"])];
+const FORMATS: [(Format, &str, &[&str]); 8] = [
+    (Format::Text, "text", &["txt"]),
+    (Format::Json, "json", &["json", "jsonl"]),
+    (Format::Csv, "csv", &["csv"]),
+    (Format::Markdown, "markdown", &["md"]),
+    (Format::Latex, "latex", &["tex"]),
+    (Format::Bfile, "bfile", &["b", "bfile"]),
+    (Format::Dot, "dot", &["dot", "gv"]),
+    (Format::Svg, "svg", &["svg"]),
+];
 
 impl Format {
     pub fn name(self) -> &'static str {
@@ -38,6 +52,10 @@ pub(crate) struct Settings {
     pub output: Option<PathBuf>,
     pub limits: Limits,
     pub methods: Methods,
+    /// How many moves deep `graph` goes.
+    pub depth: Option<usize>,
+    /// For `play`.
+    pub machine_starts: bool,
 }
 
 /// `500M`, `1.5GB`, `2GiB`, or a number of bytes.
@@ -76,6 +94,12 @@ impl Settings {
                 self.format = Some(format.ok_or_else(|| wrong(&Format::names().collect::<Vec<_>>().join(", ")))?.0);
             }
             "output" if written.is_empty() => return Err(wrong("a path, or `off`")),
+            "output"
+                if self.format.is_none()
+                    && [".png", ".pdf", ".jpg", ".jpeg", ".xlsx", ".docx"].iter().any(|end| value.ends_with(end)) =>
+            {
+                return Err(wrong("a file that ends in .txt, .json, .csv, .md, .tex, .b, .dot or .svg"));
+            }
             "output" => self.output = (!is_off && value != "-").then(|| written.into()),
             "timeout" if is_off => self.limits.timeout = None,
             "timeout" => {
@@ -89,6 +113,11 @@ impl Settings {
                     Some(parse_size(&value).ok_or_else(|| wrong("a size such as `500M` or `2G`, of at least 1M"))?)
             }
             "hints" | "no-hints" => self.methods.hints = switch()?,
+            "depth" if is_off => self.depth = None,
+            "depth" => self.depth = Some(value.parse().map_err(|_| wrong("a number of moves, or `off`"))?),
+            "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
+            "first" if ["machine", "computer"].contains(&value.as_str()) => self.machine_starts = true,
+            "first" => return Err(wrong("`you` or `machine`")),
             "method" if value == "auto" || value == "plain" => self.methods.plain = value == "plain",
             "method" => return Err(wrong("`auto` or `plain`")),
             _ => {
@@ -109,6 +138,8 @@ impl Settings {
             ("output", self.output.as_ref().map_or("off".into(), |path| path.display().to_string())),
             ("timeout", self.limits.timeout.map_or("off".into(), |timeout| timeout.as_secs_f64().to_string())),
             ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
+            ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
+            ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
             ("hints", switch(self.methods.hints)),
             ("method", if self.methods.plain { "plain" } else { "auto" }.to_owned()),
         ]

@@ -3,8 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Basis, Move, Verified};
+use crate::engine::{Applied, Basis, Move, Verified};
 use crate::query::{Answer, Appraisal, Appraised, Counterexample, Datum, Strategy, Subject, Table};
+use crate::query::{Arrow, ArrowKind, Explanation, LineEnd, PositionGraph, Vertex};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Position, Type, Value, print};
@@ -29,14 +30,14 @@ pub(crate) fn outcome_word(outcome: Outcome) -> &'static str {
 }
 
 /// The keys of `first`, and then those of `second`.
-pub(super) fn merged(mut first: Json, second: Json) -> Json {
+fn merged(mut first: Json, second: Json) -> Json {
     if let (Json::Object(first), Json::Object(second)) = (&mut first, second) {
         first.extend(second);
     }
     first
 }
 
-pub(super) fn all<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Result<Json>) -> Result<Json> {
+fn all<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Result<Json>) -> Result<Json> {
     items.into_iter().map(each).collect::<Result<_>>().map(Json::Array)
 }
 
@@ -58,7 +59,7 @@ fn value(value: &Value, ty: &Type) -> Result<Json> {
     })
 }
 
-pub(super) fn appraisal(appraisal: &Appraisal) -> Json {
+fn appraisal(appraisal: &Appraisal) -> Json {
     let outcome = outcome_word(appraisal.outcome);
     match &appraisal.value {
         Some(GameValue::Finite(value)) => json!({"status": "finite", "grundy": value, "outcome": outcome}),
@@ -69,7 +70,7 @@ pub(super) fn appraisal(appraisal: &Appraisal) -> Json {
     }
 }
 
-pub(super) fn datum(datum: &Datum) -> Result<Json> {
+fn datum(datum: &Datum) -> Result<Json> {
     match datum {
         Datum::Int(number) => Ok((*number).into()),
         Datum::Worth(GameValue::Finite(value)) => Ok((*value).into()),
@@ -79,21 +80,21 @@ pub(super) fn datum(datum: &Datum) -> Result<Json> {
 }
 
 /// Adds the keys of the `flags` that are true.
-pub(super) fn flagged(object: Json, flags: &[(&str, bool)]) -> Json {
+fn flagged(object: Json, flags: &[(&str, bool)]) -> Json {
     merged(object, flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, true)).collect())
 }
 
-pub(super) fn subject(subject: &Subject) -> Result<Json> {
+fn subject(subject: &Subject) -> Result<Json> {
     let object = merged(json!({"position": subject.name.source()?}), appraisal(&subject.appraisal));
     Ok(flagged(object, &[("over", subject.is_over), ("rests_on_worth", subject.rests_on_worth)]))
 }
 
-pub(super) fn step(position: &Position, played: &Move) -> Result<Json> {
+fn step(position: &Position, played: &Move) -> Result<Json> {
     let part = if position.parts().len() > 1 { json!({"part": played.part}) } else { json!({}) };
     Ok(merged(json!({"label": played.label.text(), "to": played.after(position).source()?}), part))
 }
 
-pub(super) fn appraised(position: &Position, found: &Appraised) -> Result<Json> {
+fn appraised(position: &Position, found: &Appraised) -> Result<Json> {
     let mut object = merged(step(position, &found.played)?, appraisal(&found.appraisal));
     if let (Json::Object(keys), Some(GameValue::Finite(_))) = (&mut object, &found.appraisal.value) {
         keys.shift_remove("status");
@@ -101,11 +102,11 @@ pub(super) fn appraised(position: &Position, found: &Appraised) -> Result<Json> 
     Ok(object)
 }
 
-pub(super) fn dropped(position: &Position, moves: &[Move]) -> Result<Json> {
+fn dropped(position: &Position, moves: &[Move]) -> Result<Json> {
     all(moves, |played| Ok(merged(step(position, played)?, json!({"reason": played.dropped}))))
 }
 
-pub(super) fn basis(basis: Basis) -> &'static str {
+fn basis(basis: Basis) -> &'static str {
     match basis {
         Basis::Exact => "exact",
         Basis::Sound => "sound",
@@ -123,7 +124,51 @@ fn strategy(strategy: &Strategy) -> Result<Json> {
     Ok(flagged(merged(subject(&strategy.subject)?, object), &[("cut", strategy.is_cut)]))
 }
 
-pub(super) fn table(table: &Table) -> Result<Json> {
+fn steps(start: &Position, moves: &[(Move, Position)]) -> Result<Json> {
+    let starts = [start].into_iter().chain(moves.iter().map(|(_, to)| to));
+    all(starts.zip(moves), |(start, (played, _))| step(start, played))
+}
+
+fn valued(position: &Position, own: &Appraisal) -> Result<Json> {
+    Ok(merged(json!({"position": position.source()?}), appraisal(own)))
+}
+
+fn parts(position: &Position, parts: &[Appraisal]) -> Result<Json> {
+    all(position.parts().iter().zip(parts), |(part, own)| valued(&part.clone().into(), own))
+}
+
+fn hint_word(kind: HintKind) -> &'static str {
+    if kind == HintKind::Worth { "worth" } else { "same as" }
+}
+
+fn explanation(own: &Explanation) -> Result<Json> {
+    let position = &own.strategy.subject.position;
+    let hint = |hint: &Applied| {
+        Ok(
+            json!({"hint": hint_word(hint.kind), "from": Position::from(hint.from.clone()).source()?, "to": hint.to.source()?}),
+        )
+    };
+    let reasons = json!({
+        "parts": parts(position, &own.parts)?,
+        "options": all(&own.moves, |found| appraised(position, found))?,
+        "dropped": dropped(position, &own.dropped)?,
+        "hints": all(&own.hints, hint)?,
+        "methods": all(&own.methods, |(game, method)| Ok(json!({"game": game, "method": method})))?,
+    });
+    Ok(flagged(merged(strategy(&own.strategy)?, reasons), &[("cut", own.is_cut)]))
+}
+
+fn graph(graph: &PositionGraph) -> Result<Json> {
+    let node = |vertex: &Vertex| Ok(flagged(valued(&vertex.position, &vertex.appraisal)?, &[("cut", vertex.is_cut)]));
+    let edge = |arrow: &Arrow| {
+        Ok(
+            json!({"from": arrow.from, "to": arrow.to, "label": arrow.label, "winning": arrow.kind == ArrowKind::Winning}),
+        )
+    };
+    Ok(json!({"nodes": all(&graph.vertices, node)?, "edges": all(&graph.arrows, edge)?}))
+}
+
+fn table(table: &Table) -> Result<Json> {
     let object = json!({"columns": table.columns, "rows": all(table.rows(), |row| all(row, datum))?});
     Ok(merged(object, table.losing.map_or(json!({}), |(count, tried)| json!({"count": count, "tried": tried}))))
 }
@@ -142,13 +187,9 @@ fn verification(verified: &Verified) -> Result<Json> {
     let mut object =
         json!({"holds": verified.wrong.is_none(), "positions": verified.positions, "hints": verified.hints});
     if let Some(wrong) = &verified.wrong {
-        let side = |position: Position, value: &GameValue| {
-            Ok(merged(json!({"position": position.source()?}), appraisal(&value.clone().into())))
-        };
-        let sides: [Result<Json>; 2] =
-            [side(wrong.hint.from.clone().into(), &wrong.values[0]), side(wrong.hint.to.clone(), &wrong.values[1])];
-        let [from, to] = sides;
-        object["wrong"] = json!({"hint": if wrong.hint.kind == HintKind::Worth { "worth" } else { "same as" }, "from": from?, "to": to?});
+        let from = valued(&wrong.hint.from.clone().into(), &wrong.values[0].clone().into())?;
+        let to = valued(&wrong.hint.to, &wrong.values[1].clone().into())?;
+        object["wrong"] = json!({"hint": hint_word(wrong.hint.kind), "from": from, "to": to});
     }
     Ok(object)
 }
@@ -159,11 +200,8 @@ pub(crate) fn answer(answer: &Answer) -> Result<Json> {
         Answer::Done { notices, .. } => json!({"ok": true, "notices": notices}),
         Answer::Value { value: own, ty, .. } => json!({"value": value(own, ty)?}),
         Answer::Eval { subject: own, parts } if parts.len() < 2 => subject(own)?,
-        Answer::Eval { subject: own, parts } => {
-            let part = |(part, own): (&crate::value::Part, _)| {
-                Ok(merged(json!({"position": Position::from(part.clone()).source()?}), appraisal(own)))
-            };
-            merged(subject(own)?, json!({"parts": all(own.position.parts().iter().zip(parts), part)?}))
+        Answer::Eval { subject: own, parts: each } => {
+            merged(subject(own)?, json!({"parts": parts(&own.position, each)?}))
         }
         Answer::Moves { subject: own, moves, dropped: others, is_cut } => {
             let lists = json!({"moves": all(moves, |found| appraised(&own.position, found))?, "dropped": dropped(&own.position, others)?});
@@ -171,11 +209,21 @@ pub(crate) fn answer(answer: &Answer) -> Result<Json> {
         }
         Answer::Strategy(own) => strategy(own)?,
         Answer::Solution { moves: None, .. } => json!({"moves": null}),
-        Answer::Solution { position, moves: Some(moves), .. } => {
-            let starts = [position].into_iter().chain(moves.iter().map(|(_, to)| to));
-            json!({"moves": all(starts.zip(moves), |(start, (played, _))| step(start, played))?})
+        Answer::Solution { position, moves: Some(moves), .. } => json!({"moves": steps(position, moves)?}),
+        Answer::Explanation(own) => explanation(own)?,
+        Answer::Line(line) => {
+            let end = match line.end {
+                LineEnd::Over(_) => "over",
+                LineEnd::Repeats => "repeats",
+                LineEnd::Cut => "cut",
+            };
+            merged(
+                subject(&line.subject)?,
+                json!({"moves": steps(&line.subject.position, &line.moves)?, "end": end, "basis": basis(line.basis)}),
+            )
         }
-        Answer::Table(own) => table(own)?,
+        Answer::Table(own) | Answer::Plot { table: own, .. } => table(own)?,
+        Answer::Graph(own) => graph(own)?,
         Answer::Check { cases, counterexample: None } => json!({"holds": true, "cases": cases}),
         Answer::Check { cases, counterexample: Some(found) } => {
             json!({"holds": false, "cases": cases, "counterexample": counterexample(found)?})

@@ -1,7 +1,7 @@
 //! Answers as text for reading.
 
 use super::layout::{Cell, columns, paragraph, printable_lines, width, wrap};
-use super::{Ink, Style, diagnostic, printable, table};
+use super::{Ink, Style, diagnostic, explain, graph, plot_text, printable, table};
 use crate::diagnostic::{abridge, counted};
 use crate::engine::{Basis, Move, TableSize, Verified};
 use crate::limits::size_text;
@@ -27,6 +27,12 @@ pub(crate) fn answer(answer: &Answer, style: Style) -> String {
         Answer::Moves { subject, moves, dropped, is_cut } => all_moves(subject, moves, dropped, *is_cut, style),
         Answer::Strategy(strategy) => verdict(&strategy.subject, style) + &advice(strategy, style),
         Answer::Solution { position, name, moves } => solution(name, position, moves.as_deref(), style),
+        Answer::Explanation(explanation) => explain::explanation(explanation, style),
+        Answer::Line(line) => explain::line(line, style),
+        Answer::Plot { title, table } => {
+            plot_text::plot(title, table, style).unwrap_or_else(|error| format!("{error}\n"))
+        }
+        Answer::Graph(own) => graph::dot(own),
         Answer::Table(table) => table::table(table, style),
         Answer::Check { cases: 0, .. } => "holds, but only because the steps give no case\n".to_owned(),
         Answer::Check { cases: 1, counterexample: None } => "holds\n".to_owned(),
@@ -192,6 +198,13 @@ pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
         );
     }
     text + &basis_note(*basis, style) + &if *basis == Basis::Hint { String::new() } else { worth_note(subject, style) }
+}
+
+/// Moves in one position, each with the number that picks it.
+pub(crate) fn menu<'a>(position: &Position, moves: impl Iterator<Item = (usize, &'a Move)>, style: Style) -> String {
+    let row =
+        |(number, played)| [Cell::right(format!("{number}."))].into_iter().chain(move_row(position, played)).collect();
+    columns(&moves.map(row).collect::<Vec<_>>(), style)
 }
 
 /// Numbered moves, each with the position that it leaves.

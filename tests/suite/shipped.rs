@@ -33,8 +33,7 @@ fn insta_accepts_their_snapshots() {
 fn each_has_help_and_a_name_of_its_own() {
     let mut session = session("", &[]);
     let listed = json(&mut session, "games")["games"].take();
-    let texts: Vec<String> =
-        shipped().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let texts: Vec<String> = shipped().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let documented = texts.iter().flat_map(|text| text.lines().zip(text.lines().skip(1)));
     let declared = documented
         .filter(|(above, line)| above.starts_with("##") && (line.starts_with("game ") || line.starts_with("sum ")));

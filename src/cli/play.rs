@@ -1,0 +1,270 @@
+//! `play`: a game against perfect play.
+
+use serde_json::json;
+
+use super::{App, Status};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
+use crate::engine::{Basis, Move};
+use crate::query::{self, Format, Subject};
+use crate::render::{self, printable, text};
+use crate::theory::Outcome;
+use crate::value::Position;
+
+const PAGE: usize = 20;
+/// How many moves of each part are offered.
+const MOST_OFFERED: usize = 50_000;
+const HOW: &str = "Type a move's number or its label, or some text to list the moves that hold it.\n\
+                   `hint`, `undo`, `more` and `quit` work too, and at the start `second` lets the machine begin.\n";
+
+struct Game {
+    at: Position,
+    is_yours: bool,
+    /// Each move so far: the position before it, and whether it was yours.
+    history: Vec<(Position, bool, Move)>,
+    /// See [`crate::engine::Engine::best_move`].
+    effort: u32,
+    /// The weakest ground that the machine has owned up to.
+    basis: Basis,
+}
+
+enum Reply {
+    Move(Move),
+    Undo,
+    GoSecond,
+    Quit,
+}
+
+/// The moves of one turn, and the ones among them that are being listed.
+struct Menu {
+    moves: Vec<Move>,
+    is_cut: bool,
+    listed: Vec<usize>,
+    shown: usize,
+}
+
+fn folded(text: &str) -> String {
+    text.to_lowercase().split_whitespace().collect()
+}
+
+impl Menu {
+    fn next_page(&mut self, at: &Position, style: render::Style) -> String {
+        let page = &self.listed[self.shown..self.listed.len().min(self.shown + PAGE)];
+        let mut text = text::menu(at, page.iter().map(|&index| (index + 1, &self.moves[index])), style);
+        self.shown += page.len();
+        if self.shown < self.listed.len() {
+            text += &format!(
+                "  and {}{} more: type `more`, or text to look for\n",
+                if self.is_cut { "over " } else { "" },
+                self.listed.len() - self.shown
+            );
+        }
+        text
+    }
+
+    /// The move that `typed` names; otherwise lists those that it might mean. `2: take 3` looks in part 2 only.
+    fn find(&mut self, at: &Position, typed: &str) -> Option<Move> {
+        if let Some(found) = typed.parse::<usize>().ok().and_then(|number| self.moves.get(number.checked_sub(1)?)) {
+            return Some(found.clone());
+        }
+        let is_label = self.moves.iter().any(|found| folded(found.label.text()) == folded(typed));
+        let prefixed = typed
+            .split_once(':')
+            .and_then(|(part, rest)| Some((part.trim().parse::<usize>().ok()?.checked_sub(1)?, rest)));
+        let (part, wanted) =
+            prefixed.filter(|_| !is_label).map_or((None, folded(typed)), |(part, rest)| (Some(part), folded(rest)));
+        let in_part = |index: usize| part.is_none_or(|part| part == index);
+        let mut exact: Vec<Move> = self
+            .moves
+            .iter()
+            .filter(|found| in_part(found.part) && folded(found.label.text()) == wanted)
+            .cloned()
+            .collect();
+        // A heap may be too large to list, and its moves are known all the same.
+        let take = wanted
+            .strip_prefix("take")
+            .and_then(|take| take.parse::<i64>().ok())
+            .filter(|&take| take > MOST_OFFERED as i64);
+        let heaps = at.parts().iter().enumerate().filter(|(index, _)| in_part(*index));
+        exact.extend(heaps.filter_map(|(part, heap)| {
+            Some(Move { part, ..Move::from_star(heap.star_size().filter(|&size| Some(size) >= take)?, take?, true) })
+        }));
+        if exact.first().is_some_and(|first| exact.iter().all(|other| other.after(at) == first.after(at))) {
+            return exact.pop();
+        }
+        let holds = |found: &Move| match exact.is_empty() {
+            true => folded(found.label.text()).contains(&wanted) || folded(&found.left.brief()).contains(&wanted),
+            false => folded(found.label.text()) == wanted,
+        };
+        self.listed = (0..self.moves.len())
+            .filter(|&index| in_part(self.moves[index].part) && holds(&self.moves[index]))
+            .collect();
+        self.shown = 0;
+        None
+    }
+}
+
+impl App {
+    /// With JSON, standard output is kept for the one object at the end.
+    fn tell(&mut self, text: &str) -> Result<()> {
+        if self.session.settings.format() != Format::Json {
+            return self.output.say(text);
+        }
+        self.output.complain(text);
+        Ok(())
+    }
+
+    fn show(&mut self, at: &Position) -> Result<()> {
+        let mut text = format!("\n{}\n", at.brief());
+        for (index, part) in at.parts().iter().enumerate().take(PAGE) {
+            if let Some(picture) = self.session.work(|engine| engine.picture(part))? {
+                text += &if at.parts().len() > 1 {
+                    format!("part {}, {}:\n", index + 1, part.brief())
+                } else {
+                    String::new()
+                };
+                text += &render::state(&picture);
+            }
+        }
+        self.tell(&text)
+    }
+
+    fn menu(&mut self, at: &Position) -> Result<Menu> {
+        let (mut moves, mut is_cut) = (Vec::new(), false);
+        for (index, part) in at.parts().iter().enumerate() {
+            let own = self.session.work(|engine| engine.first_moves(&part.clone().into(), true, MOST_OFFERED))?;
+            is_cut |= own.len() == MOST_OFFERED;
+            moves.extend(own.into_iter().map(|found| Move { part: index, ..found }));
+        }
+        Ok(Menu { listed: (0..moves.len()).collect(), moves, is_cut, shown: 0 })
+    }
+
+    fn hint(&mut self, at: &Position) -> Result<String> {
+        let strategy = self.session.work(|engine| {
+            query::subject(engine, at.clone(), at.clone()).and_then(|own| query::strategy_for(engine, own))
+        })?;
+        Ok(text::advice(
+            &query::Strategy { moves: strategy.moves.into_iter().take(PAGE).collect(), ..strategy },
+            self.output.terminal(),
+        ))
+    }
+
+    /// Asks until the answer is a move, or one of the words that end a turn.
+    fn ask(&mut self, game: &Game) -> Result<Reply> {
+        let (at, style) = (&game.at, self.output.terminal());
+        let mut menu = self.menu(at)?;
+        let mut text = menu.next_page(at, style);
+        loop {
+            self.tell(&text)?;
+            let Some(typed) = self.console.reply("your move> ", &self.output)? else { return Ok(Reply::Quit) };
+            let typed = typed.trim();
+            text = match typed.to_lowercase().as_str() {
+                "quit" | "exit" => return Ok(Reply::Quit),
+                "undo" if game.history.iter().any(|(_, was_yours, _)| *was_yours) => return Ok(Reply::Undo),
+                "undo" => "You have made no move to take back.\n".to_owned(),
+                "second" if game.history.is_empty() => return Ok(Reply::GoSecond),
+                "hint" => self.hint(at)?,
+                "help" | "?" => HOW.to_owned(),
+                "more" | "" => {
+                    if menu.shown == menu.listed.len() {
+                        (menu.listed, menu.shown) = ((0..menu.moves.len()).collect(), 0);
+                    }
+                    menu.next_page(at, style)
+                }
+                _ => match menu.find(at, typed) {
+                    Some(found) => return Ok(Reply::Move(found)),
+                    None if menu.listed.is_empty() => {
+                        let parts = if at.parts().len() > 1 { ", `PART: LABEL`" } else { "" };
+                        format!(
+                            "`{}` names no single move. Type a number from 1 to {}, a label{parts}, or `more`.\n",
+                            printable(typed),
+                            menu.moves.len()
+                        )
+                    }
+                    None => format!(
+                        "Which of {}? Type its number.\n{}",
+                        counted(menu.listed.len(), "matching move"),
+                        menu.next_page(at, style)
+                    ),
+                },
+            };
+        }
+    }
+
+    fn machine_move(&mut self, game: &mut Game) -> Result<Move> {
+        let best = self.session.work(|engine| engine.best_move(&game.at, &mut game.effort))?;
+        let (played, basis) = best.ok_or_else(|| {
+            Diagnostic::runtime("no move fits this position's value").help("a hint may be wrong: run `verify`")
+        })?;
+        if basis > game.basis {
+            game.basis = basis;
+            self.tell(&text::basis_note(basis, self.output.terminal()))?;
+        }
+        Ok(played)
+    }
+
+    /// Plays to the end, and gives your result; or `None` if you quit.
+    fn turns(&mut self, game: &mut Game) -> Result<Option<Outcome>> {
+        loop {
+            let is_over = self.session.work(|engine| engine.is_over(&game.at))?;
+            if game.is_yours || is_over {
+                self.show(&game.at)?;
+            }
+            if is_over {
+                return Ok(Some(match (self.session.work(|engine| engine.outcome(&game.at))?, game.is_yours) {
+                    (Outcome::Draw, _) => Outcome::Draw,
+                    (Outcome::Win, true) | (Outcome::Lose, false) => Outcome::Win,
+                    _ => Outcome::Lose,
+                }));
+            }
+            match if game.is_yours { self.ask(game)? } else { Reply::Move(self.machine_move(game)?) } {
+                Reply::Move(played) => {
+                    let words: Vec<String> =
+                        text::move_cells(&game.at, &played).into_iter().filter(|cell| !cell.is_empty()).collect();
+                    self.tell(&format!("{}: {}\n", if game.is_yours { "You" } else { "Machine" }, words.join(" ")))?;
+                    let next = played.after(&game.at);
+                    game.history.push((std::mem::replace(&mut game.at, next), game.is_yours, played));
+                    game.is_yours = !game.is_yours;
+                }
+                Reply::Undo => {
+                    let last = game.history.iter().rposition(|(_, was_yours, _)| *was_yours).unwrap_or(0);
+                    game.at = game.history[last].0.clone();
+                    game.history.truncate(last);
+                }
+                Reply::GoSecond => game.is_yours = false,
+                Reply::Quit => return Ok(None),
+            }
+        }
+    }
+
+    pub(super) fn play(&mut self, subject: Subject) -> Result<Status> {
+        let mut game = Game {
+            at: subject.position,
+            is_yours: !self.session.settings.machine_starts,
+            history: vec![],
+            effort: 0,
+            basis: Basis::Exact,
+        };
+        self.tell(HOW)?;
+        let result = self.turns(&mut game).map_err(|error| match error.kind() {
+            ErrorKind::Limit | ErrorKind::Interrupted => error.note(format!("the game stood at {}", game.at.brief())),
+            _ => error,
+        })?;
+        self.tell(&match result {
+            Some(Outcome::Win) => "You win.\n".to_owned(),
+            Some(Outcome::Lose) => "The machine wins.\n".to_owned(),
+            Some(Outcome::Draw) => "It is a draw.\n".to_owned(),
+            None => format!("The game is left at {}.\n", game.at.brief()),
+        })?;
+        if self.session.settings.format() == Format::Json {
+            let step = |(at, was_yours, played): &(Position, bool, Move)| {
+                Ok(
+                    json!({"player": if *was_yours { "you" } else { "machine" }, "label": played.label.text(), "to": played.after(at).source()?}),
+                )
+            };
+            let moves: Vec<_> = game.history.iter().map(step).collect::<Result<_>>()?;
+            self.output
+                .say(&render::json::line(&json!({"result": result.map(render::json::outcome_word), "moves": moves})))?;
+        }
+        Ok(Status::Done)
+    }
+}
