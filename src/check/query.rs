@@ -20,7 +20,6 @@ pub(crate) struct CheckedQuery {
     pub named_sum: Option<Expr>,
     /// The source text of the steps.
     pub steps: String,
-    pub scope: ScopeId,
     pub span: Span,
 }
 
@@ -59,17 +58,7 @@ impl Program {
         }
         let steps = query.span.source.text[query.subject.span.end as usize..query.span.end as usize].trim().to_owned();
         let named_sum = self.as_named_sum(&subject);
-        Ok(CheckedQuery {
-            verb: query.verb,
-            flow,
-            subject,
-            loops,
-            lets,
-            named_sum,
-            steps,
-            scope,
-            span: query.span.clone(),
-        })
+        Ok(CheckedQuery { verb: query.verb, flow, subject, loops, lets, named_sum, steps, span: query.span.clone() })
     }
 
     fn as_named_sum(&self, expr: &Expr) -> Option<Expr> {

@@ -138,9 +138,9 @@ impl Engine {
     fn answer_ints_slowly(&mut self, ask: Ask, id: GameId, args: &[i64]) -> Result<i64> {
         let part = Part::new(self.program.signature(id), args.iter().copied().map(Value::Int))?;
         let answer = self.answer(ask, &part.clone().into())?.int();
-        // A state that has a direct key is not negative, so with no `require` and no hint it needs no test at all.
+        // A state that has a direct key is not negative, so with no `require` on it and no hint it needs no test at all.
         let is_simple = |game: &&std::sync::Arc<crate::ir::Game>| {
-            game.requirements.is_empty() && (game.hints.is_empty() || !self.uses_hints())
+            game.requires_nothing_of_state() && (game.hints.is_empty() || !self.uses_hints())
         };
         if let Some(game) = self.program.game(id).filter(is_simple).filter(|_| !self.methods.plain).cloned() {
             let fixed = args.iter().zip(&game.fixed).map(|(&arg, is_fixed)| is_fixed.then_some(arg)).collect();

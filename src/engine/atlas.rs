@@ -115,7 +115,7 @@ impl Terrain for Engine {
             Ok(Visit::Next)
         };
         match outcome {
-            Outcome::Win => self.each_winning_move(&position, false, &mut add)?,
+            Outcome::Win => self.each_winning_move(&position, super::strategy::Listing::Bare, &mut add)?,
             _ => self.each_move(&position, false, &mut add)?,
         };
         Ok((outcome, Some(options)))

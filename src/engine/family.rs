@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::routines::Purpose;
+use super::shapes::Shape;
 use super::{Engine, TableSize, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::simplify;
@@ -27,6 +28,7 @@ pub(super) struct Family {
     /// Where the targets of its moves start.
     pub stage: Stage,
     pub is_plain: bool,
+    pub shape: Shape,
     heat: u64,
     specialised: Option<Box<Frame>>,
     /// Whether one of its options has come through a `worth`.
@@ -80,6 +82,7 @@ impl Engine {
             fixed,
             stage,
             is_plain,
+            shape: Shape::Unread,
             heat: 0,
             specialised: None,
             trusts: false,
@@ -169,6 +172,7 @@ impl Engine {
             let mut frame = Frame::new(&vm::compile(&self.specialise(&game, &fixed, stage), true));
             frame.family = node.family;
             self.families.all[node.family as usize].specialised = Some(frame);
+            self.shape(node.family)?;
         }
         result
     }
@@ -190,23 +194,12 @@ impl Engine {
         let resolved = self.resolve(position, self.first_stage())?;
         let mut methods = indexmap::IndexSet::new();
         for node in &resolved.nodes {
-            methods.insert((self.part_of(*node)?.game.name.clone(), self.method_of(node.family)));
+            methods.insert((self.part_of(*node)?.game.name.clone(), self.method_of(node.family)?));
         }
         if resolved.heap != 0 || position.parts().iter().any(|part| part.star_size().is_some()) {
             methods.insert(("star".to_owned(), "a Nim heap is worth its size".to_owned()));
         }
         Ok(methods.into_iter().collect())
-    }
-
-    fn method_of(&mut self, id: FamilyId) -> String {
-        let solved = crate::diagnostic::counted(self.store.table(id).positions, "position");
-        match self.family(id) {
-            Family { game: None, .. } => {
-                format!("a search of whole sums, since misère values do not add ({solved} so far)")
-            }
-            Family { is_plain: true, .. } => format!("the plain definition ({solved} so far)"),
-            _ => format!("a search of the positions that it can reach ({solved} so far)"),
-        }
     }
 
     pub fn table_sizes(&self) -> Vec<TableSize> {
@@ -220,7 +213,7 @@ impl Engine {
                 );
             }
             let size = sizes.entry(name).or_default();
-            *size = (size.0 + table.positions, size.1 + table.bytes_held());
+            *size = (size.0 + table.positions, size.1 + table.bytes_held() + family.shape.bytes_held());
         }
         sizes.into_iter().map(|(name, (positions, bytes))| TableSize { name, positions, bytes }).collect()
     }
@@ -239,6 +232,11 @@ impl Rules for Engine {
 
     #[inline]
     fn expand(&mut self, node: Node, trust: bool) -> Result<Option<Nimber>> {
+        if !matches!(self.family(node.family).shape, Shape::General(_))
+            && let Some(value) = self.value_by_shape(node)?
+        {
+            return Ok(Some(value));
+        }
         let result = match self.families.all[node.family as usize].specialised.take_if(|_| trust) {
             Some(mut frame) => {
                 let result = self.run_rules(&mut frame, node);

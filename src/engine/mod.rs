@@ -8,6 +8,7 @@ mod loader;
 mod misere;
 mod moves;
 mod routines;
+mod shapes;
 mod strategy;
 mod verify;
 
@@ -66,6 +67,23 @@ impl Engine {
         let (methods, files, routines, memos, families, pieces, atlas) = Default::default();
         let (program, budget, store) = (Program::new(), Budget::new(Limits::default()), Store::new());
         Engine { program, budget, methods, files, routines, memos, store, families, pieces, atlas, depth: 0 }
+    }
+
+    /// An engine with the same definitions and limits, and nothing solved.
+    fn fork(&self, methods: Methods) -> Engine {
+        Engine {
+            program: self.program.clone(),
+            budget: self.budget.clone(),
+            memos: self.constants(),
+            methods,
+            ..Engine::new()
+        }
+    }
+
+    /// The constants that have been computed.
+    fn constants(&self) -> HashMap<GameId, HashMap<Box<[u8]>, Value>> {
+        let constants = self.memos.iter().filter(|(id, _)| self.program.signature(**id).params.is_empty());
+        constants.map(|(id, memo)| (*id, memo.clone())).collect()
     }
 
     /// Runs one command's `work` under fresh `limits`.

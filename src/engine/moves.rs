@@ -113,7 +113,7 @@ impl Engine {
             Some((Outcome::Lose, _)) => Ok(Visit::Next),
             Some((Outcome::Win, _)) => visit(self, Move::claim("claim the win", Position::default())),
             Some((Outcome::Draw, _)) => visit(self, Move::claim("claim the draw", part.clone().into())),
-            None => self.each_written_move(part, labelled, visit),
+            None => self.each_written_move(part, Purpose::Listing { labelled, rounds: None }, visit),
         }
     }
 
@@ -130,8 +130,15 @@ impl Engine {
         }
     }
 
-    fn each_written_move(&mut self, part: &Part, labelled: bool, visit: &mut Visitor) -> Result<Visit> {
-        let purpose = Purpose::Listing { labelled };
+    /// Visits the moves of a heap that is far into a proved period, but only `rounds` at each end of a loop.
+    pub(super) fn each_telling_move(&mut self, part: &Part, rounds: usize, visit: &mut Visitor) -> Result<Visit> {
+        let purpose = Purpose::Listing { labelled: true, rounds: Some(rounds) };
+        self.each_written_move(part, purpose, &mut |engine, found| {
+            if found.dropped.is_some() { Ok(Visit::Next) } else { visit(engine, found) }
+        })
+    }
+
+    fn each_written_move(&mut self, part: &Part, purpose: Purpose, visit: &mut Visitor) -> Result<Visit> {
         let mut frame = self.take_frame(part.game.id, purpose);
         frame.bind(part.args.iter());
         let mut last = Visit::Next;

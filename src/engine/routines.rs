@@ -26,7 +26,7 @@ pub(super) enum Purpose {
     Function { simplified: bool },
     Fault,
     Ending,
-    Listing { labelled: bool },
+    Listing { labelled: bool, rounds: Option<usize> },
     Hint(HintKind),
     Picture,
     Valuing(Stage),
@@ -48,7 +48,7 @@ impl Engine {
         let routine = match (purpose, self.program.game(id).cloned()) {
             (Purpose::Fault, Some(game)) => game.fault(),
             (Purpose::Ending, Some(game)) => game.ending(),
-            (Purpose::Listing { labelled }, Some(game)) => game.listing(labelled),
+            (Purpose::Listing { labelled, rounds }, Some(game)) => game.listing(labelled, rounds),
             (Purpose::Hint(kind), Some(game)) => game.hint(kind),
             (Purpose::Picture, Some(game)) => game.picture(),
             (Purpose::Valuing(stage), Some(game)) => valuing::routine(&game, stage, &mut Expr::clone),

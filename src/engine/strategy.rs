@@ -5,7 +5,7 @@ use super::{Engine, Move, Visit};
 use crate::diagnostic::Result;
 use crate::ir::Stage;
 use crate::theory::{GameValue, Outcome};
-use crate::value::{Part, Position};
+use crate::value::{Part, Position, Value};
 
 /// What a choice by remoteness may cost: a few tenths of a second.
 const REMOTENESS_TICKS: u64 = 30_000_000;
@@ -23,6 +23,15 @@ pub(crate) enum Basis {
     Hint,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Listing {
+    /// Every move, with no label.
+    Bare,
+    Labelled,
+    /// Of a huge heap with a proved period, only enough moves to show every value.
+    Telling,
+}
+
 pub(crate) struct Choice {
     pub moves: Vec<Move>,
     pub basis: Basis,
@@ -37,7 +46,7 @@ impl Engine {
     pub(super) fn each_winning_move(
         &mut self,
         position: &Position,
-        labelled: bool,
+        listing: Listing,
         visit: &mut Visitor,
     ) -> Result<Visit> {
         if self.outcome(position)? != Outcome::Win {
@@ -51,7 +60,7 @@ impl Engine {
             position.parts().iter().enumerate().filter(|(index, _)| infinite.is_none_or(|only| only == *index))
         {
             let wanted = total ^ values[index].finite().unwrap_or(0);
-            if self.each_move_to(part, wanted, labelled, &mut |engine, found| {
+            if self.each_move_to(part, wanted, listing, &mut |engine, found| {
                 visit(engine, Move { part: index, ..found })
             })? == Visit::Stop
             {
@@ -62,19 +71,27 @@ impl Engine {
     }
 
     /// Visits the moves of `part` whose targets have the value `wanted`.
-    fn each_move_to(&mut self, part: &Part, wanted: u64, labelled: bool, visit: &mut Visitor) -> Result<Visit> {
-        match part.star_size() {
-            Some(size) if wanted < size as u64 => visit(self, Move::from_star(size, size - wanted as i64, labelled)),
-            Some(_) => Ok(Visit::Next),
-            None => self.each_move(&part.clone().into(), labelled, &mut |engine, found| {
-                if engine.value(&found.left)?.finite() == Some(wanted) { visit(engine, found) } else { Ok(Visit::Next) }
-            }),
+    fn each_move_to(&mut self, part: &Part, wanted: u64, listing: Listing, visit: &mut Visitor) -> Result<Visit> {
+        let labelled = listing != Listing::Bare;
+        if let Some(size) = part.star_size() {
+            return if wanted < size as u64 {
+                visit(self, Move::from_star(size, size - wanted as i64, labelled))
+            } else {
+                Ok(Visit::Next)
+            };
+        }
+        let mut wins = |engine: &mut Engine, found: Move| {
+            if engine.value(&found.left)?.finite() == Some(wanted) { visit(engine, found) } else { Ok(Visit::Next) }
+        };
+        match if listing == Listing::Telling { self.telling_rounds(part)? } else { None } {
+            Some(rounds) => self.each_telling_move(part, rounds, &mut wins),
+            None => self.each_move(&part.clone().into(), labelled, &mut wins),
         }
     }
 
-    fn first_winning_moves(&mut self, position: &Position, most: usize) -> Result<Vec<Move>> {
+    fn first_winning_moves(&mut self, position: &Position, listing: Listing, most: usize) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
-        self.each_winning_move(position, true, &mut |_, found| {
+        self.each_winning_move(position, listing, &mut |_, found| {
             moves.push(found);
             Ok(if moves.len() < most { Visit::Next } else { Visit::Stop })
         })?;
@@ -83,14 +100,28 @@ impl Engine {
 
     /// With or without progress.
     pub fn all_winning_moves(&mut self, position: &Position) -> Result<Vec<Move>> {
-        let moves = self.first_winning_moves(position, crate::limits::VALUE_ITEMS + 1)?;
+        let moves = self.first_winning_moves(position, Listing::Labelled, crate::limits::VALUE_ITEMS + 1)?;
         self.budget.reserve_items(moves.len() as u128, 0).map(|_| moves)
     }
 
     /// Up to `most` winning moves, any of which may be played again and again and the game still ends.
     pub fn strategy(&mut self, position: &Position, most: usize) -> Result<Choice> {
-        let mut moves = self.first_winning_moves(position, most + 1)?;
-        let is_cut = moves.len() > most;
+        let mut moves = self.first_winning_moves(position, Listing::Telling, most + 1)?;
+        let mut is_cut = moves.len() > most;
+        // A winning split of a huge heap into two large ones comes again with every period.
+        for found in moves.iter().filter(|found| found.left.parts().len() > 1) {
+            let size = |part: &Part| {
+                part.args.iter().filter_map(|arg| if let Value::Int(size) = arg { Some(*size) } else { None }).max()
+            };
+            let heap = &position.parts()[found.part];
+            let period = if self.telling_rounds(heap)?.is_some() {
+                self.heap_sweep(heap)?.and_then(|(sweep, _)| sweep.period())
+            } else {
+                None
+            };
+            is_cut |= period
+                .is_some_and(|period| found.left.parts().iter().all(|part| size(part) >= Some(period.start as i64)));
+        }
         moves.truncate(most);
         let count = moves.len();
         let basis = if self.rests_on_worth(position)? {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Expr, Head, Routine, Var};
-use crate::builtin::{Ask, Comparison, Fold, Op};
+use crate::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op};
 use crate::diagnostic::Span;
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
@@ -86,6 +86,12 @@ impl Game {
         self.hints.iter().filter(move |hint| hint.kind == kind)
     }
 
+    /// Whether every `require` is about the fixed parameters alone.
+    pub fn requires_nothing_of_state(&self) -> bool {
+        let tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
+        !tests.into_iter().any(|test| self.select(false, &self.params).any(|param| test.mentions(param)))
+    }
+
     pub fn has_goal(&self) -> bool {
         self.endings.iter().any(|ending| ending.is_goal)
     }
@@ -145,12 +151,14 @@ impl Game {
     }
 
     /// Yields the label and the target of each way through the `move` clauses, legal or not.
-    pub fn listing(&self, labelled: bool) -> Routine {
+    ///
+    /// With `rounds`, a loop over a range goes through only that many items at each end.
+    pub fn listing(&self, labelled: bool, rounds: Option<usize>) -> Routine {
         let moves = Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
             let label = if labelled { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
             Expr::tuple(vec![label, leaf.args[1].clone()], &leaf.args[1].span).give()
         });
-        self.routine(moves)
+        self.routine(rounds.map_or_else(|| moves.clone(), |rounds| thinned(&moves, rounds as i64)))
     }
 
     /// Gives the index in [`Game::hints`] of the first hint of this `kind` that applies, or -1, and its position.
@@ -192,4 +200,35 @@ fn first_fault(value: Expr) -> Expr {
             .share(|fault| fault.clone().compare(Comparison::NotEqual, none.clone()).guard(fault.give()))
     });
     Expr::new(Head::Fold(Fold::First), vec![real, none], Type::Str, &span)
+}
+
+fn thinned(flow: &Expr, rounds: i64) -> Expr {
+    flow.rewrite(&mut |node| {
+        let (Head::For(var), [items, body]) = (&node.head, &node.args[..]) else {
+            // A loop that computes a value is not one over moves.
+            return matches!(node.head, Head::Fold(_)).then(|| node.clone());
+        };
+        let (span, body) = (&node.span, thinned(body, rounds));
+        matches!(items.ty, Type::List(_)).then(|| {
+            items.clone().share(|items| {
+                let number = |value| Expr::int(value, span);
+                let tail = Expr::arith(
+                    Arith::Max,
+                    number(rounds),
+                    Expr::arith(Arith::Subtract, items.clone().len(), number(rounds), span),
+                    span,
+                );
+                let slice = |from, to| {
+                    Expr::op(
+                        Op::Lists(ListOp::Slice { inclusive: false }),
+                        vec![items.clone(), from, to],
+                        items.ty.clone(),
+                        span,
+                    )
+                };
+                let ends = [slice(number(0), number(rounds)), slice(tail, number(i64::MAX))];
+                Expr::each(ends.map(|end| Expr::for_each(var.clone(), end, body.clone())).into(), span)
+            })
+        })
+    })
 }

@@ -6,6 +6,7 @@
 mod build;
 mod game;
 pub(crate) mod refute;
+pub(crate) mod shape;
 pub(crate) mod simplify;
 pub(crate) mod valuing;
 

@@ -90,18 +90,20 @@ impl Valuing<'_> {
         }
         let terms = terms(target);
         let Some(own) = terms.iter().map(|term| self.own_args(term)).collect::<Option<Vec<&[Expr]>>>() else {
-            return self.emit(Emit::Target, vec![target.clone()]);
+            return Expr::emit(Emit::Target, vec![target.clone()], &target.span);
         };
         let unhinted = self.hints(self.stage).is_empty();
         let width = self.game.params.len();
         Expr::bind_all(own.concat(), |vars| {
             let parts: Vec<&[Var]> = (0..own.len()).map(|index| &vars[index * width..][..width]).collect();
             let whole = match parts[..] {
-                [only] if unhinted => self.emit(Emit::Move, self.state(only)),
-                [left, right] if unhinted => self.emit(Emit::Split, [self.state(left), self.state(right)].concat()),
+                [only] if unhinted => Expr::emit(Emit::Move, self.state(only), &target.span),
+                [left, right] if unhinted => {
+                    Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), &target.span)
+                }
                 _ => {
                     let mut flows: Vec<Expr> = parts.iter().map(|args| self.own_part(args, self.stage)).collect();
-                    flows.push(self.emit(Emit::End, vec![]));
+                    flows.push(Expr::emit(Emit::End, vec![], &target.span));
                     Expr::each(flows, &target.span)
                 }
             };

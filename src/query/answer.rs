@@ -41,6 +41,8 @@ pub(crate) enum Answer {
         table: Table,
     },
     Graph(PositionGraph),
+    Period(PeriodReport),
+    Guess(Conjecture),
     Check {
         cases: u64,
         counterexample: Option<Counterexample>,
@@ -200,6 +202,37 @@ impl Table {
     pub fn rows(&self) -> impl Iterator<Item = &[Datum]> + Clone {
         (0..self.rows).map(|row| &self.cells[row * self.columns.len()..][..self.columns.len()])
     }
+}
+
+pub(crate) struct PeriodReport {
+    /// The loop's variable, and the ends of its range.
+    pub name: String,
+    pub first: i64,
+    pub last: i64,
+    pub found: Option<FoundPeriod>,
+}
+
+pub(crate) struct FoundPeriod {
+    pub start: i64,
+    pub length: i64,
+    pub gain: i64,
+    /// The first few exceptions, and the first few values of one period.
+    pub exceptions: Vec<i64>,
+    pub values: Vec<i64>,
+    pub exception_count: usize,
+    /// The theorem, and the last value that it needs. `None` if the period is only observed.
+    pub proof: Option<(&'static str, i64)>,
+}
+
+pub(crate) struct Conjecture {
+    pub formula: Option<String>,
+    /// Whether it is for the values, or only for the losing positions.
+    pub is_of_values: bool,
+    /// The formula as a condition, and steps that go further than those that were given.
+    pub claim: Option<String>,
+    pub further: String,
+    pub fitted: usize,
+    pub cases: usize,
 }
 
 pub(crate) struct Counterexample {

@@ -5,7 +5,9 @@ mod cases;
 mod check;
 mod explain;
 mod graph;
+mod guess;
 pub(crate) mod manual;
+mod period;
 mod position;
 mod settings;
 mod table;
@@ -46,9 +48,8 @@ pub(crate) fn run(
         Verb::Graph => graph::graph(engine, query, settings),
         Verb::Check => check::check(engine, query),
         Verb::Verify => check::verify(engine, query),
-        verb => {
-            Err(crate::diagnostic::Diagnostic::usage(format!("`{}` is not available in this version", verb.word())))
-        }
+        Verb::Period => period::period(engine, query),
+        Verb::Guess => guess::guess(engine, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
 }

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Applied, Basis, Move, Verified};
 use crate::query::{Answer, Appraisal, Appraised, Counterexample, Datum, Strategy, Subject, Table};
-use crate::query::{Arrow, ArrowKind, Explanation, LineEnd, PositionGraph, Vertex};
+use crate::query::{Arrow, ArrowKind, Explanation, LineEnd, PeriodReport, PositionGraph, Vertex};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Position, Type, Value, print};
@@ -223,6 +223,24 @@ pub(crate) fn answer(answer: &Answer) -> Result<Json> {
             )
         }
         Answer::Table(own) | Answer::Plot { table: own, .. } => table(own)?,
+        Answer::Period(PeriodReport { found: None, last, .. }) => {
+            json!({"preperiod": null, "period": null, "gain": null, "proved": false, "up_to": last})
+        }
+        Answer::Period(PeriodReport { found: Some(found), last, .. }) => json!({
+            "preperiod": found.start,
+            "period": found.length,
+            "gain": found.gain,
+            "proved": found.proof.is_some(),
+            "theorem": found.proof.map(|(theorem, _)| theorem),
+            "up_to": found.proof.map_or(*last, |(_, reach)| reach),
+            "exception_count": found.exception_count,
+            "exceptions": found.exceptions,
+        }),
+        Answer::Guess(guess) => json!({
+            "formula": guess.formula,
+            "of": if guess.is_of_values { "grundy" } else { "loses" },
+            "check": guess.claim.as_ref().map(|claim| format!("check {claim} {}", guess.further)),
+        }),
         Answer::Graph(own) => graph(own)?,
         Answer::Check { cases, counterexample: None } => json!({"holds": true, "cases": cases}),
         Answer::Check { cases, counterexample: Some(found) } => {

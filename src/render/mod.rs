@@ -7,6 +7,7 @@ mod explain;
 mod graph;
 pub(crate) mod json;
 mod layout;
+mod pattern;
 mod plot_svg;
 mod plot_text;
 mod sheet;

@@ -66,6 +66,12 @@ pub(crate) fn entry(command: &Span, answer: &Answer) -> Result<String> {
         Answer::Moves { subject, moves: all, .. } => moves(subject, all)?,
         Answer::Strategy(strategy) => moves(&strategy.subject, &strategy.moves)?,
         Answer::Table(own) => table(own)?,
+        Answer::Period(report) => report.found.as_ref().map_or("no period\n".to_owned(), |found| {
+            format!(
+                "period {}\npreperiod {}\ngain {}\nexceptions {}\n",
+                found.length, found.start, found.gain, found.exception_count
+            )
+        }),
         _ => unreachable!("the parser lets no other command be a snapshot"),
     };
     Ok(format!("{}\n{facts}", heading(command)))

@@ -33,6 +33,8 @@ pub(crate) fn answer(answer: &Answer, style: Style) -> String {
             plot_text::plot(title, table, style).unwrap_or_else(|error| format!("{error}\n"))
         }
         Answer::Graph(own) => graph::dot(own),
+        Answer::Period(report) => super::pattern::period(report, style),
+        Answer::Guess(guess) => super::pattern::conjecture(guess, style),
         Answer::Table(table) => table::table(table, style),
         Answer::Check { cases: 0, .. } => "holds, but only because the steps give no case\n".to_owned(),
         Answer::Check { cases: 1, counterexample: None } => "holds\n".to_owned(),

@@ -1,9 +1,11 @@
 //! The position graph and the methods over it. Games are seen only through [`Rules`].
 
 pub(crate) mod grid;
+mod heaps;
 mod interner;
 mod key;
 mod labelling;
+mod lines;
 pub(crate) mod paths;
 mod search;
 mod slots;
@@ -14,8 +16,10 @@ mod table;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
 use crate::theory::Nimber;
+pub(crate) use heaps::HeapSweep;
 pub(crate) use interner::Interner;
 pub(crate) use key::{Key, Layout};
+pub(crate) use lines::LineSweep;
 pub(crate) use search::solve;
 pub(crate) use store::Store;
 

@@ -2,7 +2,9 @@
 
 mod game_value;
 pub(crate) mod nim;
+pub(crate) mod period;
 pub(crate) mod primes;
+pub(crate) mod rule;
 
 pub(crate) use game_value::{GameValue, Outcome};
 

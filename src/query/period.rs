@@ -1,0 +1,122 @@
+//! `period`.
+
+use super::cases::each_subject;
+use super::{Answer, FoundPeriod, PeriodReport};
+use crate::check::CheckedQuery;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Engine, Visit};
+use crate::ir::simplify::simplify;
+use crate::ir::{Expr, Head};
+use crate::theory::period::{self, Period};
+use crate::value::{Range, Type, Value};
+
+const MOST_EXCEPTIONS: usize = 1_000;
+const MOST_SHOWN_VALUES: usize = 200;
+
+/// The integer that the subject is, or that it is worth.
+pub(super) fn number_of(engine: &mut Engine, subject: &Value) -> Result<Option<i64>> {
+    let Value::Position(position) = subject else { return Ok(Some(subject.int())) };
+    engine.require_legal(position)?;
+    Ok(engine.value(position)?.finite().map(|value| value as i64))
+}
+
+fn found(
+    period: Period,
+    range: Range,
+    value: impl Fn(usize) -> i64,
+    proof: Option<(&'static str, i64)>,
+) -> FoundPeriod {
+    let mut exceptions = period.exceptions(&value).map(|index| range.at(index as i64));
+    let listed: Vec<i64> = exceptions.by_ref().take(MOST_EXCEPTIONS).collect();
+    let values = (period.start..period.start + period.length).take(MOST_SHOWN_VALUES).map(&value).collect();
+    let (start, length) = (range.at(period.start as i64), period.length as i64 * range.step);
+    FoundPeriod {
+        start,
+        length,
+        gain: period.gain,
+        exception_count: listed.len() + exceptions.count(),
+        exceptions: listed,
+        values,
+        proof,
+    }
+}
+
+/// If the subject is one game whose heap is the loop's variable plus a constant: that constant, and the game at the
+/// start of the range.
+fn heap_offset(engine: &mut Engine, query: &CheckedQuery, first: i64) -> Result<Option<(i64, crate::value::Part)>> {
+    let (var, subject) = (&query.loops[0][0], simplify(&query.subject, [], engine));
+    let Head::Part(signature) = &subject.head else { return Ok(None) };
+    let Some(game) = engine.program.game(signature.id).cloned() else { return Ok(None) };
+    let [heap] = game.select(false, &subject.args).collect::<Vec<_>>()[..] else { return Ok(None) };
+    let offset = match heap.as_op(&crate::builtin::Op::Arith(crate::builtin::Arith::Add)) {
+        Some([a, b]) if a.is(var) => b.as_int(),
+        Some([a, b]) if b.is(var) => a.as_int(),
+        _ => heap.is(var).then_some(0),
+    };
+    let Some(offset) = offset.filter(|_| !game.select(true, &subject.args).any(|arg| arg.mentions(var))) else {
+        return Ok(None);
+    };
+    let position =
+        engine.evaluate(&Expr::bind(var.clone(), Expr::int(first, &subject.span), subject))?.position().clone();
+    engine.require_legal(&position)?;
+    // With a `require`, a later heap of the range might not be a position at all.
+    Ok(game.requires_nothing_of_state().then(|| (offset, position.parts()[0].clone())))
+}
+
+/// The period by a theorem, if one applies and the range would show that period too.
+fn proved(engine: &mut Engine, query: &CheckedQuery, range: Range) -> Result<Option<FoundPeriod>> {
+    let Some((offset, part)) = heap_offset(engine, query, range.start)?.filter(|_| range.step == 1) else {
+        return Ok(None);
+    };
+    let Some((sweep, budget)) = engine.heap_sweep(&part)? else { return Ok(None) };
+    let Some(theorem) = sweep.rule.theorem() else { return Ok(None) };
+    let (first, count) = ((range.start + offset) as usize, range.len as usize);
+    let shown = |period: Period| {
+        Some(Period { start: period.start.saturating_sub(first), ..period }).filter(|period| period.shows_in(count))
+    };
+    sweep.value(first.saturating_add(count - 1), budget)?;
+    // A period that the range shows may need a few more values for its proof.
+    if sweep.period().is_none()
+        && period::observe(
+            &(first..sweep.len()).flat_map(|heap| sweep.known(heap)).map(|v| v as i64).collect::<Vec<_>>(),
+        )
+        .is_some()
+    {
+        sweep.value(sweep.len() + sweep.len() / 2 + sweep.rule.proof_length(first, 1), budget)?;
+    }
+    let Some((whole, period)) = sweep.period().and_then(|whole| Some((whole, shown(whole)?))) else { return Ok(None) };
+    let last = sweep.rule.proof_length(whole.start, whole.length) as i64 - 1 - offset;
+    Ok(Some(found(period, range, |index| sweep.known(first + index).unwrap_or(0) as i64, Some((theorem, last)))))
+}
+
+pub(super) fn period(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+    let walked = &query.flow.args[0];
+    let range = match (engine.evaluate(walked)?, &query.loops[0][..]) {
+        (Value::Range(range), [var]) if range.step > 0 && range.len > 0 && var.ty == Type::Int => range,
+        _ => {
+            return Err(Diagnostic::typing(&walked.span, "`period` needs a rising range that is not empty")
+                .help("write `for n in 0..1000`"));
+        }
+    };
+    let mut report = PeriodReport {
+        name: query.loops[0][0].name.to_string(),
+        first: range.start,
+        last: range.at(range.len - 1),
+        found: None,
+    };
+    report.found = proved(engine, query, range)?;
+    if report.found.is_none() {
+        let mut values = Vec::new();
+        each_subject(engine, query, |engine, _, subject| {
+            let infinite = || {
+                Diagnostic::runtime("this position has no finite value, so there is no period of values")
+                    .help("`table` shows them")
+            };
+            values.push(number_of(engine, &subject)?.ok_or_else(infinite)?);
+            engine.budget.reserve_items(values.len() as u128, 0).map(|_| Visit::Next)
+        })?;
+        engine.budget.reserve(20 * values.len())?;
+        report.found = period::observe(&values).map(|period| found(period, range, |index| values[index], None));
+    }
+    Ok(Answer::Period(report))
+}

@@ -1,0 +1,58 @@
+//! `period` and `guess`, with what is proved kept apart from what is only seen.
+
+use super::layout::{paragraph, wrap};
+use super::{Ink, Style, printable};
+use crate::diagnostic::counted;
+use crate::query::{Conjecture, PeriodReport};
+
+const MOST_EXCEPTIONS: usize = 60;
+
+pub(super) fn period(report: &PeriodReport, style: Style) -> String {
+    let PeriodReport { name, first, last, .. } = report;
+    let Some(found) = &report.found else {
+        return paragraph(
+            &format!(
+                "No period shows for {name} from {first} to {last}. One counts only if it repeats, and for longer than it took to start."
+            ),
+            style,
+        );
+    };
+    let gain = if found.gain == 0 { String::new() } else { format!(", gaining {} each time", found.gain) };
+    let standing = match found.proof {
+        Some((theorem, reach)) => {
+            format!("{} by {theorem}, from the values up to {name} = {reach}", style.paint(Ink::Strong, "proved"))
+        }
+        None => format!("only {}, up to {name} = {last}", style.paint(Ink::Strong, "observed")),
+    };
+    let listed = |label: &str, numbers: &[i64], is_cut: bool| {
+        let words = numbers.iter().map(i64::to_string).chain(is_cut.then(|| "…".to_owned()));
+        format!("  {label}: {}\n", wrap(words, label.len() + 4, style.width))
+    };
+    let mut text = format!("period {} from {name} = {}{gain}: {standing}\n", found.length, found.start);
+    text += &listed("one period", &found.values, found.values.len() >= 200);
+    if found.exception_count > 0 {
+        let shown = &found.exceptions[..found.exceptions.len().min(MOST_EXCEPTIONS)];
+        text += &listed(
+            &format!("{} at", counted(found.exception_count, "exception")),
+            shown,
+            shown.len() < found.exception_count,
+        );
+    }
+    text
+}
+
+pub(super) fn conjecture(guess: &Conjecture, style: Style) -> String {
+    let Some(claim) = guess.claim.as_deref().map(printable) else {
+        let what = if guess.is_of_values { "the values" } else { "the values, or the losing positions," };
+        return format!("No small formula fits {what} of these {} cases.\n", guess.cases);
+    };
+    let lead =
+        if guess.is_of_values { "" } else { "No small formula fits the values, but one fits the losing positions.\n" };
+    format!(
+        "{lead}Conjecture: {}\nIt was fitted on {} cases and confirmed on {} more, which is no proof. To test it further:\n  check {claim} {}\n",
+        style.paint(Ink::Strong, &claim),
+        guess.fitted,
+        guess.cases - guess.fitted,
+        printable(&guess.further)
+    )
+}

@@ -1,0 +1,222 @@
+//! Looks through splits for the values that are still wanted, with the widest vectors that the machine has.
+//!
+//! The wanted values are a bit set held in registers. Each xor is tested against it by a table look-up within the
+//! vector, and only the rare hit leaves the loop.
+#![allow(unsafe_code)]
+
+use super::Marks;
+
+#[derive(Clone, Copy)]
+pub(super) enum Scanner {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// The least value that is not marked, or else the number of `marks`.
+pub(super) fn first_unmarked(marks: &[u8]) -> usize {
+    let full = 8 * marks.as_chunks::<8>().0.iter().take_while(|&&word| word == [1; 8]).count();
+    full + marks[full..].iter().take_while(|&&mark| mark == 1).count()
+}
+
+impl Scanner {
+    /// Those that this machine can run, best last.
+    fn available() -> Vec<Scanner> {
+        let all = [
+            (Scanner::Portable, true),
+            #[cfg(target_arch = "x86_64")]
+            (Scanner::Avx2, is_x86_feature_detected!("avx2")),
+            #[cfg(target_arch = "x86_64")]
+            (Scanner::Avx512, is_x86_feature_detected!("avx512bw")),
+        ];
+        all.into_iter().filter(|own| own.1).map(|own| own.0).collect()
+    }
+
+    pub fn detect() -> Scanner {
+        Scanner::available().pop().unwrap_or(Scanner::Portable)
+    }
+
+    pub fn name(self) -> &'static str {
+        if matches!(self, Scanner::Portable) { "a scan of the splits" } else { "vector instructions over the splits" }
+    }
+
+    /// Marks each value below `ceiling` that is the xor of a pair, and returns how many pairs that took.
+    /// The xors are all below `bound`, a power of two from 64 up.
+    pub fn find(self, lesser: &[u16], greater: &[u16], marks: &mut Marks, ceiling: usize, bound: usize) -> usize {
+        let done = match self {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: this scanner is made only after the processor has been seen to have AVX-512BW.
+            Scanner::Avx512 if bound <= x86::MOST_VALUES => unsafe {
+                x86::find_avx512(lesser, greater, marks, ceiling, bound)
+            },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: this scanner is made only after the processor has been seen to have AVX2.
+            Scanner::Avx2 if bound <= x86::MOST_VALUES / 2 => unsafe {
+                x86::find_avx2(lesser, greater, marks, ceiling)
+            },
+            _ => 0,
+        };
+        let (mut done, mut first) = (done, 0);
+        for (lesser, greater) in lesser[done..].chunks(512).zip(greater[done..].chunks(512)) {
+            first += first_unmarked(&marks[first..ceiling]);
+            if first == ceiling.min(bound) {
+                break;
+            }
+            lesser.iter().zip(greater).for_each(|(a, b)| marks[usize::from(a ^ b)] = 1);
+            done += lesser.len();
+        }
+        done
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    use super::Marks;
+
+    pub const MOST_VALUES: usize = 2048;
+
+    /// The unmarked values below a ceiling.
+    struct Wanted {
+        bits: [u64; MOST_VALUES / 64],
+        count: u32,
+    }
+
+    impl Wanted {
+        #[target_feature(enable = "avx2")]
+        fn new(marks: &Marks, ceiling: usize) -> Wanted {
+            let mut bits = [0; MOST_VALUES / 64];
+            for (index, (word, marks)) in
+                bits.iter_mut().zip(marks.as_chunks::<64>().0).take(ceiling.div_ceil(64)).enumerate()
+            {
+                // SAFETY: 64 bytes are two vectors of 32, and every bit pattern is a vector.
+                let halves = unsafe { transmute::<[u8; 64], [__m256i; 2]>(*marks) };
+                let [low, high] = halves.map(|half| {
+                    u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(half, _mm256_setzero_si256())) as u32)
+                });
+                *word = (low | high << 32) & u64::MAX >> (64 * (index + 1)).saturating_sub(ceiling);
+            }
+            Wanted { count: bits.iter().map(|word| word.count_ones()).sum(), bits }
+        }
+
+        /// Marks the xors at the places that are set in `hits`.
+        #[inline(always)]
+        fn strike(&mut self, mut hits: u64, lesser: &[u16], greater: &[u16], marks: &mut Marks) {
+            while hits != 0 {
+                let place = hits.trailing_zeros() as usize;
+                let value = usize::from(lesser[place] ^ greater[place]);
+                self.count -= u32::from(marks[value] ^ 1);
+                marks[value] = 1;
+                self.bits[value / 64 % self.bits.len()] &= !(1 << (value % 64));
+                hits &= hits - 1;
+            }
+        }
+    }
+
+    #[target_feature(enable = "avx512f,avx512bw,avx2,popcnt")]
+    pub fn find_avx512(lesser: &[u16], greater: &[u16], marks: &mut Marks, ceiling: usize, bound: usize) -> usize {
+        let mut wanted = Wanted::new(marks, ceiling);
+        // SAFETY: these are plain integers of the same total size as the vectors, and every bit pattern is a vector.
+        let table_of = |bits| unsafe { transmute::<[u64; 32], [__m512i; 4]>(bits) };
+        // SAFETY: as above.
+        let vectors = |lanes: &[u16; 64]| unsafe { transmute::<[u16; 64], [__m512i; 2]>(*lanes) };
+        let (mut table, mut done) = (table_of(wanted.bits), 0);
+        // A longer stretch between looks at the hits means fewer wrong guesses by the branch predictor.
+        for (lesser, greater) in lesser.as_chunks::<256>().0.iter().zip(greater.as_chunks::<256>().0) {
+            if wanted.count == 0 {
+                break;
+            }
+            let (lesser, greater) = (lesser.as_chunks::<64>().0, greater.as_chunks::<64>().0);
+            let test = |xor: __m512i| {
+                let index = _mm512_srli_epi16::<4>(xor);
+                let mut words = _mm512_permutex2var_epi16(table[0], index, table[1]);
+                if bound > MOST_VALUES / 2 {
+                    let is_high = _mm512_test_epi16_mask(index, _mm512_set1_epi16(64));
+                    words = _mm512_mask_mov_epi16(words, is_high, _mm512_permutex2var_epi16(table[2], index, table[3]));
+                }
+                u64::from(_mm512_test_epi16_mask(
+                    words,
+                    _mm512_sllv_epi16(_mm512_set1_epi16(1), _mm512_and_si512(xor, _mm512_set1_epi16(15))),
+                ))
+            };
+            let mut hits = [0; 4];
+            for (index, hits) in hits.iter_mut().enumerate() {
+                let (a, b) = (vectors(&lesser[index]), vectors(&greater[index]));
+                *hits = test(_mm512_xor_si512(a[0], b[0])) | test(_mm512_xor_si512(a[1], b[1])) << 32;
+            }
+            if hits != [0; 4] {
+                (0..4).for_each(|index| wanted.strike(hits[index], &lesser[index], &greater[index], marks));
+                table = table_of(wanted.bits);
+            }
+            done += 256;
+        }
+        done
+    }
+
+    #[target_feature(enable = "avx2,popcnt")]
+    pub fn find_avx2(lesser: &[u16], greater: &[u16], marks: &mut Marks, ceiling: usize) -> usize {
+        let mut wanted = Wanted::new(marks, ceiling);
+        // SAFETY: 16 lanes of 16 bits are one vector, and every bit pattern is a vector.
+        let vector = |lanes: &[u16; 16]| unsafe { transmute::<[u16; 16], __m256i>(*lanes) };
+        let powers = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
+        let mut done = 0;
+        for (lesser, greater) in lesser.as_chunks::<32>().0.iter().zip(greater.as_chunks::<32>().0) {
+            if wanted.count == 0 {
+                break;
+            }
+            let xor = |half: usize| {
+                _mm256_xor_si256(vector(&lesser.as_chunks().0[half]), vector(&greater.as_chunks().0[half]))
+            };
+            // Packing interleaves the halves by 64 bits; the hits are put back in order below.
+            let packed = |each: &dyn Fn(__m256i) -> __m256i| _mm256_packus_epi16(each(xor(0)), each(xor(1)));
+            let (bytes, bits) =
+                (packed(&|x| _mm256_srli_epi16::<3>(x)), packed(&|x| _mm256_and_si256(x, _mm256_set1_epi16(7))));
+            let mut found = _mm256_setzero_si256();
+            for (plane, words) in wanted.bits.as_chunks::<2>().0.iter().take(ceiling.div_ceil(128)).enumerate() {
+                // An index outside this plane of 16 bytes saturates to one with its top bit set, which reads as 0.
+                let index = _mm256_adds_epu8(
+                    _mm256_xor_si256(bytes, _mm256_set1_epi8(16 * plane as i8)),
+                    _mm256_set1_epi8(0x70),
+                );
+                let table = _mm256_broadcastsi128_si256(_mm_set_epi64x(words[1] as i64, words[0] as i64));
+                found = _mm256_or_si256(found, _mm256_shuffle_epi8(table, index));
+            }
+            let missed =
+                _mm256_cmpeq_epi8(_mm256_and_si256(found, _mm256_shuffle_epi8(powers, bits)), _mm256_setzero_si256());
+            let hits = !_mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(missed)) as u32;
+            wanted.strike(hits.into(), lesser, greater, marks);
+            done += 32;
+        }
+        done
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_scanner_marks_just_the_xors_that_are_there() {
+        let mut seed = 1u64;
+        let mut random = move |below: usize| {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (seed >> 33) as usize % below
+        };
+        for round in 0..600 {
+            let bound = 64 << (round % 7);
+            let (count, ceiling) = (random(3000), random(bound + 1));
+            let [lesser, greater] = [(); 2].map(|()| (0..count).map(|_| random(bound) as u16).collect::<Vec<u16>>());
+            let mut expected = vec![0; bound];
+            lesser.iter().zip(&greater).for_each(|(a, b)| expected[usize::from(a ^ b)] = 1);
+            for scanner in Scanner::available() {
+                let mut marks = Box::new([0; 1 << 16]);
+                scanner.find(&lesser, &greater, &mut marks, ceiling, bound);
+                assert_eq!(marks[..ceiling], expected[..ceiling], "{}", scanner.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Periods of sequences.
+
+/// `v[n + length] = v[n] + gain` for every `n` from `start` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Period {
+    pub start: usize,
+    pub length: usize,
+    pub gain: i64,
+}
+
+/// Fewer matches than this mean nothing, however short the period.
+const LEAST_MATCHES: usize = 8;
+
+impl Period {
+    /// Whether `count` values are enough to show it: it repeats at least once, and for longer than it took to start.
+    pub fn shows_in(&self, count: usize) -> bool {
+        count.saturating_sub(self.start + self.length) >= self.length.max(self.start).max(LEAST_MATCHES)
+    }
+
+    /// The index below `start + length` that has the value of `index`, when there is no gain.
+    pub fn fold(&self, index: usize) -> usize {
+        if index < self.start { index } else { self.start + (index - self.start) % self.length }
+    }
+
+    /// The indexes before the start whose values are not those that the period would give them.
+    pub fn exceptions<'a>(&'a self, value: impl Fn(usize) -> i64 + 'a) -> impl Iterator<Item = usize> + 'a {
+        (0..self.start).filter(move |&index| {
+            let periods = (self.start - index).div_ceil(self.length);
+            i128::from(value(index)) + periods as i128 * i128::from(self.gain)
+                != i128::from(value(index + periods * self.length))
+        })
+    }
+}
+
+/// For each length up to `longest`, ascending, the earliest start from which the `values` repeat with it.
+///
+/// This is the Z-algorithm on the values read backwards, so it takes linear time.
+pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
+    let count = values.len();
+    let back = move |index: usize| &values[count - 1 - index];
+    let (mut matches, mut left, mut right) = (vec![0u32], 0, 0);
+    (1..=longest.min(count.saturating_sub(1))).map(move |length| {
+        let mut matched = if length < right { (matches[length - left] as usize).min(right - length) } else { 0 };
+        while length + matched < count && back(matched) == back(length + matched) {
+            matched += 1;
+        }
+        if length + matched > right {
+            (left, right) = (length, length + matched);
+        }
+        matches.push(matched as u32);
+        Period { start: count - length - matched, length, gain: 0 }
+    })
+}
+
+/// The period that the `values` show, if they show one; failing a plain one, one with a gain.
+pub(crate) fn observe(values: &[i64]) -> Option<Period> {
+    fn best<T: PartialEq>(values: &[T]) -> Option<Period> {
+        candidates(values, values.len() / 2).min_by_key(|period| period.start + period.length)
+    }
+    let shows = |period: &Period| period.shows_in(values.len());
+    best(values).filter(shows).or_else(|| {
+        let steps: Vec<i128> = values.windows(2).map(|two| i128::from(two[1]) - i128::from(two[0])).collect();
+        let period = best(&steps).filter(shows)?;
+        Some(Period { gain: values[period.start + period.length].checked_sub(values[period.start])?, ..period })
+    })
+}
