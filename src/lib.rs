@@ -22,6 +22,8 @@ mod diagnostic;
 mod engine;
 mod ir;
 mod limits;
+#[cfg(feature = "native")]
+mod native;
 mod query;
 mod render;
 mod runtime;

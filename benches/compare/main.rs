@@ -3,6 +3,7 @@
 //! `cargo bench` runs every section; `cargo bench -- workloads` runs the named ones.
 
 mod measure;
+mod peers;
 mod workloads;
 
 use std::process::Command;
@@ -11,7 +12,16 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 type Section = (&'static str, fn() -> Outcome);
 
-const SECTIONS: &[Section] = &[("startup", startup), ("memory", memory), ("workloads", workloads::ratios)];
+const SECTIONS: &[Section] = &[
+    ("startup", startup),
+    ("memory", memory),
+    ("workloads", workloads::as_written),
+    ("interpreter", workloads::interpreted),
+    ("respelled", workloads::respelled),
+    ("growth", workloads::growth),
+    ("octal", peers::octal),
+    ("boards", peers::boards),
+];
 
 fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_grundy"));

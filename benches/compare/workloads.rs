@@ -6,16 +6,17 @@ use std::process::Command;
 use crate::measure::{self, Measurement};
 use crate::{Outcome, agree, grundy};
 
-const WORKLOADS: [(&str, u64); 9] = [
-    ("squares", 1_000_000),
-    ("coprime", 8_000),
-    ("unequal", 100_000),
-    ("wythoff", 1_000),
-    ("knight", 10_000),
-    ("doubling", 1_500),
-    ("bar", 11),
-    ("dominoes", 7),
-    ("ring", 5_000_000),
+/// Each with its size, and a size that is about a tenth of the work.
+const WORKLOADS: [(&str, u64, u64); 9] = [
+    ("squares", 1_000_000, 215_000),
+    ("coprime", 8_000, 2_650),
+    ("unequal", 100_000, 31_600),
+    ("wythoff", 1_000, 464),
+    ("knight", 10_000, 3_160),
+    ("doubling", 1_500, 696),
+    ("bar", 11, 9),
+    ("dominoes", 7, 6),
+    ("ring", 5_000_000, 500_000),
 ];
 
 fn build_baseline() -> Outcome<PathBuf> {
@@ -31,27 +32,57 @@ fn build_baseline() -> Outcome<PathBuf> {
     }
 }
 
-fn ours(name: &str, size: u64, baseline: &Measurement) -> Outcome<Measurement> {
-    let run = measure::best(&mut grundy(["-f", "benches/workloads.game", "eval", &format!("run_{name}({size})")]), 3)?;
-    agree(name, &run.output, &baseline.output).map(|()| run)
+/// The baseline's run and ours, whose answers agree.
+fn both(baseline: &Path, flags: &[&str], name: &str, size: u64) -> Outcome<[Measurement; 2]> {
+    let theirs = measure::best(Command::new(baseline).args([name, &size.to_string()]), 3)?;
+    let ours = measure::best(grundy(["--threads", "1", "eval", &format!("run_{name}({size})")]).args(flags), 3)?;
+    agree(name, &ours.output, &theirs.output).map(|()| [theirs, ours])
 }
 
-pub fn ratios() -> Outcome {
-    let program = build_baseline()?;
+fn ratios(flags: &[&str]) -> Outcome {
+    let (baseline, mut product) = (build_baseline()?, 1.0);
     println!(
         "| Workload | Baseline s | grundy s | Time | Baseline MB | grundy MB | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
     );
-    let mut product = 1.0;
-    for (name, size) in WORKLOADS {
-        let theirs = measure::best(Command::new(&program).args([name, &size.to_string()]), 3)?;
-        let run = ours(name, size, &theirs)?;
-        let (time, memory) = (run.seconds / theirs.seconds, run.megabytes / theirs.megabytes);
+    for (name, size, _) in WORKLOADS {
+        let [theirs, ours] = both(&baseline, flags, name, size)?;
+        let (time, memory) = (ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes);
         product *= time;
         println!(
-            "| {name} {size} | {:.3} | {:.3} | {time:.2}× | {:.0} | {:.0} | {memory:.1}× |",
-            theirs.seconds, run.seconds, theirs.megabytes, run.megabytes
+            "| {name} {size} | {:.2} | {:.2} | {time:.2}× | {:.0} | {:.0} | {memory:.1}× |",
+            theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes
         );
     }
     println!("\nGeometric mean of the times: {:.2}×", product.powf(1.0 / WORKLOADS.len() as f64));
+    Ok(())
+}
+
+pub fn as_written() -> Outcome {
+    ratios(&["-f", "benches/workloads.game"])
+}
+
+pub fn interpreted() -> Outcome {
+    ratios(&["-f", "benches/workloads.game", "--no-native"])
+}
+
+pub fn respelled() -> Outcome {
+    ratios(&["-f", "benches/respelled.game"])
+}
+
+pub fn growth() -> Outcome {
+    let baseline = build_baseline()?;
+    println!("| Workload | Baseline time | grundy time | Baseline MB more | grundy MB more |\n|---|--:|--:|--:|--:|");
+    for (name, large, small) in WORKLOADS {
+        let [before, after] = [small, large].map(|size| both(&baseline, &["-f", "benches/workloads.game"], name, size));
+        let (before, after) = (before?, after?);
+        let [time, memory] = [
+            [0, 1].map(|who| after[who].seconds / before[who].seconds),
+            [0, 1].map(|who| after[who].megabytes - before[who].megabytes),
+        ];
+        println!(
+            "| {name} {small} → {large} | {:.1}× | {:.1}× | {:.0} | {:.0} |",
+            time[0], time[1], memory[0], memory[1]
+        );
+    }
     Ok(())
 }

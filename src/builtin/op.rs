@@ -4,6 +4,7 @@ use crate::value::Type;
 
 /// Two integers to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Arith {
     Add,
     Subtract,
@@ -25,6 +26,7 @@ pub(crate) enum Arith {
 
 /// One integer to another, or to a truth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Unary {
     Negate,
     Abs,

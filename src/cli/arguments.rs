@@ -58,6 +58,14 @@ pub(super) struct Arguments {
     #[arg(long)]
     no_hints: bool,
 
+    /// Interpret the rules, and never compile them to machine code
+    #[arg(long)]
+    no_native: bool,
+
+    /// Use at most this many threads; answers never depend on it
+    #[arg(long, value_name = "N")]
+    threads: Option<String>,
+
     /// auto, or plain: the definition itself, with no shortcut
     #[arg(long, value_name = "METHOD")]
     method: Option<String>,
@@ -130,11 +138,14 @@ impl Arguments {
             ("timeout", &self.timeout),
             ("max-memory", &self.max_memory),
             ("method", &self.method),
+            ("threads", &self.threads),
             ("depth", &self.depth),
             ("first", &self.first),
         ];
-        let switches =
-            [("no-hints", self.no_hints)].into_iter().filter(|switch| switch.1).map(|(name, _)| (name, "on"));
+        let switches = [("no-hints", self.no_hints), ("no-native", self.no_native)]
+            .into_iter()
+            .filter(|switch| switch.1)
+            .map(|(name, _)| (name, "on"));
         let valued = valued.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?.trim_start())));
         valued.chain(switches).try_for_each(|(name, value)| settings.set(name, value))
     }

@@ -51,11 +51,6 @@ impl Engine {
         }
     }
 
-    /// Who wins a legal position.
-    pub fn outcome(&mut self, position: &Position) -> Result<Outcome> {
-        self.value(position).map(|value| value.outcome())
-    }
-
     fn labelled(position: &Position, moves: Vec<Move>) -> Value {
         Value::list(
             moves
@@ -112,7 +107,18 @@ impl Engine {
     /// As [`Engine::answer`], but with no position built if the last such question was in the same family.
     #[inline(always)]
     pub(super) fn answer_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
-        if let Some(Some(Shortcut { fixed, family })) = self.families.shortcuts.get(game as usize) {
+        if let Some(Some(Shortcut { has_fixed: false, family, .. })) = self.families.shortcuts.get(game as usize)
+            && args.iter().all(|&arg| arg >= 0)
+            && let Some(value) = self.family(*family).shape.known(args)
+        {
+            return Ok(from_nimber(ask, value));
+        }
+        self.answer_ints_by_table(ask, game, args)
+    }
+
+    #[inline(never)]
+    fn answer_ints_by_table(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
+        if let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) {
             let (mut state, mut is_same) = (SmallVec::<[i64; 8]>::new(), true);
             for (&arg, fixed) in args.iter().zip(fixed) {
                 match fixed {
@@ -122,12 +128,11 @@ impl Engine {
             }
             let (family, table) = (*family, self.store.table(*family));
             if is_same && let Some(key) = table.layout.key_of_ints(&state) {
-                match solve::solve(self, Node { key, family })? {
-                    GameValue::Finite(value) => return Ok(from_nimber(ask, value)),
-                    infinite if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) => {
-                        return Ok(from_outcome(ask, infinite.outcome()));
-                    }
-                    GameValue::Infinite(_) => {}
+                if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) {
+                    return self.outcome_of_node(Node { key, family }).map(|outcome| from_outcome(ask, outcome));
+                }
+                if let GameValue::Finite(value) = solve::solve(self, Node { key, family })? {
+                    return Ok(from_nimber(ask, value));
                 }
             }
         }
@@ -146,7 +151,8 @@ impl Engine {
             let fixed = args.iter().zip(&game.fixed).map(|(&arg, is_fixed)| is_fixed.then_some(arg)).collect();
             let family = self.family_of(&game, &part.args);
             self.families.shortcuts.resize_with(self.program.len(), || None);
-            self.families.shortcuts[id as usize] = Some(Shortcut { fixed, family });
+            self.families.shortcuts[id as usize] =
+                Some(Shortcut { fixed, has_fixed: game.fixed.contains(&true), family });
         }
         Ok(answer)
     }

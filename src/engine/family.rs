@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::routines::Purpose;
 use super::shapes::Shape;
-use super::{Engine, TableSize, Visit};
+use super::{Engine, Native, TableSize, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::simplify;
-use crate::ir::{Game, Routine, Stage, valuing};
+use crate::ir::{Emit, Expr, Game, Head, Routine, Stage, valuing};
 use crate::limits::Budget;
 use crate::solve::{FamilyId, Layout, Node, Rules, Store};
 use crate::theory::Nimber;
@@ -28,7 +28,10 @@ pub(super) struct Family {
     /// Where the targets of its moves start.
     pub stage: Stage,
     pub is_plain: bool,
+    /// Whether its options could come through a `worth`: its own, or that of a game that it builds positions of.
+    may_trust: bool,
     pub shape: Shape,
+    pub lazy: Option<Box<super::outcome::Lazy>>,
     heat: u64,
     specialised: Option<Box<Frame>>,
     /// Whether one of its options has come through a `worth`.
@@ -37,10 +40,19 @@ pub(super) struct Family {
     pub leads_to: Vec<FamilyId>,
 }
 
+impl Family {
+    /// Takes out its own code, if that is there and uses no `worth` that it may not.
+    #[inline(always)]
+    fn specialised_for(&mut self, trust: bool) -> Option<Box<Frame>> {
+        self.specialised.take_if(|_| trust || !self.may_trust)
+    }
+}
+
 /// The family that the last question about a game of scalars was in.
 pub(super) struct Shortcut {
     /// For each parameter, its value if it is fixed.
     pub fixed: SmallVec<[Option<i64>; 4]>,
+    pub has_fixed: bool,
     pub family: FamilyId,
 }
 
@@ -82,7 +94,9 @@ impl Engine {
             fixed,
             stage,
             is_plain,
+            may_trust: true,
             shape: Shape::Unread,
+            lazy: None,
             heat: 0,
             specialised: None,
             trusts: false,
@@ -148,7 +162,9 @@ impl Engine {
     #[inline(always)]
     fn run_rules(&mut self, frame: &mut Frame, node: Node) -> Result<()> {
         self.read_state(node, frame.restart())?;
-        frame.resume(self).map(drop)
+        let result = frame.resume(self).map(drop);
+        self.store.flush();
+        result
     }
 
     /// Runs the game's rules as written, which serve all its families.
@@ -167,9 +183,15 @@ impl Engine {
         self.return_frame(id, purpose, frame);
         let family = &mut self.families.all[node.family as usize];
         family.heat += 16 + self.budget.ticks() - started;
-        if family.heat > HOT_TICKS && !family.is_plain && family.specialised.is_none() {
+        if (family.heat > HOT_TICKS || self.methods.native == Native::Eager)
+            && !family.is_plain
+            && family.specialised.is_none()
+        {
             let (fixed, stage) = (family.fixed.clone(), family.stage);
-            let mut frame = Frame::new(&vm::compile(&self.specialise(&game, &fixed, stage), true));
+            let routine = self.specialise(&game, &fixed, stage);
+            let trusts = |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(_)));
+            self.families.all[node.family as usize].may_trust = routine.body.any(&trusts);
+            let mut frame = Frame::new(&vm::compile(&routine, vm::Mode::Flow, false));
             frame.family = node.family;
             self.families.all[node.family as usize].specialised = Some(frame);
             self.shape(node.family)?;
@@ -237,7 +259,7 @@ impl Rules for Engine {
         {
             return Ok(Some(value));
         }
-        let result = match self.families.all[node.family as usize].specialised.take_if(|_| trust) {
+        let result = match self.families.all[node.family as usize].specialised_for(trust) {
             Some(mut frame) => {
                 let result = self.run_rules(&mut frame, node);
                 self.families.all[node.family as usize].specialised = Some(frame);

@@ -7,6 +7,7 @@ mod hints;
 mod loader;
 mod misere;
 mod moves;
+mod outcome;
 mod routines;
 mod shapes;
 mod strategy;
@@ -31,11 +32,25 @@ pub(crate) struct Methods {
     pub hints: bool,
     /// The definition itself, interpreted, with no hint and no shortcut.
     pub plain: bool,
+    pub native: Native,
+}
+
+/// When code is translated to machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Native {
+    Never,
+    WhenHot,
+    /// At once, so that tests reach it with small games.
+    Eager,
 }
 
 impl Default for Methods {
     fn default() -> Methods {
-        Methods { hints: true, plain: false }
+        Methods {
+            hints: true,
+            plain: false,
+            native: if cfg!(feature = "native") { Native::WhenHot } else { Native::Never },
+        }
     }
 }
 

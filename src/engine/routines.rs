@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::Engine;
+use super::{Engine, Native};
 use crate::builtin::Ask;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::{Oracle, simplify};
@@ -14,10 +14,12 @@ use crate::solve::{FamilyId, Store};
 use crate::syntax::ast::HintKind;
 use crate::value::pack::pack;
 use crate::value::{GameId, Part, Position, Value};
-use crate::vm::{self, Call, Code, Entered, Frame, Host};
+use crate::vm::{self, Call, Code, Entered, Exit, Frame, Host, Mode};
 
 /// How much work it is worth to find that an expression is constant.
 const FOLDING_TICKS: u64 = 200_000;
+/// By this heat the interpreter has spent about as long on some code as its translation takes.
+const HOT: u32 = 30_000;
 const MOST_SPARE_FRAMES: usize = 32;
 
 /// Which of a definition's routines.
@@ -58,7 +60,9 @@ impl Engine {
             }
             _ => self.program.function(id).routine.clone(),
         };
-        let code = vm::compile(&routine, matches!(purpose, Purpose::Listing { .. } | Purpose::Valuing(_)));
+        let mode =
+            if matches!(purpose, Purpose::Listing { .. } | Purpose::Valuing(_)) { Mode::Flow } else { Mode::Value };
+        let code = vm::compile(&routine, mode, !matches!(purpose, Purpose::Function { .. } | Purpose::Valuing(_)));
         self.routines.compiled.insert((id, purpose), (code.clone(), vec![]));
         Frame::new(&code)
     }
@@ -102,7 +106,11 @@ impl Engine {
     pub fn start(&mut self, body: &Expr, is_flow: bool) -> Box<Frame> {
         let has_loop = body.any(&|node| matches!(node.head, crate::ir::Head::For(_)));
         let body = if self.simplifies() && has_loop { simplify(body, [], self) } else { body.clone() };
-        Frame::new(&vm::compile(&Routine { params: vec![], body }, is_flow))
+        Frame::new(&vm::compile(
+            &Routine { params: vec![], body },
+            if is_flow { Mode::Flow } else { Mode::Value },
+            false,
+        ))
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value> {
@@ -144,6 +152,25 @@ impl Host for Engine {
     #[inline(always)]
     fn store_and_budget(&mut self) -> (&mut Store, &Budget) {
         (&mut self.store, &self.budget)
+    }
+
+    #[inline(always)]
+    fn hot(&self) -> u32 {
+        match self.methods.native {
+            _ if self.methods.plain => u32::MAX,
+            Native::Never => u32::MAX,
+            Native::WhenHot => HOT,
+            Native::Eager => 0,
+        }
+    }
+
+    #[inline(always)]
+    fn accelerate(&mut self, _frame: &mut Frame) -> Option<Result<Exit>> {
+        #[cfg(feature = "native")]
+        if self.hot() != u32::MAX {
+            return crate::native::run(self, _frame);
+        }
+        None
     }
 
     fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered> {

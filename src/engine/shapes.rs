@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Engine, Methods};
 use crate::diagnostic::{Result, counted};
-use crate::ir::shape::{self, Obstacle};
+use crate::ir::shape::{self, Geometry, Obstacle};
 use crate::ir::{Game, Stage};
 use crate::solve::grid::MOST_DIMENSIONS;
+use crate::solve::stencil::{MOST_STEPS, StencilSweep};
 use crate::solve::{FamilyId, HeapSweep, LineSweep, Node};
 use crate::theory::Nimber;
 use crate::theory::period::Period;
@@ -24,6 +25,7 @@ pub(super) enum Shape {
     Unread,
     Heap(Box<HeapSweep>),
     Lines(Box<LineSweep>),
+    Stencil(Box<StencilSweep>),
     General(Obstacle),
 }
 
@@ -32,7 +34,18 @@ impl Shape {
         match self {
             Shape::Heap(sweep) => sweep.bytes_held(),
             Shape::Lines(sweep) => sweep.bytes_held(),
+            Shape::Stencil(sweep) => sweep.bytes_held(),
             _ => 0,
+        }
+    }
+
+    /// The value of a legal `state`, if the sweep has it already.
+    #[inline(always)]
+    pub fn known(&self, state: &[i64]) -> Option<Nimber> {
+        match (self, state) {
+            (Shape::Stencil(sweep), &[row, column]) => sweep.known(row as usize, column as usize),
+            (Shape::Heap(sweep), &[heap]) => sweep.known(heap as usize),
+            _ => None,
         }
     }
 }
@@ -88,10 +101,13 @@ impl Engine {
                 Err(found) => obstacle = Some(found),
             }
         }
-        Ok(shape::runs(&routine).map_or_else(
-            |found| Shape::General(obstacle.unwrap_or(found)),
-            |runs| Shape::Lines(Box::new(LineSweep::new(runs))),
-        ))
+        Ok(match shape::geometry(&routine) {
+            Ok(Geometry::Runs(runs)) => Shape::Lines(Box::new(LineSweep::new(runs))),
+            Ok(Geometry::Steps(steps)) if steps.len() <= MOST_STEPS => {
+                Shape::Stencil(Box::new(StencilSweep::new(&steps)))
+            }
+            other => Shape::General(obstacle.or(other.err()).unwrap_or_else(Obstacle::few_moves)),
+        })
     }
 
     pub(super) fn shape(&mut self, id: FamilyId) -> Result<&mut Shape> {
@@ -114,6 +130,9 @@ impl Engine {
         match &mut self.families.all[node.family as usize].shape {
             Shape::Heap(sweep) if is_direct => sweep.value(state[0] as usize, &self.budget),
             Shape::Lines(sweep) if is_direct => sweep.value(&state[..count], &self.budget),
+            Shape::Stencil(sweep) if is_direct => {
+                sweep.value(state[0] as usize, state[1] as usize, self.store.table(node.family).positions, &self.budget)
+            }
             _ => Ok(None),
         }
     }
@@ -165,6 +184,9 @@ impl Engine {
                 }
             }
             Shape::Lines(_) => "runs along lines, with the set of values on each line in place of its moves".to_owned(),
+            Shape::Stencil(_) => {
+                "fixed steps, swept a whole anti-diagonal at a time once the positions asked about are dense".to_owned()
+            }
             Shape::General(Obstacle(reason)) => format!(
                 "a search of the positions that it reaches ({solved} so far). It has no faster one, since {reason}"
             ),

@@ -52,6 +52,10 @@ impl Engine {
         if self.outcome(position)? != Outcome::Win {
             return Ok(Visit::Next);
         }
+        // A single game needs no values, which may not exist where outcomes do.
+        if let [part] = position.parts() {
+            return self.each_move_to(part, 0, listing, visit);
+        }
         let values: Vec<GameValue> =
             position.parts().iter().map(|part| self.value(&part.clone().into())).collect::<Result<_>>()?;
         let total = values.iter().filter_map(GameValue::finite).fold(0, |total, value| total ^ value);
@@ -70,6 +74,14 @@ impl Engine {
         Ok(Visit::Next)
     }
 
+    fn has_value(&mut self, position: &Position, wanted: u64) -> Result<bool> {
+        Ok(if wanted == 0 {
+            self.outcome(position)? == Outcome::Lose
+        } else {
+            self.value(position)?.finite() == Some(wanted)
+        })
+    }
+
     /// Visits the moves of `part` whose targets have the value `wanted`.
     fn each_move_to(&mut self, part: &Part, wanted: u64, listing: Listing, visit: &mut Visitor) -> Result<Visit> {
         let labelled = listing != Listing::Bare;
@@ -81,7 +93,7 @@ impl Engine {
             };
         }
         let mut wins = |engine: &mut Engine, found: Move| {
-            if engine.value(&found.left)?.finite() == Some(wanted) { visit(engine, found) } else { Ok(Visit::Next) }
+            if engine.has_value(&found.left, wanted)? { visit(engine, found) } else { Ok(Visit::Next) }
         };
         match if listing == Listing::Telling { self.telling_rounds(part)? } else { None } {
             Some(rounds) => self.each_telling_move(part, rounds, &mut wins),
@@ -124,7 +136,17 @@ impl Engine {
         }
         moves.truncate(most);
         let count = moves.len();
-        let basis = if self.rests_on_worth(position)? {
+        // Ranks come with values. Where those are out of reach, only remoteness shows progress.
+        let has_value = self.value_or_outcome(position)?.is_ok();
+        let basis = if !has_value && moves.len() < 2 {
+            Basis::Exact
+        } else if !has_value {
+            let own = self.remoteness(position)?;
+            let lowers: Vec<bool> =
+                moves.iter().map(|found| Ok(self.remoteness(&found.after(position))? < own)).collect::<Result<_>>()?;
+            moves = moves.into_iter().zip(lowers).filter_map(|(found, lowers)| lowers.then_some(found)).collect();
+            Basis::Exact
+        } else if self.rests_on_worth(position)? {
             self.put_lowering_first(position, &mut moves)?;
             Basis::Hint
         } else if self.store.has_cycles() {

@@ -219,6 +219,7 @@ pub(crate) struct FoundPeriod {
     /// The first few exceptions, and the first few values of one period.
     pub exceptions: Vec<i64>,
     pub values: Vec<i64>,
+    pub is_cut: bool,
     pub exception_count: usize,
     /// The theorem, and the last value that it needs. `None` if the period is only observed.
     pub proof: Option<(&'static str, i64)>,

@@ -11,7 +11,7 @@ use crate::theory::period::{self, Period};
 use crate::value::{Range, Type, Value};
 
 const MOST_EXCEPTIONS: usize = 1_000;
-const MOST_SHOWN_VALUES: usize = 200;
+const MOST_SHOWN_VALUES: usize = 80;
 
 /// The integer that the subject is, or that it is worth.
 pub(super) fn number_of(engine: &mut Engine, subject: &Value) -> Result<Option<i64>> {
@@ -34,6 +34,7 @@ fn found(
         start,
         length,
         gain: period.gain,
+        is_cut: period.length > MOST_SHOWN_VALUES,
         exception_count: listed.len() + exceptions.count(),
         exceptions: listed,
         values,

@@ -12,7 +12,7 @@ const MOST_MOVES: usize = 100_000;
 const MOST_WINNING_MOVES: usize = 1_000;
 
 pub(crate) fn appraise(engine: &mut Engine, position: &Position) -> Result<Appraisal> {
-    engine.value(position).map(Appraisal::from)
+    Ok(engine.value_or_outcome(position)?.map_or_else(|outcome| Appraisal { value: None, outcome }, Appraisal::from))
 }
 
 /// The legal position that `query` is about, after its name.
@@ -45,7 +45,8 @@ pub(super) fn appraise_parts(engine: &mut Engine, position: &Position) -> Result
 
 pub(super) fn eval(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(engine, query)?;
-    Ok(Answer::Eval { parts: appraise_parts(engine, &subject.position)?, subject })
+    let parts = if subject.position.parts().len() > 1 { appraise_parts(engine, &subject.position)? } else { vec![] };
+    Ok(Answer::Eval { parts, subject })
 }
 
 /// The first `most` moves with what each leaves, the dropped ones among them, and whether there are more.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::Methods;
+use crate::engine::{Methods, Native};
 use crate::limits::{Limits, size_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,8 @@ pub(crate) struct Settings {
     pub methods: Methods,
     /// How many moves deep `graph` goes.
     pub depth: Option<usize>,
+    /// The most threads that a command may use. No method uses more than one.
+    threads: Option<std::num::NonZeroUsize>,
     /// For `play`.
     pub machine_starts: bool,
 }
@@ -113,6 +115,12 @@ impl Settings {
                     Some(parse_size(&value).ok_or_else(|| wrong("a size such as `500M` or `2G`, of at least 1M"))?)
             }
             "hints" | "no-hints" => self.methods.hints = switch()?,
+            "native" if value == "eager" => self.methods.native = Native::Eager,
+            "native" | "no-native" => {
+                self.methods.native = if switch()? { Methods::default().native } else { Native::Never }
+            }
+            "threads" if is_off => self.threads = None,
+            "threads" => self.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),
             "depth" if is_off => self.depth = None,
             "depth" => self.depth = Some(value.parse().map_err(|_| wrong("a number of moves, or `off`"))?),
             "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
@@ -140,6 +148,8 @@ impl Settings {
             ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
             ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
+            ("threads", self.threads.map_or("default".into(), |threads| threads.to_string())),
+            ("native", switch(self.methods.native != Native::Never)),
             ("hints", switch(self.methods.hints)),
             ("method", if self.methods.plain { "plain" } else { "auto" }.to_owned()),
         ]

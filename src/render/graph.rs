@@ -78,6 +78,8 @@ struct Canvas {
     drawing: Drawing,
     least: Point,
     greatest: Point,
+    /// Those of the arrows, which go on top of everything else.
+    labels: Vec<(Point, String)>,
 }
 
 fn colour(colour: Colour) -> Color {
@@ -143,7 +145,7 @@ impl RenderBackend for Canvas {
         dashed: bool,
         heads: (bool, bool),
         look: &StyleAttr,
-        _: Option<String>,
+        label: Option<String>,
         _: &str,
     ) {
         let [(start, leaving), rest @ .., (arriving, end)] = path else { return };
@@ -166,6 +168,17 @@ impl RenderBackend for Canvas {
             .into_iter()
             .filter(|own| own.0)
             .for_each(|(_, tip, from)| self.head(*tip, *from, look));
+        // Near its source, where the arrows of one position have just parted.
+        let first = path.get(1).unwrap_or(&path[0]);
+        let before = if let [.., (control, point)] = rest {
+            (*point, point.scale(2.0).sub(*control))
+        } else {
+            (*start, *leaving)
+        };
+        let [a, b, c, d] =
+            if heads.0 { [*end, *arriving, before.1, before.0] } else { [*start, *leaving, first.0, first.1] };
+        let place = a.scale(0.216).add(b.scale(0.432)).add(c.scale(0.288)).add(d.scale(0.064));
+        self.labels.extend(label.map(|label| (place, label)));
     }
 
     fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
@@ -198,13 +211,35 @@ pub(super) fn svg(graph: &PositionGraph) -> String {
     }
     let arrows = merged(graph);
     for (&(from, to), (kind, label)) in &arrows {
-        let text = if arrows.len() <= MOST_LABELLED { abridge(label, 24) } else { String::new() };
+        // The layout hands an arrow's properties on as they are, and would give a label a layer of its own.
+        let properties = (arrows.len() <= MOST_LABELLED && !label.is_empty()).then(|| abridge(label, 24));
         let line_style = if *kind == ArrowKind::Idle { LineStyleKind::Dashed } else { LineStyleKind::Normal };
-        visual.add_edge(Arrow { text, line_style, look: pen(*kind), ..Arrow::default() }, handles[from], handles[to]);
+        visual.add_edge(
+            Arrow { properties, line_style, look: pen(*kind), ..Arrow::default() },
+            handles[from],
+            handles[to],
+        );
     }
-    let mut canvas =
-        Canvas { drawing: Drawing::default(), least: Point::splat(f64::MAX), greatest: Point::splat(f64::MIN) };
+    let mut canvas = Canvas {
+        drawing: Drawing::default(),
+        least: Point::splat(f64::MAX),
+        greatest: Point::splat(f64::MIN),
+        labels: vec![],
+    };
     visual.do_it(false, arrows.len() > 120, false, &mut canvas);
+    let mut taken: Vec<(Point, f64)> = Vec::new();
+    for (mut place, label) in std::mem::take(&mut canvas.labels) {
+        let half = 3.0 * width(&label) as f64 + 2.0;
+        while taken
+            .iter()
+            .any(|(other, reach)| (other.x - place.x).abs() < half + reach && (other.y - place.y).abs() < 13.0)
+        {
+            place.y += 7.0;
+        }
+        taken.push((place, half));
+        canvas.drawing.rectangle((place.x - half, place.y - 6.5), (2.0 * half, 13.0), WHITE);
+        canvas.draw_text(place, &label, &pen(ArrowKind::Plain));
+    }
     let (left, mut y) = (canvas.least.x, canvas.greatest.y + 30.0);
     canvas.draw_rect(
         Point::new(left, y - 8.0),

@@ -5,7 +5,7 @@ use super::{Ink, Style, printable};
 use crate::diagnostic::counted;
 use crate::query::{Conjecture, PeriodReport};
 
-const MOST_EXCEPTIONS: usize = 60;
+const MOST_EXCEPTIONS: usize = 30;
 
 pub(super) fn period(report: &PeriodReport, style: Style) -> String {
     let PeriodReport { name, first, last, .. } = report;
@@ -29,7 +29,7 @@ pub(super) fn period(report: &PeriodReport, style: Style) -> String {
         format!("  {label}: {}\n", wrap(words, label.len() + 4, style.width))
     };
     let mut text = format!("period {} from {name} = {}{gain}: {standing}\n", found.length, found.start);
-    text += &listed("one period", &found.values, found.values.len() >= 200);
+    text += &listed("one period", &found.values, found.is_cut);
     if found.exception_count > 0 {
         let shown = &found.exceptions[..found.exceptions.len().min(MOST_EXCEPTIONS)];
         text += &listed(

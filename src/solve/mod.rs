@@ -1,5 +1,6 @@
 //! The position graph and the methods over it. Games are seen only through [`Rules`].
 
+mod frontier;
 pub(crate) mod grid;
 mod heaps;
 mod interner;
@@ -9,6 +10,7 @@ mod lines;
 pub(crate) mod paths;
 mod search;
 mod slots;
+pub(crate) mod stencil;
 mod store;
 mod survey;
 mod table;
@@ -16,12 +18,15 @@ mod table;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
 use crate::theory::Nimber;
+pub(crate) use frontier::Frontier;
 pub(crate) use heaps::HeapSweep;
 pub(crate) use interner::Interner;
 pub(crate) use key::{Key, Layout};
 pub(crate) use lines::LineSweep;
-pub(crate) use search::solve;
+pub(crate) use search::{solve, solve_within};
 pub(crate) use store::Store;
+#[cfg(feature = "native")]
+pub(crate) use survey::LEAST_MARKS;
 
 /// One game with its fixed parameters given. Each has a table of its own.
 pub(crate) type FamilyId = u32;

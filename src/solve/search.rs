@@ -43,32 +43,43 @@ pub(super) struct Search {
 /// The value of `root`. Whatever happens, the store is left with finished values only.
 #[inline]
 pub(crate) fn solve<R: Rules>(rules: &mut R, root: Node) -> Result<GameValue> {
+    solve_within(rules, root, usize::MAX)
+        .map(|value| value.unwrap_or_else(|| unreachable!("a finished search values its root")))
+}
+
+/// As [`solve`], but gives up once more than `most` positions are open at once.
+#[inline]
+pub(crate) fn solve_within<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GameValue>> {
     match rules.store().value(root) {
-        Some(value) => Ok(value),
-        None => solve_unknown(rules, root),
+        None => solve_unknown(rules, root, most),
+        known => Ok(known),
     }
 }
 
-fn solve_unknown<R: Rules>(rules: &mut R, root: Node) -> Result<GameValue> {
+fn solve_unknown<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GameValue>> {
     let mut search = rules.store().search.take().unwrap_or_default();
-    let result = search.run(rules, root);
+    let result = search.run(rules, root, most);
     let store = rules.store();
-    if result.is_err() {
+    let is_unfinished = result.is_err() || !search.frames.is_empty();
+    if is_unfinished {
         search.abandon(store, root);
     }
-    if result.is_err() || search.frames.capacity() > HIGH_STACK || search.has_heights || !search.distrusted.is_empty() {
+    if is_unfinished || search.frames.capacity() > HIGH_STACK || search.has_heights || !search.distrusted.is_empty() {
         store.survey.terms = Vec::new();
     } else {
         store.search = Some(search);
     }
-    result.map(|()| store.value(root).unwrap_or_else(|| unreachable!("a finished search values its root")))
+    result.map(|()| store.value(root))
 }
 
 impl Search {
     #[inline]
-    fn run<R: Rules>(&mut self, rules: &mut R, root: Node) -> Result<()> {
+    fn run<R: Rules>(&mut self, rules: &mut R, root: Node, most: usize) -> Result<()> {
         self.enter(rules, root)?;
-        while let Some(frame) = self.frames.last_mut() {
+        while let (open, Some(frame)) = (self.frames.len() + self.tangle.len(), self.frames.last_mut()) {
+            if open > most {
+                break;
+            }
             let store = rules.store();
             let waiting = &store.survey.terms[frame.terms_start..frame.next];
             match waiting.iter().rposition(|term| store.cell(term.node) == 0) {

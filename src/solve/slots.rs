@@ -37,8 +37,31 @@ impl Slots {
     /// The slot of `key`, or the empty one where it would go.
     #[inline(always)]
     fn find(&self, key: Key) -> Option<(usize, &Slot)> {
+        self.probe(key, hash(key))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) -> usize {
+        let hash = hash(key);
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: a prefetch reads nothing and faults on no address, and every x86-64 processor has it.
+        unsafe {
+            let slot = self.slots.as_ptr().wrapping_add(hash & self.slots.len().wrapping_sub(1));
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(slot.cast());
+        }
+        hash
+    }
+
+    #[inline(always)]
+    pub fn get_by_hash(&self, key: Key, hash: usize) -> Cell {
+        self.probe(key, hash).map_or(0, |(_, slot)| slot.cell)
+    }
+
+    #[inline(always)]
+    fn probe(&self, key: Key, hash: usize) -> Option<(usize, &Slot)> {
         let mask = self.slots.len().wrapping_sub(1);
-        let mut index = hash(key) & mask;
+        let mut index = hash & mask;
         loop {
             let slot = self.slots.get(index)?;
             if slot.key == key || slot.key.high == 0 {

@@ -27,7 +27,11 @@ pub(crate) struct Store {
     /// The positions that the last search to be stopped was working on, latest last.
     pub latest: Vec<Node>,
     scratch: Vec<u8>,
+    /// Options, with their hashes, that wait to be looked up.
+    delayed: Vec<(Node, usize)>,
 }
+
+const MOST_DELAYED: usize = 48;
 
 /// The height in Tarjan's stack that `cell` holds, if its position is still being searched.
 #[inline(always)]
@@ -46,7 +50,18 @@ fn too_many() -> Diagnostic {
 impl Store {
     pub fn new() -> Store {
         let (tables, rare, labelled, component_ends, ranks, search, latest, scratch) = Default::default();
-        Store { tables, survey: Survey::new(), rare, labelled, component_ends, ranks, search, latest, scratch }
+        Store {
+            tables,
+            survey: Survey::new(),
+            rare,
+            labelled,
+            component_ends,
+            ranks,
+            search,
+            latest,
+            scratch,
+            delayed: vec![],
+        }
     }
 
     pub fn add_family(&mut self, layout: Layout) -> FamilyId {
@@ -124,6 +139,32 @@ impl Store {
             Some(value) => self.survey.add_value(value),
             None => self.survey.add_term(node),
         }
+    }
+
+    /// Adds a whole option that is one hashed `node`. It is looked up with the next few, so that their cache misses
+    /// overlap; [`Store::flush`] must follow.
+    #[inline(always)]
+    pub fn add_option_later(&mut self, node: Node) {
+        let table = self.table(node.family);
+        self.delayed.push((node, table.prefetch(node.key)));
+        if self.delayed.len() == MOST_DELAYED {
+            self.flush();
+        }
+    }
+
+    #[inline]
+    pub fn flush(&mut self) {
+        for index in 0..self.delayed.len() {
+            let (node, hash) = self.delayed[index];
+            match self.table(node.family).cell_by_hash(node.key, hash) {
+                cell @ 1.. => self.survey.mark(cell as Nimber - 1),
+                cell => {
+                    self.add_looked_up(node, cell);
+                    self.survey.end_option();
+                }
+            }
+        }
+        self.delayed.clear();
     }
 
     /// For a position on a cycle that has a finite value: its component, and how early it was labelled.

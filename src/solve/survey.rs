@@ -5,6 +5,8 @@ use crate::theory::Nimber;
 
 /// Marks above this many are dearer to keep on the stack than to find again.
 const MOST_SAVED_MARKS: usize = 1024;
+/// Every value that fits a cell of 16 bits has a mark.
+pub(crate) const LEAST_MARKS: usize = 1 << 15;
 const ALL_MARKED: u64 = u64::MAX / 0xff;
 
 /// A part of an option whose value is not simply known.
@@ -40,7 +42,7 @@ impl Survey {
     pub(super) fn new() -> Survey {
         let (far, terms) = (vec![], vec![]);
         Survey {
-            marks: vec![0; 256],
+            marks: vec![0; LEAST_MARKS],
             top: 0,
             far,
             terms,
@@ -74,6 +76,18 @@ impl Survey {
             }
             None => self.mark_far(value),
         }
+    }
+
+    /// For code that sets marks by itself. It must then call [`Survey::note_marked`].
+    #[cfg(feature = "native")]
+    pub fn marks_mut(&mut self) -> &mut [u8] {
+        &mut self.marks
+    }
+
+    /// Takes the bitwise or of the values that were marked.
+    #[cfg(feature = "native")]
+    pub fn note_marked(&mut self, values: usize) {
+        self.top |= values;
     }
 
     #[cold]

@@ -62,6 +62,17 @@ impl Table {
         self.slots.get(key)
     }
 
+    /// Starts to fetch the slot of `key`, and gives its hash.
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) -> usize {
+        self.slots.prefetch(key)
+    }
+
+    #[inline(always)]
+    pub fn cell_by_hash(&self, key: Key, hash: usize) -> Cell {
+        self.slots.get_by_hash(key, hash)
+    }
+
     #[inline]
     pub fn get(&self, key: Key) -> Cell {
         self.grid_index(key).map_or_else(|| self.slots.get(key), |index| self.grid.cells.get(index))

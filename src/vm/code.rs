@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
@@ -296,16 +297,42 @@ pub(crate) struct Binding {
 
 /// Only the compiler makes one. Every register that it names exists, every target is an instruction, and the last
 /// instruction does not fall through.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Code {
-    pub(super) instrs: Vec<Instr>,
-    pub(super) spans: Vec<Span>,
-    pub(super) sites: Vec<Site>,
+    pub instrs: Vec<Instr>,
+    pub spans: Vec<Span>,
+    pub sites: Vec<Site>,
     /// The registers at the start: constants hold their values.
-    pub(super) ints: Vec<i64>,
-    pub(super) values: Vec<Value>,
-    pub(super) params: Vec<Place>,
-    pub(super) bindings: Vec<Binding>,
+    pub ints: Vec<i64>,
+    pub values: Vec<Value>,
+    pub params: Vec<Place>,
+    pub bindings: Vec<Binding>,
+    /// Whether it tells the solver about options, so that its frames belong to a family.
+    pub emits: bool,
+    /// Grows as it runs. `None` for code that must stay interpreted, because errors read its [`Code::bindings`].
+    pub heat: Option<AtomicU32>,
+    /// The host's machine code for it, for each width of a grid's cells.
+    #[cfg(feature = "native")]
+    pub translations: [std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>; 3],
+}
+
+impl Code {
+    #[cfg(feature = "native")]
+    #[inline]
+    pub fn site_at(&self, pc: usize) -> Option<&Site> {
+        if let Instr::Site { site } = self.instrs[pc] { Some(&self.sites[site as usize]) } else { None }
+    }
+
+    /// Adds to its heat, and says whether that has reached the `threshold`.
+    #[inline(always)]
+    pub fn warm(&self, amount: u32, threshold: u32) -> bool {
+        let Some(heat) = &self.heat else { return false };
+        let before = heat.load(Ordering::Relaxed);
+        if before < threshold {
+            heat.store(before.saturating_add(amount), Ordering::Relaxed);
+        }
+        before >= threshold
+    }
 }
 
 impl Instr {

@@ -31,8 +31,16 @@ pub(super) struct Compiler {
     pub span: Span,
 }
 
-/// A routine whose body is a flow yields what it gives; any other returns its value.
-pub(crate) fn compile(routine: &Routine, is_flow: bool) -> Arc<Code> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// The body is an expression, whose value is returned.
+    Value,
+    /// The body is a flow, and what it gives is yielded.
+    Flow,
+}
+
+/// With `is_traced`, the code can tell its bindings when it fails, and is never translated.
+pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Code> {
     let (code, labels, locals, constants, folds) = Default::default();
     let mut compiler = Compiler { code, labels, locals, constants, folds, span: routine.body.span.clone() };
     for param in &routine.params {
@@ -40,7 +48,8 @@ pub(crate) fn compile(routine: &Routine, is_flow: bool) -> Arc<Code> {
         compiler.locals.insert(param.id, Local { place: place.clone(), force: None });
         compiler.code.params.push(place);
     }
-    if is_flow {
+    compiler.code.heat = (!is_traced).then(Default::default);
+    if mode == Mode::Flow {
         compiler.flow(&routine.body);
     } else {
         let x = compiler.boxed(&routine.body);
@@ -67,7 +76,7 @@ impl Place {
     }
 
     /// Its registers in the order of a [`crate::solve::Layout`].
-    pub(super) fn flatten(&self, ints: &mut Vec<Reg>, values: &mut Vec<Reg>) {
+    pub fn flatten(&self, ints: &mut Vec<Reg>, values: &mut Vec<Reg>) {
         match self {
             Place::Int(register) => ints.push(*register),
             Place::Value(register) => values.push(*register),

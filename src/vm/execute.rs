@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::code::{Instr, Reg};
-use super::site::{tell, tell_value};
+use super::site::{move_value, tell, tell_value};
 use super::{Exit, Frame, Host};
 use crate::builtin::{Arith, BoardOp, ListOp, Op};
 use crate::diagnostic::Result;
@@ -12,7 +12,10 @@ use crate::runtime::{self, set};
 use crate::theory::Nimber;
 use crate::value::{Board, Value};
 
-/// One of a frame's banks, indexed without a check. That is about a third of the interpreter's time saved.
+/// A poll that falls in a loop is a sample of where the time goes.
+const HEAT_PER_POLL: u32 = 2_000;
+
+/// One of a frame's banks, indexed without a check.
 struct Bank<'a, T>(&'a mut [T]);
 
 impl<T> std::ops::Index<Reg> for Bank<'_, T> {
@@ -55,11 +58,13 @@ impl Frame {
     /// Runs until the code ends, has a value, or makes a call.
     #[inline(always)]
     pub(super) fn execute<H: Host>(&mut self, host: &mut H) -> Result<Exit> {
-        self.interpret(host).map_err(|error| self.locate(error))
+        let accelerated = if self.code.warm(1, host.hot()) { host.accelerate(self) } else { None };
+        accelerated.unwrap_or_else(|| self.interpret::<H, false>(host)).map_err(|error| self.locate(error))
     }
 
+    /// With `ONCE`, stops after one instruction.
     #[inline(never)]
-    fn interpret<H: Host>(&mut self, host: &mut H) -> Result<Exit> {
+    pub fn interpret<H: Host, const ONCE: bool>(&mut self, host: &mut H) -> Result<Exit> {
         let (code, family) = (&*self.code, self.family);
         let (mut ints, mut values, mut pc) = (Bank(&mut self.ints), Bank(&mut self.values), self.pc);
         macro_rules! leave {
@@ -78,7 +83,15 @@ impl Frame {
         }
         macro_rules! repeat {
             ($to:expr) => {{
-                attempt!(host.budget().tick(1));
+                let budget = host.budget();
+                budget.fuel.set(budget.fuel.get() - 1);
+                if budget.fuel.get() < 0 {
+                    attempt!(budget.poll());
+                    if !ONCE && code.warm(HEAT_PER_POLL, host.hot()) {
+                        pc = $to as usize;
+                        leave!(Ok(Exit::Hot));
+                    }
+                }
                 pc = $to as usize;
             }};
         }
@@ -218,10 +231,7 @@ impl Frame {
                         _ => attempt!(tell(Emit::Split, &[ints[a], ints[b]], &[], family, host)),
                     }
                 }
-                Instr::MoveValue { x } => {
-                    attempt!(tell_value(&values[x], family, host));
-                    host.store_and_budget().0.survey.end_option();
-                }
+                Instr::MoveValue { x } => attempt!(move_value(&values[x], family, host)),
                 Instr::PartValue { x } => attempt!(tell_value(&values[x], family, host)),
                 Instr::EndOption => host.store_and_budget().0.survey.end_option(),
 
@@ -232,6 +242,9 @@ impl Frame {
                     pc -= 1;
                     leave!(Ok(Exit::Done));
                 }
+            }
+            if ONCE {
+                leave!(Ok(Exit::Done));
             }
         }
     }

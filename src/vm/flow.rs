@@ -222,6 +222,7 @@ impl Compiler {
     }
 
     fn tell(&mut self, emit: Emit, args: &[Expr]) {
+        self.code.emits = true;
         let (mut ints, mut values) = (Vec::new(), Vec::new());
         args.iter().for_each(|arg| self.value(arg).flatten(&mut ints, &mut values));
         let instr = match (emit, &ints[..], &values[..]) {

@@ -2,6 +2,8 @@
 
 pub(crate) mod code;
 mod compile;
+#[cfg(feature = "native")]
+mod dataflow;
 mod execute;
 mod flow;
 mod site;
@@ -16,13 +18,21 @@ use crate::solve::{FamilyId, Store};
 use crate::value::{GameId, Position, Value, print};
 pub(crate) use code::Code;
 use code::{Action, Place};
-pub(crate) use compile::compile;
+pub(crate) use compile::{Mode, compile};
+#[cfg(feature = "native")]
+pub(crate) use site::move_value;
 
 /// What running code needs from the engine.
 pub(crate) trait Host {
     fn budget(&self) -> &Budget;
 
     fn store_and_budget(&mut self) -> (&mut Store, &Budget);
+
+    /// The heat at which code is offered to [`Host::accelerate`]. A run adds 1, and a long loop far more.
+    fn hot(&self) -> u32;
+
+    /// Runs the frame to its next exit by some faster means, if there is one from where it stands.
+    fn accelerate(&mut self, frame: &mut Frame) -> Option<Result<Exit>>;
 
     /// Starts a call of a function, a named sum or a constant.
     fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered>;
@@ -53,19 +63,21 @@ pub(crate) struct Call {
 
 /// One run of a piece of code. It can be used again, since no instruction writes to a constant's register.
 pub(crate) struct Frame {
-    code: Arc<Code>,
+    pub code: Arc<Code>,
     /// Their lengths never change, which the interpreter relies on.
-    ints: Box<[i64]>,
-    values: Box<[Value]>,
-    pc: usize,
+    pub ints: Box<[i64]>,
+    pub values: Box<[Value]>,
+    pub pc: usize,
     /// The table that emitted states belong to.
     pub family: FamilyId,
 }
 
 /// Why the interpreter came back.
 #[derive(Clone, Copy)]
-enum Exit {
+pub(crate) enum Exit {
     Done,
+    /// At the top of a loop, in code that has just become hot.
+    Hot,
     /// With the value in this register, by `Return` or by `Yield`.
     Value(code::Reg),
     /// To make the call at this site.
@@ -115,6 +127,7 @@ impl Frame {
             let frame = calls.last_mut().map_or(&mut *self, |call| &mut call.frame);
             match exit {
                 Exit::Done => return Ok(None),
+                Exit::Hot => {}
                 Exit::Call(site) => match frame.call(site, depth, host).map_err(|error| frame.locate(error))? {
                     Entered::Known(result) => frame.receive(result),
                     Entered::Running(call) => calls.push(call),

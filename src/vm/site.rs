@@ -89,3 +89,11 @@ pub(super) fn tell_value<H: Host>(state: &Value, family: FamilyId, host: &mut H)
     store.add_looked_up(Node { key, family }, store.table(family).hashed_cell(key));
     Ok(())
 }
+
+/// [`Emit::Move`] on a state that is one value.
+#[inline(always)]
+pub(crate) fn move_value<H: Host>(state: &Value, family: FamilyId, host: &mut H) -> Result<()> {
+    let Some(key) = Key::of_value(state) else { return tell(Emit::Move, &[], &[state], family, host) };
+    host.store_and_budget().0.add_option_later(Node { key, family });
+    Ok(())
+}

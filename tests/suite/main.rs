@@ -4,12 +4,18 @@ mod brute;
 mod cases;
 mod commands;
 mod errors;
+mod formats;
+mod generator;
 mod hints;
 mod limits;
 mod loading;
+mod native;
+mod play;
 #[cfg(unix)]
 mod prompt;
 mod runner;
+mod shapes;
 mod shipped;
 mod solver;
 mod support;
+mod values;

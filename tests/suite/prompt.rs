@@ -96,3 +96,22 @@ fn a_history_that_cannot_be_kept_is_said_once() {
     assert!(!terminal.enter("heap(42)\r").see("value 42").contains("history"));
     terminal.quit();
 }
+
+#[test]
+fn a_game_is_played_and_the_prompt_comes_back() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("play cram(2, 3)\r").see("1 # # #");
+    for (keys, words) in [
+        ("cover it\r", "names no single move"),
+        ("hint\r", "winning move"),
+        ("cover (0, 1) and (1, 1)\r", "Machine: cover"),
+        ("1\r", "You win."),
+    ] {
+        terminal.see("your move> ");
+        terminal.press(keys).see(words);
+    }
+    terminal.enter("table heap(n) for n in 0..3\r").see("value");
+    assert!(!terminal.see(" 1 2 3").contains('\x1b'), "NO_COLOR is set");
+    terminal.quit();
+}

@@ -24,6 +24,10 @@ struct Reader {
     constraints: Vec<Linear>,
     in_loop: bool,
     runs: Vec<Run>,
+    /// For each move, its step if that is always the same and is taken wherever the target is legal.
+    steps: Vec<Option<Vec<i64>>>,
+    /// What is wrong with the first move that is no run.
+    obstacle: Option<Obstacle>,
 }
 
 impl Reader {
@@ -107,21 +111,40 @@ impl Reader {
                 }
                 _ => return Err(Obstacle::at(&flow.span, "is not one run of moves")),
             },
-            (Head::Emit(Emit::Move), args) if args.len() == self.dimensions && self.runs.len() < MOST_RUNS => {
+            (Head::Emit(Emit::Move), args) if args.len() == self.dimensions && self.steps.len() < MOST_RUNS => {
                 let exact = |arg| {
                     self.bounds(arg, Arith::Min).map(|forms| if let [only] = forms[..] { Some(only) } else { None })
                 };
                 let target: Option<Vec<Linear>> = args.iter().map(exact).collect::<Result<_, _>>()?;
-                let run = target.and_then(|target| self.run(&target));
-                self.runs.push(run.ok_or_else(|| {
-                    Obstacle::at(&flow.span, "is not an unbroken run along a line toward the origin")
-                })?);
+                self.steps.push(target.as_ref().and_then(|target| self.step(target)));
+                match target.and_then(|target| self.run(&target)) {
+                    Some(run) => self.runs.push(run),
+                    None => {
+                        self.obstacle = self.obstacle.take().or_else(|| {
+                            Some(Obstacle::at(&flow.span, "is not an unbroken run along a line toward the origin"))
+                        })
+                    }
+                }
             }
             _ => return Err(Obstacle::at(&flow.span, "is not a move along a line")),
         }
         self.constraints.truncate(outer);
         self.in_loop = in_loop;
         Ok(())
+    }
+
+    fn step(&self, target: &[Linear]) -> Option<Vec<i64>> {
+        let step: Vec<i128> = target
+            .iter()
+            .enumerate()
+            .map(|(index, &to)| (to - Linear::variable(index)).as_constant())
+            .collect::<Option<_>>()?;
+        // The least legal state is the worst case for a form with no negative term.
+        let least = |form: &Linear| {
+            form.constant + step.iter().zip(form.terms).map(|(&step, term)| (-step).max(0) * term).sum::<i128>()
+        };
+        let follows = |form: &Linear| form.terms.iter().all(|&term| term >= 0) && least(form) >= 0;
+        (!self.in_loop && self.constraints.iter().all(follows)).then(|| step.iter().map(|&step| step as i64).collect())
     }
 
     fn run(&self, target: &[Linear]) -> Option<Run> {
@@ -169,20 +192,34 @@ impl Reader {
     }
 }
 
-/// The runs that make up the options of `routine`, whose parameters are `nat`s.
-pub(crate) fn runs(routine: &Routine) -> Result<Vec<Run>, Obstacle> {
+pub(crate) enum Geometry {
+    Runs(Vec<Run>),
+    /// Short steps in two dimensions, each of which lowers the sum of the coordinates.
+    Steps(Vec<[i64; 2]>),
+}
+
+/// What makes up the options of `routine`, whose parameters are `nat`s.
+pub(crate) fn geometry(routine: &Routine) -> Result<Geometry, Obstacle> {
     let known = routine.params.iter().enumerate().map(|(index, param)| (param.id, Linear::variable(index))).collect();
+    let (values, constraints, runs, steps) = Default::default();
     let mut reader = Reader {
         dimensions: routine.params.len(),
-        values: HashMap::new(),
+        values,
         known,
-        constraints: vec![],
+        constraints,
         in_loop: false,
-        runs: vec![],
+        runs,
+        steps,
+        obstacle: None,
     };
     reader.flow(&with_open_ranges(&routine.body))?;
-    if reader.runs.iter().all(|run| run.farthest - run.nearest < SHORT_RUN) {
-        return Err(Obstacle("it has so few moves that no other method would gain".to_owned()));
+    let is_short = |step: &[i64; 2]| step.iter().all(|part| part.abs() < 64) && step[0] + step[1] < 0;
+    let steps =
+        reader.steps.into_iter().map(|step| step?.try_into().ok().filter(is_short)).collect::<Option<Vec<[i64; 2]>>>();
+    match (steps.filter(|steps| !steps.is_empty()), reader.obstacle) {
+        (Some(steps), _) => Ok(Geometry::Steps(steps)),
+        (None, Some(obstacle)) => Err(obstacle),
+        _ if reader.runs.iter().any(|run| run.farthest - run.nearest >= SHORT_RUN) => Ok(Geometry::Runs(reader.runs)),
+        _ => Err(Obstacle::few_moves()),
     }
-    Ok(reader.runs)
 }

@@ -10,13 +10,17 @@ use super::{Expr, Head};
 use crate::builtin::{Fold, ListOp, Op};
 use crate::diagnostic::Span;
 pub(crate) use heap::heap_rule;
-pub(crate) use lines::runs;
+pub(crate) use lines::{Geometry, geometry};
 
 /// What keeps a rule from a method.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacle(pub String);
 
 impl Obstacle {
+    pub fn few_moves() -> Obstacle {
+        Obstacle("it has so few moves that no other method would gain".to_owned())
+    }
+
     fn at(span: &Span, problem: &str) -> Obstacle {
         Obstacle(format!("`{}` {problem}", span.brief()))
     }

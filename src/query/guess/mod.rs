@@ -49,12 +49,16 @@ fn for_values(
     if cases.iter().any(|case| case.value.is_none()) {
         return Ok(None);
     }
-    if let Some(formula) = search.values(&engine.budget)? {
-        return Ok(Some(formula));
-    }
-    let ([name], Case { point, value: Some(value), .. }) = (names, &cases[0]) else { return Ok(None) };
-    let rest = Search::new(names, &cases[1..], constants, &engine.budget)?.values(&engine.budget)?;
-    Ok(rest.map(|formula| format!("if {name} == {} then {value} else {formula}", point[0])))
+    let whole = search.values(usize::MAX, &engine.budget)?;
+    let ([name], Case { point, value: Some(value) }) = (names, &cases[0]) else {
+        return Ok(whole.map(|found| found.0));
+    };
+    // Setting a case apart counts as one more operator.
+    let below = whole.as_ref().map_or(usize::MAX, |(_, size)| size - 1);
+    let rest = Search::new(names, &cases[1..], constants, &engine.budget)?.values(below, &engine.budget)?;
+    Ok(rest
+        .map(|(formula, _)| format!("if {name} == {} then {value} else {formula}", point[0]))
+        .or(whole.map(|found| found.0)))
 }
 
 pub(super) fn guess(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {

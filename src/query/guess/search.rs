@@ -140,21 +140,23 @@ impl<'a> Search<'a> {
         budget.tick(4 * agreeing).map(|()| agreeing == self.cases.len())
     }
 
-    /// The first formula that gives every case's value.
-    pub fn values(&self, budget: &Budget) -> Result<Option<String>> {
+    /// The first formula that gives every case's value, if it is smaller than `below`, and its size.
+    pub fn values(&self, below: usize, budget: &Budget) -> Result<Option<(String, usize)>> {
         let mut fits = |formula: Formula| {
             budget.tick(1)?;
             let suits_sample = (0..SAMPLE).all(|index| self.at_sample(formula, index) == self.sample[index].value);
             Ok(suits_sample && self.holds(budget, |case| formula.at(&case.point, &self.bank) == case.value)?)
         };
-        let mut found = None;
-        for leaf in self.of_size(1) {
-            found = found.or(fits(self.bank[leaf])?.then_some(self.bank[leaf]));
+        for size in 1..below.min(LARGEST_TRIED + 1) {
+            let mut found = if size > 1 { self.each_of_size(size, &mut fits)? } else { None };
+            for leaf in self.of_size(1).filter(|_| size == 1) {
+                found = found.or(fits(self.bank[leaf])?.then_some(self.bank[leaf]));
+            }
+            if let Some(formula) = found {
+                return Ok(Some((formula.text(self.names, &self.bank), size)));
+            }
         }
-        for size in 2..=LARGEST_TRIED {
-            found = if found.is_some() { found } else { self.each_of_size(size, &mut fits)? };
-        }
-        Ok(found.map(|formula| formula.text(self.names, &self.bank)))
+        Ok(None)
     }
 
     /// The first comparison of two formulas that holds just in the cases of value 0.

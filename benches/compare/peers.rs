@@ -1,0 +1,101 @@
+//! Beside the fastest public solvers for single games, which must be on the `PATH`:
+//! `RUSTFLAGS="-C target-cpu=native" cargo install igsolve ogsolve`.
+
+use std::process::Command;
+
+use crate::measure::{self, Measurement};
+use crate::{Outcome, agree, grundy};
+
+fn is_installed(peer: &str) -> bool {
+    let found = Command::new(peer).arg("--version").output().is_ok();
+    if !found {
+        println!("Not run: {peer} is not installed.");
+    }
+    found
+}
+
+/// The first word after `lead` in a peer's output.
+fn after<'a>(output: &'a str, lead: &str) -> &'a str {
+    output.split(lead).nth(1).and_then(|rest| rest.split_whitespace().next()).unwrap_or("nothing")
+}
+
+/// The fastest of the `methods` on the values of an octal game up to `last`.
+fn ogsolve(code: &str, last: u64, methods: &[&'static str]) -> Outcome<(&'static str, Measurement)> {
+    let mut runs = Vec::new();
+    for &method in methods {
+        runs.push((
+            method,
+            measure::best(Command::new("ogsolve").args([code, "-n", &last.to_string(), "-m", method]), 2)?,
+        ));
+    }
+    Ok(runs.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)).ok_or("no method")?)
+}
+
+pub fn octal() -> Outcome {
+    const SPARSE: &[&str] = &["rc", "rcs", "rc2", "rc2s"];
+    // The periods and their starts are the published ones.
+    let proofs = [
+        ("0.127", 4, 46_578),
+        ("0.16", 149_459, 105_351),
+        ("0.56", 144, 326_640),
+        ("0.376", 4, 2_268_248),
+        ("0.354", 1_180, 10_061_916),
+    ];
+    let mut rows = Vec::new();
+    for (code, last, methods) in [("0.6", 1_000_000, &["rc", "rc2"][..]), ("0.007", 100_000, &["naive", "rc"])] {
+        let ours = measure::best(&mut grundy([format!("grundy(octal(\"{code}\", {last}))").as_str()]), 3)?;
+        rows.push((format!("{code} to {last}"), code, last, methods, ours));
+    }
+    for (code, period, start) in proofs {
+        let ours = measure::best(
+            &mut grundy([format!("period octal(\"{code}\", n) for n in 0..1e9").as_str(), "--format", "json"]),
+            3,
+        )?;
+        let found: serde_json::Value = serde_json::from_str(&ours.output)?;
+        agree(
+            code,
+            &format!("{} {} {}", found["period"], found["preperiod"], found["proved"]),
+            &format!("{period} {start} true"),
+        )?;
+        println!("{code}: period {period} from {start} is proved in {:.2} s", ours.seconds);
+        let last = found["up_to"].as_u64().ok_or("no length of the proof")?;
+        let output = measure::best(&mut grundy([format!("grundy(octal(\"{code}\", {last}))").as_str()]), 1)?.output;
+        rows.extend(
+            (last < 10_000_000)
+                .then(|| (format!("{code}, the proof ({last})"), code, last, SPARSE, Measurement { output, ..ours })),
+        );
+    }
+    if is_installed("ogsolve") {
+        println!("\n| Task | ogsolve's best | ogsolve s | grundy s | Time |\n|---|---|--:|--:|--:|");
+        for (task, code, last, methods, ours) in rows {
+            let (method, theirs) = ogsolve(code, last, methods)?;
+            agree(&task, &ours.output, after(&theirs.output, &format!("nimber of {last}:")))?;
+            println!(
+                "| {task} | {method} | {:.2} | {:.2} | {:.2}× |",
+                theirs.seconds,
+                ours.seconds,
+                ours.seconds / theirs.seconds
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn boards() -> Outcome {
+    if !is_installed("igsolve") {
+        return Ok(());
+    }
+    println!("| Board | igsolve s | grundy s | Time | igsolve MB | grundy MB |\n|---|--:|--:|--:|--:|--:|");
+    for (game, rows, columns) in [("chomp", "12", "12"), ("cram", "5", "7"), ("cram", "5", "8"), ("cram", "4", "11")] {
+        let method: &[&str] = if game == "chomp" { &["-m", "def"] } else { &["-m", "br-asp-set", "--tt", "hash-map"] };
+        let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 2)?;
+        let ours = measure::best(&mut grundy([format!("grundy({game}({rows}, {columns}))").as_str()]), 2)?;
+        agree(game, &ours.output, after(&theirs.output, "initial position:"))?;
+        let ratio = ours.seconds / theirs.seconds;
+        println!(
+            "| {game} {rows}×{columns} | {:.2} | {:.2} | {ratio:.2}× | {:.0} | {:.0} |",
+            theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes
+        );
+    }
+    Ok(())
+}

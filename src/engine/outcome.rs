@@ -1,0 +1,117 @@
+//! Outcomes without values, for games whose search for a value runs too deep or never ends.
+
+use super::Engine;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::ir::Stage;
+use crate::solve::{self, Frontier, Node};
+use crate::theory::{GameValue, Outcome};
+use crate::value::Position;
+
+/// A search for a value that has this many positions open at once may be on its way to infinity.
+const DEEP: usize = 50_000;
+/// How far the frontier goes in its first turn, and how far at most beside a value that is being sought or has failed.
+const FIRST_TURN: usize = 8_000_000;
+const BESIDE_A_VALUE: usize = 200_000;
+
+/// What is kept for a family whose outcomes come from a frontier.
+pub(super) struct Lazy {
+    pub frontier: Frontier,
+    /// The positions of the frontiers that were given up for a new root, and the most that one had.
+    spent: usize,
+    largest: usize,
+}
+
+/// An endless climb ends in an overflow, long before it runs out of memory.
+fn is_runaway(error: &Diagnostic) -> bool {
+    error.kind() == ErrorKind::Runtime && error.0.message.starts_with("overflow")
+}
+
+impl Engine {
+    /// The one node of `position`, if it is no sum and laziness may be used on it.
+    fn lone_node(&mut self, position: &Position) -> Result<Option<Node>> {
+        let resolved = self.resolve(position, self.first_stage())?;
+        let (&[node], 0, false, false) = (&resolved.nodes[..], resolved.heap, resolved.is_trusted, self.methods.plain)
+        else {
+            return Ok(None);
+        };
+        let has_worth = self
+            .family(node.family)
+            .game
+            .as_ref()
+            .is_some_and(|game| game.hints_of(crate::syntax::ast::HintKind::Worth).next().is_some());
+        Ok((!has_worth || self.first_stage() != Stage::Worth).then_some(node))
+    }
+
+    fn by_frontier(&mut self, node: Node, most: usize) -> Result<Option<Outcome>> {
+        let fresh = |engine: &Engine| Frontier::new(node.family, engine.store.table(node.family).layout.clone());
+        let kept = self.families.all[node.family as usize].lazy.take();
+        let mut lazy = kept.unwrap_or_else(|| Box::new(Lazy { frontier: fresh(self), spent: 0, largest: 0 }));
+        // A queue that is left from another root would starve this one. But many small searches that add up to a large
+        // one suggest a finite game, which is cheaper to finish once.
+        let mut least = 0;
+        if !lazy.frontier.is_exhausted() {
+            (lazy.spent, lazy.largest) = (lazy.spent + lazy.frontier.len(), lazy.largest.max(lazy.frontier.len()));
+            least = if lazy.spent > 8 * lazy.largest { 2 * lazy.largest } else { 0 };
+            lazy.frontier = fresh(self);
+        }
+        let most = most.saturating_add(lazy.frontier.len());
+        let outcome =
+            lazy.frontier.explore(self, node.key, least, most).inspect_err(|_| self.store.latest = vec![node])?;
+        self.families.all[node.family as usize].lazy = outcome.and(Some(lazy));
+        Ok(outcome)
+    }
+
+    /// The two searches take turns, each four times as long as before, so the slower costs a constant factor at most.
+    pub(super) fn outcome_of_node(&mut self, node: Node) -> Result<Outcome> {
+        let lazy = self.family(node.family).lazy.as_ref().map(|lazy| lazy.frontier.outcome(node.key));
+        let (mut depth, mut breadth) = (if lazy.is_some() { 0 } else { DEEP }, FIRST_TURN);
+        if let Some(outcome) = lazy.flatten() {
+            return Ok(outcome);
+        }
+        loop {
+            match solve::solve_within(self, node, depth) {
+                Ok(Some(value)) => return Ok(value.outcome()),
+                Ok(None) => {}
+                Err(error) if is_runaway(&error) => {
+                    let limit = || {
+                        Diagnostic::limit(format!(
+                            "limit reached: no proof of a win or a loss among the nearest {FIRST_TURN} positions"
+                        ))
+                    };
+                    return self
+                        .by_frontier(node, FIRST_TURN)?
+                        .ok_or_else(|| limit().note(format!("further out, the rules fail with {error}")));
+                }
+                Err(error) => return Err(error),
+            }
+            if let Some(outcome) = self.by_frontier(node, breadth)? {
+                return Ok(outcome);
+            }
+            (depth, breadth) = (breadth.saturating_mul(2), breadth.saturating_mul(4));
+        }
+    }
+
+    /// Who wins a legal position.
+    pub fn outcome(&mut self, position: &Position) -> Result<Outcome> {
+        match self.lone_node(position)? {
+            Some(node) => self.outcome_of_node(node),
+            None => self.value(position).map(|value| value.outcome()),
+        }
+    }
+
+    /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
+    pub fn value_or_outcome(&mut self, position: &Position) -> Result<Result<GameValue, Outcome>> {
+        let Some(node) = self.lone_node(position)? else { return self.value(position).map(Ok) };
+        let failure = match solve::solve_within(self, node, 20 * DEEP) {
+            Ok(Some(value)) => return Ok(Ok(value)),
+            Err(error) if !is_runaway(&error) => return Err(error),
+            other => other.err(),
+        };
+        let outcome = self.by_frontier(node, BESIDE_A_VALUE)?;
+        match (failure.map_or_else(|| solve::solve(self, node), Err), outcome) {
+            (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(Err(outcome)),
+            (Err(error), None) if is_runaway(&error) => self.outcome_of_node(node).map(Err),
+            (value, _) => value.map(Ok),
+        }
+    }
+}

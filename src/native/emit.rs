@@ -1,0 +1,86 @@
+//! The table look-up and the mark of a move, written into its loop; and the direct calls to the solver.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Value as Word};
+
+use super::translate::{MEMORY, Translator};
+use super::{Context, MOST_ASKED};
+use crate::solve::LEAST_MARKS;
+use crate::vm::code::{Action, Instr, Reg};
+
+impl Translator<'_> {
+    /// The coordinate in `register`, which must be within the grid's side.
+    fn coordinate(&mut self, register: Reg, side: usize) -> Word {
+        let at = self.get(register);
+        let is_inside = self.f.ins().icmp(IntCC::UnsignedLessThan, at, self.extent[side]);
+        self.require(is_inside);
+        at
+    }
+
+    /// The value at this `index` of the grid, which must be known and have a mark.
+    fn known(&mut self, index: Word) -> Word {
+        let offset = self.f.ins().ishl_imm_s(index, i64::from(self.width.ilog2()));
+        let address = self.f.ins().iadd(self.grid, offset);
+        let cell = match self.width {
+            1 => self.f.ins().sload8(I64, MEMORY, address, 0),
+            2 => self.f.ins().sload16(I64, MEMORY, address, 0),
+            _ => self.f.ins().sload32(MEMORY, address, 0),
+        };
+        let value = self.f.ins().iadd_imm_s(cell, -1);
+        self.require_that(IntCC::UnsignedLessThan, value, LEAST_MARKS as i64);
+        value
+    }
+
+    fn mark(&mut self, value: Word) {
+        let (address, one, top) = (self.f.ins().iadd(self.marks, value), self.number(1), self.f.use_var(self.top));
+        self.f.ins().istore8(MEMORY, one, address, 0);
+        let top = self.f.ins().bor(top, value);
+        self.f.def_var(self.top, top);
+    }
+
+    fn hand_over(&mut self, place: usize, word: Word) {
+        self.f.ins().store(MEMORY, word, self.context, (offset_of!(Context, asked) + 8 * place) as i32);
+    }
+
+    pub(super) fn emitting(&mut self, instr: Instr) -> bool {
+        let code = self.code;
+        match (instr, code.site_at(self.pc)) {
+            (Instr::MoveInt { a }, _) => {
+                let index = self.coordinate(a, 0);
+                let value = self.known(index);
+                self.mark(value);
+            }
+            (Instr::MovePair { a, b }, _) => {
+                let (row, column) = (self.coordinate(a, 0), self.coordinate(b, 1));
+                let start = self.f.ins().imul(row, self.extent[1]);
+                let index = self.f.ins().iadd(start, column);
+                let value = self.known(index);
+                self.mark(value);
+            }
+            (Instr::SplitInt { a, b }, _) => {
+                let [left, right] = [a, b].map(|part| self.coordinate(part, 0)).map(|index| self.known(index));
+                let value = self.f.ins().bxor(left, right);
+                self.mark(value);
+            }
+            (Instr::MoveValue { x }, _) => {
+                let register = self.number(x.into());
+                self.hand_over(0, register);
+                self.help(offset_of!(Context, move_value));
+            }
+            (_, Some(site)) if matches!(site.action, Action::AskInts(..)) && site.ints.len() <= MOST_ASKED => {
+                for (place, &register) in site.ints.iter().enumerate() {
+                    let arg = self.get(register);
+                    self.hand_over(place, arg);
+                }
+                let answer = self.help(offset_of!(Context, ask));
+                self.set(site.result, answer);
+            }
+            (_, Some(site)) if matches!(site.action, Action::Natural(_)) => self.natural(site.result, site.values[0]),
+            _ => return false,
+        }
+        self.done()
+    }
+}

@@ -1,0 +1,320 @@
+//! The frame of a translation: blocks, registers, entries and exits, and the way out to the interpreter.
+
+use std::collections::{BTreeSet, HashMap};
+use std::mem::offset_of;
+use std::sync::Mutex;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Value as Word};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::Module;
+
+use super::{Context, Entry, FAILED, FUEL, Machine};
+use crate::vm::Code;
+use crate::vm::code::{Instr, Reg};
+
+/// Longer code takes longer to translate than it is likely to save.
+const LONGEST: usize = 4_000;
+
+pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
+
+pub(super) struct Translator<'a> {
+    pub f: FunctionBuilder<'a>,
+    pub code: &'a Code,
+    /// The bytes of a grid cell.
+    pub width: usize,
+    pub context: Word,
+    /// Fields of the context, read once.
+    pub values: Word,
+    pub marks: Word,
+    pub grid: Word,
+    pub extent: [Word; 2],
+    ints: Word,
+    pub top: Variable,
+    fuel: Variable,
+    /// The integer registers that are not constants.
+    variables: HashMap<Reg, Variable>,
+    live: Vec<BTreeSet<Reg>>,
+    pub blocks: Vec<Block>,
+    failure: Block,
+    /// `(context, pc)` and `(operation, a, b)`, each to a word.
+    pub signatures: [SigRef; 2],
+    /// The instruction being translated, and the block that interprets it, once something needs that.
+    pub pc: usize,
+    slow: Option<Block>,
+}
+
+/// Machine code for `code` on grid cells of this `width`, which can also be entered at `hot`.
+pub(super) fn translate(code: &Code, hot: usize, width: usize) -> Option<Machine> {
+    (code.instrs.len() <= LONGEST && cfg!(all(target_pointer_width = "64", target_endian = "little"))).then_some(())?;
+    let mut flags = settings::builder();
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    for (name, value) in
+        [("opt_level", "speed"), ("is_pic", "false"), ("use_colocated_libcalls", "false"), ("enable_verifier", verify)]
+    {
+        flags.set(name, value).ok()?;
+    }
+    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+    let mut module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
+    let signature = |count: usize| {
+        let mut signature = module.make_signature();
+        (signature.params, signature.returns) = (vec![AbiParam::new(I64); count], vec![AbiParam::new(I64)]);
+        signature
+    };
+    let (mut unit, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+    unit.func.signature = signature(2);
+    let resumes =
+        (1..code.instrs.len()).filter(|&pc| matches!(code.instrs[pc - 1], Instr::Call { .. } | Instr::Yield { .. }));
+    let starts: Vec<usize> = resumes.chain([0, hot]).collect::<BTreeSet<usize>>().into_iter().collect();
+    let mut f = FunctionBuilder::new(&mut unit.func, &mut scratch);
+    let signatures = [2, 3].map(|count| f.import_signature(signature(count)));
+    let mut translator = Translator::begin(f, code, width, signatures, &starts);
+    (0..code.instrs.len()).for_each(|pc| translator.instruction(pc));
+    translator.f.seal_all_blocks();
+    translator.f.finalize(module.target_config());
+    let id = module.declare_anonymous_function(&unit.func.signature).ok()?;
+    let defined = module.define_function(id, &mut unit);
+    debug_assert!(defined.is_ok(), "{defined:?}");
+    defined.and_then(|()| module.finalize_definitions()).ok()?;
+    // SAFETY: the function was declared with two words to one, in the platform's own calling convention.
+    let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
+    Some(Machine { entry, starts, module: Mutex::new(Some(module)) })
+}
+
+impl<'a> Translator<'a> {
+    fn begin(
+        mut f: FunctionBuilder<'a>,
+        code: &'a Code,
+        width: usize,
+        signatures: [SigRef; 2],
+        starts: &[usize],
+    ) -> Translator<'a> {
+        let entry = f.create_block();
+        f.append_block_params_for_function_params(entry);
+        f.switch_to_block(entry);
+        let (context, start) = (f.block_params(entry)[0], f.block_params(entry)[1]);
+        let extent = offset_of!(Context, extent);
+        let fields = [
+            offset_of!(Context, ints),
+            offset_of!(Context, values),
+            offset_of!(Context, marks),
+            offset_of!(Context, grid),
+            extent,
+            extent + 8,
+        ];
+        let [ints, values, marks, grid, rows, columns] =
+            fields.map(|offset| f.ins().load(I64, MEMORY, context, offset as i32));
+        let mut changing: Vec<Reg> = (0..code.instrs.len()).flat_map(|pc| code.touched(pc).1).collect();
+        code.params.iter().for_each(|param| param.flatten(&mut changing, &mut vec![]));
+        let variables = changing
+            .into_iter()
+            .collect::<BTreeSet<Reg>>()
+            .into_iter()
+            .map(|register| (register, f.declare_var(I64)))
+            .collect();
+        let (top, fuel, failure) = (f.declare_var(I64), f.declare_var(I64), f.create_block());
+        let (blocks, extent) = (code.instrs.iter().map(|_| f.create_block()).collect(), [rows, columns]);
+        let live = code.live();
+        let mut this = Translator {
+            f,
+            code,
+            width,
+            context,
+            values,
+            marks,
+            grid,
+            extent,
+            ints,
+            top,
+            fuel,
+            variables,
+            live,
+            blocks,
+            failure,
+            signatures,
+            pc: 0,
+            slow: None,
+        };
+        for (variable, value) in [(top, 0), (fuel, FUEL)] {
+            let value = this.number(value);
+            this.f.def_var(variable, value);
+        }
+        for &pc in starts {
+            let (here, other, is_here) =
+                (this.f.create_block(), this.f.create_block(), this.test(IntCC::Equal, start, pc as i64));
+            this.f.ins().brif(is_here, here, &[], other, &[]);
+            this.f.switch_to_block(here);
+            this.reload(this.live[pc].clone());
+            this.go(pc);
+            this.f.switch_to_block(other);
+        }
+        this.f.ins().jump(failure, &[]);
+        this.f.switch_to_block(failure);
+        this.f.set_cold_block(failure);
+        this.leave(FAILED);
+        this
+    }
+
+    pub fn number(&mut self, value: i64) -> Word {
+        self.f.ins().iconst(I64, value)
+    }
+
+    pub fn test(&mut self, condition: IntCC, word: Word, constant: i64) -> Word {
+        self.f.ins().icmp_imm_s(condition, word, constant)
+    }
+
+    pub fn constant(&self, register: Reg) -> Option<i64> {
+        (!self.variables.contains_key(&register)).then(|| self.code.ints[register as usize])
+    }
+
+    pub fn get(&mut self, register: Reg) -> Word {
+        match self.constant(register) {
+            Some(value) => self.number(value),
+            None => self.f.use_var(self.variables[&register]),
+        }
+    }
+
+    pub fn set(&mut self, register: Reg, word: Word) {
+        self.f.def_var(self.variables[&register], word);
+    }
+
+    pub fn go(&mut self, pc: usize) {
+        self.f.ins().jump(self.blocks[pc], &[]);
+    }
+
+    /// Ends the block with a choice, and gives the two new ones.
+    pub fn fork(&mut self, condition: Word) -> (Block, Block) {
+        let (yes, no) = (self.f.create_block(), self.f.create_block());
+        self.f.ins().brif(condition, yes, &[], no, &[]);
+        (yes, no)
+    }
+
+    /// Goes on if `condition` holds, and otherwise to `block`.
+    pub fn unless(&mut self, condition: Word, block: Block) {
+        let next = self.f.create_block();
+        self.f.ins().brif(condition, next, &[], block, &[]);
+        self.f.switch_to_block(next);
+    }
+
+    /// Goes on if `condition` holds; otherwise the interpreter does the instruction, so nothing may be written yet.
+    pub fn require(&mut self, condition: Word) {
+        let slow = *self.slow.get_or_insert_with(|| self.f.create_block());
+        self.f.set_cold_block(slow);
+        self.unless(condition, slow);
+    }
+
+    pub fn require_that(&mut self, condition: IntCC, word: Word, constant: i64) {
+        let holds = self.test(condition, word, constant);
+        self.require(holds);
+    }
+
+    fn spill(&mut self, registers: impl IntoIterator<Item = Reg>) {
+        for register in registers {
+            if self.constant(register).is_none() {
+                let word = self.get(register);
+                self.f.ins().store(MEMORY, word, self.ints, 8 * register as i32);
+            }
+        }
+    }
+
+    fn reload(&mut self, registers: impl IntoIterator<Item = Reg>) {
+        for register in registers {
+            if self.constant(register).is_none() {
+                let word = self.f.ins().load(I64, MEMORY, self.ints, 8 * register as i32);
+                self.set(register, word);
+            }
+        }
+    }
+
+    fn leave(&mut self, result: i64) {
+        for (variable, offset) in [(self.top, offset_of!(Context, top)), (self.fuel, offset_of!(Context, fuel))] {
+            let word = self.f.use_var(variable);
+            self.f.ins().store(MEMORY, word, self.context, offset as i32);
+        }
+        let result = self.number(result);
+        self.f.ins().return_(&[result]);
+    }
+
+    /// Calls the helper at this `offset` of the context for this instruction, and leaves if it fails.
+    pub fn help(&mut self, offset: usize) -> Word {
+        let (helper, pc) = (self.f.ins().load(I64, MEMORY, self.context, offset as i32), self.number(self.pc as i64));
+        let call = self.f.ins().call_indirect(self.signatures[0], helper, &[self.context, pc]);
+        let result = self.f.inst_results(call)[0];
+        let is_fine = self.test(IntCC::SignedGreaterThanOrEqual, result, 0);
+        self.unless(is_fine, self.failure);
+        result
+    }
+
+    /// Jumps back to the top of a loop, now and then by way of a poll.
+    pub fn repeat(&mut self, to: u32) {
+        let fuel = self.f.use_var(self.fuel);
+        let fuel = self.f.ins().iadd_imm_s(fuel, -1);
+        self.f.def_var(self.fuel, fuel);
+        let polling = self.f.create_block();
+        self.f.set_cold_block(polling);
+        self.f.ins().brif(fuel, self.blocks[to as usize], &[], polling, &[]);
+        self.f.switch_to_block(polling);
+        self.call_cold(offset_of!(Context, poll), to as usize);
+        let full = self.number(FUEL);
+        self.f.def_var(self.fuel, full);
+        self.go(to as usize);
+    }
+
+    /// Calls a helper with what is live at `pc` kept in the frame, so that no hot path has to save it for this call.
+    fn call_cold(&mut self, offset: usize, pc: usize) -> Word {
+        self.spill(self.live[pc].clone());
+        let result = self.help(offset);
+        self.reload(self.live[pc].clone());
+        result
+    }
+
+    /// Has the interpreter do this instruction.
+    fn interpret(&mut self, is_cold: bool) {
+        let (pc, (read, written)) = (self.pc, self.code.touched(self.pc));
+        self.spill(read);
+        let next =
+            if is_cold { self.call_cold(offset_of!(Context, step), pc) } else { self.help(offset_of!(Context, step)) };
+        self.reload(written);
+        self.dispatch(next);
+    }
+
+    /// Goes to the successor of this instruction whose `pc` is `next`.
+    pub fn dispatch(&mut self, next: Word) {
+        let mut successors = self.code.successors(self.pc);
+        let Some(last) = successors.pop() else {
+            self.f.ins().jump(self.failure, &[]);
+            return;
+        };
+        for other in successors {
+            let differs = self.test(IntCC::NotEqual, next, other as i64);
+            self.unless(differs, self.blocks[other]);
+        }
+        self.go(last);
+    }
+
+    fn instruction(&mut self, pc: usize) {
+        (self.pc, self.slow) = (pc, None);
+        self.f.switch_to_block(self.blocks[pc]);
+        let instr = self.code.instrs[pc];
+        if let Instr::Call { .. } | Instr::Yield { .. } | Instr::Return { .. } | Instr::Done = instr {
+            self.spill(self.live[pc].clone());
+            return self.leave(pc as i64);
+        }
+        if !(self.control(instr) || self.scalar(instr) || self.on_values(instr) || self.emitting(instr)) {
+            self.interpret(false);
+        }
+        if let Some(slow) = self.slow {
+            self.f.switch_to_block(slow);
+            self.interpret(true);
+        }
+    }
+
+    /// Ends an instruction that falls through, and says that it was translated.
+    pub fn done(&mut self) -> bool {
+        self.go(self.pc + 1);
+        true
+    }
+}

@@ -1,0 +1,46 @@
+//! Machine code, the interpreter and the plain method give one answer, and one error.
+
+use grundy::ErrorKind;
+
+use crate::generator::Generator;
+use crate::support::{Folder, seeded, session};
+
+#[test]
+fn random_programs_mean_the_same_by_every_means() {
+    let (count, first) = (seeded(300).cases, std::env::var("GRUNDY_SEED").map_or(0, |seed| seed.parse().unwrap()));
+    let (mut answers, mut errors) = (0, 0);
+    for seed in first..first + u64::from(count) {
+        let (source, questions) = Generator::new(seed).program();
+        let mut sessions = ["native eager", "native off", "method plain"].map(|setting| session(&source, &[setting]));
+        for (index, question) in questions.iter().enumerate() {
+            let [native, interpreted, plain] = sessions
+                .each_mut()
+                .map(|session| session.run(question).map(|report| report.to_json()).map_err(|error| error.render()));
+            assert_eq!(native, interpreted, "seed {seed}\n{source}\n{question}");
+            // In a game another method may meet another error, or none.
+            if index == 0 || plain.is_ok() {
+                assert_eq!(interpreted, plain, "seed {seed}\n{source}\n{question}");
+            }
+            *if plain.is_ok() { &mut answers } else { &mut errors } += 1;
+        }
+    }
+    println!("{count} programs: {answers} answers and {errors} errors agree");
+    assert!(answers > count && errors > count / 20, "{answers} answers, {errors} errors");
+}
+
+#[test]
+fn an_error_late_in_a_hot_loop_is_the_interpreters() {
+    let source = "game g(n) { move for k in 1..n if k * k % 3 == 1 let q = 7 / (n + k - 3001) -> g(n - k) }\nconst XS = [1, 2, 3]";
+    for question in ["g(1400) + g(1600)", "sum(n * n * n for n in 1..1e7)", "sum(XS[n / 500_000] for n in 1..1e7)"] {
+        let [hot, cold] =
+            ["native on", "native off"].map(|setting| session(source, &[setting]).run(question).unwrap_err());
+        assert_eq!((hot.kind(), hot.render()), (ErrorKind::Runtime, cold.render()));
+    }
+}
+
+#[test]
+fn limits_stop_a_tight_loop() {
+    let folder = Folder::new();
+    folder.run(&["--timeout", "0.3", "count(n % 7 == 9 for n in 1..1e18)"]).fails(3, "within 0.3 s");
+    folder.run(&["--max-memory", "80M", "[n for n in 1..1e18]"]).fails(3, "more than 80M");
+}

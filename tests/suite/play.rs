@@ -1,0 +1,146 @@
+//! Perfect play: `strategy`, `line` and `play`, against opponents who know the textbook answer.
+
+use proptest::prelude::*;
+
+use crate::brute::{self, Map};
+use crate::generator::Generator;
+use crate::support::{Folder, json, script, seeded, session};
+
+fn text(tokens: &[usize], is_misere: bool) -> String {
+    let sum = tokens
+        .iter()
+        .map(|v| format!("g({v})"))
+        .chain(tokens.is_empty().then(|| "zero".to_owned()))
+        .collect::<Vec<_>>()
+        .join(" + ");
+    if is_misere { format!("misere({sum})") } else { sum }
+}
+
+fn tokens_of(position: &serde_json::Value) -> Vec<usize> {
+    let mut tokens: Vec<usize> =
+        position.as_str().unwrap().split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+    tokens.sort();
+    tokens
+}
+
+/// Plays the machine from `start`, by `line`'s first move or by any that `strategy` names.
+fn contest(map: &Map, start: [usize; 2], is_misere: bool, seed: u64) {
+    let (mut session, mut random) = (session(&brute::source(map), &[]), Generator::new(seed));
+    let result = |tokens: &Vec<usize>| {
+        brute::retrograde(&brute::explore(tokens.clone(), |at| brute::sum_options(map, at)), is_misere)[0]
+    };
+    let mut at: Vec<usize> = start.map(|v| v % map.len()).into();
+    let (is_won, is_drawn) = (result(&at).is_some_and(|own| own.0), result(&at).is_none());
+    for _ in 0..if is_won { 200 } else { 6 * usize::from(is_drawn) } {
+        if brute::sum_options(map, &at).is_empty() {
+            return assert!(is_misere && is_won, "the machine is stuck");
+        }
+        let position = text(&at, is_misere);
+        let named = json(
+            &mut session,
+            &format!("{} {position}", if is_won && seed.is_multiple_of(2) { "strategy" } else { "line" }),
+        )["moves"]
+            .take();
+        let choice = if is_won && seed.is_multiple_of(2) { random.below(named.as_array().unwrap().len()) } else { 0 };
+        let next = tokens_of(&named[choice]["to"]);
+        assert!(brute::sum_options(map, &at).contains(&next), "{position} has no such move");
+        assert_eq!(result(&next).map(|own| own.0), is_won.then_some(false), "{position}");
+        let mut replies = brute::sum_options(map, &next);
+        replies.retain(|reply| is_won || result(reply).is_none());
+        // Every other opponent delays for as long as can be.
+        let stubborn = replies.iter().max_by_key(|reply| result(reply)).filter(|_| seed % 4 < 2).cloned();
+        let Some(reply) = stubborn.or_else(|| replies.get(random.below(replies.len().max(1))).cloned()) else {
+            return assert!(!is_misere);
+        };
+        at = reply;
+    }
+    assert!(!is_won, "a won game did not end");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn the_machine_ends_every_won_game_and_loses_no_drawn_one(
+        map in prop_oneof![brute::cyclic_maps(8), brute::splitting_maps(6)], start in [0..8usize, 0..8], is_misere: bool, seed: u64,
+    ) {
+        contest(&map, start, is_misere, seed);
+    }
+}
+
+#[test]
+fn a_strategy_never_goes_back_round_a_cycle() {
+    let mut session = session("", &[]);
+    for (town, only) in [("B", "traffic(F)"), ("H", "traffic(Z)")] {
+        let moves = json(&mut session, &format!("strategy traffic({town})"))["moves"].take();
+        assert_eq!((moves.as_array().unwrap().len(), moves[0]["to"].as_str()), (1, Some(only)));
+    }
+}
+
+#[test]
+fn a_winning_move_may_raise_a_part() {
+    let out = script("explain coprime(4) + star(1)\nstrategy coprime(4) + star(2)").ok();
+    assert!(
+        out.contains("part 1, coprime(4):  take 1  → coprime(3) + star(2)") && out.contains("It raises the value"),
+        "{out}"
+    );
+}
+
+#[test]
+fn full_size_northcott_ends_against_an_opponent_who_retreats() {
+    let (mut session, mut at) = (session("", &[]), "northcott(NORTHCOTT_START)".to_owned());
+    for _ in 0..100 {
+        let after = json(&mut session, &format!("strategy {at}"))["moves"][0]["to"].take();
+        // The last move in written order is a retreat, if there is any.
+        let replies = json(&mut session, &format!("moves {}", after.as_str().unwrap()))["moves"].take();
+        let Some(reply) = replies.as_array().unwrap().last() else { return };
+        at = reply["to"].as_str().unwrap().to_owned();
+    }
+    panic!("the game is still at {at}");
+}
+
+#[test]
+fn a_game_is_played_from_a_pipe() {
+    let out = script("play heap(5) + heap(1)\ntake 99\ntake 1\n1: TAKE 2\nundo\nhint\ntake 4\n1\neval 7").ok();
+    let wanted = [
+        "`take 99` names no single move",
+        "Which of 2 matching moves?",
+        "You: part 1, heap(5): take 2",
+        "1 winning move:",
+        "You win.\n7\n",
+    ];
+    assert!(wanted.iter().all(|words| out.contains(words)), "{out}");
+    assert!(script("play heap(5)\nsecond\n").ok().ends_with("The machine wins.\n"));
+    let ran = Folder::new().pipe(&["play", "nim(10 ** 18, 3)", "--format", "json"], "take 999999999999999997\nquit\n");
+    let game: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert!(
+        game["moves"][0]["to"] == "star(3) + star(3)" && game["result"].is_null() && ran.err.contains("type `more`"),
+        "{game}"
+    );
+}
+
+#[test]
+fn a_proof_gives_the_outcome_where_there_is_no_value() {
+    let source = "game epstein(n) { lose if n == 0  let square = isqrt(n) ** 2  move \"take\" -> epstein(n - square)  move \"put\" -> epstein(n + square) }";
+    let mut session = session(source, &[]);
+    crate::support::holds(&mut session, "check wins(epstein(4)) and all(loses(epstein(n)) for n in [5, 20, 29])");
+    let found = json(&mut session, "eval epstein(5)");
+    assert!(found["status"] == "unknown" && found["outcome"] == "lose" && found["grundy"].is_null(), "{found}");
+    assert_eq!(json(&mut session, "strategy epstein(4)")["moves"][0]["label"], "take");
+    session.run("set timeout 0.5").unwrap();
+    assert_eq!(session.run("outcome(epstein(2))").unwrap_err().kind(), grundy::ErrorKind::Limit);
+}
+
+#[test]
+fn outcomes_from_the_frontier_are_those_of_the_values() {
+    for moves in [
+        "for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0",
+        "for to in [at + 1, at + 3] if at % 70001 > 0",
+        "for to in [at + 1] if at > 0",
+    ] {
+        let source = format!("game ring(at) {{ move {moves} -> ring(to % 150001) }}");
+        let [lazy, plain] = [&[][..], &["method plain"]]
+            .map(|settings| json(&mut session(&source, settings), "[outcome(ring(at)) for at in 1..150000 by 7]"));
+        assert!(lazy == plain, "{moves}");
+    }
+}

@@ -1,0 +1,222 @@
+//! Rules that have a method of their own, and near misses that must not get it, against the plain method.
+
+use serde_json::json;
+
+use crate::generator::Generator;
+use crate::support::{holds, json, seeded, session, value};
+
+/// The method that `explain` names for `g`, once its values have been held to the plain ones.
+#[track_caller]
+fn method(source: &str, table: &str, example: &str) -> String {
+    let (mut fast, mut plain) = (session(source, &[]), session(source, &["method plain"]));
+    assert!(json(&mut fast, table) == json(&mut plain, table), "{source}");
+    json(&mut fast, &format!("explain {example}"))["methods"][0]["method"].as_str().unwrap().to_owned()
+}
+
+fn heap_method(clauses: &str, last: usize) -> String {
+    let source = format!("const TAKES = [2, 5, 7]\nfn rest(n, k) = n - k\ngame g(n) {{ {clauses} }}");
+    method(&source, &format!("table g(n) for n in {last}..0 by -1"), "g(9)")
+}
+
+#[test]
+fn a_shape_is_seen_however_it_is_spelled() {
+    let subtraction = [
+        "move for k in TAKES -> g(n - k)",
+        "move for k in reverse(TAKES) if k <= n let left = rest(n, k) -> g(left)",
+        "move -> g(n - 2)  move if n >= 5 -> g(-5 + n)  let m = n - 7  move -> g(m)",
+        "move for m in max(0, n - 3)..<n -> g(m)",
+        "move for k in [k for k in TAKES if k < n] -> g(n - k)",
+        "win if n == 4  move for k in 1..min(n, 90) -> g(n - k)",
+    ];
+    let breaking = [
+        "move for k in 1..2, i in 0..n - k -> g(i) + g(n - k - i)",
+        "move for k in 2..1 by -1, right in n - k..0 by -1 let left = rest(n, k) - right -> g(right) + g(left)",
+        "move for i in 1..n -> g(max(i - 2, 0)) + g(max(n - i - 1, 0))",
+        "move for a in 1..<n if a != n - a -> g(a) + g(n - a)",
+        "move for a in 1..<n if 2 * a < n -> g(n - a) + g(a)",
+        "move for a in 0..(n - 3) >> 1 -> g(a) + g(n - 3 - a)  move -> zero",
+    ];
+    let lines = [
+        "move for k in 1..n -> g(n - k)",
+        "move for m in reverse(0..<n - 2) -> g(m)",
+        "move for k in 3..1e9 if k <= n -> g(n - k)  move -> g(n - 1)",
+    ];
+    for (spellings, name) in
+        [(&subtraction[..], "a subtraction game"), (&breaking, "take-and-break"), (&lines, "runs along lines")]
+    {
+        for clauses in spellings {
+            assert!(heap_method(clauses, 300).contains(name), "{clauses}: {}", heap_method(clauses, 300));
+        }
+    }
+}
+
+#[test]
+fn a_near_miss_takes_the_general_path_and_says_why() {
+    let misses = [
+        ("move for k in TAKES if n % 3 != 0 -> g(n - k)", "n % 3"),
+        ("move for k in TAKES if n % 2 == 0 or k > 2 -> g(n - k)", "odd and even"),
+        ("move for k in 1..isqrt(n) -> g(n - k * k)", "isqrt(n)"),
+        ("move for k in 1..n / 2 -> g(n - k)", "neither takes"),
+        ("move for k in 1..n if k != 7 -> g(n - k)", "neither takes"),
+        ("move for a in 1..<n / 3 -> g(a) + g(n - a)", "n / 3"),
+        ("move for a in 1..min(n / 2, 9999999) -> g(a) + g(n - a)", "changes at a heap"),
+        ("move for a in 1..<n by 2 -> g(a) + g(n - a)", "by 2"),
+        ("move for a in 1..<n -> g(a) + g(n - a) + g(a / n)", "a / n"),
+        ("move for a in 1..<n -> g(a) + g(a)", "neither takes"),
+        ("move -> g(n - 1)  move if n > 60 -> g(n)", "neither takes"),
+        ("move -> g(n - 1)  move -> dim(n)", "dim(n)"),
+    ];
+    for (clauses, reason) in misses {
+        let method = heap_method(clauses, 200);
+        assert!(method.starts_with("a search") && method.contains(reason), "{clauses}: {method}");
+    }
+}
+
+#[test]
+fn random_octal_and_subtraction_games_agree_with_the_plain_method() {
+    for seed in 0..seeded(24).cases {
+        let mut random = Generator::new(seed.into());
+        let code: String = (0..=random.below(4)).map(|_| random.below(8).to_string()).collect();
+        let takes: Vec<usize> = (0..=random.below(4)).map(|_| 1 + random.below(30)).collect();
+        for position in [format!("octal(\"0.{code}\", n)"), format!("subtraction(n, {takes:?})")] {
+            let [mut fast, mut plain] = [&[][..], &["method plain"]].map(|settings| session("", settings));
+            assert!(
+                json(&mut fast, &format!("table {position} for n in 0..900"))
+                    == json(&mut plain, &format!("table {position} for n in 0..900")),
+                "{position}"
+            );
+            let [fast, plain] =
+                [fast, plain].map(|mut session| json(&mut session, &format!("period {position} for n in 3..900")));
+            assert_eq!(
+                (&fast["period"], &fast["preperiod"], &plain["proved"]),
+                (&plain["period"], &plain["preperiod"], &json!(false)),
+                "{position}"
+            );
+        }
+    }
+}
+
+#[test]
+fn sparse_space_agrees_with_the_plain_method() {
+    for clauses in [
+        "move for a in 1..(n - 1) / 2 -> g(a) + g(n - a)",
+        "move if n == 1 -> zero  move if n > 2 -> g(n - 2)  move for a in 1..(n - 2) / 2 -> g(a) + g(n - 2 - a)",
+    ] {
+        let source = format!("game g(n) {{ {clauses} }}");
+        let method = method(&source, "table g(n) for n in 0..9000", "g(9000)");
+        assert!(method.contains("sparse space") || clauses.contains("(n - 1)"), "{method}");
+    }
+}
+
+#[test]
+fn random_rules_along_lines_and_by_steps_agree_with_the_plain_method() {
+    let mut recognised = 0;
+    for seed in 0..seeded(60).cases {
+        let mut random = Generator::new(seed.into());
+        let mut clauses = String::new();
+        for _ in 0..=random.below(3) {
+            let (near, far, (down, right)) = (
+                1 + random.below(3),
+                random.pick(&["a", "b", "a + b", "min(a, b)", "25", "min(a, 30)", "a - 1"]),
+                (random.below(4), random.below(4)),
+            );
+            clauses += &match (seed % 3, random.pick(&["a - k, b", "a, b - k", "a - k, b - k", "a - k, b - 1"])) {
+                (0, _) => format!(" move -> g(a + {down} - 2, b - {down} + 1 - {right})"),
+                (1, _) if random.below(3) == 0 => format!(" move -> g(a - {down} - 1, b - {right})"),
+                (_, target) => format!(" move for k in {near}..{far} -> g({target})"),
+            };
+        }
+        let method = method(
+            &format!("game g(a, b) {{{clauses} }}"),
+            "table g(a, b) for a in 0..70, b in 70..0 by -1",
+            "g(3, 3)",
+        );
+        recognised += usize::from(!method.starts_with("a search"));
+    }
+    assert!(recognised >= 20, "only {recognised} rules were recognised");
+}
+
+#[test]
+fn published_periods_are_proved() {
+    let mut session = session("", &[]);
+    for (code, period, start) in [("0.77", 12, 71), ("0.137", 34, 52), ("0.127", 4, 46_578), ("0.16", 149_459, 105_351)]
+    {
+        let found = json(&mut session, &format!("period octal(\"{code}\", n) for n in 0..10 ** 18"));
+        assert_eq!(
+            (&found["period"], &found["preperiod"], &found["proved"]),
+            (&json!(period), &json!(start), &json!(true)),
+            "{code}"
+        );
+    }
+    assert_eq!(
+        json(&mut session, "period dawson(n) for n in 0..500")["exceptions"],
+        json!([0, 14, 16, 17, 31, 34, 51])
+    );
+}
+
+#[test]
+fn the_three_traps_are_not_fallen_into() {
+    let mut session = session("", &[]);
+    let early = json(&mut session, "period subtract_square(n) for n in 0..24");
+    assert_eq!((&early["period"], &early["proved"]), (&json!(5), &json!(false)));
+    assert_eq!(json(&mut session, "period subtract_square(n) for n in 0..500")["period"], json!(null));
+    assert_eq!(json(&mut session, "period subtraction(n, 1, 2) for n in 0..100")["period"], 3);
+    assert_eq!(
+        value(&mut session, "first(n for n in 0..999 if grundy(octal(\"0.161\", n)) != grundy(octal(\"0.36\", n)))"),
+        519
+    );
+}
+
+#[test]
+fn what_no_theorem_covers_is_only_observed() {
+    let mut session = session(
+        "game uneven(n) { move for a in 1..(n - 2) / 2 -> uneven(a) + uneven(n - 1 - a)  move -> uneven(n - 1) move -> zero }",
+        &[],
+    );
+    let gaining = json(&mut session, "period heap(n / 2) for n in 0..99");
+    assert_eq!((&gaining["period"], &gaining["gain"], &gaining["proved"]), (&json!(2), &json!(1), &json!(false)));
+    assert_eq!(json(&mut session, "period uneven(n) for n in 0..2000")["proved"], false);
+    assert_eq!(json(&mut session, "period kayles(n) for n in 0..9")["period"], json!(null));
+}
+
+#[test]
+fn a_proved_period_answers_for_any_heap() {
+    let mut session = session("game mine(n) { move \"{k}\" for k in [1, 3, 4] -> mine(n - k) }", &[]);
+    holds(
+        &mut session,
+        "check grundy(mine(10 ** 18) + bachet(10 ** 18 + 3, 7)) == [0, 1, 0, 1, 2, 3, 2][10 ** 18 % 7] xor 3",
+    );
+    for (position, is_cut) in
+        [("kayles(10 ** 18)", true), ("dawson(10 ** 18) + bachet(10 ** 18, 7)", true), ("mine(10 ** 18)", false)]
+    {
+        let strategy = json(&mut session, &format!("strategy {position}"));
+        assert_eq!(strategy["cut"] == true, is_cut, "{position}");
+        for found in strategy["moves"].as_array().filter(|moves| !moves.is_empty()).unwrap().iter().take(20) {
+            holds(&mut session, &format!("check loses({})", found["to"].as_str().unwrap()));
+        }
+    }
+}
+
+#[test]
+fn a_guess_comes_with_a_check_that_passes() {
+    let mut session = session("", &[]);
+    let cases = [
+        ("heap(n) for n in 0..40", "n", "grundy"),
+        ("bachet(n, 36) for n in 0..200", "n % 37", "grundy"),
+        ("bachet(n, t) for n in 0..20, t in 1..6", "n % (t + 1)", "grundy"),
+        ("dim(n) for n in 1..100", "trailing_zeros(n) + 1", "grundy"),
+        ("dim(n) for n in 0..100", "if n == 0 then 0 else trailing_zeros(n) + 1", "grundy"),
+        ("nim(a, b) for a in 0..9, b in 0..9", "a xor b", "grundy"),
+        ("nim(a, b, c) for a in 0..5, b in 0..5, c in 0..5", "a xor b xor c", "grundy"),
+        ("coprime(n) for n in 0..60", "n % 2 == 0", "loses"),
+        ("king(r, c) for r in 0..9, c in 0..9", "(r | c) % 2 == 0", "loses"),
+    ];
+    for (question, formula, of) in cases {
+        let guess = json(&mut session, &format!("guess {question}"));
+        assert_eq!((&guess["formula"], &guess["of"]), (&json!(formula), &json!(of)));
+        holds(&mut session, guess["check"].as_str().unwrap());
+    }
+    for game in ["subtract_square", "grundys_game"] {
+        assert_eq!(json(&mut session, &format!("guess {game}(n) for n in 0..100"))["formula"], json!(null));
+    }
+}

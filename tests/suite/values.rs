@@ -1,0 +1,58 @@
+//! Boards and graphs in their fast forms, against definitions written on plain lists.
+
+use proptest::prelude::*;
+
+use crate::support::{holds, seeded, session};
+
+const PLAIN: &str = "
+    fn ordered(cs: [(int, int)]) = sort([cs[i] for i in indices(cs) if index_of(cs, cs[i]) == i])
+    fn home(cs: [(int, int)]) = [c - (min(r for (r, _) in cs), min(k for (_, k) in cs)) for c in cs]
+    fn images(cs: [(int, int)]) = [home([if t then (c * y, r * x) else (r * x, c * y) for (r, c) in cs]) for t in [true, false], x in [1, -1], y in [1, -1]]
+    fn grown(cs: [(int, int)], part: [(int, int)]) -> [(int, int)] =
+      let more = [c for c in cs if any(abs(c[0] - p[0]) + abs(c[1] - p[1]) <= 1 for p in part)];
+      if more == part then part else grown(cs, more)
+    fn renamed(g: graph, to: [int]) = graph([to[v] for v in vertices(g)], [(to[u], to[v]) for (u, v) in edges(g)])
+    fn orders(xs: [int]) -> [[int]] = if xs == [] then [xs] else [[xs[i]] + rest for i in indices(xs), rest in orders(remove_at(xs, i))]";
+
+fn cells() -> impl Strategy<Value = Vec<(i32, i32)>> {
+    let frames = prop::sample::select(vec![
+        (0, 4, 4),
+        (0, 16, 8),
+        (0, 3, 16),
+        (-3, 6, 6),
+        (5, 11, 11),
+        (0, 1, 130),
+        (40_000, 3, 3),
+        (0, 20, 20),
+    ]);
+    frames
+        .prop_flat_map(|(from, rows, columns)| prop::collection::vec((from..from + rows, from..from + columns), 0..24))
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn boards_behave_alike_in_every_form(a in cells(), b in cells()) {
+        let mut session = session(&format!("{PLAIN} const XS: [(int, int)] = {a:?} const YS: [(int, int)] = {b:?} const X = set(XS) const Y = set(YS)"), &[]);
+        holds(&mut session, "check list(X | Y) == ordered(XS + YS) and list(X & Y) == ordered([c for c in XS if c in YS]) and (X xor Y) == (X - Y | Y - X)");
+        holds(&mut session, "check list(X - Y) == ordered([c for c in XS if c not in YS]) and list(trim(X)) == ordered(home(XS))");
+        holds(&mut session, "check list(shift(X, d)) == ordered([c + d for c in XS]) for d in [(0, 1), (-2, -1), (9, 0), (1e6, 3)]");
+        holds(&mut session, "check canonical(X) in [set(cs) for cs in images(XS)] and all(canonical(cs) == canonical(X) for cs in images(XS))");
+        holds(&mut session, "check [list(part) for part in components(X)] == sort({grown(ordered(XS), [c]) for c in XS})");
+    }
+
+    #[test]
+    fn a_canonical_graph_is_one_numbering_for_all(edges in prop::collection::vec((0..6, 0..6), 0..10), swap in Just(vec![0, 1, 2, 3, 4, 5]).prop_shuffle()) {
+        let mut session = session(&format!("{PLAIN} const NET = graph(0..5, {edges:?})"), &[]);
+        holds(&mut session, &format!("check canonical(renamed(NET, {swap:?})) == canonical(NET)"));
+        holds(&mut session, "check any(renamed(NET, to) == canonical(NET) for to in orders(0..5))");
+        holds(&mut session, "check bridges(NET) == [e for e in edges(NET) if len(components(cut(NET, e))) > len(components(NET))]");
+    }
+
+    #[test]
+    fn regular_graphs_are_labelled_alike(steps in prop::collection::vec(1..7, 1..3), swap in Just((0..12).collect::<Vec<_>>()).prop_shuffle()) {
+        let mut session = session(&format!("{PLAIN} const NET = graph([(v, (v + s) % 12) for v in 0..11, s in {steps:?}])"), &[]);
+        holds(&mut session, &format!("check canonical(renamed(NET, {swap:?})) == canonical(NET)"));
+    }
+}
