@@ -172,7 +172,7 @@ impl Checker<'_> {
             let message = Expr::joined(vec![Expr::text(&start, span), var.read(span).printed()], span);
             call = var
                 .read(span)
-                .is_natural(&param.ty)
+                .natural_test(&param.ty)
                 .choose(call, Expr::fail(message, "guard the call with an `if`", result.clone()));
         }
         Ok(vars.into_iter().zip(values).rfold(call, |body, (var, value)| Expr::bind(var, value, body)))

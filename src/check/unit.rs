@@ -286,7 +286,7 @@ impl Unit<'_> {
         if kind == Kind::Sum {
             // A sum with a negative `nat` is illegal, so it stays one part, under its own name.
             let reads = || params.iter().map(|param| param.read(&body.span));
-            let tests = reads().zip(&signature.params).map(|(arg, param)| arg.is_natural(&param.ty));
+            let tests = reads().zip(&signature.params).map(|(arg, param)| arg.natural_test(&param.ty));
             let illegal = Expr::new(Head::Part(signature.clone()), reads().collect(), Type::Position, &body.span);
             body = tests.fold(Expr::bool(true, &body.span), Expr::and).choose(body, illegal);
         }

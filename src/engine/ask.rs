@@ -41,6 +41,7 @@ impl Engine {
         let resolved = self.resolve(position, stage)?;
         let mut total = GameValue::Finite(resolved.heap);
         for node in resolved.nodes {
+            self.try_pruned_value(node)?;
             total = total.plus(&solve::solve(self, node)?);
         }
         // A `worth` promises a finite value, and here it has run into a cycle.

@@ -31,7 +31,11 @@ pub(super) struct Family {
     /// Whether its options could come through a `worth`: its own, or that of a game that it builds positions of.
     may_trust: bool,
     pub shape: Shape,
-    pub lazy: Option<Box<super::outcome::Lazy>>,
+    /// Where its outcomes come from, once the search for values has proved too deep.
+    pub frontier: Option<Box<crate::solve::Frontier>>,
+    /// Whether its rule shows that play ends, and if so, whether pruning has been found to pay.
+    pub always_ends: bool,
+    pub suits_pruning: Option<bool>,
     heat: u64,
     specialised: Option<Box<Frame>>,
     /// Whether one of its options has come through a `worth`.
@@ -64,6 +68,7 @@ pub(super) struct Families {
     pub shortcuts: Vec<Option<Shortcut>>,
     /// Where targets start in the run of rules that is going on.
     pub stage: Option<Stage>,
+    pub pruned: FamilyId,
     key: Vec<u8>,
 }
 
@@ -83,12 +88,14 @@ impl Engine {
         if self.uses_hints() { Stage::Worth } else { Stage::Moves }
     }
 
+    #[inline(always)]
     pub(super) fn family(&self, id: FamilyId) -> &Family {
         &self.families.all[id as usize]
     }
 
     pub(super) fn add_family(&mut self, game: Option<Arc<Game>>, fixed: Vec<Value>, layout: Layout) -> FamilyId {
         let (stage, is_plain) = (self.first_stage(), self.methods.plain);
+        let always_ends = !layout.values.is_empty() && game.as_deref().is_some_and(crate::ir::shape::always_ends);
         self.families.all.push(Family {
             game,
             fixed,
@@ -96,7 +103,9 @@ impl Engine {
             is_plain,
             may_trust: true,
             shape: Shape::Unread,
-            lazy: None,
+            frontier: None,
+            always_ends,
+            suits_pruning: None,
             heat: 0,
             specialised: None,
             trusts: false,
@@ -250,6 +259,10 @@ impl Rules for Engine {
     #[inline(always)]
     fn store_and_budget(&mut self) -> (&mut Store, &Budget) {
         (&mut self.store, &self.budget)
+    }
+
+    fn pruned_family(&self) -> FamilyId {
+        self.families.pruned
     }
 
     #[inline]

@@ -28,6 +28,9 @@ pub(crate) struct Applied {
     pub span: Span,
 }
 
+/// Takes a part, and the games whose hints led to it.
+type Arrival<'a> = dyn FnMut(&mut Engine, &Part, &[GameId]) -> Result<()> + 'a;
+
 /// One trip through the hints.
 struct Trip<'a> {
     /// Where the parts of other games start.
@@ -35,7 +38,7 @@ struct Trip<'a> {
     /// The games whose hints have led here.
     chain: SmallVec<[GameId; 4]>,
     /// Receives each part that no further hint applies to.
-    arrive: &'a mut dyn FnMut(&mut Engine, &Part, &[GameId]) -> Result<()>,
+    arrive: &'a mut Arrival<'a>,
     applied: Vec<Applied>,
 }
 

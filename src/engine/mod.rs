@@ -8,6 +8,7 @@ mod loader;
 mod misere;
 mod moves;
 mod outcome;
+mod pruning;
 mod routines;
 mod shapes;
 mod strategy;
@@ -33,6 +34,15 @@ pub(crate) struct Methods {
     /// The definition itself, interpreted, with no hint and no shortcut.
     pub plain: bool,
     pub native: Native,
+    pub pruning: Pruning,
+}
+
+/// Whether a game that must end is searched with pruning. Only tests and measurements need more than `Auto`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pruning {
+    Auto,
+    Always,
+    Never,
 }
 
 /// When code is translated to machine code.
@@ -49,6 +59,7 @@ impl Default for Methods {
         Methods {
             hints: true,
             plain: false,
+            pruning: Pruning::Auto,
             native: if cfg!(feature = "native") { Native::WhenHot } else { Native::Never },
         }
     }

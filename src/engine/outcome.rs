@@ -13,14 +13,6 @@ const DEEP: usize = 50_000;
 const FIRST_TURN: usize = 8_000_000;
 const BESIDE_A_VALUE: usize = 200_000;
 
-/// What is kept for a family whose outcomes come from a frontier.
-pub(super) struct Lazy {
-    pub frontier: Frontier,
-    /// The positions of the frontiers that were given up for a new root, and the most that one had.
-    spent: usize,
-    largest: usize,
-}
-
 /// An endless climb ends in an overflow, long before it runs out of memory.
 fn is_runaway(error: &Diagnostic) -> bool {
     error.kind() == ErrorKind::Runtime && error.0.message.starts_with("overflow")
@@ -43,33 +35,36 @@ impl Engine {
     }
 
     fn by_frontier(&mut self, node: Node, most: usize) -> Result<Option<Outcome>> {
-        let fresh = |engine: &Engine| Frontier::new(node.family, engine.store.table(node.family).layout.clone());
-        let kept = self.families.all[node.family as usize].lazy.take();
-        let mut lazy = kept.unwrap_or_else(|| Box::new(Lazy { frontier: fresh(self), spent: 0, largest: 0 }));
-        // A queue that is left from another root would starve this one. But many small searches that add up to a large
-        // one suggest a finite game, which is cheaper to finish once.
-        let mut least = 0;
-        if !lazy.frontier.is_exhausted() {
-            (lazy.spent, lazy.largest) = (lazy.spent + lazy.frontier.len(), lazy.largest.max(lazy.frontier.len()));
-            least = if lazy.spent > 8 * lazy.largest { 2 * lazy.largest } else { 0 };
-            lazy.frontier = fresh(self);
+        let mut kept = self.families.all[node.family as usize].frontier.take();
+        loop {
+            // What is left of an earlier root's queue could starve this one, so an old frontier gets only so far. If it
+            // is large the game may well be finite, and is then cheaper to finish than to begin again and again.
+            let old = kept.take().filter(|old| old.is_exhausted() || (DEEP..8 * FIRST_TURN).contains(&old.len()));
+            let (least, most) = match old.as_deref() {
+                Some(old) => (if old.is_exhausted() { 2 * old.len() } else { 0 }, 4 * old.len() + DEEP),
+                None => (0, most),
+            };
+            let is_fresh = old.is_none();
+            let mut frontier = old
+                .unwrap_or_else(|| Box::new(Frontier::new(node.family, self.store.table(node.family).layout.clone())));
+            let outcome =
+                frontier.explore(self, node.key, least, most).inspect_err(|_| self.store.latest = vec![node])?;
+            if outcome.is_some() || is_fresh {
+                self.families.all[node.family as usize].frontier = outcome.and(Some(frontier));
+                return Ok(outcome);
+            }
         }
-        let most = most.saturating_add(lazy.frontier.len());
-        let outcome =
-            lazy.frontier.explore(self, node.key, least, most).inspect_err(|_| self.store.latest = vec![node])?;
-        self.families.all[node.family as usize].lazy = outcome.and(Some(lazy));
-        Ok(outcome)
     }
 
     /// The two searches take turns, each four times as long as before, so the slower costs a constant factor at most.
     pub(super) fn outcome_of_node(&mut self, node: Node) -> Result<Outcome> {
-        let lazy = self.family(node.family).lazy.as_ref().map(|lazy| lazy.frontier.outcome(node.key));
+        let lazy = self.family(node.family).frontier.as_ref().map(|frontier| frontier.outcome(node.key));
         let (mut depth, mut breadth) = (if lazy.is_some() { 0 } else { DEEP }, FIRST_TURN);
-        if let Some(outcome) = lazy.flatten() {
+        if let Some(outcome) = lazy.flatten().map_or_else(|| self.pruned_outcome(node), |known| Ok(Some(known)))? {
             return Ok(outcome);
         }
         loop {
-            match solve::solve_within(self, node, depth) {
+            match if depth == 0 { Ok(self.store.value(node)) } else { solve::solve_within(self, node, depth) } {
                 Ok(Some(value)) => return Ok(value.outcome()),
                 Ok(None) => {}
                 Err(error) if is_runaway(&error) => {
@@ -102,6 +97,7 @@ impl Engine {
     /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
     pub fn value_or_outcome(&mut self, position: &Position) -> Result<Result<GameValue, Outcome>> {
         let Some(node) = self.lone_node(position)? else { return self.value(position).map(Ok) };
+        self.try_pruned_value(node)?;
         let failure = match solve::solve_within(self, node, 20 * DEEP) {
             Ok(Some(value)) => return Ok(Ok(value)),
             Err(error) if !is_runaway(&error) => return Err(error),

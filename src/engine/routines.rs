@@ -34,10 +34,12 @@ pub(super) enum Purpose {
     Valuing(Stage),
 }
 
+/// Some code, and frames that are free to run it.
+type Compiled = (Arc<Code>, Vec<Box<Frame>>);
+
 #[derive(Default)]
 pub(super) struct Routines {
-    /// The code, and frames that are free to run it.
-    compiled: HashMap<(DefId, Purpose), (Arc<Code>, Vec<Box<Frame>>)>,
+    compiled: HashMap<(DefId, Purpose), Compiled>,
     /// Set while a constant is being folded. What that calls runs as written, so folding never nests.
     folding: bool,
 }

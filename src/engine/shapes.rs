@@ -171,6 +171,11 @@ impl Engine {
         if self.family(id).is_plain {
             return Ok(format!("the plain definition ({solved} so far)"));
         }
+        if self.family(id).suits_pruning == Some(true) {
+            return Ok(format!(
+                "a pruned search, since every move shrinks the state and values stay small ({solved} so far)"
+            ));
+        }
         Ok(match self.shape(id)? {
             Shape::Heap(sweep) => {
                 let kind = sweep.technique().map_or("a subtraction game".to_owned(), |technique| {

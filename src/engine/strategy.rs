@@ -30,6 +30,8 @@ pub(super) enum Listing {
     Labelled,
     /// Of a huge heap with a proved period, only enough moves to show every value.
     Telling,
+    /// Of a game with no values, the moves whose outcome has a short proof.
+    Provable,
 }
 
 pub(crate) struct Choice {
@@ -74,7 +76,10 @@ impl Engine {
         Ok(Visit::Next)
     }
 
-    fn has_value(&mut self, position: &Position, wanted: u64) -> Result<bool> {
+    fn has_value(&mut self, position: &Position, wanted: u64, listing: Listing) -> Result<bool> {
+        if listing == Listing::Provable {
+            return Ok(self.optional(REMOTENESS_TICKS / 8, |engine| engine.outcome(position))? == Some(Outcome::Lose));
+        }
         Ok(if wanted == 0 {
             self.outcome(position)? == Outcome::Lose
         } else {
@@ -93,7 +98,7 @@ impl Engine {
             };
         }
         let mut wins = |engine: &mut Engine, found: Move| {
-            if engine.has_value(&found.left, wanted)? { visit(engine, found) } else { Ok(Visit::Next) }
+            if engine.has_value(&found.left, wanted, listing)? { visit(engine, found) } else { Ok(Visit::Next) }
         };
         match if listing == Listing::Telling { self.telling_rounds(part)? } else { None } {
             Some(rounds) => self.each_telling_move(part, rounds, &mut wins),
@@ -118,8 +123,10 @@ impl Engine {
 
     /// Up to `most` winning moves, any of which may be played again and again and the game still ends.
     pub fn strategy(&mut self, position: &Position, most: usize) -> Result<Choice> {
-        let mut moves = self.first_winning_moves(position, Listing::Telling, most + 1)?;
-        let mut is_cut = moves.len() > most;
+        let has_value = self.value_or_outcome(position)?.is_ok();
+        let mut moves =
+            self.first_winning_moves(position, if has_value { Listing::Telling } else { Listing::Provable }, most + 1)?;
+        let mut is_cut = moves.len() > most || !has_value;
         // A winning split of a huge heap into two large ones comes again with every period.
         for found in moves.iter().filter(|found| found.left.parts().len() > 1) {
             let size = |part: &Part| {
@@ -137,7 +144,6 @@ impl Engine {
         moves.truncate(most);
         let count = moves.len();
         // Ranks come with values. Where those are out of reach, only remoteness shows progress.
-        let has_value = self.value_or_outcome(position)?.is_ok();
         let basis = if !has_value && moves.len() < 2 {
             Basis::Exact
         } else if !has_value {

@@ -186,13 +186,13 @@ impl Expr {
     }
 
     /// Whether this value has no negative number where the `declared` type says `nat`.
-    pub fn is_natural(self, declared: &Type) -> Expr {
+    pub fn natural_test(self, declared: &Type) -> Expr {
         let span = self.span.clone();
         match declared {
             Type::Nat => self.compare(Comparison::GreaterOrEqual, Expr::int(0, &span)),
             _ if !declared.holds(&Type::Nat) => Expr::bool(true, &span),
             Type::Tuple(fields) => self.share(|tuple| {
-                let tests = fields.iter().enumerate().map(|(index, ty)| tuple.clone().field(index).is_natural(ty));
+                let tests = fields.iter().enumerate().map(|(index, ty)| tuple.clone().field(index).natural_test(ty));
                 tests.fold(Expr::bool(true, &span), Expr::and)
             }),
             _ => Expr::op(Op::Natural(declared.clone()), vec![self], Type::Bool, &span),

@@ -119,7 +119,7 @@ impl Game {
         let naturals = declared().filter(|(_, ty)| ty.holds(&Type::Nat)).map(|(var, ty)| {
             let reason =
                 format!("`{}` {}", var.name, if *ty == Type::Nat { "is negative" } else { "holds a negative number" });
-            (var.read(span).is_natural(ty), Expr::text(&reason, span))
+            (var.read(span).natural_test(ty), Expr::text(&reason, span))
         });
         let inner = declared().filter(|(_, ty)| ty.holds(&Type::Position)).map(|(var, _)| {
             let fault = first_fault(var.read(span));

@@ -3,19 +3,19 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
-use super::translate::{MEMORY, Translator};
+use super::translate::{Field, MEMORY, Translator};
 use super::{Context, MOST_ASKED};
 use crate::solve::LEAST_MARKS;
 use crate::vm::code::{Action, Instr, Reg};
 
 impl Translator<'_> {
     /// The coordinate in `register`, which must be within the grid's side.
-    fn coordinate(&mut self, register: Reg, side: usize) -> Word {
-        let at = self.get(register);
-        let is_inside = self.f.ins().icmp(IntCC::UnsignedLessThan, at, self.extent[side]);
+    fn coordinate(&mut self, register: Reg, side: Field) -> Word {
+        let (at, side) = (self.get(register), self.field(side));
+        let is_inside = self.f.ins().icmp(IntCC::UnsignedLessThan, at, side);
         self.require(is_inside);
         at
     }
@@ -23,7 +23,8 @@ impl Translator<'_> {
     /// The value at this `index` of the grid, which must be known and have a mark.
     fn known(&mut self, index: Word) -> Word {
         let offset = self.f.ins().ishl_imm_s(index, i64::from(self.width.ilog2()));
-        let address = self.f.ins().iadd(self.grid, offset);
+        let grid = self.field(Field::Grid);
+        let address = self.f.ins().iadd(grid, offset);
         let cell = match self.width {
             1 => self.f.ins().sload8(I64, MEMORY, address, 0),
             2 => self.f.ins().sload16(I64, MEMORY, address, 0),
@@ -35,10 +36,11 @@ impl Translator<'_> {
     }
 
     fn mark(&mut self, value: Word) {
-        let (address, one, top) = (self.f.ins().iadd(self.marks, value), self.number(1), self.f.use_var(self.top));
-        self.f.ins().istore8(MEMORY, one, address, 0);
+        let (marks, one, top) = (self.field(Field::Marks), self.f.ins().iconst(I8, 1), self.field(Field::Top));
+        let address = self.f.ins().iadd(marks, value);
+        self.f.ins().store(MEMORY, one, address, 0);
         let top = self.f.ins().bor(top, value);
-        self.f.def_var(self.top, top);
+        self.set_field(Field::Top, top);
     }
 
     fn hand_over(&mut self, place: usize, word: Word) {
@@ -49,19 +51,21 @@ impl Translator<'_> {
         let code = self.code;
         match (instr, code.site_at(self.pc)) {
             (Instr::MoveInt { a }, _) => {
-                let index = self.coordinate(a, 0);
+                let index = self.coordinate(a, Field::Rows);
                 let value = self.known(index);
                 self.mark(value);
             }
             (Instr::MovePair { a, b }, _) => {
-                let (row, column) = (self.coordinate(a, 0), self.coordinate(b, 1));
-                let start = self.f.ins().imul(row, self.extent[1]);
+                let (row, column) = (self.coordinate(a, Field::Rows), self.coordinate(b, Field::Columns));
+                let columns = self.field(Field::Columns);
+                let start = self.f.ins().imul(row, columns);
                 let index = self.f.ins().iadd(start, column);
                 let value = self.known(index);
                 self.mark(value);
             }
             (Instr::SplitInt { a, b }, _) => {
-                let [left, right] = [a, b].map(|part| self.coordinate(part, 0)).map(|index| self.known(index));
+                let [left, right] =
+                    [a, b].map(|part| self.coordinate(part, Field::Rows)).map(|index| self.known(index));
                 let value = self.f.ins().bxor(left, right);
                 self.mark(value);
             }

@@ -24,6 +24,8 @@ use crate::vm::{Exit, Frame, Host};
 
 /// Loop rounds between two looks at the clock, the memory and Ctrl-C.
 const FUEL: i64 = 1 << 14;
+/// With parameters up to this, most arithmetic is seen not to overflow, and needs no test.
+const SMALL: i64 = 1 << 30;
 const MOST_ASKED: usize = 8;
 /// What a helper gives in place of a result.
 const FAILED: i64 = i64::MIN;
@@ -82,12 +84,16 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         None => (std::ptr::null(), 1),
     };
     let extent = grid.map_or([0; 2], |grid| [grid.extent[0], grid.extent[1]]);
-    let translation =
-        frame.code.translations[width / 2].get_or_init(|| match translate::translate(&frame.code, frame.pc, width) {
+    // No instruction writes to a parameter, so this is the same at every entry to one run.
+    let is_small = frame.ints[..frame.code.scalar_params].iter().all(|param| (0..=SMALL).contains(param));
+    let params = if is_small { (0, SMALL.into()) } else { (i64::MIN.into(), i64::MAX.into()) };
+    let translation = frame.code.translations[width / 2 + 3 * usize::from(is_small)].get_or_init(|| {
+        match translate::translate(&frame.code, frame.pc, width, params) {
             Some(machine) => Box::new(machine),
             // No back end for this platform, or no executable memory: the interpreter carries on.
             None => Box::new(()),
-        });
+        }
+    });
     let machine = translation.downcast_ref::<Machine>().filter(|machine| machine.starts.contains(&frame.pc))?;
     let (entry, start, marks) = (machine.entry, frame.pc as i64, store.survey.marks_mut().as_mut_ptr());
     let mut context = Context {
@@ -112,7 +118,8 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
     // length. Nothing else uses the frame or the host until it returns.
     let end = unsafe { entry(&raw mut context, start) };
     let (store, budget) = host.store_and_budget();
-    store.survey.note_marked(context.top);
+    // After a failure the context's `top` may be stale, so every mark is taken to be set.
+    store.survey.note_marked(if context.error.is_some() { crate::solve::LEAST_MARKS - 1 } else { context.top });
     if let Some(error) = context.error {
         return Some(Err(error));
     }

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Value as Word};
 use super::FAILED;
 use super::translate::Translator;
 use crate::builtin::{Arith, Unary};
+use crate::vm::bounds::{combine, fits};
 use crate::vm::code::{Instr, Reg};
 
 impl Translator<'_> {
@@ -81,8 +82,12 @@ impl Translator<'_> {
     }
 
     fn arith(&mut self, op: Arith, a: Reg, b: Reg) -> Word {
+        let is_safe = combine(op, self.bounds[a as usize], self.bounds[b as usize]).is_some_and(fits);
         let (a, b) = (self.get(a), self.get(b));
         match op {
+            Arith::Add if is_safe => self.f.ins().iadd(a, b),
+            Arith::Subtract if is_safe => self.f.ins().isub(a, b),
+            Arith::Multiply if is_safe => self.f.ins().imul(a, b),
             Arith::Add | Arith::Subtract | Arith::Multiply => {
                 let pair = match op {
                     Arith::Add => self.f.ins().sadd_overflow(a, b),

@@ -14,6 +14,7 @@ use cranelift_module::Module;
 
 use super::{Context, Entry, FAILED, FUEL, Machine};
 use crate::vm::Code;
+use crate::vm::bounds::Bounds;
 use crate::vm::code::{Instr, Reg};
 
 /// Longer code takes longer to translate than it is likely to save.
@@ -21,22 +22,36 @@ const LONGEST: usize = 4_000;
 
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
+/// The first words of the context, in their order there.
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Ints,
+    Values,
+    Marks,
+    Grid,
+    Rows,
+    Columns,
+    Top,
+    Fuel,
+}
+
+const _: () = assert!(
+    offset_of!(Context, fuel) == 8 * Field::Fuel as usize && offset_of!(Context, extent) == 8 * Field::Rows as usize
+);
+
 pub(super) struct Translator<'a> {
     pub f: FunctionBuilder<'a>,
     pub code: &'a Code,
     /// The bytes of a grid cell.
     pub width: usize,
     pub context: Word,
-    /// Fields of the context, read once.
-    pub values: Word,
-    pub marks: Word,
-    pub grid: Word,
-    pub extent: [Word; 2],
-    ints: Word,
-    pub top: Variable,
-    fuel: Variable,
+    /// The context's first fields, by [`Field`].
+    fields: [Variable; 8],
+    /// Whether the blocks that are being made are off the common path.
+    is_cold: bool,
     /// The integer registers that are not constants.
     variables: HashMap<Reg, Variable>,
+    pub bounds: Vec<Bounds>,
     live: Vec<BTreeSet<Reg>>,
     pub blocks: Vec<Block>,
     failure: Block,
@@ -47,8 +62,8 @@ pub(super) struct Translator<'a> {
     slow: Option<Block>,
 }
 
-/// Machine code for `code` on grid cells of this `width`, which can also be entered at `hot`.
-pub(super) fn translate(code: &Code, hot: usize, width: usize) -> Option<Machine> {
+/// Machine code for `code` on grid cells of this `width` and `params` within these bounds, which can also be entered at `hot`.
+pub(super) fn translate(code: &Code, hot: usize, width: usize, params: Bounds) -> Option<Machine> {
     (code.instrs.len() <= LONGEST && cfg!(all(target_pointer_width = "64", target_endian = "little"))).then_some(())?;
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
@@ -72,13 +87,15 @@ pub(super) fn translate(code: &Code, hot: usize, width: usize) -> Option<Machine
     let mut f = FunctionBuilder::new(&mut unit.func, &mut scratch);
     let signatures = [2, 3].map(|count| f.import_signature(signature(count)));
     let mut translator = Translator::begin(f, code, width, signatures, &starts);
+    translator.bounds = code.bounds(params);
     (0..code.instrs.len()).for_each(|pc| translator.instruction(pc));
     translator.f.seal_all_blocks();
     translator.f.finalize(module.target_config());
     let id = module.declare_anonymous_function(&unit.func.signature).ok()?;
     let defined = module.define_function(id, &mut unit);
     debug_assert!(defined.is_ok(), "{defined:?}");
-    defined.and_then(|()| module.finalize_definitions()).ok()?;
+    defined.ok()?;
+    module.finalize_definitions().ok()?;
     // SAFETY: the function was declared with two words to one, in the platform's own calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
     Some(Machine { entry, starts, module: Mutex::new(Some(module)) })
@@ -96,17 +113,6 @@ impl<'a> Translator<'a> {
         f.append_block_params_for_function_params(entry);
         f.switch_to_block(entry);
         let (context, start) = (f.block_params(entry)[0], f.block_params(entry)[1]);
-        let extent = offset_of!(Context, extent);
-        let fields = [
-            offset_of!(Context, ints),
-            offset_of!(Context, values),
-            offset_of!(Context, marks),
-            offset_of!(Context, grid),
-            extent,
-            extent + 8,
-        ];
-        let [ints, values, marks, grid, rows, columns] =
-            fields.map(|offset| f.ins().load(I64, MEMORY, context, offset as i32));
         let mut changing: Vec<Reg> = (0..code.instrs.len()).flat_map(|pc| code.touched(pc).1).collect();
         code.params.iter().for_each(|param| param.flatten(&mut changing, &mut vec![]));
         let variables = changing
@@ -115,21 +121,16 @@ impl<'a> Translator<'a> {
             .into_iter()
             .map(|register| (register, f.declare_var(I64)))
             .collect();
-        let (top, fuel, failure) = (f.declare_var(I64), f.declare_var(I64), f.create_block());
-        let (blocks, extent) = (code.instrs.iter().map(|_| f.create_block()).collect(), [rows, columns]);
-        let live = code.live();
+        let (fields, failure, live) = ([(); 8].map(|()| f.declare_var(I64)), f.create_block(), code.live());
+        let blocks = code.instrs.iter().map(|_| f.create_block()).collect();
         let mut this = Translator {
             f,
             code,
             width,
             context,
-            values,
-            marks,
-            grid,
-            extent,
-            ints,
-            top,
-            fuel,
+            fields,
+            is_cold: false,
+            bounds: vec![],
             variables,
             live,
             blocks,
@@ -138,10 +139,7 @@ impl<'a> Translator<'a> {
             pc: 0,
             slow: None,
         };
-        for (variable, value) in [(top, 0), (fuel, FUEL)] {
-            let value = this.number(value);
-            this.f.def_var(variable, value);
-        }
+        this.load_fields();
         for &pc in starts {
             let (here, other, is_here) =
                 (this.f.create_block(), this.f.create_block(), this.test(IntCC::Equal, start, pc as i64));
@@ -156,6 +154,28 @@ impl<'a> Translator<'a> {
         this.f.set_cold_block(failure);
         this.leave(FAILED);
         this
+    }
+
+    fn load_fields(&mut self) {
+        for (offset, variable) in (0..).step_by(8).zip(self.fields) {
+            let word = self.f.ins().load(I64, MEMORY, self.context, offset);
+            self.f.def_var(variable, word);
+        }
+    }
+
+    fn store_fields(&mut self) {
+        for field in [Field::Top, Field::Fuel] {
+            let word = self.field(field);
+            self.f.ins().store(MEMORY, word, self.context, 8 * field as i32);
+        }
+    }
+
+    pub fn field(&mut self, field: Field) -> Word {
+        self.f.use_var(self.fields[field as usize])
+    }
+
+    pub fn set_field(&mut self, field: Field, word: Word) {
+        self.f.def_var(self.fields[field as usize], word);
     }
 
     pub fn number(&mut self, value: i64) -> Word {
@@ -195,6 +215,9 @@ impl<'a> Translator<'a> {
     /// Goes on if `condition` holds, and otherwise to `block`.
     pub fn unless(&mut self, condition: Word, block: Block) {
         let next = self.f.create_block();
+        if self.is_cold {
+            self.f.set_cold_block(next);
+        }
         self.f.ins().brif(condition, next, &[], block, &[]);
         self.f.switch_to_block(next);
     }
@@ -214,8 +237,8 @@ impl<'a> Translator<'a> {
     fn spill(&mut self, registers: impl IntoIterator<Item = Reg>) {
         for register in registers {
             if self.constant(register).is_none() {
-                let word = self.get(register);
-                self.f.ins().store(MEMORY, word, self.ints, 8 * register as i32);
+                let (word, ints) = (self.get(register), self.field(Field::Ints));
+                self.f.ins().store(MEMORY, word, ints, 8 * register as i32);
             }
         }
     }
@@ -223,17 +246,14 @@ impl<'a> Translator<'a> {
     fn reload(&mut self, registers: impl IntoIterator<Item = Reg>) {
         for register in registers {
             if self.constant(register).is_none() {
-                let word = self.f.ins().load(I64, MEMORY, self.ints, 8 * register as i32);
+                let ints = self.field(Field::Ints);
+                let word = self.f.ins().load(I64, MEMORY, ints, 8 * register as i32);
                 self.set(register, word);
             }
         }
     }
 
     fn leave(&mut self, result: i64) {
-        for (variable, offset) in [(self.top, offset_of!(Context, top)), (self.fuel, offset_of!(Context, fuel))] {
-            let word = self.f.use_var(variable);
-            self.f.ins().store(MEMORY, word, self.context, offset as i32);
-        }
         let result = self.number(result);
         self.f.ins().return_(&[result]);
     }
@@ -250,23 +270,27 @@ impl<'a> Translator<'a> {
 
     /// Jumps back to the top of a loop, now and then by way of a poll.
     pub fn repeat(&mut self, to: u32) {
-        let fuel = self.f.use_var(self.fuel);
+        let fuel = self.field(Field::Fuel);
         let fuel = self.f.ins().iadd_imm_s(fuel, -1);
-        self.f.def_var(self.fuel, fuel);
+        self.set_field(Field::Fuel, fuel);
         let polling = self.f.create_block();
         self.f.set_cold_block(polling);
         self.f.ins().brif(fuel, self.blocks[to as usize], &[], polling, &[]);
         self.f.switch_to_block(polling);
         self.call_cold(offset_of!(Context, poll), to as usize);
         let full = self.number(FUEL);
-        self.f.def_var(self.fuel, full);
+        self.set_field(Field::Fuel, full);
         self.go(to as usize);
+        self.is_cold = false;
     }
 
     /// Calls a helper with what is live at `pc` kept in the frame, so that no hot path has to save it for this call.
     fn call_cold(&mut self, offset: usize, pc: usize) -> Word {
         self.spill(self.live[pc].clone());
+        self.store_fields();
+        self.is_cold = true;
         let result = self.help(offset);
+        self.load_fields();
         self.reload(self.live[pc].clone());
         result
     }
@@ -296,11 +320,12 @@ impl<'a> Translator<'a> {
     }
 
     fn instruction(&mut self, pc: usize) {
-        (self.pc, self.slow) = (pc, None);
+        (self.pc, self.slow, self.is_cold) = (pc, None, false);
         self.f.switch_to_block(self.blocks[pc]);
         let instr = self.code.instrs[pc];
         if let Instr::Call { .. } | Instr::Yield { .. } | Instr::Return { .. } | Instr::Done = instr {
             self.spill(self.live[pc].clone());
+            self.store_fields();
             return self.leave(pc as i64);
         }
         if !(self.control(instr) || self.scalar(instr) || self.on_values(instr) || self.emitting(instr)) {

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
-use super::translate::{MEMORY, Translator};
+use super::translate::{Field, MEMORY, Translator};
 use crate::builtin::SetOp;
 use crate::value::{Short, Value};
 use crate::vm::code::{Instr, Reg};
@@ -31,11 +31,13 @@ fn at(register: Reg, offset: i32) -> i32 {
 
 impl Translator<'_> {
     fn byte(&mut self, register: Reg, offset: i32) -> Word {
-        self.f.ins().uload8(I64, MEMORY, self.values, at(register, offset))
+        let values = self.field(Field::Values);
+        self.f.ins().uload8(I64, MEMORY, values, at(register, offset))
     }
 
     fn words(&mut self, register: Reg) -> [Word; 2] {
-        [8, 16].map(|offset| self.f.ins().load(I64, MEMORY, self.values, at(register, offset)))
+        let values = self.field(Field::Values);
+        [8, 16].map(|offset| self.f.ins().load(I64, MEMORY, values, at(register, offset)))
     }
 
     fn require_tag(&mut self, register: Reg, condition: IntCC, tag: i64) {
@@ -53,10 +55,11 @@ impl Translator<'_> {
 
     /// Overwrites a register, if what it holds needs no destructor. It must be the last thing that can go slow.
     fn put(&mut self, register: Reg, tag: Word, words: &[Word]) {
+        let values = self.field(Field::Values);
         self.require_tag(register, IntCC::UnsignedLessThan, OWNING);
-        self.f.ins().istore8(MEMORY, tag, self.values, at(register, 0));
+        self.f.ins().istore8(MEMORY, tag, values, at(register, 0));
         for (offset, &word) in (8..).step_by(8).zip(words) {
-            self.f.ins().store(MEMORY, word, self.values, at(register, offset));
+            self.f.ins().store(MEMORY, word, values, at(register, offset));
         }
     }
 
@@ -132,7 +135,8 @@ impl Translator<'_> {
     }
 
     fn short_item(&mut self, x: Reg, index: Word) -> Word {
-        let address = self.f.ins().iadd(self.values, index);
+        let values = self.field(Field::Values);
+        let address = self.f.ins().iadd(values, index);
         self.f.ins().uload8(I64, MEMORY, address, at(x, 8))
     }
 
@@ -169,6 +173,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn on_values(&mut self, instr: Instr) -> bool {
+        let values = self.field(Field::Values);
         match instr {
             Instr::NextInt { d, x, cursor, to } => {
                 self.next_int(d, x, cursor, to);
@@ -182,12 +187,11 @@ impl Translator<'_> {
                 self.repeat(to);
                 return true;
             }
-            Instr::CopyValue { v, x } => {
+            // A small board is its own start for a walk over its components.
+            Instr::CopyValue { v, x } | Instr::Components { v, x } => {
                 self.require_tag(x, IntCC::UnsignedLessThan, OWNING);
-                let (tag, words) = (
-                    self.byte(x, 0),
-                    [8, 16, 24].map(|offset| self.f.ins().load(I64, MEMORY, self.values, at(x, offset))),
-                );
+                let (tag, words) =
+                    (self.byte(x, 0), [8, 16, 24].map(|offset| self.f.ins().load(I64, MEMORY, values, at(x, offset))));
                 self.put(v, tag, &words);
             }
             Instr::BoxInt { v, a } => {
@@ -226,9 +230,9 @@ impl Translator<'_> {
                 let (item, length) = (self.get(a), self.byte(v, LENGTH));
                 self.require_that(IntCC::UnsignedLessThan, item, 256);
                 self.require_that(IntCC::UnsignedLessThan, length, Short::CAPACITY as i64);
-                let (address, longer) = (self.f.ins().iadd(self.values, length), self.f.ins().iadd_imm_s(length, 1));
+                let (address, longer) = (self.f.ins().iadd(values, length), self.f.ins().iadd_imm_s(length, 1));
                 self.f.ins().istore8(MEMORY, item, address, at(v, 8));
-                self.f.ins().istore8(MEMORY, longer, self.values, at(v, LENGTH));
+                self.f.ins().istore8(MEMORY, longer, values, at(v, LENGTH));
             }
             Instr::HasInt { d, x, a } => {
                 let bit = self.int_bit(a);
@@ -261,8 +265,8 @@ mod tests {
 
     #[test]
     fn the_layout_is_the_one_that_is_drawn_above() {
-        // SAFETY: a `repr(u8)` enum starts with its tag, and each offset that is read is within a field.
         let byte = |value: &Value, offset: i32| {
+            // SAFETY: a `repr(u8)` enum starts with its tag, and each offset that is read is within a field.
             i64::from(unsafe { *std::ptr::from_ref(value).cast::<u8>().add(offset as usize) })
         };
         let (short, mask) = (Value::ints([7, 8, 9]), Mask::new(5 << 64 | 6));

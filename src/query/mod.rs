@@ -9,6 +9,8 @@ mod guess;
 pub(crate) mod manual;
 mod period;
 mod position;
+#[cfg(test)]
+mod reference;
 mod settings;
 mod table;
 

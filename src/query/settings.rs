@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Methods, Native};
+use crate::engine::{Methods, Native, Pruning};
 use crate::limits::{Limits, size_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +118,12 @@ impl Settings {
             "native" if value == "eager" => self.methods.native = Native::Eager,
             "native" | "no-native" => {
                 self.methods.native = if switch()? { Methods::default().native } else { Native::Never }
+            }
+            "pruning" => {
+                let choice = [("auto", Pruning::Auto), ("always", Pruning::Always), ("never", Pruning::Never)]
+                    .into_iter()
+                    .find(|own| own.0 == value);
+                self.methods.pruning = choice.ok_or_else(|| wrong("`auto`, `always` or `never`"))?.1;
             }
             "threads" if is_off => self.threads = None,
             "threads" => self.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),

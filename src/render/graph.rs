@@ -78,8 +78,8 @@ struct Canvas {
     drawing: Drawing,
     least: Point,
     greatest: Point,
-    /// Those of the arrows, which go on top of everything else.
-    labels: Vec<(Point, String)>,
+    /// Those of the arrows, which go on top of everything else: the place, the way to give way, and the text.
+    labels: Vec<(Point, f64, String)>,
 }
 
 fn colour(colour: Colour) -> Color {
@@ -148,6 +148,9 @@ impl RenderBackend for Canvas {
         label: Option<String>,
         _: &str,
     ) {
+        // An arrow that runs against the layers steps aside, or it would lie on the one that it answers.
+        let aside = Point::new(if heads.0 && path.len() == 2 { -26.0 } else { 0.0 }, 0.0);
+        let path = &path.iter().map(|pair| (pair.0.add(aside), pair.1.add(aside))).collect::<Vec<_>>()[..];
         let [(start, leaving), rest @ .., (arriving, end)] = path else { return };
         path.iter().flat_map(|pair| [pair.0, pair.1]).for_each(|point| self.reach(point, Point::zero()));
         let at = |point: &Point| format!("{} {}", round(point.x), round(point.y));
@@ -178,7 +181,7 @@ impl RenderBackend for Canvas {
         let [a, b, c, d] =
             if heads.0 { [*end, *arriving, before.1, before.0] } else { [*start, *leaving, first.0, first.1] };
         let place = a.scale(0.216).add(b.scale(0.432)).add(c.scale(0.288)).add(d.scale(0.064));
-        self.labels.extend(label.map(|label| (place, label)));
+        self.labels.extend(label.map(|label| (place, if heads.0 { -7.0 } else { 7.0 }, label)));
     }
 
     fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
@@ -228,13 +231,13 @@ pub(super) fn svg(graph: &PositionGraph) -> String {
     };
     visual.do_it(false, arrows.len() > 120, false, &mut canvas);
     let mut taken: Vec<(Point, f64)> = Vec::new();
-    for (mut place, label) in std::mem::take(&mut canvas.labels) {
+    for (mut place, onward, label) in std::mem::take(&mut canvas.labels) {
         let half = 3.0 * width(&label) as f64 + 2.0;
         while taken
             .iter()
             .any(|(other, reach)| (other.x - place.x).abs() < half + reach && (other.y - place.y).abs() < 13.0)
         {
-            place.y += 7.0;
+            place.y += onward;
         }
         taken.push((place, half));
         canvas.drawing.rectangle((place.x - half, place.y - 6.5), (2.0 * half, 13.0), WHITE);

@@ -3,6 +3,7 @@
 //! A position is won once an option is lost, and lost once all are won. That is a finite proof, which holds whatever
 //! lies beyond the frontier. Only when nothing lies beyond it is an undecided position a draw.
 
+use super::pages::prefer_huge;
 use super::table::Table;
 use super::{Cell, FamilyId, Key, Node, Rules};
 use crate::diagnostic::{Diagnostic, Result};
@@ -112,6 +113,10 @@ impl Frontier {
         while (self.entries[index].state < LOST || self.len() < least) && self.len() < most {
             let own = self.entries.len() - self.queue.len();
             let Some(key) = self.queue.pop_front() else { break };
+            if own.is_multiple_of(1 << 14) {
+                prefer_huge(&self.edges);
+                prefer_huge(&self.entries);
+            }
             let expanded = self.expand(rules, own, Node { key, family: self.family });
             rules.store().survey.terms.clear();
             match expanded {

@@ -129,6 +129,9 @@ impl Grid {
     pub fn rebuild(&mut self, extent: [usize; MOST_DIMENSIONS], width: usize, budget: &Budget) -> Result<()> {
         budget.reserve(self.bytes_held() / self.cells.width() * width)?;
         let mut cells = Cells::zeroed(extent.iter().product(), width);
+        if let (Cells::Wide(cells), [_, 1, 1, 1]) = (&cells, extent) {
+            super::pages::prefer_huge(cells);
+        }
         // From the last side that changes on, the old cells lie together in the new box too.
         let outer = (0..MOST_DIMENSIONS).rfind(|&side| extent[side] != self.extent[side]).unwrap_or(0);
         let (old_run, new_run): (usize, usize) =

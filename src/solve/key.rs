@@ -21,7 +21,7 @@ const INTERNED: u32 = 3;
 const INLINE_BYTES: usize = 11;
 const MOST_NIBBLES: usize = 22;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(C, packed(4))]
 pub(crate) struct Key {
     pub low: u64,
@@ -43,6 +43,22 @@ impl Key {
     #[inline(always)]
     fn payload(self) -> u128 {
         u128::from(self.low) | u128::from(self.high & u32::MAX >> 2) << 64
+    }
+
+    /// A rough measure of how much there is in the state: its set bits, or its bytes.
+    #[inline]
+    pub fn size(self, interner: &Interner) -> usize {
+        if self.form() == DIRECT {
+            self.payload().count_ones() as usize
+        } else {
+            self.with_bytes(interner, <[u8]>::len)
+        }
+    }
+
+    /// The state, if it is one natural number that needs no packing.
+    #[inline(always)]
+    pub fn as_natural(self) -> Option<i64> {
+        (self.form() == DIRECT).then_some(self.low as i64)
     }
 
     pub fn of_bytes(bytes: &[u8], interner: &mut Interner, budget: &Budget) -> Result<Key> {
@@ -84,8 +100,7 @@ impl Key {
             return None;
         }
         // Items 8 to 15 go between items 0 to 7, which costs one shift.
-        let folded =
-            (third | third >> 28) as u32 & 0xffff | (third >> 16 & 0x0f | third >> 20 & 0xf0) as u32 * 0x1_0000;
+        let folded = (third | third >> 28) as u32 & 0xffff | ((third >> 16 & 0x0f | third >> 20 & 0xf0) as u32) << 16;
         Some(Key { low: first | second << 4, high: folded | u32::from(short.len) << 24 | DIRECT << 30 })
     }
 
@@ -145,6 +160,9 @@ impl Layout {
     /// The key of a state of scalars alone, if it needs no packing.
     #[inline(always)]
     pub fn key_of_ints(&self, ints: &[i64]) -> Option<Key> {
+        if let (&[natural @ 0..=i64::MAX], 63) = (ints, self.width) {
+            return Some(Key::new(DIRECT, natural as u128));
+        }
         let fits = self.width > 0 && ints.iter().fold(0, |all, &int| all | int as u64) >> self.width == 0;
         fits.then(|| Key::new(DIRECT, ints.iter().rfold(0, |payload, &int| payload << self.width | int as u128)))
     }

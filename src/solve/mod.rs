@@ -7,7 +7,9 @@ mod interner;
 mod key;
 mod labelling;
 mod lines;
+mod pages;
 pub(crate) mod paths;
+pub(crate) mod pruned;
 mod search;
 mod slots;
 pub(crate) mod stencil;
@@ -32,7 +34,7 @@ pub(crate) use survey::LEAST_MARKS;
 pub(crate) type FamilyId = u32;
 
 /// A position that is not a sum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Node {
     pub key: Key,
     pub family: FamilyId,
@@ -52,6 +54,9 @@ pub(crate) trait Rules {
     fn store(&mut self) -> &mut Store;
 
     fn store_and_budget(&mut self) -> (&mut Store, &Budget);
+
+    /// The family that a pruned search is in. Any other might have cycles.
+    fn pruned_family(&self) -> FamilyId;
 
     /// Tells the store about every option of `node`, or else gives its value by some other method.
     /// Without `trust`, no option may go through a `worth`.

@@ -13,7 +13,7 @@ struct Slot {
 
 #[derive(Default)]
 pub(super) struct Slots {
-    /// Empty, or a power of two long and at most three quarters full.
+    /// Empty, or a power of two long and at most three fifths full.
     slots: Vec<Slot>,
     used: usize,
 }
@@ -80,7 +80,7 @@ impl Slots {
     #[inline]
     pub fn set(&mut self, key: Key, cell: Cell, budget: &Budget) -> Result<Cell> {
         match self.find(key) {
-            Some((index, slot)) if slot.key == key || 4 * (self.used + 1) <= 3 * self.slots.len() => {
+            Some((index, slot)) if slot.key == key || 5 * (self.used + 1) <= 3 * self.slots.len() => {
                 self.used += usize::from(slot.key != key);
                 Ok(std::mem::replace(&mut self.slots[index], Slot { key, cell }).cell)
             }
@@ -98,13 +98,16 @@ impl Slots {
     /// Keeps the entries that `keep` accepts, in no more room than they need.
     pub fn retain(&mut self, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
         let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();
-        self.rebuild(if kept == 0 { 0 } else { (kept * 4 / 3 + 2).next_power_of_two() }, keep, budget)
+        self.rebuild(if kept == 0 { 0 } else { (kept * 5 / 3 + 2).next_power_of_two() }, keep, budget)
     }
 
     #[cold]
     fn rebuild(&mut self, size: usize, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
         budget.reserve(size * size_of::<Slot>())?;
-        let old = std::mem::replace(self, Slots { slots: vec![Slot::default(); size], used: 0 });
+        let mut slots = Vec::with_capacity(size);
+        super::pages::prefer_huge(&slots);
+        slots.resize(size, Slot::default());
+        let old = std::mem::replace(self, Slots { slots, used: 0 });
         for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {
             if let Some((index, _)) = self.find(key) {
                 self.slots[index] = Slot { key, cell };

@@ -19,39 +19,42 @@ pub(crate) struct StencilSweep {
     steps: Vec<(usize, isize)>,
     /// The latest diagonals, latest first. Each cell is 1 shifted by its value.
     recent: VecDeque<Vec<u8>>,
-    bands: Vec<Vec<[u8; BAND]>>,
+    /// Band after band; band `b` has `BAND * (b + 1)` rows.
+    rows: Vec<[u8; BAND]>,
+    bands: usize,
 }
 
 impl StencilSweep {
     pub fn new(steps: &[[i64; 2]]) -> StencilSweep {
         let steps = steps.iter().map(|&[down, right]| (-(down + right) as usize, down as isize)).collect();
-        StencilSweep { steps, recent: VecDeque::new(), bands: vec![] }
+        StencilSweep { steps, recent: VecDeque::new(), rows: vec![], bands: 0 }
     }
 
     pub fn bytes_held(&self) -> usize {
-        self.bands.iter().map(|band| size_of_val(&band[..])).sum()
+        size_of_val(&self.rows[..])
     }
 
     #[inline(always)]
     pub fn known(&self, row: usize, column: usize) -> Option<Nimber> {
         let diagonal = row.checked_add(column)?;
-        Some(self.bands.get(diagonal / BAND)?[row][diagonal % BAND].into())
+        let band = Some(diagonal / BAND).filter(|&band| band < self.bands)?;
+        Some(self.rows[BAND / 2 * band * (band + 1) + row][diagonal % BAND].into())
     }
 
     /// `None` unless the triangle is small beside what has been swept, or beside the positions that were `searched`.
     pub fn value(&mut self, row: usize, column: usize, searched: usize, budget: &Budget) -> Result<Option<Nimber>> {
-        let (diagonal, swept) = (row + column, BAND * self.bands.len());
+        let (diagonal, swept) = (row + column, BAND * self.bands);
         if diagonal > MOST_DIAGONALS || diagonal * diagonal > (32 * searched).max(4 * swept * swept) {
             return Ok(self.known(row, column));
         }
-        while self.bands.len() <= diagonal / BAND {
+        while self.bands <= diagonal / BAND {
             self.add_band(budget)?;
         }
         Ok(self.known(row, column))
     }
 
     fn add_band(&mut self, budget: &Budget) -> Result<()> {
-        let first = BAND * self.bands.len();
+        let first = BAND * self.bands;
         budget.reserve(2 * BAND * (first + BAND))?;
         for diagonal in first..first + BAND {
             let mut seen = vec![0u8; diagonal + 1];
@@ -67,8 +70,11 @@ impl StencilSweep {
             seen.iter_mut().for_each(|cell| *cell = cell.wrapping_add(1) & !*cell);
             self.recent.push_front(seen);
         }
-        let mut band = vec![[0; BAND]; first + BAND];
-        for (rows, start) in band.chunks_mut(BAND).zip((0..).step_by(BAND)) {
+        let start = self.rows.len();
+        self.rows.reserve(first + BAND);
+        super::pages::prefer_huge(&self.rows);
+        self.rows.resize(start + first + BAND, [0; BAND]);
+        for (rows, start) in self.rows[start..].chunks_mut(BAND).zip((0..).step_by(BAND)) {
             for (place, cells) in self.recent.iter().take(BAND).rev().enumerate() {
                 rows.iter_mut().zip(cells.get(start..).unwrap_or_default()).for_each(|(row, &cell)| row[place] = cell);
             }
@@ -77,7 +83,7 @@ impl StencilSweep {
             rows.as_flattened_mut().iter_mut().for_each(|cell| *cell = log(*cell));
         }
         self.recent.truncate(self.steps.iter().map(|step| step.0).max().unwrap_or(0));
-        self.bands.push(band);
+        self.bands += 1;
         budget.positions.set(budget.positions.get() + (BAND * first) as u64);
         Ok(())
     }

@@ -26,6 +26,8 @@ pub(crate) struct Store {
     pub(super) search: Option<Box<Search>>,
     /// The positions that the last search to be stopped was working on, latest last.
     pub latest: Vec<Node>,
+    /// The values below 32 that the pruned search has shown a position not to have.
+    pub(super) ruled_out: HashMap<Node, u32>,
     scratch: Vec<u8>,
     /// Options, with their hashes, that wait to be looked up.
     delayed: Vec<(Node, usize)>,
@@ -60,6 +62,7 @@ impl Store {
             search,
             latest,
             scratch,
+            ruled_out: HashMap::new(),
             delayed: vec![],
         }
     }

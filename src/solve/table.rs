@@ -39,6 +39,16 @@ impl Table {
         self.grid.bytes_held() + self.slots.bytes_held() + self.interner.bytes_held()
     }
 
+    /// Of the hashed positions that have a value.
+    pub fn mean_value(&self) -> f64 {
+        let (sum, count) = self
+            .slots
+            .entries()
+            .filter(|entry| entry.1 > 0)
+            .fold((0.0, 0.0), |(sum, count), (_, cell)| (sum + f64::from(cell - 1), count + 1.0));
+        sum / f64::max(count, 1.0)
+    }
+
     #[inline(always)]
     fn point(&self, key: Key) -> Option<Point> {
         let mut point = [0; MOST_DIMENSIONS];
@@ -47,7 +57,11 @@ impl Table {
 
     #[inline(always)]
     fn grid_index(&self, key: Key) -> Option<usize> {
-        self.grid.index(&self.point(key)?)
+        match self.dimensions {
+            0 => None,
+            1 => self.grid.index(&[key.as_natural()?]),
+            _ => self.grid.index(&self.point(key)?),
+        }
     }
 
     /// The cell of a state of scalars alone if the grid covers it, and otherwise 0.
@@ -73,9 +87,12 @@ impl Table {
         self.slots.get_by_hash(key, hash)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Cell {
-        self.grid_index(key).map_or_else(|| self.slots.get(key), |index| self.grid.cells.get(index))
+        match self.grid_index(key) {
+            Some(index) => self.grid.cells.get(index),
+            None => self.slots.get(key),
+        }
     }
 
     /// Clearing a cell that is set never fails.

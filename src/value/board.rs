@@ -66,7 +66,7 @@ fn low_bits(count: u32) -> u128 {
 
 impl Board {
     /// The set of cells `value`, if it is held as bits.
-    #[inline]
+    #[inline(always)]
     pub fn of(value: &Value) -> Option<Board> {
         match value {
             Value::Bits(mask) if mask.get() == 0 => Some(Board { mask: *mask, frame: HOME }),
@@ -153,7 +153,7 @@ impl Board {
     }
 
     /// The set in its one proper form.
-    #[inline]
+    #[inline(always)]
     pub fn into_value(self) -> Value {
         match self.bits() {
             0 => Value::EMPTY_SET,
@@ -200,10 +200,12 @@ impl Board {
     }
 
     /// The component that holds the least cell, and the rest of the board; `None` for an empty one.
-    #[inline]
+    #[inline(always)]
     pub fn split_first(self) -> Option<(Value, Board)> {
         let bits = Some(self.bits()).filter(|&bits| bits != 0)?;
-        let part = if self.stride() == 8 {
+        let part = if self.stride() == 8 && bits >> 64 == 0 {
+            flood_small(bits as u64).into()
+        } else if self.stride() == 8 {
             flood(bits, 8, FIRST_COLUMN)
         } else {
             flood(bits, self.stride(), (0..128).step_by(self.stride() as usize).fold(0, |all, bit| all | 1 << bit))
@@ -212,7 +214,7 @@ impl Board {
     }
 
     /// One of the eight trimmed images, if they fit 8 columns by 16 rows: upright, and then with the least bits.
-    #[inline]
+    #[inline(always)]
     pub fn canonical(self) -> Option<Value> {
         if self.bits() == 0 {
             return Some(Value::EMPTY_SET);
@@ -263,7 +265,25 @@ fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
     }
 }
 
+/// [`flood`] on one word, where most boards fit.
+#[inline(always)]
+fn flood_small(bits: u64) -> u64 {
+    let joined_left = bits & bits << 1 & !(FIRST_COLUMN as u64);
+    let mut part = bits & bits.wrapping_neg();
+    loop {
+        let row = part
+            | (joined_left.wrapping_add(part << 1 & joined_left) ^ joined_left | part << 1) & joined_left
+            | (part & joined_left) >> 1;
+        let grown = row | (row << 8 | row >> 8) & bits;
+        if grown == part || grown == bits {
+            return grown;
+        }
+        part = grown;
+    }
+}
+
 /// Mirrors an 8×8 board in its diagonal, by swapping blocks of 1, 2 and 4.
+#[inline(always)]
 fn transpose(mut bits: u64) -> u64 {
     for (distance, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)] {
         let swapped = (bits ^ bits >> distance) & mask;
@@ -272,6 +292,7 @@ fn transpose(mut bits: u64) -> u64 {
     bits
 }
 
+#[inline(always)]
 fn least_mirror(bits: u64, height: u32, width: u32) -> u64 {
     let flip = |bits: u64| bits.swap_bytes() >> (64 - 8 * height);
     let turned = bits.reverse_bits() >> (72 - 8 * height - width);

@@ -103,15 +103,16 @@ impl Short {
     /// The bytes and then the length, as little-endian words.
     #[inline(always)]
     pub fn words(&self) -> [u64; 3] {
-        let word =
-            |at: usize| u64::from_le_bytes(std::array::from_fn(|byte| *self.bytes.get(at + byte).unwrap_or(&self.len)));
-        [word(0), word(8), word(16)]
+        let (whole, rest) = self.bytes.as_chunks::<8>();
+        let last = [rest[0], rest[1], rest[2], rest[3], rest[4], rest[5], rest[6], self.len];
+        [u64::from_le_bytes(whole[0]), u64::from_le_bytes(whole[1]), u64::from_le_bytes(last)]
     }
 
     #[inline]
     pub fn from_words(words: [u64; 3]) -> Short {
-        let byte = |at: usize| words[at / 8].to_le_bytes()[at % 8];
-        Short { bytes: std::array::from_fn(byte), len: byte(Short::CAPACITY) }
+        let (mut short, all) = (Short::EMPTY, [words[0].to_le_bytes(), words[1].to_le_bytes(), words[2].to_le_bytes()]);
+        short.bytes.copy_from_slice(&all.as_flattened()[..Short::CAPACITY]);
+        Short { len: all[2][7], ..short }
     }
 
     /// Whether there was room for it.

@@ -307,13 +307,15 @@ pub(crate) struct Code {
     pub values: Vec<Value>,
     pub params: Vec<Place>,
     pub bindings: Vec<Binding>,
+    /// How many of the first integer registers are parameters.
+    pub scalar_params: usize,
     /// Whether it tells the solver about options, so that its frames belong to a family.
     pub emits: bool,
     /// Grows as it runs. `None` for code that must stay interpreted, because errors read its [`Code::bindings`].
     pub heat: Option<AtomicU32>,
-    /// The host's machine code for it, for each width of a grid's cells.
+    /// The host's machine code for it, for each width of a grid's cells, with small parameters and with any.
     #[cfg(feature = "native")]
-    pub translations: [std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>; 3],
+    pub translations: [std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>; 6],
 }
 
 impl Code {

@@ -48,6 +48,7 @@ pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Cod
         compiler.locals.insert(param.id, Local { place: place.clone(), force: None });
         compiler.code.params.push(place);
     }
+    compiler.code.scalar_params = compiler.code.ints.len();
     compiler.code.heat = (!is_traced).then(Default::default);
     if mode == Mode::Flow {
         compiler.flow(&routine.body);

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::code::{Instr, Reg};
-use super::site::{move_value, tell, tell_value};
+use super::site::{move_ints, move_value, tell, tell_value};
 use super::{Exit, Frame, Host};
 use crate::builtin::{Arith, BoardOp, ListOp, Op};
 use crate::diagnostic::Result;
@@ -191,10 +191,12 @@ impl Frame {
                 Instr::Sets { op, v, x, y } => {
                     values.set(v, attempt!(set::combine(op, &values[x], &values[y], host.budget())))
                 }
-                Instr::Canonical { v, x } => match Board::of(&values[x]).and_then(Board::canonical) {
-                    Some(form) => values.set(v, form),
-                    None => values.set(v, apply!(Op::Board(BoardOp::Canonical), &values[x])),
-                },
+                Instr::Canonical { v, x } => {
+                    match if let Some(board) = Board::of(&values[x]) { board.canonical() } else { None } {
+                        Some(form) => values.set(v, form),
+                        None => values.set(v, apply!(Op::Board(BoardOp::Canonical), &values[x])),
+                    }
+                }
                 Instr::PushInt { v, a } => attempt!(runtime::push(&mut values[v], Value::Int(ints[a]), host.budget())),
                 Instr::AddInt { v, a } => attempt!(set::add(&mut values[v], Value::Int(ints[a]), host.budget())),
                 Instr::AddPair { v, a, b } => {
@@ -214,14 +216,14 @@ impl Frame {
                     let store = host.store_and_budget().0;
                     match store.table(family).grid_cell(&[ints[a]]) {
                         cell @ 1.. => store.survey.mark(cell as Nimber - 1),
-                        _ => attempt!(tell(Emit::Move, &[ints[a]], &[], family, host)),
+                        _ => attempt!(move_ints([ints[a]], family, host)),
                     }
                 }
                 Instr::MovePair { a, b } => {
                     let store = host.store_and_budget().0;
                     match store.table(family).grid_cell(&[ints[a], ints[b]]) {
                         cell @ 1.. => store.survey.mark(cell as Nimber - 1),
-                        _ => attempt!(tell(Emit::Move, &[ints[a], ints[b]], &[], family, host)),
+                        _ => attempt!(move_ints([ints[a], ints[b]], family, host)),
                     }
                 }
                 Instr::SplitInt { a, b } => {
@@ -259,7 +261,7 @@ fn has<H: Host>(collection: &Value, item: Value, host: &H) -> Result<i64> {
     Ok(collection.contains(&item).into())
 }
 
-#[inline]
+#[inline(always)]
 fn next_component(rest: &mut Value, cursor: &mut i64) -> Option<Value> {
     let Some(board) = Board::of(rest) else { return rest.next(cursor) };
     let (part, others) = board.split_first()?;

@@ -1,5 +1,7 @@
 //! IR to register bytecode, and the interpreter that is the reference for every other way to run it.
 
+#[cfg(feature = "native")]
+pub(crate) mod bounds;
 pub(crate) mod code;
 mod compile;
 #[cfg(feature = "native")]

@@ -81,6 +81,18 @@ pub(super) fn tell<H: Host>(emit: Emit, ints: &[i64], values: &[&Value], family:
     Ok(())
 }
 
+/// [`Emit::Move`] on a state of scalars whose cell in the grid holds no plain value.
+#[inline(never)]
+pub(super) fn move_ints<H: Host, const N: usize>(ints: [i64; N], family: FamilyId, host: &mut H) -> Result<()> {
+    let store = host.store_and_budget().0;
+    let Some(key) = store.table(family).layout.key_of_ints(&ints) else {
+        return tell(Emit::Move, &ints, &[], family, host);
+    };
+    store.add_part(Node { key, family });
+    store.survey.end_option();
+    Ok(())
+}
+
 /// [`Emit::Part`] on a state that is one value.
 #[inline(always)]
 pub(super) fn tell_value<H: Host>(state: &Value, family: FamilyId, host: &mut H) -> Result<()> {

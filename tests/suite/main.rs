@@ -9,10 +9,12 @@ mod generator;
 mod hints;
 mod limits;
 mod loading;
+mod manual;
 mod native;
 mod play;
 #[cfg(unix)]
 mod prompt;
+mod pruning;
 mod runner;
 mod shapes;
 mod shipped;

@@ -43,7 +43,7 @@ fn a_game_is_typed_over_several_lines_or_loaded_by_a_completed_path() {
     folder.write("stones.game", "game stones(n) { move for k in 1..3 -> stones(n - k) }");
     let mut terminal = Terminal::open(&folder, &[], false);
     terminal.enter("game one(n) {\r  move -> one(n - 1)\r}\rone(7)\r").see("one(7) has value 1");
-    terminal.enter("lo\t").see("load");
+    terminal.enter("loa\t").see("load");
     terminal.press("\x15load sto\t\r").see("loaded stones.game: stones(n)");
     terminal.enter("strat\t ston\t(6)\r").see("stones(6) has value 2");
     terminal.quit();

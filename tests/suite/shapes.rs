@@ -39,7 +39,7 @@ fn a_shape_is_seen_however_it_is_spelled() {
     let lines = [
         "move for k in 1..n -> g(n - k)",
         "move for m in reverse(0..<n - 2) -> g(m)",
-        "move for k in 3..1e9 if k <= n -> g(n - k)  move -> g(n - 1)",
+        "move for k in 3..n + 5 if k <= n -> g(n - k)  move -> g(n - 1)",
     ];
     for (spellings, name) in
         [(&subtraction[..], "a subtraction game"), (&breaking, "take-and-break"), (&lines, "runs along lines")]
@@ -59,7 +59,7 @@ fn a_near_miss_takes_the_general_path_and_says_why() {
         ("move for k in 1..n / 2 -> g(n - k)", "neither takes"),
         ("move for k in 1..n if k != 7 -> g(n - k)", "neither takes"),
         ("move for a in 1..<n / 3 -> g(a) + g(n - a)", "n / 3"),
-        ("move for a in 1..min(n / 2, 9999999) -> g(a) + g(n - a)", "changes at a heap"),
+        ("move for a in 1..min(n / 2, 9999999) -> g(a) + g(n - a)", "too many items"),
         ("move for a in 1..<n by 2 -> g(a) + g(n - a)", "by 2"),
         ("move for a in 1..<n -> g(a) + g(n - a) + g(a / n)", "a / n"),
         ("move for a in 1..<n -> g(a) + g(a)", "neither takes"),

@@ -25,6 +25,12 @@ enum Halt {
     Obstacle(Obstacle),
 }
 
+/// The least part of the splits, and the least difference of their parts.
+type Extent = (usize, usize);
+
+/// By the amount that is taken.
+type Splits = BTreeMap<usize, Extent>;
+
 type Reading<T> = Result<T, Halt>;
 
 fn obstacle<T>(span: &Span, problem: &str) -> Reading<T> {
@@ -237,8 +243,7 @@ impl Reader<'_> {
         Some((taken, least, if crosses { total.over(2)? } else { greatest }))
     }
 
-    /// The takes, and for each amount taken with a split: the least part, and the least difference of the parts.
-    fn summary(&mut self) -> Result<(BTreeSet<Take>, BTreeMap<usize, (usize, usize)>), Obstacle> {
+    fn summary(&mut self) -> Result<(BTreeSet<Take>, Splits), Obstacle> {
         let (mut takes, mut pieces) = (BTreeSet::new(), BTreeMap::<usize, Vec<(Linear, Linear, Span)>>::new());
         for found in std::mem::take(&mut self.found) {
             if let Some(take) = self.take(&found) {
@@ -291,7 +296,7 @@ pub(crate) fn heap_rule(routine: &Routine) -> Result<HeapRule, Obstacle> {
     let uneven = || Obstacle("odd and even heaps follow different rules".to_owned());
     (takes == odd_takes && even.keys().eq(odd.keys())).then_some(()).ok_or_else(uneven)?;
     // The parts' difference has the parity of their sum, so one bound on it shows as two neighbours.
-    let joined = |((&taken, even), odd): ((&usize, &(usize, usize)), &(usize, usize))| {
+    let joined = |((&taken, even), odd): ((&usize, &Extent), &Extent)| {
         (even.0 == odd.0 && even.1.abs_diff(odd.1) == 1)
             .then_some(Break { taken, least: even.0, gap: even.1.min(odd.1) })
             .ok_or_else(uneven)

@@ -5,12 +5,14 @@
 mod heap;
 mod linear;
 mod lines;
+mod shrinking;
 
 use super::{Expr, Head};
 use crate::builtin::{Fold, ListOp, Op};
 use crate::diagnostic::Span;
 pub(crate) use heap::heap_rule;
 pub(crate) use lines::{Geometry, geometry};
+pub(crate) use shrinking::always_ends;
 
 /// What keeps a rule from a method.
 #[derive(Clone, Debug)]

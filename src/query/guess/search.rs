@@ -110,12 +110,6 @@ impl<'a> Search<'a> {
 
     /// Visits the formulas of this `size` whose parts are in the bank, until `visit` accepts one.
     fn each_of_size(&self, size: usize, visit: &mut impl FnMut(Formula) -> Result<bool>) -> Result<Option<Formula>> {
-        let unary = (0..UNARY.len()).flat_map(|op| self.of_size(size - 1).map(move |a| Formula::Unary(op, a)));
-        for formula in unary {
-            if visit(formula)? {
-                return Ok(Some(formula));
-            }
-        }
         let mut tried = 0;
         for (left, op) in (1..size - 1).rev().flat_map(|left| (0..BINARY.len()).map(move |op| (left, op))) {
             let commutes = !matches!(BINARY[op].0, Arith::Subtract | Arith::Divide | Arith::Remainder);
@@ -130,6 +124,11 @@ impl<'a> Search<'a> {
                 if tried > MOST_TRIED {
                     return Ok(None);
                 }
+            }
+        }
+        for formula in (0..UNARY.len()).flat_map(|op| self.of_size(size - 1).map(move |a| Formula::Unary(op, a))) {
+            if visit(formula)? {
+                return Ok(Some(formula));
             }
         }
         Ok(None)

@@ -1,0 +1,20 @@
+//! Huge pages for large tables. A random look-up otherwise spends more on finding its page than on reading it.
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks the system to back the capacity of `items` with huge pages where it is first written. It may refuse.
+#[allow(clippy::ptr_arg, reason = "the spare capacity matters, and a slice has none")]
+pub(super) fn prefer_huge<T>(items: &Vec<T>) {
+    let (start, bytes) = (items.as_ptr() as usize, items.capacity() * size_of::<T>());
+    #[cfg(target_os = "linux")]
+    if bytes >= 2 * HUGE_PAGE {
+        // The whole mapping gets the advice, since one that is split cannot be grown in place.
+        let first = start / 4096 * 4096;
+        #[allow(unsafe_code)]
+        // SAFETY: this advice changes no contents and no protection, and every page in the range holds part of `items`.
+        unsafe {
+            libc::madvise(first as *mut libc::c_void, start + bytes - first, libc::MADV_HUGEPAGE);
+        }
+    }
+    let _ = (start, bytes, HUGE_PAGE);
+}
