@@ -97,6 +97,9 @@ impl Session {
             let program = std::cell::RefCell::new(&mut engine.program);
             let command = parse_command(&source, |word| {
                 let mut program = program.borrow_mut();
+                if program.behind_let(PROMPT, word).is_some() {
+                    return Meaning::Both;
+                }
                 match program.lookup(PROMPT, word) {
                     Ok(Some(Referent::Defined(id)))
                         if matches!(program.definition(id).kind(), None | Some(Kind::Constant)) =>

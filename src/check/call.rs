@@ -56,7 +56,7 @@ impl Checker<'_> {
             Diagnostic::typing(&name.span, format!("`{}` is a value, so it cannot be called", name.text))
                 .help(format!("write `{0}[i]` for an item, or `{0} * (…)` for a product", name.text))
         };
-        match self.resolve(name) {
+        match self.program.behind_let(self.scope, &name.text).map_or_else(|| self.resolve(name), Ok) {
             Ok(Referent::Builtin(builtin)) => self.builtin(builtin, args, span),
             Ok(Referent::Defined(id)) => match self.program.definition(id).kind() {
                 None | Some(Kind::Constant) => Err(not_callable()),

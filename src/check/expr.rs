@@ -18,10 +18,21 @@ pub(super) fn convert(expr: Expr, wanted: &Type) -> Result<Expr, Box<Expr>> {
             _ => from.unify(to).is_some(),
         }
     }
+    /// `from` with its holes filled from `to`.
+    fn filled(from: &Type, to: &Type) -> Type {
+        match (from, to) {
+            (Type::List(from), Type::List(to) | Type::Set(to)) => Type::list(filled(from, to)),
+            (Type::Tuple(from), Type::Tuple(to)) => {
+                Type::Tuple(from.iter().zip(to.iter()).map(|(a, b)| filled(a, b)).collect())
+            }
+            _ => from.unify(to).unwrap_or_else(|| from.clone()),
+        }
+    }
     fn make(expr: Expr, wanted: &Type) -> Expr {
         if let Some(ty) = expr.ty.unify(wanted) {
             return Expr { ty, ..expr };
         }
+        let expr = Expr { ty: filled(&expr.ty, wanted), ..expr };
         let (span, inner) = (expr.span.clone(), wanted.children());
         if let Type::Tuple(_) = wanted {
             let fields =

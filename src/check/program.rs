@@ -170,6 +170,19 @@ impl Program {
         if let Some(&id) = self.scopes[scope].names.get(name) {
             return Ok(Some(Referent::Defined(id)));
         }
+        self.lookup_outside(scope, name)
+    }
+
+    /// What a call of `name` reaches behind a value that `let` has named at the prompt, which is like a local binding.
+    pub fn behind_let(&mut self, scope: ScopeId, name: &str) -> Option<Referent> {
+        self.scopes[scope]
+            .names
+            .get(name)
+            .filter(|&&id| scope == PROMPT && self.definition(id).declaration.is_none())?;
+        self.lookup_outside(scope, name).ok().flatten()
+    }
+
+    fn lookup_outside(&mut self, scope: ScopeId, name: &str) -> Result<Option<Referent>> {
         let mut used = self.scopes[scope].uses.iter().rev().filter_map(|&used| self.exported(used, name));
         if let Some(id) = used.next() {
             // At the prompt the latest `load` wins; a file must mean the same whatever the order of its `use`s.

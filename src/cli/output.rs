@@ -93,6 +93,9 @@ impl Output {
 
     pub fn answer(&mut self, answer: &Answer, settings: &Settings) -> Result<()> {
         let format = settings.format();
+        if answer.is_cut() && !matches!(format, Format::Text | Format::Json) {
+            self.warn("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit");
+        }
         let is_result = !matches!(answer, Answer::Nothing | Answer::Done { .. } | Answer::Settings(_) | Answer::Quit);
         let Some(path) = settings.output.as_ref().filter(|_| is_result) else {
             let format = if settings.output.is_some() { Format::Text } else { format };

@@ -121,11 +121,12 @@ impl Terrain for Engine {
         Ok((outcome, Some(options)))
     }
 
-    fn steps(&mut self, number: u32) -> Result<Option<Vec<u32>>> {
+    fn is_goal(&mut self, number: u32) -> Result<bool> {
+        Engine::is_goal(self, &self.numbered(number)?)
+    }
+
+    fn steps(&mut self, number: u32) -> Result<Vec<u32>> {
         let position = self.numbered(number)?;
-        if self.is_goal(&position)? {
-            return Ok(None);
-        }
         let mut steps = Vec::new();
         self.each_move(&position, false, &mut |engine, found| {
             if !found.is_claim {
@@ -133,6 +134,6 @@ impl Terrain for Engine {
             }
             Ok(Visit::Next)
         })?;
-        Ok(Some(steps))
+        Ok(steps)
     }
 }

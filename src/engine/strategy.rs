@@ -2,7 +2,7 @@
 
 use super::moves::Visitor;
 use super::{Engine, Move, Visit};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Stage;
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Part, Position, Value};
@@ -141,6 +141,13 @@ impl Engine {
             is_cut |= period
                 .is_some_and(|period| found.left.parts().iter().all(|part| size(part) >= Some(period.start as i64)));
         }
+        if has_value && moves.is_empty() && self.outcome(position)? == Outcome::Win {
+            let message = format!(
+                "the hints say that {} is won, but none of its moves wins, so one of them is wrong",
+                position.brief()
+            );
+            return Err(Diagnostic::runtime(message).help("`verify` finds it, and `--no-hints` answers without it"));
+        }
         moves.truncate(most);
         let count = moves.len();
         // Ranks come with values. Where those are out of reach, only remoteness shows progress.
@@ -230,26 +237,40 @@ impl Engine {
             })?;
             return Ok(drawing);
         }
-        let (mut moves, basis) = match outcome {
-            Outcome::Win => self.strategy(position, MOST_COMPARED).map(|choice| (choice.moves, choice.basis))?,
-            _ => (self.first_moves(position, true, MOST_COMPARED)?, Basis::Sound),
-        };
-        if moves.is_empty() || basis == Basis::Hint {
-            return Ok(moves.into_iter().next().map(|found| (found, basis)));
+        let (mut fallback, mut basis) = (None, Basis::Sound);
+        if outcome == Outcome::Win {
+            // With neither a cycle nor a `worth`, any winning move is sound.
+            let is_free = self.value_or_outcome(position)?.is_ok()
+                && !self.store.has_cycles()
+                && !self.rests_on_worth(position)?;
+            let choice = self.strategy(position, if is_free { 1 } else { MOST_COMPARED })?;
+            (fallback, basis) = (choice.moves.into_iter().next(), choice.basis.max(basis));
         }
-        let exact = self.optional(REMOTENESS_TICKS >> (*effort).min(7), |engine| {
-            let wanted = engine.remoteness(position)?.saturating_sub(1);
-            for (index, found) in moves.iter().enumerate() {
-                if engine.remoteness(&found.after(position))? == wanted {
-                    return Ok(Some(index));
-                }
-            }
-            Ok(None)
-        })?;
-        *effort += u32::from(exact.is_none());
-        Ok(Some(match exact.flatten() {
-            Some(index) => (moves.swap_remove(index), Basis::Exact),
-            None => (moves.swap_remove(0), Basis::Sound),
-        }))
+        let ticks = REMOTENESS_TICKS.checked_shr(*effort).unwrap_or(0);
+        let exact = if basis == Basis::Hint {
+            None
+        } else {
+            self.optional(ticks, |engine| engine.exact_move(position, outcome))?
+        };
+        *effort = effort.saturating_add(exact.is_none().into());
+        if let Some(found) = exact.flatten() {
+            return Ok(Some((found, Basis::Exact)));
+        }
+        let found = if outcome == Outcome::Win { fallback } else { self.first_moves(position, true, 1)?.pop() };
+        Ok(found.map(|found| (found, basis)))
+    }
+
+    /// The first move that wins soonest, or loses latest.
+    fn exact_move(&mut self, position: &Position, outcome: Outcome) -> Result<Option<Move>> {
+        let (wanted, mut chosen) = (self.remoteness(position)?.saturating_sub(1), None);
+        let mut choose = |engine: &mut Engine, found: Move| {
+            chosen = (engine.remoteness(&found.after(position))? == wanted).then_some(found);
+            Ok(if chosen.is_some() { Visit::Stop } else { Visit::Next })
+        };
+        match outcome {
+            Outcome::Win => self.each_winning_move(position, Listing::Labelled, &mut choose)?,
+            _ => self.each_move(position, true, &mut choose)?,
+        };
+        Ok(chosen)
     }
 }

@@ -62,6 +62,16 @@ pub(crate) enum Answer {
 }
 
 impl Answer {
+    /// Whether it is a list of moves that stops before the last.
+    pub fn is_cut(&self) -> bool {
+        matches!(
+            self,
+            Answer::Moves { is_cut: true, .. }
+                | Answer::Strategy(Strategy { is_cut: true, .. })
+                | Answer::Line(Line { end: LineEnd::Cut, .. })
+        )
+    }
+
     pub fn passed(&self) -> bool {
         !matches!(self, Answer::Check { counterexample: Some(_), .. } | Answer::Verify(Verified { wrong: Some(_), .. }))
     }

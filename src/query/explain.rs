@@ -9,7 +9,7 @@ use crate::theory::Outcome;
 
 /// Past this many options, the mex is not worked out before the reader's eyes.
 const MOST_EXPLAINED: usize = 2_000;
-const LONGEST_LINE: usize = 10_000;
+const LONGEST_LINE: usize = 2_000;
 
 pub(super) fn explain(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(engine, query)?;

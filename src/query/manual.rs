@@ -10,7 +10,7 @@ use crate::syntax::command::{COMMANDS, CommandHelp};
 
 /// The words of the language that `help` knows, each with an example and what it means.
 #[rustfmt::skip]
-const KEYWORDS: [(&str, &str, &str); 17] = [
+const KEYWORDS: [(&str, &str, &str); 22] = [
     ("game", "game take(n) { move \"take {k}\" for k in 1..3 -> take(n - k) }", "Declares a game. Its parameters are its state. Its clauses are move, let, require, lose if, win if, draw if, goal, same as, worth and show."),
     ("sum", "sum both(n) = dim(n) + heap(n)", "As a declaration, names a position or a sum of positions."),
     ("state", "state Town = Port | Mill | Keep", "Declares a type of named states. Its name, as a value, is the list of them all."),
@@ -27,6 +27,11 @@ const KEYWORDS: [(&str, &str, &str); 17] = [
     ("goal", "goal n == 1", "As `lose if`, and marks what `solve` looks for."),
     ("same", "same as pair(b, a) if a > b", "A hint: this is the very same game, renamed, mirrored or split into parts. `verify` tests it."),
     ("worth", "worth star(n % 4)", "A hint: this has the same Grundy value, by a theorem. `verify` tests it."),
+    ("for", "[k * k for k in 1..9 if k != 5]", "A step of a move, a comprehension or a command: once for each item of a list, a set or a string."),
+    ("if", "if n > 0 then 1 else 0", "As an expression it has both branches. As a step, `if c` keeps the cases in which c holds."),
+    ("in", "3 in {1, 3}", "Membership, and on strings a substring. `not in` is its opposite."),
+    ("by", "9..1 by -2", "The step of a range. `a..b` includes b, and `a..<b` does not."),
+    ("xor", "5 xor 3", "The nim-sum of integers, the symmetric difference of sets, and the sum of positions. A power is `**`."),
     ("show", "show \"{n} stones\"", "How `play` draws the state: a string, a board or a graph."),
 ];
 

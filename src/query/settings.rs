@@ -100,7 +100,8 @@ impl Settings {
                 if self.format.is_none()
                     && [".png", ".pdf", ".jpg", ".jpeg", ".xlsx", ".docx"].iter().any(|end| value.ends_with(end)) =>
             {
-                return Err(wrong("a file that ends in .txt, .json, .csv, .md, .tex, .b, .dot or .svg"));
+                return Err(Diagnostic::usage(format!("grundy cannot write the format of {written}"))
+                    .help("write .svg for a picture or .csv for a table, and convert that"));
             }
             "output" => self.output = (!is_off && value != "-").then(|| written.into()),
             "timeout" if is_off => self.limits.timeout = None,

@@ -13,8 +13,10 @@ pub(crate) trait Terrain {
     /// `None` if the position is over.
     fn decisive_options(&mut self, position: u32) -> Result<(Outcome, Option<Vec<u32>>)>;
 
-    /// The options that are not claims, or `None` at a goal.
-    fn steps(&mut self, position: u32) -> Result<Option<Vec<u32>>>;
+    fn is_goal(&mut self, position: u32) -> Result<bool>;
+
+    /// The options that are not claims.
+    fn steps(&mut self, position: u32) -> Result<Vec<u32>>;
 }
 
 /// Fills in the remoteness of `root`, which must not be drawn, and of all that best play could reach from it.
@@ -66,15 +68,19 @@ pub(crate) fn remoteness(terrain: &mut impl Terrain, root: u32, known: &mut Hash
 /// A shortest path from `root` to a goal, both included, if there is one. Among several, the first in written order.
 pub(crate) fn shortest_path(terrain: &mut impl Terrain, root: u32) -> Result<Option<Vec<u32>>> {
     let mut parents: HashMap<u32, u32> = HashMap::from([(root, root)]);
-    let mut queue = VecDeque::from([root]);
-    while let Some(position) = queue.pop_front() {
-        let Some(steps) = terrain.steps(position)? else {
-            let mut path: Vec<u32> =
-                std::iter::successors(Some(position), |at| Some(parents[at]).filter(|_| *at != root)).collect();
-            path.reverse();
-            return Ok(Some(path));
-        };
-        queue.extend(steps.into_iter().filter(|&step| parents.try_insert(step, position).is_ok()));
+    let (mut queue, mut found) = (VecDeque::new(), vec![root]);
+    loop {
+        for position in found {
+            if terrain.is_goal(position)? {
+                let mut path: Vec<u32> =
+                    std::iter::successors(Some(position), |at| Some(parents[at]).filter(|_| *at != root)).collect();
+                path.reverse();
+                return Ok(Some(path));
+            }
+            queue.push_back(position);
+        }
+        let Some(position) = queue.pop_front() else { return Ok(None) };
+        found = terrain.steps(position)?;
+        found.retain(|&step| parents.try_insert(step, position).is_ok());
     }
-    Ok(None)
 }

@@ -133,6 +133,8 @@ pub(crate) enum Meaning {
     Nothing,
     Value,
     Function,
+    /// A `let` has taken the name of a function, which a call still reaches.
+    Both,
 }
 
 /// The length of a pasted prompt at the start of `line`.
@@ -154,18 +156,24 @@ pub(crate) fn parse_command(source: &Arc<Source>, meaning: impl Fn(&str) -> Mean
         let subject = builder.expr(builder.parse(Rule::whole_expr)?)?;
         Ok(Command::Query(Query { verb: Verb::Eval, span: subject.span.clone(), subject, steps: vec![] }))
     };
-    if meaning == Meaning::Function && rest.starts_with('(') {
+    if matches!(meaning, Meaning::Function | Meaning::Both) && rest.starts_with('(') {
         return as_expression();
     }
     match parse_worded(source, offset, start, word) {
-        Some(Err(error)) if meaning == Meaning::Value || meaning == Meaning::Function && !rest.trim().is_empty() => {
+        Some(Err(error))
+            if matches!(meaning, Meaning::Value | Meaning::Both)
+                || meaning == Meaning::Function && !rest.trim().is_empty() =>
+        {
             as_expression().or(Err(error))
         }
         Some(parsed) => parsed,
         None => as_expression().map_err(|error| {
             let then_operand = scan::tokens(rest).next().is_some_and(|(token, _)| token != Token::Symbol);
             let at_second = error.0.labels[0].0.start as usize == start + word.len() + scan::blank_prefix(rest);
-            if word.is_empty() || meaning != Meaning::Nothing || !then_operand || !at_second {
+            let is_name = word.starts_with(char::is_alphabetic)
+                && !scan::RESERVED.contains(&word)
+                && !rest.trim_start().starts_with("if ");
+            if !is_name || meaning != Meaning::Nothing || !then_operand || !at_second {
                 return error;
             }
             let commands = COMMANDS.iter().map(CommandHelp::word).chain(scan::DECLARATION_WORDS);

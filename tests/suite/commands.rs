@@ -108,3 +108,20 @@ fn help_and_source_know_the_users_own_names() {
     assert!(out.contains("## Or not.\ngame one(n) {\n  move -> one(n - 1)\n}\nFrom my.game\n  one(n) "), "{out}");
     grundy(&["help", "stratgy"]).fails(1, "did you mean `strategy`?");
 }
+
+#[test]
+fn a_call_skips_a_value_that_let_has_named() {
+    assert_eq!(
+        script("let sum = 3\nlet moves = 4\nsum(sum, 2)\nlen(moves(heap(moves)))\nmoves(zero)\nsum").ok(),
+        "5\n4\n[]\n3\n"
+    );
+    script("1 if true else 2").fails(1, "if c then a else b");
+}
+
+#[test]
+fn long_answers_come_soon_and_say_that_they_are_cut() {
+    assert_eq!(grundy(&["distance(heap(20_000))"]).ok(), "1\n");
+    let line = grundy(&["line bachet(10 ** 18, 3)"]).ok();
+    assert!(line.contains("The line is cut after 2000 moves") && line.contains("the choice is sound"));
+    assert!(grundy(&["moves star(1e18)", "--format", "csv"]).err.contains("the list is cut"));
+}

@@ -70,3 +70,9 @@ fn an_answer_says_when_it_rests_on_a_worth() {
     let plain = json(&mut session(&source, &["no-hints"]), "above(1)");
     assert_eq!((&plain["grundy"], &plain["rests_on_worth"]), (&json!(1), &json!(null)));
 }
+
+#[test]
+fn a_win_with_no_winning_move_is_blamed_on_the_hint() {
+    let mut session = session("game g(n) { move for k in 1..2 -> g(n - k)  worth star(n % 4) }", &[]);
+    assert!(session.run("strategy g(3)").unwrap_err().render().contains("`verify` finds it"));
+}

@@ -56,3 +56,19 @@ proptest! {
         holds(&mut session, &format!("check canonical(renamed(NET, {swap:?})) == canonical(NET)"));
     }
 }
+
+#[test]
+fn an_empty_list_takes_any_type_that_it_is_given() {
+    let mut session = session(
+        "fn count_all(boards: [board], pair: (board, {str})) = sum(len(b) for b in boards) + len(pair[0])",
+        &[],
+    );
+    holds(
+        &mut session,
+        "check count_all([[], []], ([], [])) == 0 and trim([]) == {} and first_or([], (1, \"a\")) == (1, \"a\")",
+    );
+    holds(
+        &mut session,
+        "check (0, 1) not in [] and ({(0, 1)} - []) == {(0, 1)} and len(components([])) == 0 and zip([], [1]) == []",
+    );
+}
