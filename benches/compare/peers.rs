@@ -89,7 +89,14 @@ pub fn boards() -> Outcome {
     for (game, rows, columns) in [("chomp", "12", "12"), ("cram", "5", "7"), ("cram", "5", "8"), ("cram", "4", "11")] {
         let method: &[&str] = if game == "chomp" { &["-m", "def"] } else { &["-m", "br-asp-set", "--tt", "hash-map"] };
         let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 2)?;
-        let ours = measure::best(&mut grundy([format!("grundy({game}({rows}, {columns}))").as_str()]), 2)?;
+        let question = format!("grundy({game}({rows}, {columns}))");
+        let Ok(ours) = measure::best(&mut grundy([question.as_str(), "--timeout", "30"]), 2) else {
+            println!(
+                "| {game} {rows}×{columns} | {:.2} | no answer in 30 | | {:.0} | |",
+                theirs.seconds, theirs.megabytes
+            );
+            continue;
+        };
         agree(game, &ours.output, after(&theirs.output, "initial position:"))?;
         let ratio = ours.seconds / theirs.seconds;
         println!(

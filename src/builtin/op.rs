@@ -98,6 +98,7 @@ pub(crate) enum Fold {
 
 /// What needs the rules of a game, and so the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Ask {
     Options,
     Moves,

@@ -1,7 +1,5 @@
 //! Values and outcomes, and the built-ins that ask about a position.
 
-use smallvec::SmallVec;
-
 use super::family::Shortcut;
 use super::{Engine, Move};
 use crate::builtin::Ask;
@@ -109,7 +107,6 @@ impl Engine {
     #[inline(always)]
     pub(super) fn answer_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
         if let Some(Some(Shortcut { has_fixed: false, family, .. })) = self.families.shortcuts.get(game as usize)
-            && args.iter().all(|&arg| arg >= 0)
             && let Some(value) = self.family(*family).shape.known(args)
         {
             return Ok(from_nimber(ask, value));
@@ -120,15 +117,15 @@ impl Engine {
     #[inline(never)]
     fn answer_ints_by_table(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
         if let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) {
-            let (mut state, mut is_same) = (SmallVec::<[i64; 8]>::new(), true);
-            for (&arg, fixed) in args.iter().zip(fixed) {
+            let (mut state, mut count, mut is_same) = ([0; 8], 0, args.len() <= 8);
+            for (&arg, fixed) in args.iter().zip(fixed).take(8) {
                 match fixed {
                     Some(value) => is_same &= *value == arg,
-                    None => state.push(arg),
+                    None => (state[count], count) = (arg, count + 1),
                 }
             }
             let (family, table) = (*family, self.store.table(*family));
-            if is_same && let Some(key) = table.layout.key_of_ints(&state) {
+            if is_same && let Some(key) = table.layout.key_of_ints(&state[..count]) {
                 if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) {
                     return self.outcome_of_node(Node { key, family }).map(|outcome| from_outcome(ask, outcome));
                 }

@@ -218,8 +218,11 @@ impl Engine {
         Ok(true)
     }
 
-    /// What the `show` clause draws for `part`, if its game has one.
+    /// What the `show` clause draws for `part`, if its game has one. A small Nim heap is a row of stones.
     pub fn picture(&mut self, part: &Part) -> Result<Option<Value>> {
+        if let Some(size @ 0..=60) = part.star_size() {
+            return Ok(Some(Value::str("o".repeat(size as usize))));
+        }
         let has_show = self.program.game(part.game.id).is_some_and(|game| game.show.is_some());
         has_show.then(|| self.consult(part, Purpose::Picture)).transpose()
     }

@@ -60,7 +60,7 @@ impl Engine {
     pub(super) fn outcome_of_node(&mut self, node: Node) -> Result<Outcome> {
         let lazy = self.family(node.family).frontier.as_ref().map(|frontier| frontier.outcome(node.key));
         let (mut depth, mut breadth) = (if lazy.is_some() { 0 } else { DEEP }, FIRST_TURN);
-        if let Some(outcome) = lazy.flatten().map_or_else(|| self.pruned_outcome(node), |known| Ok(Some(known)))? {
+        if let Some(outcome) = if let Some(Some(known)) = lazy { Some(known) } else { self.pruned_outcome(node)? } {
             return Ok(outcome);
         }
         loop {

@@ -39,12 +39,14 @@ impl Shape {
         }
     }
 
-    /// The value of a legal `state`, if the sweep has it already.
+    /// The value of `state`, if it is legal and the sweep has it already.
     #[inline(always)]
     pub fn known(&self, state: &[i64]) -> Option<Nimber> {
         match (self, state) {
-            (Shape::Stencil(sweep), &[row, column]) => sweep.known(row as usize, column as usize),
-            (Shape::Heap(sweep), &[heap]) => sweep.known(heap as usize),
+            (Shape::Stencil(sweep), &[row @ 0..=i64::MAX, column @ 0..=i64::MAX]) => {
+                sweep.known(row as usize, column as usize)
+            }
+            (Shape::Heap(sweep), &[heap @ 0..=i64::MAX]) => sweep.known(heap as usize),
             _ => None,
         }
     }

@@ -14,12 +14,11 @@ use std::sync::Mutex;
 
 use cranelift_jit::JITModule;
 
-use crate::builtin::{Arith, Unary};
+use crate::builtin::{Arith, Ask, Unary};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::runtime::integer::{try_arith, try_unary};
 use crate::solve::grid::Cells;
-use crate::value::Value;
-use crate::vm::code::Action;
+use crate::value::{GameId, Value};
 use crate::vm::{Exit, Frame, Host};
 
 /// Loop rounds between two looks at the clock, the memory and Ctrl-C.
@@ -43,7 +42,11 @@ struct Context {
     /// The bitwise or of the values that machine code has marked.
     top: usize,
     fuel: i64,
+    /// The arguments of a helper; and for a question, how many there are, of which game, and what is asked.
     asked: [i64; MOST_ASKED],
+    count: usize,
+    game: GameId,
+    question: Ask,
     step: unsafe extern "C" fn(*mut Context, i64) -> i64,
     poll: unsafe extern "C" fn(*mut Context, i64) -> i64,
     ask: unsafe extern "C" fn(*mut Context, i64) -> i64,
@@ -105,6 +108,9 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         top: 0,
         fuel: FUEL,
         asked: [0; MOST_ASKED],
+        count: 0,
+        game: 0,
+        question: Ask::Grundy,
         step: step::<H>,
         poll: poll::<H>,
         ask: ask::<H>,
@@ -135,12 +141,12 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
 unsafe fn assist<H: Host>(
     context: *mut Context,
     pc: i64,
-    work: impl FnOnce(&mut Frame, &mut H, &[i64]) -> Result<i64>,
+    work: impl FnOnce(&mut Frame, &mut H, &Context) -> Result<i64>,
 ) -> i64 {
     // SAFETY: by the condition above all three are live, and the machine code that shares them waits for this call.
     let (context, frame, host) = unsafe { (&mut *context, &mut *(*context).frame, &mut *(*context).host.cast::<H>()) };
     frame.pc = pc as usize;
-    work(frame, host, &context.asked).unwrap_or_else(|error| {
+    work(frame, host, context).unwrap_or_else(|error| {
         (context.error, frame.pc) = (Some(error), pc as usize + 1);
         FAILED
     })
@@ -157,24 +163,18 @@ unsafe extern "C" fn poll<H: Host>(context: *mut Context, pc: i64) -> i64 {
     unsafe { assist::<H>(context, pc, |_, host, _| host.budget().tick(FUEL as usize).map(|()| 0)) }
 }
 
-/// Answers the question at `pc` about the arguments in [`Context::asked`].
+/// Answers the question that the context holds.
 unsafe extern "C" fn ask<H: Host>(context: *mut Context, pc: i64) -> i64 {
-    let work = |frame: &mut Frame, host: &mut H, asked: &[i64]| match frame
-        .code
-        .site_at(frame.pc)
-        .map(|site| (&site.action, site.ints.len()))
-    {
-        Some((&Action::AskInts(ask, game), count)) => host.ask_ints(ask, game, &asked[..count]),
-        _ => unreachable!("only a question about scalars is translated to this call"),
-    };
+    let work =
+        |_: &mut Frame, host: &mut H, own: &Context| host.ask_ints(own.question, own.game, &own.asked[..own.count]);
     // SAFETY: as for `step`.
     unsafe { assist(context, pc, work) }
 }
 
 /// Carries out the `MoveValue` at `pc`, whose register is in [`Context::asked`].
 unsafe extern "C" fn move_value<H: Host>(context: *mut Context, pc: i64) -> i64 {
-    let work = |frame: &mut Frame, host: &mut H, asked: &[i64]| {
-        crate::vm::move_value(&frame.values[asked[0] as usize], frame.family, host).map(|()| 0)
+    let work = |frame: &mut Frame, host: &mut H, own: &Context| {
+        crate::vm::move_value(&frame.values[own.asked[0] as usize], frame.family, host).map(|()| 0)
     };
     // SAFETY: as for `step`.
     unsafe { assist(context, pc, work) }

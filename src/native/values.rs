@@ -230,9 +230,15 @@ impl Translator<'_> {
                 let (item, length) = (self.get(a), self.byte(v, LENGTH));
                 self.require_that(IntCC::UnsignedLessThan, item, 256);
                 self.require_that(IntCC::UnsignedLessThan, length, Short::CAPACITY as i64);
-                let (address, longer) = (self.f.ins().iadd(values, length), self.f.ins().iadd_imm_s(length, 1));
-                self.f.ins().istore8(MEMORY, item, address, at(v, 8));
-                self.f.ins().istore8(MEMORY, longer, values, at(v, LENGTH));
+                // Whole words are written, since a word that is read soon after its bytes were stalls the processor.
+                let (word, place) = (self.f.ins().band_imm_s(length, !7), self.f.ins().ishl_imm_s(length, 3));
+                let (address, item, one_more) =
+                    (self.f.ins().iadd(values, word), self.f.ins().ishl(item, place), self.number(1 << 56));
+                for (base, offset, more) in [(values, 24, one_more), (address, 8, item)] {
+                    let old = self.f.ins().load(I64, MEMORY, base, at(v, offset));
+                    let new = self.f.ins().iadd(old, more);
+                    self.f.ins().store(MEMORY, new, base, at(v, offset));
+                }
             }
             Instr::HasInt { d, x, a } => {
                 let bit = self.int_bit(a);

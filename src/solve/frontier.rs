@@ -15,6 +15,10 @@ const LOST: u32 = u32::MAX - 1;
 /// An expansion with more unknown options than this is not followed.
 const MOST_OPTIONS: usize = 1 << 20;
 
+/// Positions are expanded this many at a time, so that the cache misses of their options overlap.
+const BATCH: usize = 64;
+const OUTCOMES: [Outcome; 3] = [Outcome::Win, Outcome::Lose, Outcome::Draw];
+
 #[derive(Clone, Copy)]
 struct Entry {
     /// `WON`, `LOST`, or how many options are not yet won. An entry that is not yet expanded has 1.
@@ -25,7 +29,7 @@ struct Entry {
 
 pub(crate) struct Frontier {
     family: FamilyId,
-    /// Each position's index in `entries`, plus 1.
+    /// Each position's index in `entries`, plus 1; or once its search is finished, minus 1 less its outcome.
     numbers: Table,
     entries: Vec<Entry>,
     /// The source of an edge, and the edge before it into the same position.
@@ -35,16 +39,30 @@ pub(crate) struct Frontier {
     /// Whether some option was beyond this method: a sum, another game, or a position whose rules failed.
     has_gaps: bool,
     decided: Vec<u32>,
+    /// The options of the positions that are being expanded together, and for each of those where its own end and
+    /// how many others it has that cannot be followed.
+    options: Vec<Key>,
+    batch: Vec<(usize, usize, u32)>,
 }
 
 impl Frontier {
     pub fn new(family: FamilyId, layout: super::Layout) -> Frontier {
-        let (entries, edges, queue, decided) = Default::default();
-        Frontier { family, numbers: Table::new(layout), entries, edges, queue, has_gaps: false, decided }
+        let (entries, edges, queue, decided, options, batch) = Default::default();
+        Frontier {
+            family,
+            numbers: Table::new(layout),
+            entries,
+            edges,
+            queue,
+            has_gaps: false,
+            decided,
+            options,
+            batch,
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.numbers.positions
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -53,18 +71,27 @@ impl Frontier {
 
     #[inline]
     pub fn outcome(&self, key: Key) -> Option<Outcome> {
-        match self.entries.get((self.numbers.get(key) as usize).wrapping_sub(1))?.state {
+        self.outcome_of(self.numbers.get(key))
+    }
+
+    #[inline(always)]
+    fn outcome_of(&self, cell: Cell) -> Option<Outcome> {
+        if cell <= 0 {
+            return OUTCOMES.get(!cell as usize).copied();
+        }
+        match self.entries[cell as usize - 1].state {
             WON => Some(Outcome::Win),
             LOST => Some(Outcome::Lose),
             _ => (self.queue.is_empty() && !self.has_gaps).then_some(Outcome::Draw),
         }
     }
 
+    /// The cell of `key`, which is given an entry if it is new.
     #[inline(always)]
-    fn number(&mut self, key: Key, budget: &Budget) -> Result<usize> {
+    fn number(&mut self, key: Key, budget: &Budget) -> Result<Cell> {
         let known = self.numbers.get(key);
-        if known > 0 {
-            return Ok(known as usize - 1);
+        if known != 0 {
+            return Ok(known);
         }
         let cell =
             Cell::try_from(self.entries.len() + 1).ok().filter(|_| self.edges.len() < LOST as usize - MOST_OPTIONS);
@@ -75,7 +102,7 @@ impl Frontier {
         )?;
         self.entries.push(Entry { state: 1, latest: 0 });
         self.queue.push_back(key);
-        Ok(self.entries.len() - 1)
+        Ok(self.entries.len() as Cell)
     }
 
     fn decide(&mut self, index: usize, state: u32) {
@@ -109,22 +136,38 @@ impl Frontier {
         least: usize,
         most: usize,
     ) -> Result<Option<Outcome>> {
-        let index = self.number(root, rules.store_and_budget().1)?;
-        while (self.entries[index].state < LOST || self.len() < least) && self.len() < most {
-            let own = self.entries.len() - self.queue.len();
-            let Some(key) = self.queue.pop_front() else { break };
-            if own.is_multiple_of(1 << 14) {
+        let cell = self.number(root, rules.store_and_budget().1)?;
+        while !self.queue.is_empty() && (self.outcome_of(cell).is_none() || self.len() < least) && self.len() < most {
+            let first = self.entries.len() - self.queue.len();
+            if first % (1 << 14) < BATCH {
                 prefer_huge(&self.edges);
                 prefer_huge(&self.entries);
             }
-            let expanded = self.expand(rules, own, Node { key, family: self.family });
-            rules.store().survey.terms.clear();
-            match expanded {
-                Err(error) if !error.is_stop() => self.has_gaps = true,
-                other => other?,
+            for own in first..first + self.queue.len().min(BATCH) {
+                let Some(key) = self.queue.pop_front() else { break };
+                let expanded = self.expand(rules, own, Node { key, family: self.family });
+                rules.store().survey.terms.clear();
+                match expanded {
+                    Err(error) if !error.is_stop() => self.has_gaps = true,
+                    other => other?,
+                }
             }
+            self.link(rules.store_and_budget().1)?;
+        }
+        if self.queue.is_empty() && !self.has_gaps && 4 * self.entries.len() >= self.len() {
+            self.settle();
         }
         Ok(self.outcome(root))
+    }
+
+    /// Keeps only the outcomes of a finished search.
+    fn settle(&mut self) {
+        let entries = std::mem::take(&mut self.entries);
+        self.edges = Vec::new();
+        self.numbers.map_cells(|cell| match usize::try_from(cell - 1) {
+            Ok(index) => !((WON - entries[index].state).min(2) as Cell),
+            Err(_) => cell,
+        });
     }
 
     #[inline(always)]
@@ -137,28 +180,47 @@ impl Frontier {
             self.decide(own, WON);
             return Ok(());
         }
-        let (mut open, mut is_won) = (0, false);
+        let mut gaps = u32::from(store.survey.overflowed);
         for option in store.survey.terms.split_inclusive(|term| term.is_last) {
-            let (Some(term), 1) =
-                (option.first().filter(|term| term.node.family == self.family && term.shift == 0), option.len())
-            else {
-                (open, self.has_gaps) = (open + 1, true);
-                continue;
-            };
-            let target = self.number(term.node.key, budget)?;
-            let entry = &mut self.entries[target];
-            is_won |= entry.state == LOST;
-            if entry.state < LOST {
-                self.edges.push((own as u32, entry.latest));
-                (entry.latest, open) = (self.edges.len() as u32, open + 1);
+            match option {
+                [term] if term.node.family == self.family && term.shift == 0 => self.options.push(term.node.key),
+                _ => gaps += 1,
             }
         }
-        self.has_gaps |= store.survey.overflowed;
-        match open + u32::from(store.survey.overflowed) {
-            _ if is_won => self.decide(own, WON),
-            0 => self.decide(own, LOST),
-            open => self.entries[own].state = open,
+        self.has_gaps |= gaps > 0;
+        self.batch.push((own, self.options.len(), gaps));
+        Ok(())
+    }
+
+    /// Adds the edges of the batch, and decides what they decide.
+    fn link(&mut self, budget: &Budget) -> Result<()> {
+        let (options, batch) = (std::mem::take(&mut self.options), std::mem::take(&mut self.batch));
+        // Two loops with no branch bring in the cells and the entries, many at once.
+        let cells: Vec<Cell> = options.iter().map(|&key| self.numbers.get(key)).collect();
+        std::hint::black_box(cells.iter().fold(0, |all, &cell| all ^ self.entries[(cell - 1).max(0) as usize].state));
+        let mut start = 0;
+        for &(own, end, gaps) in &batch {
+            let (mut open, mut is_won) = (gaps, false);
+            for &key in &options[std::mem::replace(&mut start, end)..end] {
+                let cell = self.number(key, budget)?;
+                let state = if cell < 0 { WON - !cell as u32 } else { self.entries[cell as usize - 1].state };
+                is_won |= state == LOST;
+                open += u32::from(state < LOST);
+                if cell > 0 && state < LOST {
+                    let entry = &mut self.entries[cell as usize - 1];
+                    self.edges.push((own as u32, entry.latest));
+                    entry.latest = self.edges.len() as u32;
+                }
+            }
+            match open {
+                _ if is_won => self.decide(own, WON),
+                0 => self.decide(own, LOST),
+                open => self.entries[own].state = open,
+            }
         }
+        (self.options, self.batch) = (options, batch);
+        self.options.clear();
+        self.batch.clear();
         Ok(())
     }
 }

@@ -95,6 +95,10 @@ impl Slots {
         self.slots.iter().filter(|slot| slot.cell != 0).map(|slot| (slot.key, slot.cell))
     }
 
+    pub fn map_cells(&mut self, change: impl Fn(Cell) -> Cell) {
+        self.slots.iter_mut().for_each(|slot| slot.cell = change(slot.cell));
+    }
+
     /// Keeps the entries that `keep` accepts, in no more room than they need.
     pub fn retain(&mut self, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
         let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();

@@ -1,6 +1,6 @@
 //! The cells of one family: in a grid where states are dense, and hashed elsewhere.
 
-use super::grid::{Grid, MOST_DIMENSIONS, Point};
+use super::grid::{Cells, Grid, MOST_DIMENSIONS, Point};
 use super::slots::Slots;
 use super::{Cell, Interner, Key, Layout};
 use crate::diagnostic::Result;
@@ -109,6 +109,16 @@ impl Table {
         };
         self.positions = self.positions + usize::from(cell != 0) - usize::from(old != 0);
         Ok(())
+    }
+
+    /// Replaces every cell. `change` must keep 0 as it is, and give nothing wider than it takes.
+    pub fn map_cells(&mut self, change: impl Fn(Cell) -> Cell) {
+        match &mut self.grid.cells {
+            Cells::Narrow(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i8),
+            Cells::Middle(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i16),
+            Cells::Wide(cells) => cells.iter_mut().for_each(|cell| *cell = change(*cell)),
+        }
+        self.slots.map_cells(change);
     }
 
     /// Grows the grid over `key` if that is cheap enough, and says whether it did.

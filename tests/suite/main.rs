@@ -10,6 +10,7 @@ mod hints;
 mod limits;
 mod loading;
 mod manual;
+mod mutants;
 mod native;
 mod play;
 #[cfg(unix)]
