@@ -90,9 +90,9 @@ pub fn boards() -> Outcome {
         let method: &[&str] = if game == "chomp" { &["-m", "def"] } else { &["-m", "br-asp-set", "--tt", "hash-map"] };
         let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 2)?;
         let question = format!("grundy({game}({rows}, {columns}))");
-        let Ok(ours) = measure::best(&mut grundy([question.as_str(), "--timeout", "30"]), 2) else {
+        let Ok(ours) = measure::best(&mut grundy([question.as_str(), "--timeout", "120"]), 2) else {
             println!(
-                "| {game} {rows}×{columns} | {:.2} | no answer in 30 | | {:.0} | |",
+                "| {game} {rows}×{columns} | {:.2} | no answer in 120 | | {:.0} | |",
                 theirs.seconds, theirs.megabytes
             );
             continue;

@@ -14,7 +14,7 @@ const PAGE: usize = 20;
 /// How many moves of each part are offered.
 const MOST_OFFERED: usize = 50_000;
 const HOW: &str = "Type a move's number or its label, or some text to list the moves that hold it.\n\
-                   `hint`, `undo`, `more` and `quit` work too, and at the start `second` lets the machine begin.\n";
+                   Also: `hint`, `undo`, `more`, `quit`, and `second` to let the machine begin.\n";
 
 struct Game {
     at: Position,

@@ -38,7 +38,8 @@ impl Period {
 pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
     let count = values.len();
     let back = move |index: usize| &values[count - 1 - index];
-    let (mut matches, mut left, mut right) = (vec![0u32], 0, 0);
+    let (mut matches, mut left, mut right) = (Vec::with_capacity(longest + 1), 0, 0);
+    matches.push(0u32);
     (1..=longest.min(count.saturating_sub(1))).map(move |length| {
         let mut matched = if length < right { (matches[length - left] as usize).min(right - length) } else { 0 };
         while length + matched < count && back(matched) == back(length + matched) {

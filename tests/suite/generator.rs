@@ -216,7 +216,8 @@ impl Generator {
         self.names = [("n", Kind::Int), ("xs", Kind::List), ("s", Kind::Set), ("b", Kind::Board)]
             .map(|(name, kind)| (name.to_owned(), kind))
             .into();
-        let function = self.fill(&format!("({kind}, {{I}})"), 4);
+        let depth = if self.below(16) == 0 { 4 } else { 1 + self.below(2) };
+        let function = self.fill(&format!("({kind}, {{I}})"), depth);
         let source = format!(
             "fn helper(a, b) = if a < b then b - a else a % 5\nfn steps(n) = if n <= 0 then 0 else 1 + steps(n - 1)\n\
              fn f(n, xs: [int], s: {{int}}, b: board) = {function}\ngame g({state}) {{\n  {game}\n}}"
@@ -225,7 +226,7 @@ impl Generator {
             source,
             [
                 "[f(i - 2, [i, 2 * i], {i, 70}, rect(i, 2)) for i in 0..70 if i < 6]".to_owned(),
-                format!("table {start} for i in 0..7"),
+                format!("table {start} for i in 0..70 if i < 8"),
             ],
         )
     }

@@ -135,7 +135,7 @@ impl HeapSweep {
         let needs = |period: &Period| self.rule.proof_length(period.start, period.length);
         let longest = if self.rule.breaks.is_empty() { count } else { count / 2 };
         // A multiple of the least period starts where it does and needs more, so the least comes first.
-        let nearest = period::candidates(&self.values, longest).min_by_key(needs);
+        let nearest = period::candidates(&self.values, longest).min_by_key(|period| period.start + period.length);
         self.proved = nearest.filter(|period| needs(period) <= count);
         self.next_proof =
             nearest.map_or(usize::MAX, |period| needs(&period)).clamp(count + count / 32 + 1, count + count / 4 + 1);
@@ -162,15 +162,27 @@ impl HeapSweep {
         // No split of two common heaps has a common value, so the least that is unmarked now bounds the mex.
         let mut ceiling = self.bound;
         if let Some(sparse) = &self.sparse {
-            self.rule.breaks.iter().for_each(|split| sparse.mark_rare_splits(&self.values, n, split, marks));
+            for split in &self.rule.breaks {
+                sparse.mark_rare_splits(&self.mirror[self.mirror.len() - 1 - (n - split.taken)..], split, marks);
+            }
             ceiling = sparse.first_unmarked_common(n, &marks[..self.bound]);
             work += sparse.len() * self.rule.breaks.len() / 4;
         }
-        for split in &self.rule.breaks {
-            let (lesser, greater) = self.halves(n, split);
-            let blind = lesser.len().min(MARKED_BLINDLY.max(ceiling));
-            lesser[..blind].iter().zip(greater).for_each(|(a, b)| marks[usize::from(a ^ b)] = 1);
-            work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, ceiling, self.bound) / 16 + blind / 4;
+        let blind = MARKED_BLINDLY.max(ceiling) / self.rule.breaks.len().max(1);
+        for is_blind in [true, false] {
+            for split in &self.rule.breaks {
+                if scan::first_unmarked(&marks[..ceiling]) == ceiling {
+                    return (ceiling, work);
+                }
+                let (lesser, greater) = self.halves(n, split);
+                let blind = blind.min(lesser.len());
+                if is_blind {
+                    lesser[..blind].iter().zip(greater).for_each(|(a, b)| marks[usize::from(a ^ b)] = 1);
+                } else {
+                    work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, ceiling, self.bound) / 16;
+                }
+                work += blind / 8;
+            }
         }
         (scan::first_unmarked(&marks[..ceiling]), work)
     }

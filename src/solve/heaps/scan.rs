@@ -16,9 +16,14 @@ pub(super) enum Scanner {
 }
 
 /// The least value that is not marked, or else the number of `marks`.
+#[inline]
 pub(super) fn first_unmarked(marks: &[u8]) -> usize {
-    let full = 8 * marks.as_chunks::<8>().0.iter().take_while(|&&word| word == [1; 8]).count();
-    full + marks[full..].iter().take_while(|&&mark| mark == 1).count()
+    let (words, rest) = marks.as_chunks::<8>();
+    let mut gaps = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([1; 8])).enumerate();
+    match gaps.find(|&(_, gaps)| gaps != 0) {
+        Some((index, gaps)) => 8 * index + gaps.trailing_zeros() as usize / 8,
+        None => 8 * words.len() + rest.iter().take_while(|&&mark| mark == 1).count(),
+    }
 }
 
 impl Scanner {

@@ -71,19 +71,35 @@ impl SparseSpace {
         }
     }
 
-    pub fn mark_rare_splits(&self, values: &[u16], n: usize, split: &Break, marks: &mut Marks) {
-        let total = n - split.taken;
-        let below = |heap: usize| self.heaps.partition_point(|&rare| (rare as usize) < heap);
+    /// `backwards` holds the values from heap `total` down to 0.
+    pub fn mark_rare_splits(&self, backwards: &[u16], split: &Break, marks: &mut Marks) {
+        let (total, count) = (backwards.len() - 1, self.heaps.len());
+        // Rare heaps soon stop coming, so the bounds nearly always lie past the last or near the first.
+        let below = |heap: usize| match self.heaps.last() {
+            Some(&last) if heap > last as usize => count,
+            _ if heap < 8 => self.heaps.iter().take_while(|&&rare| (rare as usize) < heap).count(),
+            _ => self.heaps.partition_point(|&rare| (rare as usize) < heap),
+        };
         let Some(lesser_end) = total.checked_sub(split.gap).map(|room| room / 2 + 1).filter(|&end| end > split.least)
         else {
             return;
         };
-        let (lesser, greater) =
-            (below(split.least)..below(lesser_end), below(total + 1 - lesser_end)..below(total + 1 - split.least));
-        for range in [lesser, greater] {
-            for (&heap, &value) in self.heaps[range.clone()].iter().zip(&self.values[range]) {
-                marks[usize::from(values[total - heap as usize] ^ value)] = 1;
+        for range in
+            [below(split.least)..below(lesser_end), below(total + 1 - lesser_end)..below(total + 1 - split.least)]
+        {
+            let (heaps, values) = (&self.heaps[range.clone()], &self.values[range]);
+            assert!(heaps.last().is_none_or(|&last| last as usize <= total));
+            #[allow(unsafe_code)]
+            // SAFETY: `note` is given heaps in ascending order, and the last of these has just been seen to be in range.
+            let other = |heap: u32| unsafe { *backwards.get_unchecked(heap as usize) };
+            let ((heap_groups, last_heaps), (value_groups, last_values)) =
+                (heaps.as_chunks::<4>(), values.as_chunks::<4>());
+            for (heaps, values) in heap_groups.iter().zip(value_groups) {
+                for index in 0..4 {
+                    marks[usize::from(other(heaps[index]) ^ values[index])] = 1;
+                }
             }
+            last_heaps.iter().zip(last_values).for_each(|(&heap, &value)| marks[usize::from(other(heap) ^ value)] = 1);
         }
     }
 
