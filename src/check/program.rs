@@ -270,7 +270,12 @@ impl Program {
         if let Some(Referent::Defined(id)) = self.lookup(scope, &name.text).map_err(|error| error.at(&name.span))? {
             match &self.definition(id).interface {
                 Interface::State(state) => return Ok(Type::State(state.clone())),
-                Interface::Broken if !TYPE_NAMES.contains(&name.text.as_str()) => return Err(already_reported()),
+                // Only a declaration that did not parse could have been a state; functions are still unsigned here.
+                Interface::Broken
+                    if self.definition(id).declaration.is_none() && !TYPE_NAMES.contains(&name.text.as_str()) =>
+                {
+                    return Err(already_reported());
+                }
                 _ => {}
             }
         }
