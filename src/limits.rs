@@ -1,6 +1,7 @@
 //! What keeps every input from hanging or crashing the program: fixed limits, and one command's time and memory.
 
 use std::cell::Cell;
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ pub(crate) const VALUE_ITEMS: usize = 100_000_000;
 pub(crate) const OUTPUT_BYTES: usize = 256 << 20;
 /// Every pass that recurses is bounded by a limit above; this much stack covers the deepest of them.
 const STACK_BYTES: usize = 256 << 20;
+const MOST_THREADS: usize = 64;
 const TICKS_PER_POLL: i64 = 1 << 15;
 
 /// Runs `work` on a stack that is deep enough for any input within the limits. Untouched pages cost nothing.
@@ -37,6 +39,8 @@ pub(crate) struct Limits {
     pub memory: Option<u64>,
     pub interrupt: Arc<AtomicBool>,
     pub progress: Option<Progress>,
+    /// `None` stands for one to a core.
+    pub threads: Option<NonZeroUsize>,
 }
 
 /// The meter of one command. Every loop whose length a user controls calls [`Budget::tick`].
@@ -52,6 +56,8 @@ pub(crate) struct Budget {
     spent: Cell<u64>,
     /// The tick at which optional work is given up.
     allowance: Cell<u64>,
+    /// For a thread that helps another: set when its work is no longer needed.
+    dismissal: Option<Arc<AtomicBool>>,
 }
 
 impl Budget {
@@ -65,7 +71,21 @@ impl Budget {
             memory_checked: Cell::new(now),
             spent: Cell::new(0),
             allowance: Cell::new(u64::MAX),
+            dismissal: None,
         }
+    }
+
+    /// The budget of a thread that helps this one until its `dismissal`.
+    pub fn for_helper(&self, dismissal: &Arc<AtomicBool>) -> Budget {
+        let limits = Limits { progress: None, ..self.limits.clone() };
+        Budget { limits, positions: Cell::new(0), dismissal: Some(dismissal.clone()), ..self.clone() }
+    }
+
+    /// How many threads the work may use. Optional work gets one, so that what it achieves never depends on them.
+    pub fn threads(&self) -> usize {
+        static CORES: OnceLock<Option<NonZeroUsize>> = OnceLock::new();
+        let threads = self.limits.threads.or_else(|| *CORES.get_or_init(|| std::thread::available_parallelism().ok()));
+        threads.filter(|_| self.allowance.get() == u64::MAX).map_or(1, usize::from).min(MOST_THREADS)
     }
 
     /// For short work that must not stop halfway.
@@ -89,7 +109,12 @@ impl Budget {
     pub fn poll(&self) -> Result<()> {
         self.spent.set(self.ticks());
         self.fuel.set(TICKS_PER_POLL);
-        if self.limits.interrupt.load(Ordering::Relaxed) {
+        self.heed()
+    }
+
+    /// Looks at every limit, with no work counted.
+    pub fn heed(&self) -> Result<()> {
+        if self.dismissal.iter().chain([&self.limits.interrupt]).any(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Diagnostic::new(ErrorKind::Interrupted, "interrupted"));
         }
         let now = Instant::now();

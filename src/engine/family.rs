@@ -5,14 +5,16 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::outcome::Outcomes;
 use super::routines::Purpose;
 use super::shapes::Shape;
+use super::teams::Teamwork;
 use super::{Engine, Native, TableSize, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::simplify;
-use crate::ir::{Emit, Expr, Game, Head, Routine, Stage, valuing};
+use crate::ir::{Emit, Game, Head, Routine, Stage, valuing};
 use crate::limits::Budget;
-use crate::solve::{FamilyId, Layout, Node, Rules, Store};
+use crate::solve::{Batch, FamilyId, Layout, Node, Rules, Store};
 use crate::theory::Nimber;
 use crate::value::pack::pack;
 use crate::value::{GameId, Part, Position, Signature, Value, print};
@@ -32,10 +34,12 @@ pub(super) struct Family {
     may_trust: bool,
     pub shape: Shape,
     /// Where its outcomes come from, once the search for values has proved too deep.
-    pub frontier: Option<Box<crate::solve::Frontier>>,
-    /// Whether its rule shows that play ends, and if so, whether pruning has been found to pay.
+    pub outcomes: Outcomes,
+    /// There once it is hot, if it is hashed and its options are all its own.
+    pub teamwork: Option<Box<Teamwork>>,
+    /// Whether its rule shows that play ends, and whether it has been tried for pruning.
     pub always_ends: bool,
-    pub suits_pruning: Option<bool>,
+    pub is_probed: bool,
     heat: u64,
     specialised: Option<Box<Frame>>,
     /// Whether one of its options has come through a `worth`.
@@ -68,7 +72,7 @@ pub(super) struct Families {
     pub shortcuts: Vec<Option<Shortcut>>,
     /// Where targets start in the run of rules that is going on.
     pub stage: Option<Stage>,
-    pub pruned: FamilyId,
+
     key: Vec<u8>,
 }
 
@@ -80,6 +84,19 @@ impl Families {
     pub fn forget_shortcuts(&mut self) {
         self.shortcuts.clear();
     }
+}
+
+pub(super) fn layout_of(game: &Game) -> Layout {
+    Layout::new(game.select(false, &game.signature.params).map(|param| &param.ty))
+}
+
+/// Whether the valuing form has an option that is not simply some states of its own family.
+pub(super) fn builds_positions(routine: &Routine) -> bool {
+    routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(_))))
+}
+
+pub(super) fn valuing_mode(layout: &Layout) -> vm::Mode {
+    if layout.is_hashed() { vm::Mode::Keys } else { vm::Mode::Flow }
 }
 
 impl Engine {
@@ -103,9 +120,10 @@ impl Engine {
             is_plain,
             may_trust: true,
             shape: Shape::Unread,
-            frontier: None,
+            outcomes: Outcomes::default(),
+            teamwork: None,
             always_ends,
-            suits_pruning: None,
+            is_probed: false,
             heat: 0,
             specialised: None,
             trusts: false,
@@ -126,8 +144,7 @@ impl Engine {
             return id;
         }
         self.families.index.insert(key.clone(), self.families.all.len() as FamilyId);
-        let layout = Layout::new(game.select(false, &game.signature.params).map(|param| &param.ty));
-        self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout)
+        self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout_of(game))
     }
 
     /// The node of a legal position of `game`, with no hint applied.
@@ -171,9 +188,7 @@ impl Engine {
     #[inline(always)]
     fn run_rules(&mut self, frame: &mut Frame, node: Node) -> Result<()> {
         self.read_state(node, frame.restart())?;
-        let result = frame.resume(self).map(drop);
-        self.store.flush();
-        result
+        frame.run_rules(Batch::LARGEST, self)
     }
 
     /// Runs the game's rules as written, which serve all its families.
@@ -192,25 +207,32 @@ impl Engine {
         self.return_frame(id, purpose, frame);
         let family = &mut self.families.all[node.family as usize];
         family.heat += 16 + self.budget.ticks() - started;
-        if (family.heat > HOT_TICKS || self.methods.native == Native::Eager)
-            && !family.is_plain
-            && family.specialised.is_none()
-        {
-            let (fixed, stage) = (family.fixed.clone(), family.stage);
-            let routine = self.specialise(&game, &fixed, stage);
-            let trusts = |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(_)));
-            self.families.all[node.family as usize].may_trust = routine.body.any(&trusts);
-            let mut frame = Frame::new(&vm::compile(&routine, vm::Mode::Flow, false));
-            frame.family = node.family;
-            self.families.all[node.family as usize].specialised = Some(frame);
-            self.shape(node.family)?;
+        if (family.heat > HOT_TICKS || self.methods.native == Native::Eager) && !family.is_plain {
+            self.specialise_family(node.family)?;
         }
         result
     }
 
+    /// Gives a family code of its own, unless it has that.
+    pub(super) fn specialise_family(&mut self, id: FamilyId) -> Result<()> {
+        let Family { game: Some(game), fixed, stage, specialised: None, .. } = self.family(id) else { return Ok(()) };
+        let routine = self.specialise(&game.clone(), &fixed.clone(), *stage);
+        let code = vm::compile(&routine, valuing_mode(&self.store.table(id).layout), false);
+        let family = &mut self.families.all[id as usize];
+        family.may_trust = builds_positions(&routine);
+        family.teamwork = (code.uses_batch && !family.may_trust).then(|| Teamwork::new(code.clone()));
+        family.specialised.insert(Frame::new(&code)).family = id;
+        self.shape(id).map(drop)
+    }
+
+    /// How many positions of a family have a value.
+    pub(super) fn solved(&self, id: FamilyId) -> usize {
+        self.store.table(id).positions.max(self.family(id).teamwork.as_ref().map_or(0, |work| work.team.len()))
+    }
+
     /// Finds the words for an error in the rules of `node`, by going through its moves the slow way.
     #[cold]
-    fn replay(&mut self, node: Node, trust: bool, error: Diagnostic) -> Diagnostic {
+    pub(super) fn replay(&mut self, node: Node, trust: bool, error: Diagnostic) -> Diagnostic {
         let stage = if trust { self.first_stage() } else { self.first_stage().max(Stage::SameAs) };
         let Some(part) = self.part_of(node).ok().filter(|_| !error.is_stop()) else { return error };
         let replayed = self.each_move_of(&part, false, &mut |engine, found| match found.dropped {
@@ -235,7 +257,7 @@ impl Engine {
 
     pub fn table_sizes(&self) -> Vec<TableSize> {
         let mut sizes = indexmap::IndexMap::<String, (usize, usize)>::new();
-        for (family, table) in self.families.all.iter().zip(&self.store.tables) {
+        for (id, (family, table)) in (0..).zip(self.families.all.iter().zip(&self.store.tables)) {
             let mut name = family.game.as_ref().map_or(Signature::misere(), |game| &game.signature).name.clone();
             if let Some(game) = family.game.as_ref().filter(|_| self.families.all.len() <= 40) {
                 let fixed = game.select(true, &game.params).zip(&family.fixed);
@@ -244,7 +266,8 @@ impl Engine {
                 );
             }
             let size = sizes.entry(name).or_default();
-            *size = (size.0 + table.positions, size.1 + table.bytes_held() + family.shape.bytes_held());
+            let shared = family.teamwork.as_ref().map_or(0, |work| work.team.bytes_held());
+            *size = (size.0 + self.solved(id), size.1 + table.bytes_held() + family.shape.bytes_held() + shared);
         }
         sizes.into_iter().map(|(name, (positions, bytes))| TableSize { name, positions, bytes }).collect()
     }
@@ -261,15 +284,14 @@ impl Rules for Engine {
         (&mut self.store, &self.budget)
     }
 
-    fn pruned_family(&self) -> FamilyId {
-        self.families.pruned
-    }
-
     #[inline]
     fn expand(&mut self, node: Node, trust: bool) -> Result<Option<Nimber>> {
         if !matches!(self.family(node.family).shape, Shape::General(_))
             && let Some(value) = self.value_by_shape(node)?
         {
+            return Ok(Some(value));
+        }
+        if let Some(value) = self.value_by_team(node)? {
             return Ok(Some(value));
         }
         let result = match self.families.all[node.family as usize].specialised_for(trust) {

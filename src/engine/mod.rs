@@ -4,14 +4,16 @@ mod ask;
 mod atlas;
 mod family;
 mod hints;
+mod keyed;
 mod loader;
 mod misere;
 mod moves;
 mod outcome;
-mod pruning;
+
 mod routines;
 mod shapes;
 mod strategy;
+mod teams;
 mod verify;
 
 use hashbrown::HashMap;
@@ -37,7 +39,7 @@ pub(crate) struct Methods {
     pub pruning: Pruning,
 }
 
-/// Whether a game that must end is searched with pruning. Only tests and measurements need more than `Auto`.
+/// Whether a hashed game is searched with pruning. Only tests and measurements need more than `Auto`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pruning {
     Auto,
@@ -134,7 +136,7 @@ impl Engine {
     fn tell_growth(&mut self, error: Diagnostic) -> Diagnostic {
         let latest = std::mem::take(&mut self.store.latest);
         let Some(last) = latest.last().filter(|_| error.kind() == ErrorKind::Limit) else { return error };
-        let count = self.store.table(last.family).positions;
+        let count = self.solved(last.family);
         let parts: Vec<Part> = latest.iter().filter_map(|&node| self.part_of(node).ok()).collect();
         let Some(game) = parts.last().map(|part| part.game.name.clone()) else { return error };
         let examples = parts.iter().map(Part::brief).collect::<Vec<_>>().join(", ");

@@ -1,17 +1,34 @@
 //! Outcomes without values, for games whose search for a value runs too deep or never ends.
 
 use super::Engine;
+use super::family::builds_positions;
+use super::keyed::KeyedRules;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::ir::Stage;
-use crate::solve::{self, Frontier, Node};
+use crate::solve::{self, Frontier, Node, Retrograde};
 use crate::theory::{GameValue, Outcome};
 use crate::value::Position;
+use crate::vm;
 
 /// A search for a value that has this many positions open at once may be on its way to infinity.
 const DEEP: usize = 50_000;
 /// How far the frontier goes in its first turn, and how far at most beside a value that is being sought or has failed.
 const FIRST_TURN: usize = 8_000_000;
 const BESIDE_A_VALUE: usize = 200_000;
+
+/// A sweep of all the states up to some number is tried once the frontier holds one in this many of them.
+const SWEPT_PER_EXPLORED: usize = 64;
+const MOST_SWEPT: usize = 1 << 28;
+
+/// Where the outcomes of one family come from.
+#[derive(Default)]
+pub(super) struct Outcomes {
+    frontier: Option<Box<Frontier>>,
+    /// If its state is one `nat`: about how far play goes, until a sweep has been tried.
+    range: Option<usize>,
+    is_measured: bool,
+    swept: Option<Retrograde>,
+}
 
 /// An endless climb ends in an overflow, long before it runs out of memory.
 fn is_runaway(error: &Diagnostic) -> bool {
@@ -35,7 +52,7 @@ impl Engine {
     }
 
     fn by_frontier(&mut self, node: Node, most: usize) -> Result<Option<Outcome>> {
-        let mut kept = self.families.all[node.family as usize].frontier.take();
+        let mut kept = self.families.all[node.family as usize].outcomes.frontier.take();
         loop {
             // What is left of an earlier root's queue could starve this one, so an old frontier gets only so far. If it
             // is large the game may well be finite, and is then cheaper to finish than to begin again and again.
@@ -50,15 +67,56 @@ impl Engine {
             let outcome =
                 frontier.explore(self, node.key, least, most).inspect_err(|_| self.store.latest = vec![node])?;
             if outcome.is_some() || is_fresh {
-                self.families.all[node.family as usize].frontier = outcome.and(Some(frontier));
+                self.families.all[node.family as usize].outcomes.frontier = outcome.and(Some(frontier));
                 return Ok(outcome);
             }
         }
     }
 
-    /// The two searches take turns, each four times as long as before, so the slower costs a constant factor at most.
+    /// The outcome of `node`, if the states up to the family's range are dense enough to be swept, or nearly so.
+    fn by_sweep(&mut self, node: Node) -> Result<Option<Outcome>> {
+        let outcomes = &self.family(node.family).outcomes;
+        let Some(range) = outcomes.range else { return Ok(None) };
+        if outcomes.frontier.as_ref().is_none_or(|frontier| frontier.len() < range / SWEPT_PER_EXPLORED)
+            && let Some(outcome) = self.by_frontier(node, range / SWEPT_PER_EXPLORED)?
+        {
+            return Ok(Some(outcome));
+        }
+        let family = &mut self.families.all[node.family as usize];
+        let (game, fixed, stage) =
+            (family.outcomes.range.take().and(family.game.clone()), family.fixed.clone(), family.stage);
+        let routine =
+            game.map(|game| self.specialise(&game, &fixed, stage)).filter(|routine| !builds_positions(routine));
+        let Some(code) = routine.map(|routine| vm::compile(&routine, vm::Mode::Keys, false)) else { return Ok(None) };
+        let sweep = |engine: &mut Engine, keys: &_| {
+            Retrograde::sweep(&mut KeyedRules::new(engine, keys, &code), range, 2 * range)
+        };
+        // An error may be in a state that play never reaches, and the frontier may need less memory.
+        let swept = self.with_keys(node.family, sweep).ok().flatten();
+        let outcomes = &mut self.families.all[node.family as usize].outcomes;
+        outcomes.frontier.take_if(|_| swept.is_some());
+        outcomes.swept = swept;
+        Ok(outcomes.swept.as_ref().and_then(|swept| swept.outcome(node.key)))
+    }
+
+    /// Notes how far the search that has just been given up went.
+    fn measure(&mut self, node: Node) {
+        let (layout, outcomes) =
+            (&self.store.table(node.family).layout, &mut self.families.all[node.family as usize].outcomes);
+        if !std::mem::replace(&mut outcomes.is_measured, true) && !layout.is_hashed() && layout.naturals == [true] {
+            outcomes.range = (self.store.farthest < MOST_SWEPT).then_some(self.store.farthest + 1);
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn outcome_of_node(&mut self, node: Node) -> Result<Outcome> {
-        let lazy = self.family(node.family).frontier.as_ref().map(|frontier| frontier.outcome(node.key));
+        let swept = self.family(node.family).outcomes.swept.as_ref().and_then(|swept| swept.outcome(node.key));
+        swept.map_or_else(|| self.search_outcome(node), Ok)
+    }
+
+    /// The two searches take turns, each four times as long as before, so the slower costs a constant factor at most.
+    fn search_outcome(&mut self, node: Node) -> Result<Outcome> {
+        let lazy = self.family(node.family).outcomes.frontier.as_ref().map(|frontier| frontier.outcome(node.key));
         let (mut depth, mut breadth) = (if lazy.is_some() { 0 } else { DEEP }, FIRST_TURN);
         if let Some(outcome) = if let Some(Some(known)) = lazy { Some(known) } else { self.pruned_outcome(node)? } {
             return Ok(outcome);
@@ -66,7 +124,7 @@ impl Engine {
         loop {
             match if depth == 0 { Ok(self.store.value(node)) } else { solve::solve_within(self, node, depth) } {
                 Ok(Some(value)) => return Ok(value.outcome()),
-                Ok(None) => {}
+                Ok(None) => self.measure(node),
                 Err(error) if is_runaway(&error) => {
                     let limit = || {
                         Diagnostic::limit(format!(
@@ -78,6 +136,9 @@ impl Engine {
                         .ok_or_else(|| limit().note(format!("further out, the rules fail with {error}")));
                 }
                 Err(error) => return Err(error),
+            }
+            if let Some(outcome) = self.by_sweep(node)? {
+                return Ok(outcome);
             }
             if let Some(outcome) = self.by_frontier(node, breadth)? {
                 return Ok(outcome);

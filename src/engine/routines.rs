@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::family::{layout_of, valuing_mode};
 use super::{Engine, Native};
 use crate::builtin::Ask;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::{Oracle, simplify};
 use crate::ir::{DefId, Emit, Expr, Function, Routine, Stage, valuing};
 use crate::limits::{self, Budget};
-use crate::solve::{FamilyId, Store};
+use crate::solve::{FamilyId, Key, Piece, Store};
 use crate::syntax::ast::HintKind;
 use crate::value::pack::pack;
 use crate::value::{GameId, Part, Position, Value};
@@ -62,8 +63,11 @@ impl Engine {
             }
             _ => self.program.function(id).routine.clone(),
         };
-        let mode =
-            if matches!(purpose, Purpose::Listing { .. } | Purpose::Valuing(_)) { Mode::Flow } else { Mode::Value };
+        let mode = match (purpose, self.program.game(id)) {
+            (Purpose::Valuing(_), Some(game)) => valuing_mode(&layout_of(game)),
+            (Purpose::Listing { .. }, _) => Mode::Flow,
+            _ => Mode::Value,
+        };
         let code = vm::compile(&routine, mode, !matches!(purpose, Purpose::Function { .. } | Purpose::Valuing(_)));
         self.routines.compiled.insert((id, purpose), (code.clone(), vec![]));
         Frame::new(&code)
@@ -145,6 +149,15 @@ impl Oracle for Engine {
     }
 }
 
+#[inline(always)]
+pub(super) fn accelerate(_host: &mut impl Host, _frame: &mut Frame) -> Option<Result<Exit>> {
+    #[cfg(feature = "native")]
+    if _host.hot() != u32::MAX {
+        return crate::native::run(_host, _frame);
+    }
+    None
+}
+
 impl Host for Engine {
     #[inline(always)]
     fn budget(&self) -> &Budget {
@@ -167,12 +180,8 @@ impl Host for Engine {
     }
 
     #[inline(always)]
-    fn accelerate(&mut self, _frame: &mut Frame) -> Option<Result<Exit>> {
-        #[cfg(feature = "native")]
-        if self.hot() != u32::MAX {
-            return crate::native::run(self, _frame);
-        }
-        None
+    fn accelerate(&mut self, frame: &mut Frame) -> Option<Result<Exit>> {
+        accelerate(self, frame)
     }
 
     fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered> {
@@ -214,6 +223,16 @@ impl Host for Engine {
 
     fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()> {
         self.emit_position(emit, family, position)
+    }
+
+    fn key(&mut self, family: FamilyId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
+        let is_legal = self.store.table(family).layout.is_legal(ints);
+        is_legal.then(|| self.store.node(family, ints, values, &self.budget).map(|node| node.key)).transpose()
+    }
+
+    fn take(&mut self, family: FamilyId, pieces: &[Piece]) -> bool {
+        self.store.add_pieces(family, pieces);
+        true
     }
 }
 

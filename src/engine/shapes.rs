@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::teams::Tactic;
 use super::{Engine, Methods};
 use crate::diagnostic::{Result, counted};
 use crate::ir::shape::{self, Geometry, Obstacle};
@@ -166,14 +167,14 @@ impl Engine {
 
     /// How the values of a family are found, in words.
     pub(super) fn method_of(&mut self, id: FamilyId) -> Result<String> {
-        let solved = counted(self.store.table(id).positions, "position");
+        let solved = counted(self.solved(id), "position");
         if self.family(id).game.is_none() {
             return Ok(format!("a search of whole sums, since misère values do not add ({solved} so far)"));
         }
         if self.family(id).is_plain {
             return Ok(format!("the plain definition ({solved} so far)"));
         }
-        if self.family(id).suits_pruning == Some(true) {
+        if self.family(id).teamwork.as_ref().is_some_and(|work| work.tactic == Tactic::Pruned) {
             return Ok(format!(
                 "a pruned search, since every move shrinks the state and values stay small ({solved} so far)"
             ));

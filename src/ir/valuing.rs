@@ -15,12 +15,15 @@ struct Valuing<'a> {
     game: &'a Game,
     /// Where a move's target starts.
     stage: Stage,
+    /// The game's hints, with their positions prepared.
+    hints: Vec<(HintKind, Expr, Expr)>,
     copied: usize,
 }
 
 /// A flow that emits every option. Its parameters are the state and then the fixed ones.
 pub(crate) fn routine(game: &Game, stage: Stage, prepare: &mut impl FnMut(&Expr) -> Expr) -> Routine {
-    let mut valuing = Valuing { game, stage, copied: 0 };
+    let hints = game.hints.iter().map(|hint| (hint.kind, hint.condition.clone(), prepare(&hint.target))).collect();
+    let mut valuing = Valuing { game, stage, hints, copied: 0 };
     let span = &game.span;
     let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| valuing.option(&prepare(&leaf.args[1])));
     let body = game.endings.iter().rfold(moves, |rest, ending| {
@@ -54,9 +57,11 @@ impl Valuing<'_> {
     }
 
     /// The hints that a position of this game meets from `stage` on.
-    fn hints(&self, stage: Stage) -> Vec<&super::Hint> {
-        let worth = self.game.hints_of(HintKind::Worth).filter(|_| stage == Stage::Worth);
-        worth.chain(self.game.hints_of(HintKind::SameAs).filter(|_| stage <= Stage::SameAs)).collect()
+    fn hints(&self, stage: Stage) -> Vec<(HintKind, Expr, Expr)> {
+        let kinds = [(HintKind::Worth, Stage::Worth), (HintKind::SameAs, Stage::SameAs)]
+            .into_iter()
+            .filter(|kind| stage <= kind.1);
+        kinds.flat_map(|(kind, _)| self.hints.iter().filter(move |hint| hint.0 == kind).cloned()).collect()
     }
 
     /// The arguments of `term`, if it is a position of this game in the same table.
@@ -119,9 +124,7 @@ impl Valuing<'_> {
     fn own_part(&mut self, args: &[Var], stage: Stage) -> Expr {
         let game = self.game;
         let mut flow = self.emit(Emit::Part, self.state(&game.params));
-        let hints: Vec<_> =
-            self.hints(stage).into_iter().map(|h| (h.kind, h.condition.clone(), h.target.clone())).collect();
-        for (kind, condition, target) in hints.into_iter().rev() {
+        for (kind, condition, target) in self.hints(stage).into_iter().rev() {
             let parts = match kind {
                 HintKind::SameAs => self.hinted(&target, Stage::Moves),
                 HintKind::Worth => {

@@ -1,4 +1,5 @@
-//! The table look-up and the mark of a move, written into its loop; and the direct calls to the solver.
+//! What a move tells the solver, written into its loop: the look-up in a grid and the mark, or else the key. Also the
+//! direct calls of questions.
 
 use std::mem::offset_of;
 
@@ -6,10 +7,13 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
+use super::holding::Held;
 use super::translate::{Field, MEMORY, Translator};
+use super::values::LENGTH_BIT;
 use super::{Context, MOST_ASKED};
-use crate::solve::LEAST_MARKS;
+use crate::solve::{Batch, Key, LEAST_MARKS, Piece};
 use crate::vm::code::{Action, Instr, Reg, Site};
+use crate::vm::form::Form;
 
 impl Translator<'_> {
     /// The coordinate in `register`, which must be within the grid's side.
@@ -46,6 +50,37 @@ impl Translator<'_> {
         self.set_field(Field::Top, top);
     }
 
+    /// Adds the piece with these words of a key, unless it would fill the batch.
+    fn add_piece(&mut self, [low, high]: [Word; 2], is_last: bool) {
+        let (batch, offsets) = (self.field(Field::Batch), [offset_of!(Batch, len), offset_of!(Batch, size)]);
+        let [len, size] = offsets.map(|offset| self.f.ins().load(I64, MEMORY, batch, offset as i32));
+        let after = self.f.ins().iadd_imm_s(len, 1);
+        let has_room = self.f.ins().icmp(IntCC::UnsignedLessThan, after, size);
+        self.require(has_room);
+        self.f.ins().store(MEMORY, after, batch, offsets[0] as i32);
+        let offset = self.f.ins().imul_imm_s(len, size_of::<Piece>() as i64);
+        let (address, high) =
+            (self.f.ins().iadd(batch, offset), self.f.ins().bor_imm_s(high, i64::from(is_last) << 32));
+        self.f.ins().store(MEMORY, low, address, offset_of!(Batch, pieces) as i32);
+        self.f.ins().store(MEMORY, high, address, offset_of!(Batch, pieces) as i32 + 8);
+    }
+
+    /// The words of [`Key::of_value`], for a mask that fits or a list of up to 16 nibbles.
+    fn key(&mut self, state: Held) -> [Word; 2] {
+        let [mut low, mut high] = self.words(state);
+        if state.form == Form::Short {
+            let (items, [.., last]) = (self.f.ins().bor(low, high), self.words::<3>(state));
+            let (large, length) = (self.f.ins().band_imm_s(items, !Key::NIBBLES as i64), self.length(state));
+            self.require_that(IntCC::Equal, large, 0);
+            self.require_that(IntCC::UnsignedLessThan, last, 17 << LENGTH_BIT);
+            let between = self.f.ins().ishl_imm_s(high, 4);
+            (low, high) = (self.f.ins().bor(low, between), self.f.ins().ishl_imm_s(length, i64::from(Key::LENGTH_BIT)));
+        } else {
+            self.require_that(IntCC::UnsignedLessThan, high, Key::DIRECT_HIGH.into());
+        }
+        [low, self.f.ins().bor_imm_s(high, i64::from(Key::DIRECT_HIGH))]
+    }
+
     fn hand_over(&mut self, place: usize, word: Word) {
         self.f.ins().store(MEMORY, word, self.context, (offset_of!(Context, asked) + 8 * place) as i32);
     }
@@ -74,10 +109,19 @@ impl Translator<'_> {
                 let value = self.f.ins().bxor(left, right);
                 self.mark(value, 0);
             }
-            (Instr::MoveValue { x }, _) => {
-                let register = self.number(x.into());
-                self.hand_over(0, register);
-                self.help(offset_of!(Context, move_value));
+            (Instr::KeyValue { x, is_last }, _) => {
+                let Some(state) = self.held(x) else { return false };
+                let key = self.key(state);
+                self.add_piece(key, is_last);
+            }
+            (Instr::KeyNatural { a }, _) => {
+                let key = [self.get(a), self.number(Key::DIRECT_HIGH.into())];
+                self.require_that(IntCC::SignedGreaterThanOrEqual, key[0], 0);
+                self.add_piece(key, true);
+            }
+            (Instr::KeyEnd, _) => {
+                let none = self.number(0);
+                self.add_piece([none; 2], true);
             }
             (_, Some(site @ &Site { action: Action::AskInts(ask, game), .. })) if site.ints.len() <= MOST_ASKED => {
                 let fields = [
@@ -96,7 +140,6 @@ impl Translator<'_> {
                 let answer = self.help(offset_of!(Context, ask));
                 self.set(site.result, answer);
             }
-            (_, Some(site)) if matches!(site.action, Action::Natural(_)) => self.natural(site.result, site.values[0]),
             _ => return false,
         }
         self.done()

@@ -1,30 +1,34 @@
 //! Hot bytecode to machine code, through Cranelift.
 //!
-//! Integer registers become machine registers, and the common case of each frequent instruction is written out.
+//! Integers, small sets and short lists go in machine registers, and the common case of each frequent instruction is written out.
 //! Every other case, and so every error, is handed to the interpreter for that one instruction. So behaviour is the
 //! interpreter's by construction, and each built-in exists once.
 #![allow(unsafe_code)]
 
 mod emit;
+mod holding;
+mod lanes;
+mod machine;
 mod scalar;
 mod translate;
 mod values;
 
-use std::sync::Mutex;
-
-use cranelift_jit::JITModule;
+use holding::Holding;
+use machine::Translations;
 
 use crate::builtin::{Arith, Ask, Unary};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::runtime::integer::{try_arith, try_unary};
+use crate::solve::Batch;
 use crate::solve::grid::Cells;
-use crate::value::{GameId, Value};
+use crate::value::{GameId, Value, bitboard};
+use crate::vm::code::{Instr, Reg};
 use crate::vm::{Exit, Frame, Host};
 
 /// Loop rounds between two looks at the clock, the memory and Ctrl-C.
 const FUEL: i64 = 1 << 14;
-/// With parameters up to this, most arithmetic is seen not to overflow, and needs no test.
-const SMALL: i64 = 1 << 30;
+/// A translation costs about as much as this share of the heat that earns it, in runs by the interpreter.
+const HEAT_PER_MISS: u32 = 300;
 const MOST_ASKED: usize = 8;
 /// What a helper gives in place of a result.
 const FAILED: i64 = i64::MIN;
@@ -34,6 +38,7 @@ const FAILED: i64 = i64::MIN;
 struct Context {
     ints: *mut i64,
     values: *mut Value,
+    batch: *mut Batch,
     /// At least [`crate::solve::LEAST_MARKS`] long. Only a mex moves them, and none is taken while rules run.
     marks: *mut u8,
     /// The grid of the frame's family, which does not change while rules run; the extent is 0 if there is none.
@@ -50,58 +55,47 @@ struct Context {
     step: unsafe extern "C" fn(*mut Context, i64) -> i64,
     poll: unsafe extern "C" fn(*mut Context, i64) -> i64,
     ask: unsafe extern "C" fn(*mut Context, i64) -> i64,
-    move_value: unsafe extern "C" fn(*mut Context, i64) -> i64,
+    holding: *const Holding,
     frame: *mut Frame,
     host: *mut (),
     error: Option<Diagnostic>,
+    /// A held register that has been given a value of another form.
+    misfit: Option<Reg>,
 }
 
 /// Takes the `pc` to start at. Gives that of a `Call`, `Yield`, `Return` or `Done` for the interpreter to carry out.
 type Entry = unsafe extern "C" fn(*mut Context, i64) -> i64;
 
-struct Machine {
-    entry: Entry,
-    /// Where it can be entered.
-    starts: Vec<usize>,
-    module: Mutex<Option<JITModule>>,
-}
-
-impl Drop for Machine {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
-            // SAFETY: a machine lives in its `Code`, which every frame that could be running it keeps alive.
-            unsafe { module.free_memory() }
-        }
-    }
-}
-
-/// Runs `frame` as machine code up to its next exit, or gives `None` if that cannot be done from where it stands.
+/// Runs `frame` as machine code up to its next exit, or gives `None` if the interpreter must go on from where it
+/// then stands.
 #[inline]
 pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exit>> {
-    let store = host.store_and_budget().0;
-    let grid = frame.code.emits.then(|| &store.table(frame.family).grid);
-    let (cells, width) = match grid.map(|grid| &grid.cells) {
-        Some(Cells::Middle(cells)) => (cells.as_ptr().cast(), 2),
-        Some(Cells::Wide(cells)) => (cells.as_ptr().cast(), 4),
-        Some(Cells::Narrow(cells)) => (cells.as_ptr().cast(), 1),
-        None => (std::ptr::null(), 1),
-    };
-    let extent = grid.map_or([0; 2], |grid| [grid.extent[0], grid.extent[1]]);
-    // No instruction writes to a parameter, so this is the same at every entry to one run.
-    let is_small = frame.ints[..frame.code.scalar_params].iter().all(|param| (0..=SMALL).contains(param));
-    let params = if is_small { (0, SMALL.into()) } else { (i64::MIN.into(), i64::MAX.into()) };
-    let translation = frame.code.translations[width / 2 + 3 * usize::from(is_small)].get_or_init(|| {
-        match translate::translate(&frame.code, frame.pc, width, params) {
-            Some(machine) => Box::new(machine),
-            // No back end for this platform, or no executable memory: the interpreter carries on.
-            None => Box::new(()),
-        }
-    });
-    let machine = translation.downcast_ref::<Machine>().filter(|machine| machine.starts.contains(&frame.pc))?;
-    let (entry, start, marks) = (machine.entry, frame.pc as i64, store.survey.marks_mut().as_mut_ptr());
+    let (mut cells, mut width, mut extent, mut marks) = (std::ptr::null(), 1, [0; 2], std::ptr::null_mut());
+    if frame.code.uses_grid {
+        let store = host.store_and_budget().0;
+        marks = store.survey.marks_mut().as_mut_ptr();
+        let grid = &store.table(frame.family).grid;
+        (width, extent) = (grid.cells.width(), [grid.extent[0], grid.extent[1]]);
+        cells = match &grid.cells {
+            Cells::Narrow(cells) => cells.as_ptr().cast(),
+            Cells::Middle(cells) => cells.as_ptr().cast(),
+            Cells::Wide(cells) => cells.as_ptr().cast(),
+        };
+    }
+    // SAFETY: the frame keeps its code alive, and is never given another.
+    let code = unsafe { &*std::sync::Arc::as_ptr(&frame.code) };
+    let translations = Translations::of(code)?;
+    let machine = translations.machine(frame, width)?;
+    let is_start = machine.starts.contains(&frame.pc).then_some(()).ok_or(None);
+    if let Err(misfit) = is_start.and_then(|()| machine.holding.enter(frame).map_err(Some)) {
+        translations.miss(misfit, (host.hot() / HEAT_PER_MISS) as usize);
+        return None;
+    }
+    let start = frame.pc as i64;
     let mut context = Context {
         ints: frame.ints.as_mut_ptr(),
         values: frame.values.as_mut_ptr(),
+        batch: frame.batch.as_deref_mut().map_or(std::ptr::null_mut(), std::ptr::from_mut),
         marks,
         grid: cells,
         extent,
@@ -114,23 +108,37 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         step: step::<H>,
         poll: poll::<H>,
         ask: ask::<H>,
-        move_value: move_value::<H>,
+        holding: &machine.holding,
         frame,
         host: std::ptr::from_mut(host).cast(),
         error: None,
+        misfit: None,
     };
     // SAFETY: the code was translated from this frame's bytecode for this cell width, and is entered at one of its
-    // starts. It touches only that bytecode's registers, grid cells within the extent, and marks below their least
-    // length. Nothing else uses the frame or the host until it returns.
-    let end = unsafe { entry(&raw mut context, start) };
-    let (store, budget) = host.store_and_budget();
-    // After a failure the context's `top` may be stale, so every mark is taken to be set.
-    store.survey.note_marked(if context.error.is_some() { crate::solve::LEAST_MARKS - 1 } else { context.top });
+    // starts. It touches only that bytecode's registers, and if the bytecode says that it uses them, the pieces below
+    // the batch's size, grid cells within the extent, and marks below their least length. Nothing else uses the frame
+    // or the host until it returns.
+    let end = unsafe { (machine.entry)(&raw mut context, start) };
+    if code.uses_grid {
+        // After a failure the context's `top` may be stale, so every mark is taken to be set.
+        let top = if context.error.is_some() { crate::solve::LEAST_MARKS - 1 } else { context.top };
+        host.store_and_budget().0.survey.note_marked(top);
+    }
     if let Some(error) = context.error {
         return Some(Err(error));
     }
+    if context.misfit.is_some() {
+        translations.miss(context.misfit, (host.hot() / HEAT_PER_MISS) as usize);
+        return None;
+    }
     frame.pc = end as usize;
-    Some(budget.tick((FUEL - context.fuel) as usize).and_then(|()| frame.interpret::<H, true>(host)))
+    Some(host.budget().tick((FUEL - context.fuel) as usize).and_then(|()| match code.instrs[frame.pc] {
+        Instr::Done => Ok(Exit::Done),
+        _ => {
+            machine.holding.leave(frame);
+            frame.interpret::<H, true>(host)
+        }
+    }))
 }
 
 /// Runs a helper's `work` for the instruction at `pc`, and keeps its error.
@@ -141,7 +149,7 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
 unsafe fn assist<H: Host>(
     context: *mut Context,
     pc: i64,
-    work: impl FnOnce(&mut Frame, &mut H, &Context) -> Result<i64>,
+    work: impl FnOnce(&mut Frame, &mut H, &mut Context) -> Result<i64>,
 ) -> i64 {
     // SAFETY: by the condition above all three are live, and the machine code that shares them waits for this call.
     let (context, frame, host) = unsafe { (&mut *context, &mut *(*context).frame, &mut *(*context).host.cast::<H>()) };
@@ -154,8 +162,16 @@ unsafe fn assist<H: Host>(
 
 /// Interprets one instruction, and gives the next `pc`.
 unsafe extern "C" fn step<H: Host>(context: *mut Context, pc: i64) -> i64 {
+    let work = |frame: &mut Frame, host: &mut H, own: &mut Context| {
+        // SAFETY: it belongs to the machine that is running.
+        let holding = unsafe { &*own.holding };
+        holding.before_step(frame);
+        frame.interpret::<H, true>(host)?;
+        own.misfit = holding.after_step(pc as usize, frame).err();
+        Ok(if own.misfit.is_some() { FAILED } else { frame.pc as i64 })
+    };
     // SAFETY: only machine code calls this, with the context that it was given.
-    unsafe { assist::<H>(context, pc, |frame, host, _| frame.interpret::<H, true>(host).map(|_| frame.pc as i64)) }
+    unsafe { assist(context, pc, work) }
 }
 
 unsafe extern "C" fn poll<H: Host>(context: *mut Context, pc: i64) -> i64 {
@@ -166,16 +182,7 @@ unsafe extern "C" fn poll<H: Host>(context: *mut Context, pc: i64) -> i64 {
 /// Answers the question that the context holds.
 unsafe extern "C" fn ask<H: Host>(context: *mut Context, pc: i64) -> i64 {
     let work =
-        |_: &mut Frame, host: &mut H, own: &Context| host.ask_ints(own.question, own.game, &own.asked[..own.count]);
-    // SAFETY: as for `step`.
-    unsafe { assist(context, pc, work) }
-}
-
-/// Carries out the `MoveValue` at `pc`, whose register is in [`Context::asked`].
-unsafe extern "C" fn move_value<H: Host>(context: *mut Context, pc: i64) -> i64 {
-    let work = |frame: &mut Frame, host: &mut H, own: &Context| {
-        crate::vm::move_value(&frame.values[own.asked[0] as usize], frame.family, host).map(|()| 0)
-    };
+        |_: &mut Frame, host: &mut H, own: &mut Context| host.ask_ints(own.question, own.game, &own.asked[..own.count]);
     // SAFETY: as for `step`.
     unsafe { assist(context, pc, work) }
 }
@@ -187,4 +194,23 @@ extern "C" fn arith(op: Arith, a: i64, b: i64) -> i64 {
 
 extern "C" fn unary(op: Unary, a: i64, _: i64) -> i64 {
     try_unary(op, a).unwrap_or(FAILED)
+}
+
+/// A function of a board, by its two words. It gives the low word, and writes the high one.
+type Geometry = extern "C" fn(u64, u64, &mut u64) -> u64;
+
+#[inline(always)]
+fn by_words(function: impl Fn(u128) -> u128, low: u64, high: u64, result_high: &mut u64) -> u64 {
+    // Most boards fit one word, and this way they get code of their own.
+    let result = if high == 0 { function(low.into()) } else { function(u128::from(low) | u128::from(high) << 64) };
+    *result_high = (result >> 64) as u64;
+    result as u64
+}
+
+extern "C" fn first_component(low: u64, high: u64, result_high: &mut u64) -> u64 {
+    by_words(bitboard::first_component, low, high, result_high)
+}
+
+extern "C" fn canonical(low: u64, high: u64, result_high: &mut u64) -> u64 {
+    by_words(bitboard::canonical, low, high, result_high)
 }

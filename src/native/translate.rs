@@ -12,7 +12,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 
-use super::{Context, Entry, FAILED, FUEL, Machine};
+use super::holding::{Holding, Usage};
+use super::machine::Machine;
+use super::{Context, Entry, FAILED, FUEL};
 use crate::vm::Code;
 use crate::vm::bounds::Bounds;
 use crate::vm::code::{Instr, Reg};
@@ -27,6 +29,7 @@ pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
 pub(super) enum Field {
     Ints,
     Values,
+    Batch,
     Marks,
     Grid,
     Rows,
@@ -46,13 +49,14 @@ pub(super) struct Translator<'a> {
     pub width: usize,
     pub context: Word,
     /// The context's first fields, by [`Field`].
-    fields: [Variable; 8],
+    fields: [Variable; 9],
     /// Whether the blocks that are being made are off the common path.
     is_cold: bool,
     /// The integer registers that are not constants.
     variables: HashMap<Reg, Variable>,
     pub bounds: Vec<Bounds>,
-    live: Vec<BTreeSet<Reg>>,
+    pub holding: &'a Holding,
+    usage: &'a Usage,
     pub blocks: Vec<Block>,
     failure: Block,
     /// `(context, pc)` and `(operation, a, b)`, each to a word.
@@ -62,9 +66,18 @@ pub(super) struct Translator<'a> {
     slow: Option<Block>,
 }
 
+pub(super) fn is_possible(code: &Code) -> bool {
+    code.instrs.len() <= LONGEST && cfg!(all(target_pointer_width = "64", target_endian = "little"))
+}
+
 /// Machine code for `code` on grid cells of this `width` and `params` within these bounds, which can also be entered at `hot`.
-pub(super) fn translate(code: &Code, hot: usize, width: usize, params: Bounds) -> Option<Machine> {
-    (code.instrs.len() <= LONGEST && cfg!(all(target_pointer_width = "64", target_endian = "little"))).then_some(())?;
+pub(super) fn translate(
+    code: &Code,
+    hot: usize,
+    width: usize,
+    params: Bounds,
+    (holding, usage): (Holding, Usage),
+) -> Option<Machine> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     for (name, value) in
@@ -86,7 +99,7 @@ pub(super) fn translate(code: &Code, hot: usize, width: usize, params: Bounds) -
     let starts: Vec<usize> = resumes.chain([0, hot]).collect::<BTreeSet<usize>>().into_iter().collect();
     let mut f = FunctionBuilder::new(&mut unit.func, &mut scratch);
     let signatures = [2, 3].map(|count| f.import_signature(signature(count)));
-    let mut translator = Translator::begin(f, code, width, signatures, &starts);
+    let mut translator = Translator::begin(f, code, width, signatures, &starts, (&holding, &usage));
     translator.bounds = code.bounds(params);
     (0..code.instrs.len()).for_each(|pc| translator.instruction(pc));
     translator.f.seal_all_blocks();
@@ -98,7 +111,7 @@ pub(super) fn translate(code: &Code, hot: usize, width: usize, params: Bounds) -
     module.finalize_definitions().ok()?;
     // SAFETY: the function was declared with two words to one, in the platform's own calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
-    Some(Machine { entry, starts, module: Mutex::new(Some(module)) })
+    Some(Machine { entry, starts, holding, module: Mutex::new(Some(module)) })
 }
 
 impl<'a> Translator<'a> {
@@ -108,20 +121,14 @@ impl<'a> Translator<'a> {
         width: usize,
         signatures: [SigRef; 2],
         starts: &[usize],
+        (holding, usage): (&'a Holding, &'a Usage),
     ) -> Translator<'a> {
         let entry = f.create_block();
         f.append_block_params_for_function_params(entry);
         f.switch_to_block(entry);
         let (context, start) = (f.block_params(entry)[0], f.block_params(entry)[1]);
-        let mut changing: Vec<Reg> = (0..code.instrs.len()).flat_map(|pc| code.touched(pc).1).collect();
-        code.params.iter().for_each(|param| param.flatten(&mut changing, &mut vec![]));
-        let variables = changing
-            .into_iter()
-            .collect::<BTreeSet<Reg>>()
-            .into_iter()
-            .map(|register| (register, f.declare_var(I64)))
-            .collect();
-        let (fields, failure, live) = ([(); 8].map(|()| f.declare_var(I64)), f.create_block(), code.live());
+        let variables = usage.variables.iter().map(|&register| (register, f.declare_var(I64))).collect();
+        let (fields, failure) = ([(); 9].map(|()| f.declare_var(I64)), f.create_block());
         let blocks = code.instrs.iter().map(|_| f.create_block()).collect();
         let mut this = Translator {
             f,
@@ -132,7 +139,8 @@ impl<'a> Translator<'a> {
             is_cold: false,
             bounds: vec![],
             variables,
-            live,
+            holding,
+            usage,
             blocks,
             failure,
             signatures,
@@ -145,7 +153,7 @@ impl<'a> Translator<'a> {
                 (this.f.create_block(), this.f.create_block(), this.test(IntCC::Equal, start, pc as i64));
             this.f.ins().brif(is_here, here, &[], other, &[]);
             this.f.switch_to_block(here);
-            this.reload(this.live[pc].clone());
+            this.reload(&usage.live[pc]);
             this.go(pc);
             this.f.switch_to_block(other);
         }
@@ -187,7 +195,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn constant(&self, register: Reg) -> Option<i64> {
-        (!self.variables.contains_key(&register)).then(|| self.code.ints[register as usize])
+        (!self.variables.contains_key(&register)).then(|| self.usage.initial[register as usize])
     }
 
     pub fn get(&mut self, register: Reg) -> Word {
@@ -203,13 +211,6 @@ impl<'a> Translator<'a> {
 
     pub fn go(&mut self, pc: usize) {
         self.f.ins().jump(self.blocks[pc], &[]);
-    }
-
-    /// Ends the block with a choice, and gives the two new ones.
-    pub fn fork(&mut self, condition: Word) -> (Block, Block) {
-        let (yes, no) = (self.f.create_block(), self.f.create_block());
-        self.f.ins().brif(condition, yes, &[], no, &[]);
-        (yes, no)
     }
 
     /// Goes on if `condition` holds, and otherwise to `block`.
@@ -234,8 +235,8 @@ impl<'a> Translator<'a> {
         self.require(holds);
     }
 
-    fn spill(&mut self, registers: impl IntoIterator<Item = Reg>) {
-        for register in registers {
+    fn spill(&mut self, registers: impl IntoIterator<Item = &'a Reg>) {
+        for &register in registers {
             if self.constant(register).is_none() {
                 let (word, ints) = (self.get(register), self.field(Field::Ints));
                 self.f.ins().store(MEMORY, word, ints, 8 * register as i32);
@@ -243,8 +244,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn reload(&mut self, registers: impl IntoIterator<Item = Reg>) {
-        for register in registers {
+    fn reload(&mut self, registers: impl IntoIterator<Item = &'a Reg>) {
+        for &register in registers {
             if self.constant(register).is_none() {
                 let ints = self.field(Field::Ints);
                 let word = self.f.ins().load(I64, MEMORY, ints, 8 * register as i32);
@@ -286,21 +287,30 @@ impl<'a> Translator<'a> {
 
     /// Calls a helper with what is live at `pc` kept in the frame, so that no hot path has to save it for this call.
     fn call_cold(&mut self, offset: usize, pc: usize) -> Word {
-        self.spill(self.live[pc].clone());
+        self.spill(&self.usage.live[pc]);
         self.store_fields();
         self.is_cold = true;
         let result = self.help(offset);
         self.load_fields();
-        self.reload(self.live[pc].clone());
+        self.reload(&self.usage.live[pc]);
         result
     }
 
     /// Has the interpreter do this instruction.
     fn interpret(&mut self, is_cold: bool) {
-        let (pc, (read, written)) = (self.pc, self.code.touched(self.pc));
-        self.spill(read);
-        let next =
-            if is_cold { self.call_cold(offset_of!(Context, step), pc) } else { self.help(offset_of!(Context, step)) };
+        let (pc, (read, written)) = (self.pc, &self.usage.touched[self.pc]);
+        let next = if is_cold {
+            self.call_cold(offset_of!(Context, step), pc)
+        } else {
+            if self.code.touched_values(pc).1.iter().any(|&register| self.held(register).is_some()) {
+                // The interpreter may have to finish the run from here.
+                self.spill(&self.usage.live[pc]);
+                self.store_fields();
+            } else {
+                self.spill(read);
+            }
+            self.help(offset_of!(Context, step))
+        };
         self.reload(written);
         self.dispatch(next);
     }
@@ -324,11 +334,16 @@ impl<'a> Translator<'a> {
         self.f.switch_to_block(self.blocks[pc]);
         let instr = self.code.instrs[pc];
         if let Instr::Call { .. } | Instr::Yield { .. } | Instr::Return { .. } | Instr::Done = instr {
-            self.spill(self.live[pc].clone());
+            self.spill(&self.usage.live[pc]);
             self.store_fields();
             return self.leave(pc as i64);
         }
-        if !(self.control(instr) || self.scalar(instr) || self.on_values(instr) || self.emitting(instr)) {
+        if !(self.control(instr)
+            || self.scalar(instr)
+            || self.on_values(instr)
+            || self.lanes(instr)
+            || self.emitting(instr))
+        {
             self.interpret(false);
         }
         if let Some(slow) = self.slow {

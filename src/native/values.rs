@@ -1,84 +1,82 @@
-//! The values that own no memory, read and written in their registers.
+//! The instructions on values: on the words of those that are held, and on the others that own no memory in the frame.
 //!
 //! ```text
 //! byte   0     8          16         24       31
 //! Pair   tag   first      second
 //! Short  tag   items ........................ length
-//! Bits   tag   low word   high word                     Cells likewise
 //! ```
+
+use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
+use super::holding::Held;
 use super::translate::{Field, MEMORY, Translator};
-use crate::builtin::SetOp;
+use super::{Context, Geometry};
+use crate::builtin::{Comparison, Op, SetOp};
 use crate::value::{Short, Value};
-use crate::vm::code::{Instr, Reg};
+use crate::vm::code::{Action, Instr, Reg, Site};
+use crate::vm::form::Form;
 
 const INT: i64 = 0;
 const PAIR: i64 = 1;
-const SHORT: i64 = 3;
-const BITS: i64 = 4;
-const CELLS: i64 = 5;
 /// The tags below this own no memory.
 const OWNING: i64 = 7;
-const LENGTH: i32 = 8 + Short::CAPACITY as i32;
+/// Where the length is in the last word of a `Short`.
+pub(super) const LENGTH_BIT: i64 = 56;
 
 fn at(register: Reg, offset: i32) -> i32 {
     size_of::<Value>() as i32 * register as i32 + offset
 }
 
 impl Translator<'_> {
-    fn byte(&mut self, register: Reg, offset: i32) -> Word {
-        let values = self.field(Field::Values);
-        self.f.ins().uload8(I64, MEMORY, values, at(register, offset))
+    pub(super) fn held(&self, register: Reg) -> Option<Held> {
+        self.holding.registers[register as usize]
     }
 
-    fn words(&mut self, register: Reg) -> [Word; 2] {
-        let values = self.field(Field::Values);
-        [8, 16].map(|offset| self.f.ins().load(I64, MEMORY, values, at(register, offset)))
+    pub(super) fn held_as(&self, register: Reg, form: Form) -> Option<Held> {
+        self.held(register).filter(|held| held.form == form)
+    }
+
+    /// The first `N` words of a held register.
+    pub(super) fn words<const N: usize>(&mut self, held: Held) -> [Word; N] {
+        std::array::from_fn(|index| self.get(held.shadow + index as Reg))
+    }
+
+    pub(super) fn set_words(&mut self, held: Held, words: &[Word]) {
+        held.shadows().zip(words).for_each(|(shadow, &word)| self.set(shadow, word));
     }
 
     fn require_tag(&mut self, register: Reg, condition: IntCC, tag: i64) {
-        let own = self.byte(register, 0);
+        let values = self.field(Field::Values);
+        let own = self.f.ins().uload8(I64, MEMORY, values, at(register, 0));
         self.require_that(condition, own, tag);
     }
 
-    /// The tag of a register that must hold `Bits` or `Cells`.
-    fn require_mask(&mut self, register: Reg) -> Word {
-        let tag = self.byte(register, 0);
-        let kind = self.f.ins().band_imm_s(tag, !1);
-        self.require_that(IntCC::Equal, kind, BITS);
-        tag
-    }
-
-    /// Overwrites a register, if what it holds needs no destructor. It must be the last thing that can go slow.
-    fn put(&mut self, register: Reg, tag: Word, words: &[Word]) {
-        let values = self.field(Field::Values);
+    /// Overwrites a value in the frame, if it needs no destructor. It must be the last thing that can go slow.
+    fn put(&mut self, register: Reg, tag: i64, words: &[Word]) {
         self.require_tag(register, IntCC::UnsignedLessThan, OWNING);
+        let (values, tag) = (self.field(Field::Values), self.number(tag));
         self.f.ins().istore8(MEMORY, tag, values, at(register, 0));
         for (offset, &word) in (8..).step_by(8).zip(words) {
             self.f.ins().store(MEMORY, word, values, at(register, offset));
         }
     }
 
-    /// The index of a cell's bit, and whether the cell is within the frame of `Cells`.
-    fn cell_bit(&mut self, row: Reg, column: Reg) -> (Word, Word) {
-        let (row, column) = (self.get(row), self.get(column));
-        let (in_rows, in_columns) =
-            (self.test(IntCC::UnsignedLessThan, row, 16), self.test(IntCC::UnsignedLessThan, column, 8));
-        let start = self.f.ins().ishl_imm_s(row, 3);
-        (self.f.ins().iadd(start, column), self.f.ins().band(in_rows, in_columns))
+    /// The index of the bit for the integer `a`, or for the cell `(a, b)`, and whether it has one.
+    fn bit(&mut self, a: Reg, b: Option<Reg>) -> (Word, Word) {
+        let first = self.get(a);
+        let Some(column) = b.map(|b| self.get(b)) else {
+            return (first, self.test(IntCC::UnsignedLessThan, first, 128));
+        };
+        let (start, twice) = (self.f.ins().ishl_imm_s(first, 3), self.f.ins().ushr_imm_s(first, 1));
+        let both = self.f.ins().bor(twice, column);
+        (self.f.ins().iadd(start, column), self.test(IntCC::UnsignedLessThan, both, 8))
     }
 
-    fn int_bit(&mut self, register: Reg) -> (Word, Word) {
-        let bit = self.get(register);
-        (bit, self.test(IntCC::UnsignedLessThan, bit, 128))
-    }
-
-    fn has(&mut self, d: Reg, x: Reg, (bit, is_inside): (Word, Word)) {
-        self.require_mask(x);
+    fn has(&mut self, d: Reg, x: Held, (bit, is_inside): (Word, Word)) {
         let ([low, high], is_high, none) = (self.words(x), self.f.ins().band_imm_s(bit, 64), self.number(0));
         let word = self.f.ins().select(is_high, high, low);
         let word = self.f.ins().select(is_inside, word, none);
@@ -87,35 +85,29 @@ impl Translator<'_> {
         self.set(d, found);
     }
 
-    fn add(&mut self, v: Reg, tag: i64, (bit, is_inside): (Word, Word)) {
-        self.require_mask(v);
+    fn add(&mut self, v: Held, (bit, is_inside): (Word, Word)) {
         self.require(is_inside);
-        let ([low, high], is_high, none, one) =
-            (self.words(v), self.f.ins().band_imm_s(bit, 64), self.number(0), self.number(1));
-        let (single, tag) = (self.f.ins().ishl(one, bit), self.number(tag));
-        let parts = [self.f.ins().select(is_high, none, single), self.f.ins().select(is_high, single, none)];
+        let ([low, high], is_high, one) = (self.words(v), self.f.ins().ushr_imm_s(bit, 6), self.number(1));
+        let is_low = self.f.ins().bxor(is_high, one);
+        let parts = [self.f.ins().ishl(is_low, bit), self.f.ins().ishl(is_high, bit)];
         let words = [self.f.ins().bor(low, parts[0]), self.f.ins().bor(high, parts[1])];
-        self.put(v, tag, &words);
+        self.set_words(v, &words);
     }
 
-    fn sets(&mut self, op: SetOp, v: Reg, x: Reg, y: Reg) {
-        let (tags, left, right) = ([self.require_mask(x), self.require_mask(y)], self.words(x), self.words(y));
-        let words = [0, 1].map(|half| match op {
-            SetOp::Union => self.f.ins().bor(left[half], right[half]),
-            SetOp::Intersection => self.f.ins().band(left[half], right[half]),
-            SetOp::Difference => self.f.ins().band_not(left[half], right[half]),
-            SetOp::SymmetricDifference => self.f.ins().bxor(left[half], right[half]),
-        });
-        // The empty set is always `Bits`.
-        let (any, tag, empty) =
-            (self.f.ins().bor(words[0], words[1]), self.f.ins().bor(tags[0], tags[1]), self.number(BITS));
-        let tag = self.f.ins().select(any, tag, empty);
-        self.put(v, tag, &words);
+    fn combine(&mut self, op: SetOp, x: Held, y: Held) -> Vec<Word> {
+        let pairs: Vec<_> =
+            x.shadows().zip(y.shadows()).map(|(left, right)| (self.get(left), self.get(right))).collect();
+        let word = |(left, right)| match op {
+            SetOp::Union => self.f.ins().bor(left, right),
+            SetOp::Intersection => self.f.ins().band(left, right),
+            SetOp::Difference => self.f.ins().band_not(left, right),
+            SetOp::SymmetricDifference => self.f.ins().bxor(left, right),
+        };
+        pairs.into_iter().map(word).collect()
     }
 
     /// Goes on with the next set bit of `x` from `cursor`, and moves that on; or leaves the loop.
-    fn next_bit(&mut self, x: Reg, cursor: Reg) -> Word {
-        self.require_mask(x);
+    fn next_bit(&mut self, x: Held, cursor: Reg) -> Word {
         let ([low, high], from, none, all) = (self.words(x), self.get(cursor), self.number(0), self.number(-1));
         let (in_low, in_either) =
             (self.test(IntCC::UnsignedLessThan, from, 64), self.test(IntCC::UnsignedLessThan, from, 128));
@@ -134,133 +126,194 @@ impl Translator<'_> {
         bit
     }
 
-    fn short_item(&mut self, x: Reg, index: Word) -> Word {
-        let values = self.field(Field::Values);
-        let address = self.f.ins().iadd(values, index);
-        self.f.ins().uload8(I64, MEMORY, address, at(x, 8))
+    pub(super) fn length(&mut self, list: Held) -> Word {
+        let [.., last] = self.words::<3>(list);
+        self.f.ins().ushr_imm_s(last, LENGTH_BIT)
     }
 
-    /// Goes on if `x` is `Short`, and gives the block for when it is not.
-    fn if_short(&mut self, x: Reg) -> cranelift_codegen::ir::Block {
-        let tag = self.byte(x, 0);
-        let is_short = self.test(IntCC::Equal, tag, SHORT);
-        let (short, other) = self.fork(is_short);
-        self.f.switch_to_block(short);
-        other
+    /// The item of a short `list` at an `index` that is below its length.
+    fn item(&mut self, list: Held, index: Word) -> Word {
+        if !list.changes {
+            let values = self.field(Field::Values);
+            let address = self.f.ins().iadd(values, index);
+            return self.f.ins().uload8(I64, MEMORY, address, at(list.register, 8));
+        }
+        let ([first, second, third], place) = (self.words(list), self.f.ins().ishl_imm_s(index, 3));
+        let (is_second, is_third) = (self.f.ins().band_imm_s(index, 8), self.f.ins().band_imm_s(index, 16));
+        let word = self.f.ins().select(is_second, second, first);
+        let word = self.f.ins().select(is_third, third, word);
+        let shifted = self.f.ins().ushr(word, place);
+        self.f.ins().band_imm_s(shifted, 0xff)
     }
 
-    fn next_int(&mut self, d: Reg, x: Reg, cursor: Reg, to: u32) {
-        let (other, index, length) = (self.if_short(x), self.get(cursor), self.byte(x, LENGTH));
-        let has_more = self.f.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.unless(has_more, self.blocks[self.pc + 1]);
-        let (item, after) = (self.short_item(x, index), self.f.ins().iadd_imm_s(index, 1));
-        self.set(d, item);
-        self.set(cursor, after);
-        self.repeat(to);
-        self.f.switch_to_block(other);
-        let bit = self.next_bit(x, cursor);
-        self.set(d, bit);
-        self.repeat(to);
+    fn push(&mut self, list: Held, a: Reg) {
+        let (item, length, none) = (self.get(a), self.length(list), self.number(0));
+        self.require_that(IntCC::UnsignedLessThan, item, 256);
+        self.require_that(IntCC::UnsignedLessThan, length, Short::CAPACITY as i64);
+        let (which, place) = (self.f.ins().ushr_imm_s(length, 3), self.f.ins().ishl_imm_s(length, 3));
+        let (item, mut words) = (self.f.ins().ishl(item, place), self.words::<3>(list));
+        for (index, word) in (0..).zip(&mut words) {
+            let is_here = self.test(IntCC::Equal, which, index);
+            let more = self.f.ins().select(is_here, item, none);
+            *word = self.f.ins().bor(*word, more);
+        }
+        words[2] = self.f.ins().iadd_imm_s(words[2], 1 << LENGTH_BIT);
+        self.set_words(list, &words);
     }
 
-    /// The forms that own no memory hold no negative number, but for a range and a board far from the origin.
-    pub(super) fn natural(&mut self, d: Reg, x: Reg) {
-        let tag = self.byte(x, 0);
-        let above = self.f.ins().iadd_imm_s(tag, -SHORT);
-        self.require_that(IntCC::UnsignedLessThanOrEqual, above, CELLS - SHORT);
-        let yes = self.number(1);
-        self.set(d, yes);
+    fn geometry(&mut self, function: Geometry, [low, high]: [Word; 2]) -> [Word; 2] {
+        let (helper, offset) = (self.number(function as *const () as i64), offset_of!(Context, asked) as i32);
+        let place = self.f.ins().iadd_imm_s(self.context, i64::from(offset));
+        let call = self.f.ins().call_indirect(self.signatures[1], helper, &[low, high, place]);
+        [self.f.inst_results(call)[0], self.f.ins().load(I64, MEMORY, self.context, offset)]
     }
 
-    pub(super) fn on_values(&mut self, instr: Instr) -> bool {
-        let values = self.field(Field::Values);
-        match instr {
+    /// The instructions that go round a loop over a held value.
+    fn walk(&mut self, instr: Instr) -> Option<()> {
+        let to = match instr {
             Instr::NextInt { d, x, cursor, to } => {
-                self.next_int(d, x, cursor, to);
-                return true;
+                let x = self.held(x)?;
+                let item = if x.form == Form::Short {
+                    let (index, length) = (self.get(cursor), self.length(x));
+                    let has_more = self.f.ins().icmp(IntCC::UnsignedLessThan, index, length);
+                    self.unless(has_more, self.blocks[self.pc + 1]);
+                    let after = self.f.ins().iadd_imm_s(index, 1);
+                    self.set(cursor, after);
+                    self.item(x, index)
+                } else {
+                    self.next_bit(x, cursor)
+                };
+                self.set(d, item);
+                to
             }
             Instr::NextPair { d, x, cursor, to } => {
-                let bit = self.next_bit(x, cursor);
+                let bit = self.next_bit(self.held_as(x, Form::Cells)?, cursor);
                 let (row, column) = (self.f.ins().ushr_imm_s(bit, 3), self.f.ins().band_imm_s(bit, 7));
                 self.set(d, row);
                 self.set(d + 1, column);
-                self.repeat(to);
-                return true;
+                to
             }
+            Instr::NextComponent { v, x, to, .. } => {
+                let (v, x) = (self.held_as(v, Form::Cells)?, self.held_as(x, Form::Cells)?);
+                let rest = self.words(x);
+                let any = self.f.ins().bor(rest[0], rest[1]);
+                self.unless(any, self.blocks[self.pc + 1]);
+                let part = self.geometry(super::first_component, rest);
+                self.set_words(v, &part);
+                let rest = self.combine(SetOp::SymmetricDifference, x, v);
+                self.set_words(x, &rest);
+                to
+            }
+            _ => return None,
+        };
+        self.repeat(to);
+        Some(())
+    }
+
+    /// The tests of a held value that have no instruction of their own.
+    fn test_site(&mut self, site: &Site) -> Option<()> {
+        let x = self.held(*site.values.first()?)?;
+        let (op, condition) = match site.action {
+            // No form holds a negative number.
+            Action::Natural(_) => {
+                let yes = self.number(1);
+                self.set(site.result, yes);
+                return Some(());
+            }
+            Action::Op(Op::Subset) => (SetOp::Difference, IntCC::Equal),
+            Action::Op(Op::Compare(Comparison::Equal)) => (SetOp::SymmetricDifference, IntCC::Equal),
+            Action::Op(Op::Compare(Comparison::NotEqual)) => (SetOp::SymmetricDifference, IntCC::NotEqual),
+            _ => return None,
+        };
+        let words = self.combine(op, x, self.held_as(site.values[1], x.form)?);
+        let any = words.into_iter().reduce(|all, word| self.f.ins().bor(all, word))?;
+        let holds = self.test(condition, any, 0);
+        let truth = self.f.ins().uextend(I64, holds);
+        self.put(site.result, INT, &[truth]);
+        Some(())
+    }
+
+    /// The instructions that fall through. Each makes sure of its forms before it writes any code.
+    fn operate(&mut self, instr: Instr) -> Option<()> {
+        match instr {
             // A small board is its own start for a walk over its components.
             Instr::CopyValue { v, x } | Instr::Components { v, x } => {
-                self.require_tag(x, IntCC::UnsignedLessThan, OWNING);
-                let (tag, words) =
-                    (self.byte(x, 0), [8, 16, 24].map(|offset| self.f.ins().load(I64, MEMORY, values, at(x, offset))));
-                self.put(v, tag, &words);
+                let x = self.held(x)?;
+                let v = self.held_as(v, x.form)?;
+                let words: Vec<Word> = x.shadows().map(|shadow| self.get(shadow)).collect();
+                self.set_words(v, &words);
+            }
+            Instr::Canonical { v, x } => {
+                let (v, board) = (self.held_as(v, Form::Cells)?, self.words(self.held_as(x, Form::Cells)?));
+                let form = self.geometry(super::canonical, board);
+                self.set_words(v, &form);
             }
             Instr::BoxInt { v, a } => {
-                let (tag, word) = (self.number(INT), self.get(a));
-                self.put(v, tag, &[word]);
+                let word = self.get(a);
+                self.put(v, INT, &[word]);
             }
             Instr::BoxPair { v, a, b } => {
-                let (tag, words) = (self.number(PAIR), [self.get(a), self.get(b)]);
-                self.put(v, tag, &words);
+                let words = [self.get(a), self.get(b)];
+                self.put(v, PAIR, &words);
             }
             Instr::UnboxInt { d, x } | Instr::UnboxPair { d, x } => {
                 let count = if matches!(instr, Instr::UnboxInt { .. }) { 1 } else { 2 };
                 self.require_tag(x, IntCC::Equal, if count == 1 { INT } else { PAIR });
-                (d..d + count).zip(self.words(x)).for_each(|(register, word)| self.set(register, word));
+                for (register, offset) in (d..d + count).zip([8, 16]) {
+                    let values = self.field(Field::Values);
+                    let word = self.f.ins().load(I64, MEMORY, values, at(x, offset));
+                    self.set(register, word);
+                }
             }
             Instr::Len { d, x } => {
-                let (other, length) = (self.if_short(x), self.byte(x, LENGTH));
-                self.set(d, length);
-                self.done();
-                self.f.switch_to_block(other);
-                self.require_mask(x);
-                let counts = self.words(x).map(|word| self.f.ins().popcnt(word));
-                let count = self.f.ins().iadd(counts[0], counts[1]);
+                let x = self.held(x)?;
+                let count = if x.form == Form::Short {
+                    self.length(x)
+                } else {
+                    let counts = self.words::<2>(x).map(|word| self.f.ins().popcnt(word));
+                    self.f.ins().iadd(counts[0], counts[1])
+                };
                 self.set(d, count);
             }
             Instr::IndexInt { d, x, a } => {
-                self.require_tag(x, IntCC::Equal, SHORT);
-                let (index, length) = (self.get(a), self.byte(x, LENGTH));
+                let x = self.held_as(x, Form::Short)?;
+                let (index, length) = (self.get(a), self.length(x));
                 let is_inside = self.f.ins().icmp(IntCC::UnsignedLessThan, index, length);
                 self.require(is_inside);
-                let item = self.short_item(x, index);
+                let item = self.item(x, index);
                 self.set(d, item);
             }
-            Instr::PushInt { v, a } => {
-                self.require_tag(v, IntCC::Equal, SHORT);
-                let (item, length) = (self.get(a), self.byte(v, LENGTH));
-                self.require_that(IntCC::UnsignedLessThan, item, 256);
-                self.require_that(IntCC::UnsignedLessThan, length, Short::CAPACITY as i64);
-                // Whole words are written, since a word that is read soon after its bytes were stalls the processor.
-                let (word, place) = (self.f.ins().band_imm_s(length, !7), self.f.ins().ishl_imm_s(length, 3));
-                let (address, item, one_more) =
-                    (self.f.ins().iadd(values, word), self.f.ins().ishl(item, place), self.number(1 << 56));
-                for (base, offset, more) in [(values, 24, one_more), (address, 8, item)] {
-                    let old = self.f.ins().load(I64, MEMORY, base, at(v, offset));
-                    let new = self.f.ins().iadd(old, more);
-                    self.f.ins().store(MEMORY, new, base, at(v, offset));
-                }
-            }
+            Instr::PushInt { v, a } => self.push(self.held_as(v, Form::Short)?, a),
             Instr::HasInt { d, x, a } => {
-                let bit = self.int_bit(a);
+                let (x, bit) = (self.held_as(x, Form::Bits)?, self.bit(a, None));
                 self.has(d, x, bit);
             }
             Instr::HasPair { d, x, a, b } => {
-                let bit = self.cell_bit(a, b);
+                let (x, bit) = (self.held_as(x, Form::Cells)?, self.bit(a, Some(b)));
                 self.has(d, x, bit);
             }
             Instr::AddInt { v, a } => {
-                let bit = self.int_bit(a);
-                self.add(v, BITS, bit);
+                let (v, bit) = (self.held_as(v, Form::Bits)?, self.bit(a, None));
+                self.add(v, bit);
             }
             Instr::AddPair { v, a, b } => {
-                let bit = self.cell_bit(a, b);
-                self.add(v, CELLS, bit);
+                let (v, bit) = (self.held_as(v, Form::Cells)?, self.bit(a, Some(b)));
+                self.add(v, bit);
             }
-            Instr::Sets { op, v, x, y } => self.sets(op, v, x, y),
-            Instr::FinishSet { v } => self.require_tag(v, IntCC::UnsignedLessThan, OWNING),
-            _ => return false,
+            Instr::Sets { op, v, x, y } => {
+                let v = self.held(v)?;
+                let words = self.combine(op, self.held_as(x, v.form)?, self.held_as(y, v.form)?);
+                self.set_words(v, &words);
+            }
+            Instr::FinishSet { v } => drop(self.held(v)?),
+            Instr::Site { site } => self.test_site(&self.code.sites[site as usize])?,
+            _ => return None,
         }
-        self.done()
+        Some(())
+    }
+
+    pub(super) fn on_values(&mut self, instr: Instr) -> bool {
+        self.walk(instr).is_some() || self.operate(instr).is_some() && self.done()
     }
 }
 
@@ -271,19 +324,15 @@ mod tests {
 
     #[test]
     fn the_layout_is_the_one_that_is_drawn_above() {
-        let byte = |value: &Value, offset: i32| {
+        let byte = |value: &Value, offset: usize| {
             // SAFETY: a `repr(u8)` enum starts with its tag, and each offset that is read is within a field.
-            i64::from(unsafe { *std::ptr::from_ref(value).cast::<u8>().add(offset as usize) })
+            i64::from(unsafe { *std::ptr::from_ref(value).cast::<u8>().add(offset) })
         };
-        let (short, mask) = (Value::ints([7, 8, 9]), Mask::new(5 << 64 | 6));
         let values =
-            [Value::Int(6), Value::Pair(6, 5), short.clone(), Value::Bits(mask), Value::Cells(mask), Value::str("")];
-        assert_eq!(values.each_ref().map(|value| byte(value, 0)), [INT, PAIR, SHORT, BITS, CELLS, OWNING]);
+            [Value::Int(6), Value::Pair(6, 5), Value::str(""), Value::ints([7, 8]), Value::Cells(Mask::new(5))];
+        assert_eq!([0, 1, 2].map(|index| byte(&values[index], 0)), [INT, PAIR, OWNING]);
         assert!(values.iter().all(|value| value.is_plain() == (byte(value, 0) < OWNING)));
-        assert_eq!(
-            [byte(&values[1], 16), byte(&values[4], 8), byte(&values[4], 16), byte(&short, 9), byte(&short, LENGTH)],
-            [5, 6, 5, 8, 3]
-        );
+        assert_eq!([byte(&values[1], 16), byte(&values[3], 9)], [5, 8]);
         assert_eq!(size_of::<Value>(), 32);
     }
 }

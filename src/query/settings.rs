@@ -54,8 +54,6 @@ pub(crate) struct Settings {
     pub methods: Methods,
     /// How many moves deep `graph` goes.
     pub depth: Option<usize>,
-    /// The most threads that a command may use. No method uses more than one.
-    threads: Option<std::num::NonZeroUsize>,
     /// For `play`.
     pub machine_starts: bool,
 }
@@ -126,8 +124,8 @@ impl Settings {
                     .find(|own| own.0 == value);
                 self.methods.pruning = choice.ok_or_else(|| wrong("`auto`, `always` or `never`"))?.1;
             }
-            "threads" if is_off => self.threads = None,
-            "threads" => self.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),
+            "threads" if is_off => self.limits.threads = None,
+            "threads" => self.limits.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),
             "depth" if is_off => self.depth = None,
             "depth" => self.depth = Some(value.parse().map_err(|_| wrong("a number of moves, or `off`"))?),
             "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
@@ -155,7 +153,7 @@ impl Settings {
             ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
             ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
-            ("threads", self.threads.map_or("default".into(), |threads| threads.to_string())),
+            ("threads", self.limits.threads.map_or("default".into(), |threads| threads.to_string())),
             ("native", switch(self.methods.native != Native::Never)),
             ("hints", switch(self.methods.hints)),
             ("method", if self.methods.plain { "plain" } else { "auto" }.to_owned()),

@@ -12,7 +12,7 @@ use super::Interner;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
 use crate::value::pack::{Unpacker, pack};
-use crate::value::{GameId, Mask, Short, Signature, Type, Value};
+use crate::value::{GameId, Mask, Short, Signature, Type, Value, bitboard};
 
 const PAYLOAD_BITS: usize = 94;
 const DIRECT: u32 = 1;
@@ -30,6 +30,12 @@ pub(crate) struct Key {
 }
 
 impl Key {
+    /// The bit of `high` that marks the state itself.
+    pub const DIRECT_HIGH: u32 = DIRECT << 30;
+    /// The bits that a word of a list's items may have, and where in `high` its length goes.
+    pub const NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    pub const LENGTH_BIT: u32 = 24;
+
     #[inline(always)]
     fn new(form: u32, payload: u128) -> Key {
         Key { low: payload as u64, high: (payload >> 64) as u32 | form << 30 }
@@ -45,14 +51,17 @@ impl Key {
         u128::from(self.low) | u128::from(self.high & u32::MAX >> 2) << 64
     }
 
-    /// A rough measure of how much there is in the state: its set bits, or its bytes.
-    #[inline]
-    pub fn size(self, interner: &Interner) -> usize {
-        if self.form() == DIRECT {
-            self.payload().count_ones() as usize
-        } else {
-            self.with_bytes(interner, <[u8]>::len)
-        }
+    /// Every bit of it depends on every bit of the key.
+    #[inline(always)]
+    pub(super) fn hash(self) -> u64 {
+        let product = u128::from(self.low ^ 0x2545_f491_4f6c_dd1d)
+            * u128::from(0x9e37_79b9_7f4a_7c15 ^ u64::from(self.high) << 16);
+        ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_right(24)
+    }
+
+    #[inline(always)]
+    pub fn of_natural(natural: i64) -> Key {
+        Key::new(DIRECT, natural as u128)
     }
 
     /// The state, if it is one natural number that needs no packing.
@@ -61,9 +70,10 @@ impl Key {
         (self.form() == DIRECT).then_some(self.low as i64)
     }
 
-    pub fn of_bytes(bytes: &[u8], interner: &mut Interner, budget: &Budget) -> Result<Key> {
+    /// Long `bytes` get the number that `intern` gives them.
+    pub fn of_bytes(bytes: &[u8], intern: impl FnOnce(&[u8]) -> Result<u32>) -> Result<Key> {
         if bytes.len() > INLINE_BYTES {
-            return Ok(Key::new(INTERNED, interner.intern(bytes, budget)?.into()));
+            return Ok(Key::new(INTERNED, intern(bytes)?.into()));
         }
         let payload = bytes.iter().rfold(0, |payload, &byte| payload << 8 | u128::from(byte));
         Ok(Key::new(INLINE, payload | (bytes.len() as u128) << (8 * INLINE_BYTES)))
@@ -96,22 +106,21 @@ impl Key {
     fn of_short(short: &Short) -> Option<Key> {
         let [first, second, third] = short.words();
         let third = third & u64::MAX >> 8;
-        if (first | second | third) & 0xf0f0_f0f0_f0f0_f0f0 != 0 || usize::from(short.len) > MOST_NIBBLES {
+        if (first | second | third) & !Key::NIBBLES != 0 || usize::from(short.len) > MOST_NIBBLES {
             return None;
         }
         // Items 8 to 15 go between items 0 to 7, which costs one shift.
         let folded = (third | third >> 28) as u32 & 0xffff | ((third >> 16 & 0x0f | third >> 20 & 0xf0) as u32) << 16;
-        Some(Key { low: first | second << 4, high: folded | u32::from(short.len) << 24 | DIRECT << 30 })
+        Some(Key {
+            low: first | second << 4,
+            high: folded | u32::from(short.len) << Key::LENGTH_BIT | Key::DIRECT_HIGH,
+        })
     }
 
     fn as_short(self) -> Short {
         let (low, high) = (self.low, u64::from(self.high));
         let third = high & 0x0f0f | (high & 0xf0f0) << 28 | high & 0x0f_0000 | (high & 0xf0_0000) << 4;
-        Short::from_words([
-            low & 0x0f0f_0f0f_0f0f_0f0f,
-            low >> 4 & 0x0f0f_0f0f_0f0f_0f0f,
-            third | (high >> 24 & 31) << 56,
-        ])
+        Short::from_words([low & Key::NIBBLES, low >> 4 & Key::NIBBLES, third | (high >> Key::LENGTH_BIT & 31) << 56])
     }
 
     /// Equal lists must get equal keys, whatever their form.
@@ -152,6 +161,11 @@ impl Layout {
         }
     }
 
+    /// Whether its states have no place in a grid.
+    pub fn is_hashed(&self) -> bool {
+        !self.values.is_empty() || !(1..=super::grid::MOST_DIMENSIONS).contains(&self.naturals.len())
+    }
+
     #[inline]
     pub fn is_legal(&self, ints: &[i64]) -> bool {
         ints.iter().zip(&self.naturals).all(|(&int, &natural)| int >= 0 || !natural)
@@ -161,7 +175,7 @@ impl Layout {
     #[inline(always)]
     pub fn key_of_ints(&self, ints: &[i64]) -> Option<Key> {
         if let (&[natural @ 0..=i64::MAX], 63) = (ints, self.width) {
-            return Some(Key::new(DIRECT, natural as u128));
+            return Some(Key::of_natural(natural));
         }
         let fits = self.width > 0 && ints.iter().fold(0, |all, &int| all | int as u64) >> self.width == 0;
         fits.then(|| Key::new(DIRECT, ints.iter().rfold(0, |payload, &int| payload << self.width | int as u128)))
@@ -186,7 +200,7 @@ impl Layout {
         ints: &[i64],
         values: &[&Value],
         scratch: &mut Vec<u8>,
-        interner: &mut Interner,
+        intern: impl FnOnce(&[u8]) -> Result<u32>,
         budget: &Budget,
     ) -> Result<Key> {
         let direct = if let ([], [only]) = (ints, values) { Key::of_value(only) } else { self.key_of_ints(ints) };
@@ -197,7 +211,29 @@ impl Layout {
         ints.iter().for_each(|&int| pack(&Value::Int(int), &Type::Int, scratch));
         values.iter().zip(&self.values).for_each(|(value, ty)| pack(value, ty, scratch));
         budget.tick(scratch.len() / 4)?;
-        Key::of_bytes(scratch, interner, budget)
+        Key::of_bytes(scratch, intern)
+    }
+
+    /// A rough measure of how much play there is in a state that is its own key.
+    #[inline]
+    pub fn size(&self, key: Key) -> Option<usize> {
+        (key.form() == DIRECT).then(|| match self.values.first() {
+            Some(Type::Set(item)) if !item.is_scalar() => bitboard::weight(key.payload()),
+            Some(Type::List(_)) => key.as_short().items().iter().map(|&item| usize::from(item)).sum(),
+            _ => key.payload().count_ones() as usize,
+        })
+    }
+
+    /// As [`Layout::state`] for a state that is its own key, and says whether it is one.
+    #[inline(always)]
+    pub fn direct_state(&self, key: Key, (ints, values): (&mut [i64], &mut [Value])) -> bool {
+        let (Some(ty), DIRECT) = (self.values.first(), key.form()) else { return self.ints_of_key(key, ints) };
+        values[0] = match ty {
+            Type::Set(item) if item.is_scalar() || key.payload() == 0 => Value::Bits(Mask::new(key.payload())),
+            Type::Set(_) => Value::Cells(Mask::new(key.payload())),
+            _ => Value::Short(key.as_short()),
+        };
+        true
     }
 
     /// Writes the state of `key` to the start of `ints` and of `values`.
@@ -209,15 +245,7 @@ impl Layout {
         interner: &Interner,
         games: &dyn Fn(GameId) -> Arc<Signature>,
     ) -> Result<()> {
-        if self.ints_of_key(key, ints) {
-            return Ok(());
-        }
-        if key.form() == DIRECT {
-            values[0] = match &self.values[0] {
-                Type::Set(item) if item.is_scalar() || key.payload() == 0 => Value::Bits(Mask::new(key.payload())),
-                Type::Set(_) => Value::Cells(Mask::new(key.payload())),
-                _ => Value::Short(key.as_short()),
-            };
+        if self.direct_state(key, (ints, values)) {
             return Ok(());
         }
         key.with_bytes(interner, |bytes| {

@@ -1,4 +1,4 @@
-//! The position graph and the methods over it. Games are seen only through [`Rules`].
+//! The position graph and the methods over it. Games are seen only through [`Rules`] and [`Expander`].
 
 mod frontier;
 pub(crate) mod grid;
@@ -9,13 +9,15 @@ mod labelling;
 mod lines;
 mod pages;
 pub(crate) mod paths;
-pub(crate) mod pruned;
+mod piece;
+mod retrograde;
 mod search;
 mod slots;
 pub(crate) mod stencil;
 mod store;
 mod survey;
 mod table;
+pub(crate) mod team;
 
 use crate::diagnostic::Result;
 use crate::limits::Budget;
@@ -25,6 +27,8 @@ pub(crate) use heaps::HeapSweep;
 pub(crate) use interner::Interner;
 pub(crate) use key::{Key, Layout};
 pub(crate) use lines::LineSweep;
+pub(crate) use piece::{Batch, Piece};
+pub(crate) use retrograde::Retrograde;
 pub(crate) use search::{solve, solve_within};
 pub(crate) use store::Store;
 #[cfg(feature = "native")]
@@ -55,10 +59,18 @@ pub(crate) trait Rules {
 
     fn store_and_budget(&mut self) -> (&mut Store, &Budget);
 
-    /// The family that a pruned search is in. Any other might have cycles.
-    fn pruned_family(&self) -> FamilyId;
-
     /// Tells the store about every option of `node`, or else gives its value by some other method.
     /// Without `trust`, no option may go through a `worth`.
     fn expand(&mut self, node: Node, trust: bool) -> Result<Option<Nimber>>;
+}
+
+/// The rules of one family whose options are all its own, apart from any table.
+pub(crate) trait Expander {
+    fn budget(&self) -> &Budget;
+
+    /// Hands the options of `key` to `take` in batches of this `size`, and may stop once that says `false`.
+    fn expand(&mut self, key: Key, size: usize, take: &mut dyn FnMut(&[Piece]) -> bool) -> Result<()>;
+
+    /// A rough measure of how much play there is in a state.
+    fn size(&self, key: Key) -> usize;
 }

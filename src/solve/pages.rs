@@ -1,4 +1,4 @@
-//! Huge pages for large tables. A random look-up otherwise spends more on finding its page than on reading it.
+//! Advice to the machine about large tables, whose random look-ups otherwise spend most of their time waiting.
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -17,4 +17,17 @@ pub(super) fn prefer_huge<T>(items: &Vec<T>) {
         }
     }
     let _ = (start, bytes, HUGE_PAGE);
+}
+
+/// Starts to fetch the item at `index`, which need not exist.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: a prefetch reads nothing and faults on no address, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
 }

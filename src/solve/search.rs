@@ -57,6 +57,7 @@ pub(crate) fn solve_within<R: Rules>(rules: &mut R, root: Node, most: usize) -> 
 }
 
 fn solve_unknown<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GameValue>> {
+    rules.store().latest.clear();
     let mut search = rules.store().search.take().unwrap_or_default();
     let result = search.run(rules, root, most);
     let store = rules.store();
@@ -211,8 +212,13 @@ impl Search {
 
     #[cold]
     fn abandon(&mut self, store: &mut Store, root: Node) {
-        store.latest = self.frames.iter().rev().take(3).rev().map(|frame| frame.node).collect();
-        store.latest.extend(self.frames.is_empty().then_some(root));
+        // A method that this search has called may have told where it stood, which is later.
+        if store.latest.is_empty() {
+            store.latest = self.frames.iter().rev().take(3).rev().map(|frame| frame.node).collect();
+            store.latest.extend(self.frames.is_empty().then_some(root));
+        }
+        let naturals = self.frames.iter().filter_map(|frame| frame.node.key.as_natural());
+        store.farthest = naturals.max().unwrap_or(0) as usize;
         let unlimited = Budget::unlimited();
         for node in self.frames.iter().map(|frame| frame.node).chain(self.tangle.nodes(0)) {
             if open_height(store.cell(node)).is_some() {

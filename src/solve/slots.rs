@@ -18,13 +18,6 @@ pub(super) struct Slots {
     used: usize,
 }
 
-#[inline(always)]
-fn hash(key: Key) -> usize {
-    let product =
-        u128::from(key.low ^ 0x2545_f491_4f6c_dd1d) * u128::from(0x9e37_79b9_7f4a_7c15 ^ u64::from(key.high) << 16);
-    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 24) as usize
-}
-
 impl Slots {
     pub fn bytes_held(&self) -> usize {
         size_of_val(&self.slots[..])
@@ -37,31 +30,8 @@ impl Slots {
     /// The slot of `key`, or the empty one where it would go.
     #[inline(always)]
     fn find(&self, key: Key) -> Option<(usize, &Slot)> {
-        self.probe(key, hash(key))
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, key: Key) -> usize {
-        let hash = hash(key);
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        // SAFETY: a prefetch reads nothing and faults on no address, and every x86-64 processor has it.
-        unsafe {
-            let slot = self.slots.as_ptr().wrapping_add(hash & self.slots.len().wrapping_sub(1));
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(slot.cast());
-        }
-        hash
-    }
-
-    #[inline(always)]
-    pub fn get_by_hash(&self, key: Key, hash: usize) -> Cell {
-        self.probe(key, hash).map_or(0, |(_, slot)| slot.cell)
-    }
-
-    #[inline(always)]
-    fn probe(&self, key: Key, hash: usize) -> Option<(usize, &Slot)> {
         let mask = self.slots.len().wrapping_sub(1);
-        let mut index = hash & mask;
+        let mut index = key.hash() as usize & mask;
         loop {
             let slot = self.slots.get(index)?;
             if slot.key == key || slot.key.high == 0 {
@@ -69,6 +39,11 @@ impl Slots {
             }
             index = (index + 1) & mask;
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) {
+        super::pages::prefetch(&self.slots, key.hash() as usize & self.slots.len().wrapping_sub(1));
     }
 
     #[inline(always)]

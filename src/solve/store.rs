@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::search::Search;
 use super::survey::Survey;
 use super::table::Table;
-use super::{Cell, FamilyId, Key, Layout, Node};
+use super::{Cell, FamilyId, Key, Layout, Node, Piece};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::Budget;
 use crate::theory::{GameValue, Nimber};
@@ -26,14 +26,10 @@ pub(crate) struct Store {
     pub(super) search: Option<Box<Search>>,
     /// The positions that the last search to be stopped was working on, latest last.
     pub latest: Vec<Node>,
-    /// The values below 32 that the pruned search has shown a position not to have.
-    pub(super) ruled_out: HashMap<Node, u32>,
+    /// The greatest natural number that was the state of one of its open positions.
+    pub farthest: usize,
     scratch: Vec<u8>,
-    /// Options, with their hashes, that wait to be looked up.
-    delayed: Vec<(Node, usize)>,
 }
-
-const MOST_DELAYED: usize = 48;
 
 /// The height in Tarjan's stack that `cell` holds, if its position is still being searched.
 #[inline(always)]
@@ -62,8 +58,7 @@ impl Store {
             search,
             latest,
             scratch,
-            ruled_out: HashMap::new(),
-            delayed: vec![],
+            farthest: 0,
         }
     }
 
@@ -80,12 +75,18 @@ impl Store {
     #[inline]
     pub fn node(&mut self, family: FamilyId, ints: &[i64], values: &[&Value], budget: &Budget) -> Result<Node> {
         let Table { layout, interner, .. } = &mut self.tables[family as usize];
-        Ok(Node { key: layout.key(ints, values, &mut self.scratch, interner, budget)?, family })
+        Ok(Node {
+            key: layout.key(ints, values, &mut self.scratch, |bytes| interner.intern(bytes, budget), budget)?,
+            family,
+        })
     }
 
     /// A node of a family that packs its own states.
     pub fn node_of_bytes(&mut self, family: FamilyId, bytes: &[u8], budget: &Budget) -> Result<Node> {
-        Ok(Node { key: Key::of_bytes(bytes, &mut self.tables[family as usize].interner, budget)?, family })
+        Ok(Node {
+            key: Key::of_bytes(bytes, |bytes| self.tables[family as usize].interner.intern(bytes, budget))?,
+            family,
+        })
     }
 
     #[inline(always)]
@@ -132,42 +133,24 @@ impl Store {
     /// Adds a part to the option in the making.
     #[inline(always)]
     pub fn add_part(&mut self, node: Node) {
-        self.add_looked_up(node, self.cell(node));
-    }
-
-    /// As [`Store::add_part`], for a caller that has read the `cell` already.
-    #[inline(always)]
-    pub fn add_looked_up(&mut self, node: Node, cell: Cell) {
-        match self.finite(cell) {
+        match self.finite(self.cell(node)) {
             Some(value) => self.survey.add_value(value),
             None => self.survey.add_term(node),
         }
     }
 
-    /// Adds a whole option that is one hashed `node`. It is looked up with the next few, so that their cache misses
-    /// overlap; [`Store::flush`] must follow.
-    #[inline(always)]
-    pub fn add_option_later(&mut self, node: Node) {
-        let table = self.table(node.family);
-        self.delayed.push((node, table.prefetch(node.key)));
-        if self.delayed.len() == MOST_DELAYED {
-            self.flush();
-        }
-    }
-
-    #[inline]
-    pub fn flush(&mut self) {
-        for index in 0..self.delayed.len() {
-            let (node, hash) = self.delayed[index];
-            match self.table(node.family).cell_by_hash(node.key, hash) {
-                cell @ 1.. => self.survey.mark(cell as Nimber - 1),
-                cell => {
-                    self.add_looked_up(node, cell);
-                    self.survey.end_option();
-                }
+    /// Adds the parts and the ends of options in a hashed `family`.
+    pub fn add_pieces(&mut self, family: FamilyId, pieces: &[Piece]) {
+        pieces.iter().for_each(|piece| self.table(family).prefetch(piece.key));
+        for &piece in pieces {
+            match piece.as_heap() {
+                Some(size) => self.survey.add_value(size),
+                None => self.add_part(Node { key: piece.key, family }),
+            }
+            if piece.is_last() {
+                self.survey.end_option();
             }
         }
-        self.delayed.clear();
     }
 
     /// For a position on a cycle that has a finite value: its component, and how early it was labelled.

@@ -7,7 +7,17 @@ use crate::theory::Nimber;
 const MOST_SAVED_MARKS: usize = 1024;
 /// Every value that fits a cell of 16 bits has a mark.
 pub(crate) const LEAST_MARKS: usize = 1 << 15;
-const ALL_MARKED: u64 = u64::MAX / 0xff;
+
+/// The least value that is not marked, or else the number of `marks`.
+#[inline]
+pub(super) fn first_unmarked(marks: &[u8]) -> usize {
+    let (words, rest) = marks.as_chunks::<8>();
+    let mut gaps = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([1; 8])).enumerate();
+    match gaps.find(|&(_, gaps)| gaps != 0) {
+        Some((index, gaps)) => 8 * index + gaps.trailing_zeros() as usize / 8,
+        None => 8 * words.len() + rest.iter().take_while(|&&mark| mark == 1).count(),
+    }
+}
 
 /// A part of an option whose value is not simply known.
 #[derive(Clone, Copy)]
@@ -134,10 +144,9 @@ impl Survey {
     #[inline]
     pub(super) fn mex(&mut self) -> Nimber {
         loop {
-            let mut words =
-                self.marks.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word) ^ ALL_MARKED).enumerate();
-            if let Some((index, gaps)) = words.find(|&(_, gaps)| gaps != 0) {
-                return 8 * index as Nimber + Nimber::from(gaps.trailing_zeros() / 8);
+            let mex = first_unmarked(&self.marks);
+            if mex < self.marks.len() {
+                return mex as Nimber;
             }
             self.marks.resize(2 * self.marks.len(), 0);
             std::mem::take(&mut self.far).into_iter().for_each(|value| self.mark(value));

@@ -23,8 +23,7 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(layout: Layout) -> Table {
-        let suits = layout.values.is_empty() && layout.naturals.len() <= MOST_DIMENSIONS;
-        let dimensions = if suits { layout.naturals.len() } else { 0 };
+        let dimensions = if layout.is_hashed() { 0 } else { layout.naturals.len() };
         Table {
             layout,
             dimensions,
@@ -37,16 +36,6 @@ impl Table {
 
     pub fn bytes_held(&self) -> usize {
         self.grid.bytes_held() + self.slots.bytes_held() + self.interner.bytes_held()
-    }
-
-    /// Of the hashed positions that have a value.
-    pub fn mean_value(&self) -> f64 {
-        let (sum, count) = self
-            .slots
-            .entries()
-            .filter(|entry| entry.1 > 0)
-            .fold((0.0, 0.0), |(sum, count), (_, cell)| (sum + f64::from(cell - 1), count + 1.0));
-        sum / f64::max(count, 1.0)
     }
 
     #[inline(always)]
@@ -70,21 +59,10 @@ impl Table {
         self.grid.index(ints).map_or(0, |index| self.grid.cells.get(index))
     }
 
-    /// The cell of a state that has no place in a grid.
+    /// Starts to fetch the slot of `key`.
     #[inline(always)]
-    pub fn hashed_cell(&self, key: Key) -> Cell {
-        self.slots.get(key)
-    }
-
-    /// Starts to fetch the slot of `key`, and gives its hash.
-    #[inline(always)]
-    pub fn prefetch(&self, key: Key) -> usize {
-        self.slots.prefetch(key)
-    }
-
-    #[inline(always)]
-    pub fn cell_by_hash(&self, key: Key, hash: usize) -> Cell {
-        self.slots.get_by_hash(key, hash)
+    pub fn prefetch(&self, key: Key) {
+        self.slots.prefetch(key);
     }
 
     #[inline(always)]

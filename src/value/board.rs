@@ -6,6 +6,7 @@
 //! ```
 //! Bits ascend as cells do, so walking the bits walks the set in order.
 
+use super::bitboard::{self, flood, transpose};
 use super::{Mask, Value};
 
 /// (row, column)
@@ -21,7 +22,6 @@ struct Frame {
 
 /// The frame of [`Value::Cells`].
 const HOME: Frame = Frame { top: 0, left: 0, stride: 8 };
-const FIRST_COLUMN: u128 = u128::MAX / 0xff;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -203,39 +203,22 @@ impl Board {
     #[inline(always)]
     pub fn split_first(self) -> Option<(Value, Board)> {
         let bits = Some(self.bits()).filter(|&bits| bits != 0)?;
-        let part = if self.stride() == 8 && bits >> 64 == 0 {
-            flood_small(bits as u64).into()
-        } else if self.stride() == 8 {
-            flood(bits, 8, FIRST_COLUMN)
+        let part = if self.stride() == 8 {
+            bitboard::first_component(bits)
         } else {
             flood(bits, self.stride(), (0..128).step_by(self.stride() as usize).fold(0, |all, bit| all | 1 << bit))
         };
         Some((self.with(part).into_value(), self.with(bits ^ part)))
     }
 
-    /// One of the eight trimmed images, if they fit 8 columns by 16 rows: upright, and then with the least bits.
+    /// One of the eight trimmed images, if they fit 8 columns by 16 rows.
     #[inline(always)]
     pub fn canonical(self) -> Option<Value> {
         if self.bits() == 0 {
             return Some(Value::EMPTY_SET);
         }
         let bits = if self.frame == HOME { self.bits() } else { self.upright()? };
-        let bits = bits >> (bits.trailing_zeros() & !7);
-        let mut columns = bits as u64 | (bits >> 64) as u64;
-        columns |= columns >> 32;
-        columns |= columns >> 16;
-        let columns = (columns | columns >> 8) as u8;
-        let bits = bits >> columns.trailing_zeros();
-        let (height, width) = (bits.ilog2() / 8 + 1, columns.ilog2() + 1 - columns.trailing_zeros());
-        let best = match height.cmp(&width) {
-            std::cmp::Ordering::Greater if height > 8 => least_tall_mirror(bits, height, width),
-            std::cmp::Ordering::Greater => least_mirror(bits as u64, height, width).into(),
-            std::cmp::Ordering::Less => least_mirror(transpose(bits as u64), width, height).into(),
-            std::cmp::Ordering::Equal => {
-                least_mirror(bits as u64, height, width).min(least_mirror(transpose(bits as u64), width, height)).into()
-            }
-        };
-        Some(Value::Cells(Mask::new(best)))
+        Some(Value::Cells(Mask::new(bitboard::canonical(bits))))
     }
 
     /// The bits in the home frame, trimmed and turned if that makes them fit.
@@ -247,60 +230,4 @@ impl Board {
         let half = |skip: i64| u128::from(transpose(self.moved_into(HOME, (-top, -left - skip)) as u64));
         (height <= 8 && width <= 16).then(|| half(0) | half(8) << 64)
     }
-}
-
-#[inline(always)]
-fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
-    let joined_left = bits & bits << 1 & !first_column;
-    let mut part = bits & bits.wrapping_neg();
-    loop {
-        // A carry runs along a whole row of joined cells at once.
-        let along = (joined_left.wrapping_add(part << 1 & joined_left) ^ joined_left) & joined_left;
-        let row = part | along | part << 1 & joined_left | (part & joined_left) >> 1;
-        let grown = row | (row.unbounded_shl(stride) | row.unbounded_shr(stride)) & bits;
-        if grown == part {
-            return part;
-        }
-        part = grown;
-    }
-}
-
-/// [`flood`] on one word, where most boards fit.
-#[inline(always)]
-fn flood_small(bits: u64) -> u64 {
-    let joined_left = bits & bits << 1 & !(FIRST_COLUMN as u64);
-    let mut part = bits & bits.wrapping_neg();
-    loop {
-        let row = part
-            | (joined_left.wrapping_add(part << 1 & joined_left) ^ joined_left | part << 1) & joined_left
-            | (part & joined_left) >> 1;
-        let grown = row | (row << 8 | row >> 8) & bits;
-        if grown == part || grown == bits {
-            return grown;
-        }
-        part = grown;
-    }
-}
-
-/// Mirrors an 8×8 board in its diagonal, by swapping blocks of 1, 2 and 4.
-#[inline(always)]
-fn transpose(mut bits: u64) -> u64 {
-    for (distance, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)] {
-        let swapped = (bits ^ bits >> distance) & mask;
-        bits ^= swapped ^ swapped << distance;
-    }
-    bits
-}
-
-#[inline(always)]
-fn least_mirror(bits: u64, height: u32, width: u32) -> u64 {
-    let flip = |bits: u64| bits.swap_bytes() >> (64 - 8 * height);
-    let turned = bits.reverse_bits() >> (72 - 8 * height - width);
-    bits.min(flip(bits)).min(turned).min(flip(turned))
-}
-
-fn least_tall_mirror(bits: u128, height: u32, width: u32) -> u128 {
-    let flip = |bits: u128| bits.swap_bytes() >> (128 - 8 * height);
-    let turned = bits.reverse_bits() >> (136 - 8 * height - width);
-    bits.min(flip(bits)).min(turned).min(flip(turned))
 }

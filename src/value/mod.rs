@@ -1,5 +1,6 @@
 //! Types and their values: order, printing, and packing into keys.
 
+pub(crate) mod bitboard;
 mod board;
 mod graph;
 mod labelling;
@@ -54,6 +55,11 @@ impl Mask {
     #[inline(always)]
     pub const fn new(bits: u128) -> Mask {
         Mask([bits as u64, (bits >> 64) as u64])
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> [u64; 2] {
+        self.0
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ impl Code {
             let mut changed = false;
             for pc in 0..self.instrs.len() {
                 let result = self.result_bounds(pc, &bounds).filter(|&result| fits(result)).unwrap_or(ANY);
-                for register in self.touched(pc).1 {
+                for register in self.touched_ints(pc).1 {
                     let old = bounds[register as usize];
                     if result.0 < old.0 || result.1 > old.1 {
                         bounds[register as usize] =

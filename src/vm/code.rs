@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
+use super::form::Form;
 use crate::builtin::{Arith, Ask, Op, SetOp, Unary};
 use crate::diagnostic::Span;
 use crate::ir::{DefId, Emit, Var};
@@ -216,7 +217,7 @@ pub(crate) enum Instr {
         v: Reg,
     },
 
-    /// [`Emit::Move`] and [`Emit::Split`] on states of one or two scalars, or of one value.
+    /// [`Emit::Move`] and [`Emit::Split`] on states of one or two scalars.
     MoveInt {
         a: Reg,
     },
@@ -228,14 +229,23 @@ pub(crate) enum Instr {
         a: Reg,
         b: Reg,
     },
-    MoveValue {
-        x: Reg,
-    },
-    /// [`Emit::Part`] on a state of one value.
-    PartValue {
-        x: Reg,
-    },
     EndOption,
+    /// These add a piece to the frame's batch, and end the run if the host wants no more: a state that is one value,
+    /// a whole option that is one `nat`, and the end of an option.
+    KeyValue {
+        x: Reg,
+        is_last: bool,
+    },
+    KeyNatural {
+        a: Reg,
+    },
+    KeyEnd,
+    /// May build the list `v` at once and jump, by one of [`Code::lanes`]. If not, the loop that follows builds it.
+    Lanes {
+        v: Reg,
+        map: u32,
+        to: Target,
+    },
 
     /// Whatever has no instruction of its own.
     Site {
@@ -259,6 +269,8 @@ pub(crate) enum Action {
     Call(DefId),
     Part(Arc<Signature>),
     Emit(Emit),
+    /// As `Emit`, by way of the frame's batch.
+    Key(Emit),
     /// The result is an integer register, as it is for `Natural`.
     AskInts(Ask, GameId),
     Natural(crate::value::Type),
@@ -302,6 +314,7 @@ pub(crate) struct Code {
     pub instrs: Vec<Instr>,
     pub spans: Vec<Span>,
     pub sites: Vec<Site>,
+    pub lanes: Vec<super::lanes::Map>,
     /// The registers at the start: constants hold their values.
     pub ints: Vec<i64>,
     pub values: Vec<Value>,
@@ -309,13 +322,16 @@ pub(crate) struct Code {
     pub bindings: Vec<Binding>,
     /// How many of the first integer registers are parameters.
     pub scalar_params: usize,
-    /// Whether it tells the solver about options, so that its frames belong to a family.
-    pub emits: bool,
+    /// For each value register whose type has a form in words: that, and the first of its integer registers.
+    pub shadows: Vec<Option<(Form, Reg)>>,
+    /// Whether it looks options up in the grid of its frame's family, or else adds them to its frame's batch.
+    pub uses_grid: bool,
+    pub uses_batch: bool,
     /// Grows as it runs. `None` for code that must stay interpreted, because errors read its [`Code::bindings`].
     pub heat: Option<AtomicU32>,
-    /// The host's machine code for it, for each width of a grid's cells, with small parameters and with any.
+    /// The host's machine code for it.
     #[cfg(feature = "native")]
-    pub translations: [std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>; 6],
+    pub translations: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Code {
@@ -346,7 +362,7 @@ impl Instr {
             | JumpUnequal { to, .. }
             | JumpLess { to, .. }
             | JumpAtMost { to, .. } => Some(to),
-            CountUp { to, .. } | CountDown { to, .. } | Force { to, .. } => Some(to),
+            CountUp { to, .. } | CountDown { to, .. } | Force { to, .. } | Lanes { to, .. } => Some(to),
             NextInt { to, .. } | NextPair { to, .. } | NextValue { to, .. } | NextComponent { to, .. } => Some(to),
             _ => None,
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::code::{Action, Binding, Code, Instr, Place, Reg, Site, Target};
 use super::flow::Folding;
+use super::form::Form;
 use crate::builtin::{Arith, Ask, BoardOp, Comparison, ListOp, Op};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, Head, Routine, Var};
@@ -26,6 +27,7 @@ pub(super) struct Compiler {
     labels: Vec<Target>,
     locals: HashMap<u64, Local>,
     constants: HashMap<i64, Reg>,
+    forms: HashMap<Reg, Form>,
     pub folds: Vec<Folding>,
     /// That of the node being compiled.
     pub span: Span,
@@ -37,12 +39,14 @@ pub(crate) enum Mode {
     Value,
     /// The body is a flow, and what it gives is yielded.
     Flow,
+    /// The body is a flow that emits options, which go to the frame's batch as keys.
+    Keys,
 }
 
 /// With `is_traced`, the code can tell its bindings when it fails, and is never translated.
 pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Code> {
-    let (code, labels, locals, constants, folds) = Default::default();
-    let mut compiler = Compiler { code, labels, locals, constants, folds, span: routine.body.span.clone() };
+    let (code, labels, locals, constants, forms, folds) = Default::default();
+    let mut compiler = Compiler { code, labels, locals, constants, forms, folds, span: routine.body.span.clone() };
     for param in &routine.params {
         let place = compiler.place(&param.ty);
         compiler.locals.insert(param.id, Local { place: place.clone(), force: None });
@@ -50,14 +54,20 @@ pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Cod
     }
     compiler.code.scalar_params = compiler.code.ints.len();
     compiler.code.heat = (!is_traced).then(Default::default);
-    if mode == Mode::Flow {
+    compiler.code.uses_batch = mode == Mode::Keys;
+    if mode != Mode::Value {
         compiler.flow(&routine.body);
     } else {
         let x = compiler.boxed(&routine.body);
         compiler.emit(Instr::Return { x });
     }
     compiler.emit(Instr::Done);
-    let Compiler { mut code, labels, .. } = compiler;
+    let Compiler { mut code, labels, forms, .. } = compiler;
+    for register in 0..code.values.len() as Reg {
+        let form = forms.get(&register).copied();
+        code.shadows.push(form.map(|form| (form, code.ints.len() as Reg)));
+        code.ints.extend((0..form.map_or(0, Form::words)).map(|_| 0));
+    }
     code.instrs.iter_mut().filter_map(Instr::target_mut).for_each(|to| *to = labels[*to as usize]);
     code.bindings.sort_by_key(|binding| binding.reach.start);
     Arc::new(code)
@@ -112,6 +122,25 @@ impl Compiler {
         self.code.values.len() as Reg - 1
     }
 
+    /// A value register for values of type `ty`, which starts as `value`.
+    pub fn typed_register(&mut self, value: Value, ty: &Type) -> Reg {
+        let register = self.value_register(value);
+        self.note_type(register, ty);
+        register
+    }
+
+    fn note_type(&mut self, register: Reg, ty: &Type) {
+        if let Some(form) = Form::of(ty) {
+            self.forms.entry(register).or_insert(form);
+        }
+    }
+
+    /// The place of `expr`, if it is a variable that needs no computing.
+    pub fn ready(&self, expr: &Expr) -> Option<Place> {
+        let Head::Local(id) = expr.head else { return None };
+        self.locals.get(&id).filter(|local| local.force.is_none()).map(|local| local.place.clone())
+    }
+
     pub fn constant(&mut self, value: i64) -> Reg {
         let ints = &mut self.code.ints;
         *self.constants.entry(value).or_insert_with(|| {
@@ -125,7 +154,7 @@ impl Compiler {
         match ty {
             Type::Tuple(fields) => Place::Tuple(fields.iter().map(|field| self.place(field)).collect()),
             _ if ty.is_scalar() => Place::Int(self.int_register()),
-            _ => Place::Value(self.value_register(Value::Int(0))),
+            _ => Place::Value(self.typed_register(Value::Int(0), ty)),
         }
     }
 
@@ -135,7 +164,7 @@ impl Compiler {
                 Place::Tuple(value.items().zip(fields.iter()).map(|(v, ty)| self.literal(&v, ty)).collect())
             }
             (_, Value::Int(value)) => Place::Int(self.constant(*value)),
-            _ => Place::Value(self.value_register(value.clone())),
+            _ => Place::Value(self.typed_register(value.clone(), ty)),
         }
     }
 
@@ -191,7 +220,10 @@ impl Compiler {
                 place
             }
             _ if ty.is_scalar() => self.int_result(None, |d| Instr::UnboxInt { d, x }),
-            _ => Place::Value(x),
+            _ => {
+                self.note_type(x, ty);
+                Place::Value(x)
+            }
         }
     }
 
@@ -260,8 +292,8 @@ impl Compiler {
         Place::Int(d)
     }
 
-    fn value_result(&mut self, instr: impl FnOnce(Reg) -> Instr) -> Place {
-        let v = self.value_register(Value::Int(0));
+    fn value_result(&mut self, ty: &Type, instr: impl FnOnce(Reg) -> Instr) -> Place {
+        let v = self.typed_register(Value::Int(0), ty);
         self.emit(instr(v));
         Place::Value(v)
     }
@@ -324,14 +356,14 @@ impl Compiler {
                 Place::Tuple(mut fields) => fields.swap_remove(index),
                 _ => unreachable!("a tuple is always taken apart"),
             },
-            (Op::List | Op::Set, items) => self.collect(*op == Op::Set, items),
+            (Op::List | Op::Set, items) => self.collect(&expr.ty, items),
             (&Op::Sets(op), [left, right]) => {
                 let (x, y) = (self.register(left), self.register(right));
-                self.value_result(|v| Instr::Sets { op, v, x, y })
+                self.value_result(&expr.ty, |v| Instr::Sets { op, v, x, y })
             }
             (Op::Board(BoardOp::Canonical), [board]) => {
                 let x = self.register(board);
-                self.value_result(|v| Instr::Canonical { v, x })
+                self.value_result(&expr.ty, |v| Instr::Canonical { v, x })
             }
             (Op::Lists(ListOp::Len), [of]) => {
                 let x = self.register(of);

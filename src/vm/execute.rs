@@ -2,13 +2,15 @@
 #![allow(unsafe_code)]
 
 use super::code::{Instr, Reg};
-use super::site::{move_ints, move_value, tell, tell_value};
+use super::keys::Outlet;
+use super::site::{move_ints, tell};
 use super::{Exit, Frame, Host};
 use crate::builtin::{Arith, BoardOp, ListOp, Op};
 use crate::diagnostic::Result;
 use crate::ir::Emit;
 use crate::runtime::integer::{arith, unary};
 use crate::runtime::{self, set};
+use crate::solve::Piece;
 use crate::theory::Nimber;
 use crate::value::{Board, Value};
 
@@ -104,11 +106,19 @@ impl Frame {
                 }
             };
         }
+        macro_rules! key {
+            (|$outlet:ident| $is_wanted:expr) => {{
+                let mut $outlet = Outlet::new(&mut self.batch, family, host);
+                if !$is_wanted {
+                    pc = code.instrs.len() - 1;
+                }
+            }};
+        }
         macro_rules! apply {
             ($op:expr, $($arg:expr),+) => { attempt!(runtime::apply(&$op, &[$($arg),+], host.budget())) };
         }
         loop {
-            // SAFETY: `pc` is 0, a jump's target, or follows an instruction that is not the last, since the last is
+            // SAFETY: `pc` is 0, a jump's target, the last, or follows an instruction that is not the last, since the last is
             // `Done`, which stays where it is. `Forced` reads a register that only `Force` writes, with such a `pc`.
             let instr = unsafe { code.instrs.get_unchecked(pc) };
             pc += 1;
@@ -233,11 +243,16 @@ impl Frame {
                         _ => attempt!(tell(Emit::Split, &[ints[a], ints[b]], &[], family, host)),
                     }
                 }
-                Instr::MoveValue { x } => attempt!(move_value(&values[x], family, host)),
-                Instr::PartValue { x } => attempt!(tell_value(&values[x], family, host)),
                 Instr::EndOption => host.store_and_budget().0.survey.end_option(),
 
-                Instr::Site { site } => attempt!(code.sites[site as usize].run(ints.0, values.0, family, host)),
+                Instr::KeyValue { x, is_last } => key!(|outlet| attempt!(outlet.state(&[], &[&values[x]], is_last))),
+                Instr::KeyNatural { a } => key!(|outlet| attempt!(outlet.state(&[ints[a]], &[], true))),
+                Instr::KeyEnd => key!(|outlet| outlet.push(Piece::END)),
+                Instr::Lanes { .. } => {}
+
+                Instr::Site { site } => {
+                    attempt!(code.sites[site as usize].run(ints.0, values.0, &mut self.batch, family, host))
+                }
                 Instr::Call { site } => leave!(Ok(Exit::Call(site))),
                 Instr::Yield { x } | Instr::Return { x } => leave!(Ok(Exit::Value(x))),
                 Instr::Done => {

@@ -57,7 +57,7 @@ impl Compiler {
                 });
             }
             (Head::Op(Op::Board(BoardOp::Components)), [board]) => {
-                let (x, v) = (self.register(board), self.value_register(Value::Int(0)));
+                let (x, v) = (self.register(board), self.typed_register(Value::Int(0), &var.ty));
                 self.emit(Instr::Components { v, x });
                 self.walk(v, &var.ty, true, |this, item| this.with_local(var, item, |this| this.flow(body)));
             }
@@ -117,13 +117,10 @@ impl Compiler {
         self.emit(next);
     }
 
-    fn start_collection(&mut self, is_set: bool) -> Reg {
-        let (v, x) = (
-            self.value_register(Value::Int(0)),
-            self.value_register(if is_set { Value::EMPTY_SET } else { Value::EMPTY_LIST }),
-        );
+    /// Empties the list or the set `v`, of type `ty`.
+    fn start_collection(&mut self, v: Reg, ty: &Type) {
+        let x = self.typed_register(if matches!(ty, Type::Set(_)) { Value::EMPTY_SET } else { Value::EMPTY_LIST }, ty);
         self.emit(Instr::CopyValue { v, x });
-        v
     }
 
     fn append(&mut self, is_set: bool, v: Reg, item: &Expr) {
@@ -139,8 +136,9 @@ impl Compiler {
     }
 
     /// A list or a set that is written out.
-    pub(super) fn collect(&mut self, is_set: bool, items: &[Expr]) -> Place {
-        let v = self.start_collection(is_set);
+    pub(super) fn collect(&mut self, ty: &Type, items: &[Expr]) -> Place {
+        let (v, is_set) = (self.place(ty).register(), matches!(ty, Type::Set(_)));
+        self.start_collection(v, ty);
         items.iter().for_each(|item| self.append(is_set, v, item));
         if is_set {
             self.emit(Instr::FinishSet { v });
@@ -150,10 +148,13 @@ impl Compiler {
 
     pub(super) fn fold(&mut self, fold: Fold, expr: &Expr) -> Place {
         let (found, end, no) = (self.int_register(), self.label(), self.constant(0));
-        let result = match fold {
-            Fold::List | Fold::Set => Place::Value(self.start_collection(fold == Fold::Set)),
-            _ => self.place(&expr.ty),
-        };
+        let result = self.place(&expr.ty);
+        if fold == Fold::List {
+            self.offer_lanes(&expr.args[0], result.register(), end);
+        }
+        if let Fold::List | Fold::Set = fold {
+            self.start_collection(result.register(), &expr.ty);
+        }
         let start = match fold {
             Fold::Reduce(_, start) => Some((result.register(), start)),
             Fold::All | Fold::Any => Some((result.register(), (fold == Fold::Any).into())),
@@ -222,21 +223,29 @@ impl Compiler {
     }
 
     fn tell(&mut self, emit: Emit, args: &[Expr]) {
-        self.code.emits = true;
         let (mut ints, mut values) = (Vec::new(), Vec::new());
         args.iter().for_each(|arg| self.value(arg).flatten(&mut ints, &mut values));
-        let instr = match (emit, &ints[..], &values[..]) {
-            (Emit::Move, &[a], []) => Instr::MoveInt { a },
-            (Emit::Move, &[a, b], []) => Instr::MovePair { a, b },
-            (Emit::Move, [], &[x]) => Instr::MoveValue { x },
-            (Emit::Split, &[a, b], []) => Instr::SplitInt { a, b },
-            (Emit::Part, [], &[x]) => Instr::PartValue { x },
-            (Emit::End, ..) => Instr::EndOption,
-            _ => {
-                self.site(Action::Emit(emit), ints, values);
-                return;
+        let instr = if self.code.uses_batch {
+            match (emit, &ints[..], &values[..]) {
+                (Emit::Move | Emit::Part, [], &[x]) => Some(Instr::KeyValue { x, is_last: emit == Emit::Move }),
+                (Emit::Move, &[a], []) => Some(Instr::KeyNatural { a }),
+                (Emit::End, ..) => Some(Instr::KeyEnd),
+                _ => None,
+            }
+        } else {
+            self.code.uses_grid = true;
+            match (emit, &ints[..]) {
+                (Emit::Move, &[a]) => Some(Instr::MoveInt { a }),
+                (Emit::Move, &[a, b]) => Some(Instr::MovePair { a, b }),
+                (Emit::Split, &[a, b]) => Some(Instr::SplitInt { a, b }),
+                (Emit::End, _) => Some(Instr::EndOption),
+                _ => None,
             }
         };
-        self.emit(instr);
+        match instr {
+            Some(instr) => self.emit(instr),
+            None if self.code.uses_batch => drop(self.site(Action::Key(emit), ints, values)),
+            None => drop(self.site(Action::Emit(emit), ints, values)),
+        }
     }
 }

@@ -5,9 +5,12 @@ pub(crate) mod bounds;
 pub(crate) mod code;
 mod compile;
 #[cfg(feature = "native")]
-mod dataflow;
+pub(crate) mod dataflow;
 mod execute;
 mod flow;
+pub(crate) mod form;
+mod keys;
+pub(crate) mod lanes;
 mod site;
 
 use std::sync::Arc;
@@ -16,13 +19,11 @@ use crate::builtin::Ask;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{DefId, Emit};
 use crate::limits::{self, Budget};
-use crate::solve::{FamilyId, Store};
+use crate::solve::{Batch, FamilyId, Key, Piece, Store};
 use crate::value::{GameId, Position, Value, print};
 pub(crate) use code::Code;
 use code::{Action, Place};
 pub(crate) use compile::{Mode, compile};
-#[cfg(feature = "native")]
-pub(crate) use site::move_value;
 
 /// What running code needs from the engine.
 pub(crate) trait Host {
@@ -49,6 +50,12 @@ pub(crate) trait Host {
 
     /// Tells the solver about a position that the rules of `family` have built.
     fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()>;
+
+    /// The key of a state of `family`, unless a `nat` of it is negative.
+    fn key(&mut self, family: FamilyId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>>;
+
+    /// Takes a batch from the rules of `family`, and says whether more are wanted. More may come all the same.
+    fn take(&mut self, family: FamilyId, pieces: &[Piece]) -> bool;
 }
 
 pub(crate) enum Entered {
@@ -72,6 +79,8 @@ pub(crate) struct Frame {
     pub pc: usize,
     /// The table that emitted states belong to.
     pub family: FamilyId,
+    /// There if the code uses one.
+    pub batch: Option<Box<Batch>>,
 }
 
 /// Why the interpreter came back.
@@ -94,6 +103,7 @@ impl Frame {
             values: code.values.clone().into(),
             pc: 0,
             family: 0,
+            batch: code.uses_batch.then(Batch::new),
         })
     }
 

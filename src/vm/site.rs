@@ -4,11 +4,12 @@ use smallvec::SmallVec;
 
 use super::Host;
 use super::code::{Action, Site};
+use super::keys::Outlet;
 use crate::builtin::Op;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Emit;
 use crate::runtime;
-use crate::solve::{FamilyId, Key, Node};
+use crate::solve::{Batch, FamilyId, Node};
 use crate::theory::Nimber;
 use crate::value::{Part, Value};
 
@@ -18,6 +19,7 @@ impl Site {
         &self,
         ints: &mut [i64],
         values: &mut [Value],
+        batch: &mut Option<Box<Batch>>,
         family: FamilyId,
         host: &mut H,
     ) -> Result<()> {
@@ -32,6 +34,7 @@ impl Site {
                 return Ok(());
             }
             Action::Emit(emit) => return tell(*emit, &scalars(), &self.gather(values), family, host),
+            Action::Key(emit) => return Outlet::new(batch, family, host).tell(*emit, &scalars(), &self.gather(values)),
             Action::Op(Op::Ask(ask)) => host.ask(*ask, values[self.values[0] as usize].position())?,
             Action::Op(op) => runtime::apply(op, &self.gather(values), host.budget())?,
             Action::Part(game) => Value::Position(Part::new(game, self.gather(values).into_iter().cloned())?.into()),
@@ -43,7 +46,7 @@ impl Site {
 }
 
 #[cold]
-fn slip() -> Diagnostic {
+pub(super) fn slip() -> Diagnostic {
     Diagnostic::runtime("a move or a hint reaches an illegal position")
 }
 
@@ -90,22 +93,5 @@ pub(super) fn move_ints<H: Host, const N: usize>(ints: [i64; N], family: FamilyI
     };
     store.add_part(Node { key, family });
     store.survey.end_option();
-    Ok(())
-}
-
-/// [`Emit::Part`] on a state that is one value.
-#[inline(always)]
-pub(super) fn tell_value<H: Host>(state: &Value, family: FamilyId, host: &mut H) -> Result<()> {
-    let Some(key) = Key::of_value(state) else { return tell(Emit::Part, &[], &[state], family, host) };
-    let store = host.store_and_budget().0;
-    store.add_looked_up(Node { key, family }, store.table(family).hashed_cell(key));
-    Ok(())
-}
-
-/// [`Emit::Move`] on a state that is one value.
-#[inline(always)]
-pub(crate) fn move_value<H: Host>(state: &Value, family: FamilyId, host: &mut H) -> Result<()> {
-    let Some(key) = Key::of_value(state) else { return tell(Emit::Move, &[], &[state], family, host) };
-    host.store_and_budget().0.add_option_later(Node { key, family });
     Ok(())
 }

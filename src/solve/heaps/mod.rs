@@ -5,6 +5,7 @@ mod sparse;
 
 use std::cell::RefCell;
 
+use super::survey::first_unmarked;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
 use crate::theory::Nimber;
@@ -171,7 +172,7 @@ impl HeapSweep {
         let blind = MARKED_BLINDLY.max(ceiling) / self.rule.breaks.len().max(1);
         for is_blind in [true, false] {
             for split in &self.rule.breaks {
-                if scan::first_unmarked(&marks[..ceiling]) == ceiling {
+                if first_unmarked(&marks[..ceiling]) == ceiling {
                     return (ceiling, work);
                 }
                 let (lesser, greater) = self.halves(n, split);
@@ -184,6 +185,6 @@ impl HeapSweep {
                 work += blind / 8;
             }
         }
-        (scan::first_unmarked(&marks[..ceiling]), work)
+        (first_unmarked(&marks[..ceiling]), work)
     }
 }

@@ -4,6 +4,7 @@
 //! vector, and only the rare hit leaves the loop.
 #![allow(unsafe_code)]
 
+use super::super::survey::first_unmarked;
 use super::Marks;
 
 #[derive(Clone, Copy)]
@@ -13,17 +14,6 @@ pub(super) enum Scanner {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
-}
-
-/// The least value that is not marked, or else the number of `marks`.
-#[inline]
-pub(super) fn first_unmarked(marks: &[u8]) -> usize {
-    let (words, rest) = marks.as_chunks::<8>();
-    let mut gaps = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([1; 8])).enumerate();
-    match gaps.find(|&(_, gaps)| gaps != 0) {
-        Some((index, gaps)) => 8 * index + gaps.trailing_zeros() as usize / 8,
-        None => 8 * words.len() + rest.iter().take_while(|&&mark| mark == 1).count(),
-    }
 }
 
 impl Scanner {

@@ -1,0 +1,220 @@
+//! One thread of a team: what the full and the pruned search both do.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, PoisonError};
+
+use super::super::{Batch, Expander, Key, Piece};
+use super::ledger::{Refusal, Tag, VALUES};
+use super::{Found, Halt, Shared, Tables, Task};
+use crate::diagnostic::Diagnostic;
+use crate::theory::Nimber;
+
+/// The searches recurse, and give up at this depth, which is also how they notice a cycle.
+const DEEPEST: usize = 4_000;
+const MOST_WAITING: usize = 1 << 20;
+
+pub(super) type Step<T> = Result<T, Halt>;
+
+/// 1 for each value that an option has. The one at [`VALUES`] stands for all the rest.
+pub(super) struct Marks([u8; VALUES + 1]);
+
+impl Marks {
+    #[inline(always)]
+    pub fn new() -> Marks {
+        Marks([0; VALUES + 1])
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, value: Nimber) {
+        self.0[value.min(VALUES as Nimber) as usize] = 1;
+    }
+
+    /// Marks the first `pieces` as long as each is a whole option with a value in its cell, and counts them.
+    #[inline(always)]
+    fn add_whole(&mut self, pieces: &[Piece], cells: &[u8]) -> usize {
+        let mut count = 0;
+        while count < pieces.len().min(cells.len()) && cells[count] != 0 && pieces[count].is_last() {
+            self.0[usize::from(cells[count] - 1)] = 1;
+            count += 1;
+        }
+        count
+    }
+
+    #[inline(always)]
+    pub fn has(&self, value: u8) -> bool {
+        self.0[usize::from(value)] == 1
+    }
+
+    #[inline]
+    pub fn mex(&self) -> Step<u8> {
+        let mex = super::super::survey::first_unmarked(&self.0);
+        if mex < VALUES { Ok(mex as u8) } else { Err(Halt::OutOfReach) }
+    }
+
+    /// The values below 8, as bits.
+    pub fn small(&self) -> u8 {
+        self.0[..8].iter().rfold(0, |bits, mark| bits << 1 | mark)
+    }
+}
+
+/// An option with parts that had no value when it was met.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    /// Where those are among the worker's parts.
+    pub start: u32,
+    pub end: u32,
+    /// The xor of the others.
+    pub shift: Nimber,
+    /// For the pruned search.
+    pub cost: u64,
+}
+
+pub(super) struct Worker<'a, E> {
+    pub rules: E,
+    pub shared: &'a Shared<'a>,
+    pub tables: Arc<Tables>,
+    /// 0 for the thread that asked.
+    pub number: usize,
+    /// Two stacks, shared by all the positions on the path.
+    pub options: Vec<Waiting>,
+    pub parts: Vec<Key>,
+    /// The open positions, each with the value that it is being asked about, if it is.
+    pub path: Vec<(Key, Option<u8>)>,
+    /// How many more positions it may expand.
+    pub left: u64,
+    /// The entries that the ledger has not been told of. To count each would make the threads wait for one another.
+    uncounted: usize,
+    hashes: [u64; Batch::LARGEST],
+    cells: [u8; Batch::LARGEST],
+}
+
+impl<'a, E: Expander> Worker<'a, E> {
+    pub fn new(rules: E, shared: &'a Shared<'a>, number: usize, most: u64) -> Self {
+        let tables = shared.tables.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let (options, parts, path, uncounted) = Default::default();
+        Worker {
+            rules,
+            shared,
+            tables,
+            number,
+            options,
+            parts,
+            path,
+            left: most,
+            uncounted,
+            hashes: [0; Batch::LARGEST],
+            cells: [0; Batch::LARGEST],
+        }
+    }
+
+    pub fn search(mut self, root: Key) -> Step<Found> {
+        let found = match self.shared.task {
+            Task::Full => self.full_value(root).map(Some),
+            Task::Pruned { is_value_wanted, .. } => self.ask(root, (!is_value_wanted).then_some(0)),
+        };
+        self.count();
+        found.map(|value| value.map(Nimber::from))
+    }
+
+    fn failure(&self, error: Diagnostic) -> Halt {
+        Halt::Failed(error, self.path[self.path.len().saturating_sub(3)..].iter().map(|open| open.0).collect())
+    }
+
+    /// Runs the rules of the last position on the path. Marks the options that have a value, and stacks the others.
+    /// It may stop once one has the value `enough`.
+    #[inline(always)]
+    pub fn survey(&mut self, key: Key, marks: &mut Marks, (batch, enough): (usize, Option<u8>)) -> Step<()> {
+        self.left = self.left.checked_sub(1).ok_or(Halt::Spent)?;
+        if self.shared.is_refusing.load(Relaxed) {
+            self.rebuild()?;
+        }
+        if self.shared.is_over.load(Relaxed) {
+            return Err(Halt::Spent);
+        }
+        let Worker { rules, options, parts, hashes, cells, .. } = self;
+        let (ledger, mut option) = (&self.tables.ledger, (0, parts.len()));
+        let mut take = |pieces: &[Piece]| {
+            ledger.glance(pieces, hashes, cells);
+            let (mut shift, mut start) = option;
+            let mut at = 0;
+            while at < pieces.len() {
+                if shift == 0 && parts.len() == start {
+                    at += marks.add_whole(&pieces[at..], &cells[at..]);
+                }
+                let Some(piece) = pieces.get(at) else { break };
+                let tag = Tag { hash: hashes[at], high: piece.key.high };
+                let stored = || cells[at].checked_sub(1).or_else(|| ledger.get(tag)).map(Nimber::from);
+                match piece.as_heap().or_else(stored) {
+                    Some(value) => shift ^= value,
+                    None => parts.push(piece.key),
+                }
+                at += 1;
+                if piece.is_last() && parts.len() == start {
+                    marks.add(std::mem::take(&mut shift));
+                } else if piece.is_last() {
+                    options.push(Waiting { start: start as u32, end: parts.len() as u32, shift, cost: 0 });
+                    (shift, start) = (0, parts.len());
+                }
+            }
+            option = (shift, start);
+            parts.len() <= MOST_WAITING && !enough.is_some_and(|value| marks.has(value))
+        };
+        let expanded = rules.expand(key, batch, &mut take).and_then(|()| rules.budget().tick(8));
+        expanded.map_err(|error| self.failure(error))?;
+        if self.parts.len() > MOST_WAITING || self.path.len() > DEEPEST { Err(Halt::OutOfReach) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn enter(&mut self, tag: Tag, value: u8) -> Step<()> {
+        loop {
+            match self.tables.ledger.insert(tag, value) {
+                Ok(is_new) => break self.uncounted += usize::from(is_new),
+                Err(refusal) => self.refuse(refusal),
+            }
+            self.rebuild()?;
+        }
+        if self.uncounted > self.tables.ledger.slots() >> 10 {
+            self.count();
+        }
+        Ok(())
+    }
+
+    fn count(&mut self) {
+        let positions = &self.rules.budget().positions;
+        positions.set(positions.get() + self.uncounted as u64);
+        if self.tables.ledger.count(std::mem::take(&mut self.uncounted)) {
+            self.refuse(Refusal::Full);
+        }
+    }
+
+    fn refuse(&self, refusal: Refusal) {
+        *self.shared.refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(refusal);
+        self.shared.is_refusing.store(true, Relaxed);
+    }
+
+    /// Lets go of the tables until they have been rebuilt, which falls to the first thread that gets here.
+    #[cold]
+    fn rebuild(&mut self) -> Step<()> {
+        self.count();
+        self.tables = self.shared.stand_in.clone();
+        let mut current = self.shared.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        while self.shared.is_refusing.load(Relaxed) {
+            let budget = self.rules.budget();
+            let Some(tables) = Arc::get_mut(&mut current) else {
+                // Another thread may be deep in a rule, so the limits must be heeded meanwhile.
+                std::thread::yield_now();
+                budget.heed().map_err(|error| self.failure(error))?;
+                continue;
+            };
+            let refusal = *self.shared.refusal.lock().unwrap_or_else(PoisonError::into_inner);
+            let rebuilt =
+                tables.ledger.rebuilt(refusal.unwrap_or(Refusal::Full), budget).map(|new| tables.ledger = new);
+            let fitted =
+                rebuilt.and_then(|()| if self.shared.task == Task::Full { Ok(()) } else { tables.fit_denials(budget) });
+            fitted.map_err(|error| self.failure(error))?;
+            self.shared.is_refusing.store(false, Relaxed);
+        }
+        self.tables = current.clone();
+        Ok(())
+    }
+}
