@@ -20,6 +20,8 @@ mod check;
 mod cli;
 mod diagnostic;
 mod engine;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod ir;
 mod limits;
 #[cfg(feature = "native")]
