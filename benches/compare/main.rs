@@ -21,6 +21,7 @@ const SECTIONS: &[Section] = &[
     ("growth", workloads::growth),
     ("octal", peers::octal),
     ("boards", peers::boards),
+    ("pruning", peers::pruning),
 ];
 
 fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {

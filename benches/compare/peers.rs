@@ -81,28 +81,55 @@ pub fn octal() -> Outcome {
     Ok(())
 }
 
+/// Our best run of a `script` on so many `threads`.
+fn scripted(script: &str, threads: usize) -> Outcome<Measurement> {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("script");
+    std::fs::write(&path, script)?;
+    Ok(measure::best_reading(
+        &mut grundy(["--threads", &threads.to_string(), "-f", "benches/workloads.game"]),
+        Some(&path),
+        3,
+    )?)
+}
+
 pub fn boards() -> Outcome {
     if !is_installed("igsolve") {
         return Ok(());
     }
-    println!("| Board | igsolve s | grundy s | Time | igsolve MB | grundy MB |\n|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Board | igsolve s | 1 thread s | Time | 2 threads s | Time | Gain | igsolve MB | grundy MB |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+    );
     for (game, rows, columns) in [("chomp", "12", "12"), ("cram", "5", "7"), ("cram", "5", "8"), ("cram", "4", "11")] {
         let method: &[&str] = if game == "chomp" { &["-m", "def"] } else { &["-m", "br-asp-set", "--tt", "hash-map"] };
-        let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 2)?;
+        let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 3)?;
+        print!("| {game} {rows}×{columns} | {:.2} |", theirs.seconds);
         let question = format!("grundy({game}({rows}, {columns}))");
-        let Ok(ours) = measure::best(&mut grundy([question.as_str(), "--timeout", "120"]), 2) else {
-            println!(
-                "| {game} {rows}×{columns} | {:.2} | no answer in 120 | | {:.0} | |",
-                theirs.seconds, theirs.megabytes
-            );
-            continue;
-        };
-        agree(game, &ours.output, after(&theirs.output, "initial position:"))?;
-        let ratio = ours.seconds / theirs.seconds;
+        let [one, two] = [scripted(&question, 1)?, scripted(&question, 2)?];
+        for ours in [&one, &two] {
+            agree(game, &ours.output, after(&theirs.output, "initial position:"))?;
+            print!(" {:.2} | {:.2}× |", ours.seconds, ours.seconds / theirs.seconds);
+        }
         println!(
-            "| {game} {rows}×{columns} | {:.2} | {:.2} | {ratio:.2}× | {:.0} | {:.0} |",
-            theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes
+            " {:.2}× | {:.0} | {:.0} |",
+            one.seconds / two.seconds,
+            theirs.megabytes,
+            one.megabytes.max(two.megabytes)
         );
+    }
+    Ok(())
+}
+
+/// The solver's own choice beside each search, at sizes that the worse one can finish.
+pub fn pruning() -> Outcome {
+    println!("| Game | Full s | Pruned s | Its own choice s | Beside the better |\n|---|--:|--:|--:|--:|");
+    let positions =
+        ["chomp(10, 10)", "cram(5, 6)", "cram(3, 11)", "node_kayles(grid_graph(3, 16))", "dominoes(rect(4, 6))"];
+    for position in positions {
+        let run = |choice: &str| scripted(&format!("set pruning {choice}\ngrundy({position})"), 1);
+        let [full, pruned, own] = [run("never")?, run("always")?, run("auto")?];
+        agree(position, &pruned.output, &full.output).and(agree(position, &own.output, &full.output))?;
+        let ratio = own.seconds / full.seconds.min(pruned.seconds);
+        println!("| `{position}` | {:.2} | {:.2} | {:.2} | {ratio:.2}× |", full.seconds, pruned.seconds, own.seconds);
     }
     Ok(())
 }

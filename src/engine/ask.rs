@@ -114,14 +114,78 @@ impl Engine {
         self.answer_ints_by_table(ask, game, args)
     }
 
+    /// The first `answers` along a line of arguments, as far as a sweep has them. Returns how many those are.
+    #[cfg(feature = "native")]
+    pub(super) fn answers_along(
+        &self,
+        ask: Ask,
+        game: GameId,
+        (start, step): (&[i64], &[i64]),
+        answers: &mut [i64],
+    ) -> usize {
+        use super::shapes::Shape;
+
+        #[inline(always)]
+        fn fill(
+            answers: &mut [i64],
+            [mut at, step]: [[i64; 2]; 2],
+            known: impl Fn([usize; 2]) -> Option<i64>,
+        ) -> usize {
+            for count in 0..answers.len() {
+                let Some(answer) = (at[0] | at[1] >= 0).then(|| known([at[0] as usize, at[1] as usize])).flatten()
+                else {
+                    return count;
+                };
+                (answers[count], at) = (answer, [at[0].wrapping_add(step[0]), at[1].wrapping_add(step[1])]);
+            }
+            answers.len()
+        }
+
+        let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) else { return 0 };
+        let (family, mut line, mut count) = (self.family(*family), [[0; 2]; 2], 0);
+        for ((&start, &step), &fixed) in start.iter().zip(step).zip(fixed) {
+            match fixed {
+                Some(value) if (value, 0) == (start, step) => {}
+                None if count < 2 => (line[0][count], line[1][count], count) = (start, step, count + 1),
+                _ => return 0,
+            }
+        }
+        match (&family.shape, &family.outcomes.swept) {
+            (Shape::Stencil(sweep), _) if line[1] == [0, 1] && line[0][0] | line[0][1] >= 0 => {
+                let (by_value, mut count): ([i64; 8], _) =
+                    (std::array::from_fn(|value| from_nimber(ask, value as Nimber)), 0);
+                while let Some(values) =
+                    sweep.row_from(line[0][0] as usize, line[0][1] as usize + count).filter(|_| count < answers.len())
+                {
+                    answers[count..]
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(answer, &value)| *answer = by_value[usize::from(value & 7)]);
+                    count = answers.len().min(count + values.len());
+                }
+                count
+            }
+            (Shape::Stencil(sweep), _) => {
+                fill(answers, line, |[row, column]| Some(from_nimber(ask, sweep.known(row, column)?)))
+            }
+            (Shape::Heap(sweep), _) => fill(answers, line, |[heap, _]| Some(from_nimber(ask, sweep.known(heap)?))),
+            (_, Some(swept)) if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) => {
+                fill(answers, line, |[at, _]| {
+                    Some(from_outcome(ask, swept.outcome(solve::Key::of_natural(at as i64))?))
+                })
+            }
+            _ => 0,
+        }
+    }
+
     #[inline(never)]
     fn answer_ints_by_table(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
         if let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) {
             let (mut state, mut count, mut is_same) = ([0; 8], 0, args.len() <= 8);
-            for (&arg, fixed) in args.iter().zip(fixed).take(8) {
-                match fixed {
-                    Some(value) => is_same &= *value == arg,
-                    None => (state[count], count) = (arg, count + 1),
+            for index in 0..args.len().min(8) {
+                match fixed[index] {
+                    Some(value) => is_same &= value == args[index],
+                    None => (state[count], count) = (args[index], count + 1),
                 }
             }
             let (family, table) = (*family, self.store.table(*family));
@@ -146,7 +210,7 @@ impl Engine {
             game.requires_nothing_of_state() && (game.hints.is_empty() || !self.uses_hints())
         };
         if let Some(game) = self.program.game(id).filter(is_simple).filter(|_| !self.methods.plain).cloned() {
-            let fixed = args.iter().zip(&game.fixed).map(|(&arg, is_fixed)| is_fixed.then_some(arg)).collect();
+            let fixed = std::array::from_fn(|index| args.get(index).copied().filter(|_| game.fixed[index]));
             let family = self.family_of(&game, &part.args);
             self.families.shortcuts.resize_with(self.program.len(), || None);
             self.families.shortcuts[id as usize] =

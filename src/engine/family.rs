@@ -58,8 +58,8 @@ impl Family {
 
 /// The family that the last question about a game of scalars was in.
 pub(super) struct Shortcut {
-    /// For each parameter, its value if it is fixed.
-    pub fixed: SmallVec<[Option<i64>; 4]>,
+    /// For each of the first parameters, its value if it is fixed.
+    pub fixed: [Option<i64>; 8],
     pub has_fixed: bool,
     pub family: FamilyId,
 }

@@ -55,7 +55,7 @@ impl Expander for KeyedRules<'_> {
 
     #[inline]
     fn size(&self, key: Key) -> usize {
-        self.keys.layout.size(key).unwrap_or_else(|| key.with_bytes(&self.keys.interner(), <[u8]>::len))
+        self.keys.layout.size(key)
     }
 }
 

@@ -3,15 +3,43 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::{Engine, Visit};
 use crate::diagnostic::Result;
-use crate::solve::{FamilyId, Layout, Node};
+use crate::solve::{Batch, FamilyId, Key, Layout, Node, Piece};
 use crate::value::pack::{Unpacker, pack_part, pack_size};
-use crate::value::{GameId, Part, Position};
+use crate::value::{GameId, Part, Position, ones};
 
 /// Piece numbers, ascending.
 type Multiset = Vec<u32>;
+
+/// A multiset of small numbers as bits: its item `i` is the bit `i + item`.
+fn staircase(pieces: &[u32]) -> Option<u128> {
+    (0..).zip(pieces).try_fold(0, |bits, (index, piece)| Some(bits | 1u128.checked_shl(index + piece)?))
+}
+
+/// A [`staircase`] that is ready to take more items.
+struct Stairs {
+    bits: u128,
+    /// For each number, the bit that it would be given.
+    places: SmallVec<[u8; 128]>,
+}
+
+impl Stairs {
+    fn new(pieces: &[u32]) -> Option<Stairs> {
+        staircase(pieces).map(|bits| Stairs { bits, places: ones(!bits).map(|bit| bit as u8).collect() })
+    }
+
+    /// The greatest goes in first, which moves none of the lesser ones' places.
+    #[inline]
+    fn with(&self, more: &[u32]) -> Option<u128> {
+        more.iter().try_rfold(self.bits, |bits, &piece| {
+            let place = *self.places.get(piece as usize).filter(|_| bits >> 127 == 0)?;
+            Some(bits + (bits >> place << place) + (1 << place))
+        })
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Pieces {
@@ -41,13 +69,19 @@ impl Engine {
         Ok(pieces)
     }
 
-    fn multiset_node(&mut self, family: FamilyId, pieces: &[u32], bytes: &mut Vec<u8>) -> Result<Node> {
-        bytes.clear();
-        pieces.iter().for_each(|&piece| pack_size(piece.into(), bytes));
-        self.store.node_of_bytes(family, bytes, &self.budget)
+    fn multiset_node(&mut self, family: FamilyId, pieces: &[u32]) -> Result<Node> {
+        if let Some(key) = staircase(pieces).and_then(Key::of_bits) {
+            return Ok(Node { key, family });
+        }
+        let mut bytes = Vec::with_capacity(2 * pieces.len());
+        pieces.iter().for_each(|&piece| pack_size(piece.into(), &mut bytes));
+        self.store.node_of_bytes(family, &bytes, &self.budget)
     }
 
     fn multiset_of(&self, node: Node) -> Multiset {
+        if let Some(bits) = node.key.as_bits() {
+            return ones(bits).zip(0..).map(|(bit, index)| bit - index).collect();
+        }
         node.key.with_bytes(&self.store.table(node.family).interner, |bytes| {
             let mut unpacker = Unpacker { bytes, games: &|id| self.program.signature(id).clone() };
             std::iter::from_fn(|| (!unpacker.bytes.is_empty()).then(|| unpacker.size() as u32)).collect()
@@ -62,7 +96,7 @@ impl Engine {
         };
         self.pieces.family = Some(family);
         let pieces = self.multiset(inner, chain)?;
-        self.multiset_node(family, &pieces, &mut Vec::new())
+        self.multiset_node(family, &pieces)
     }
 
     pub(super) fn misere_part(&self, node: Node) -> Result<Part> {
@@ -87,20 +121,26 @@ impl Engine {
             // The player who cannot move claims the win, which leaves `zero`.
             self.store.survey.end_option();
         }
-        let (mut after, mut bytes) = (Multiset::new(), Vec::new());
-        for (index, &piece) in
-            pieces.iter().enumerate().filter(|&(index, piece)| index == 0 || pieces[index - 1] != *piece)
-        {
-            for option in self.piece_options(piece)?.iter() {
-                self.budget.tick(4 + pieces.len())?;
-                after.clone_from(&pieces);
-                after.remove(index);
-                option.iter().for_each(|&new| after.insert(after.partition_point(|&old| old < new), new));
-                let target = self.multiset_node(node.family, &after, &mut bytes)?;
-                self.store.add_part(target);
-                self.store.survey.end_option();
+        let (mut rest, mut options) = (Multiset::new(), Vec::new());
+        for index in (0..pieces.len()).filter(|&index| index == 0 || pieces[index - 1] != pieces[index]) {
+            rest.clone_from(&pieces);
+            let (moved, stairs) = (self.piece_options(rest.remove(index))?, Stairs::new(&rest));
+            self.budget.tick(moved.len() * (4 + pieces.len()))?;
+            for option in moved.iter() {
+                let key = stairs
+                    .as_ref()
+                    .and_then(|stairs| stairs.with(option))
+                    .and_then(Key::of_bits)
+                    .map(Ok)
+                    .unwrap_or_else(|| {
+                        let mut after = [&rest[..], option].concat();
+                        after.sort();
+                        self.multiset_node(node.family, &after).map(|node| node.key)
+                    });
+                options.push(Piece::state(key?, true));
             }
         }
+        options.chunks(Batch::LARGEST).for_each(|batch| self.store.add_pieces(node.family, batch));
         Ok(())
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Outcomes {
     /// If its state is one `nat`: about how far play goes, until a sweep has been tried.
     range: Option<usize>,
     is_measured: bool,
-    swept: Option<Retrograde>,
+    pub swept: Option<Retrograde>,
 }
 
 /// An endless climb ends in an overflow, long before it runs out of memory.

@@ -221,6 +221,11 @@ impl Host for Engine {
         self.answer_ints(ask, game, args)
     }
 
+    #[cfg(feature = "native")]
+    fn known_along(&self, ask: Ask, game: GameId, line: (&[i64], &[i64]), answers: &mut [i64]) -> usize {
+        self.answers_along(ask, game, line, answers)
+    }
+
     fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()> {
         self.emit_position(emit, family, position)
     }

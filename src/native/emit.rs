@@ -1,18 +1,16 @@
-//! What a move tells the solver, written into its loop: the look-up in a grid and the mark, or else the key. Also the
-//! direct calls of questions.
+//! What a move tells the solver, written into its loop: the look-up in a grid and the mark, or else the key.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
 use super::holding::Held;
 use super::translate::{Field, MEMORY, Translator};
 use super::values::LENGTH_BIT;
-use super::{Context, MOST_ASKED};
 use crate::solve::{Batch, Key, LEAST_MARKS, Piece};
-use crate::vm::code::{Action, Instr, Reg, Site};
+use crate::vm::code::{Instr, Reg};
 use crate::vm::form::Form;
 
 impl Translator<'_> {
@@ -26,16 +24,16 @@ impl Translator<'_> {
 
     /// The cell at this `index` of the grid, which must hold a value that has a mark.
     fn known(&mut self, index: Word) -> Word {
-        let offset = self.f.ins().ishl_imm_s(index, i64::from(self.width.ilog2()));
+        let offset = self.f.ins().ishl_imm_s(index, i64::from(self.grid.width.ilog2()));
         let grid = self.field(Field::Grid);
         let address = self.f.ins().iadd(grid, offset);
-        let cell = match self.width {
+        let cell = match self.grid.width {
             1 => self.f.ins().sload8(I64, MEMORY, address, 0),
             2 => self.f.ins().sload16(I64, MEMORY, address, 0),
             _ => self.f.ins().sload32(MEMORY, address, 0),
         };
         self.require_that(IntCC::SignedGreaterThan, cell, 0);
-        if self.width > 2 {
+        if self.grid.width > 2 && !self.grid.is_low {
             self.require_that(IntCC::SignedLessThan, cell, LEAST_MARKS as i64);
         }
         cell
@@ -46,8 +44,10 @@ impl Translator<'_> {
         let (marks, one, top) = (self.field(Field::Marks), self.f.ins().iconst(I8, 1), self.field(Field::Top));
         let address = self.f.ins().iadd(marks, word);
         self.f.ins().store(MEMORY, one, address, -excess);
-        let top = self.f.ins().bor(top, word);
-        self.set_field(Field::Top, top);
+        if !self.grid.is_low {
+            let top = self.f.ins().bor(top, word);
+            self.set_field(Field::Top, top);
+        }
     }
 
     /// Adds the piece with these words of a key, unless it would fill the batch.
@@ -81,19 +81,14 @@ impl Translator<'_> {
         [low, self.f.ins().bor_imm_s(high, i64::from(Key::DIRECT_HIGH))]
     }
 
-    fn hand_over(&mut self, place: usize, word: Word) {
-        self.f.ins().store(MEMORY, word, self.context, (offset_of!(Context, asked) + 8 * place) as i32);
-    }
-
     pub(super) fn emitting(&mut self, instr: Instr) -> bool {
-        let code = self.code;
-        match (instr, code.site_at(self.pc)) {
-            (Instr::MoveInt { a }, _) => {
+        match instr {
+            Instr::MoveInt { a } => {
                 let index = self.coordinate(a, Field::Rows);
                 let cell = self.known(index);
                 self.mark(cell, 1);
             }
-            (Instr::MovePair { a, b }, _) => {
+            Instr::MovePair { a, b } => {
                 let (row, column) = (self.coordinate(a, Field::Rows), self.coordinate(b, Field::Columns));
                 let columns = self.field(Field::Columns);
                 let start = self.f.ins().imul(row, columns);
@@ -101,7 +96,7 @@ impl Translator<'_> {
                 let cell = self.known(index);
                 self.mark(cell, 1);
             }
-            (Instr::SplitInt { a, b }, _) => {
+            Instr::SplitInt { a, b } => {
                 let [left, right] = [a, b]
                     .map(|part| self.coordinate(part, Field::Rows))
                     .map(|index| self.known(index))
@@ -109,37 +104,21 @@ impl Translator<'_> {
                 let value = self.f.ins().bxor(left, right);
                 self.mark(value, 0);
             }
-            (Instr::KeyValue { x, is_last }, _) => {
+            Instr::KeyValue { x, is_last } => {
                 let Some(state) = self.held(x) else { return false };
                 let key = self.key(state);
                 self.add_piece(key, is_last);
             }
-            (Instr::KeyNatural { a }, _) => {
+            Instr::KeyNatural { a } => {
                 let key = [self.get(a), self.number(Key::DIRECT_HIGH.into())];
                 self.require_that(IntCC::SignedGreaterThanOrEqual, key[0], 0);
                 self.add_piece(key, true);
             }
-            (Instr::KeyEnd, _) => {
+            Instr::KeyEnd => {
                 let none = self.number(0);
                 self.add_piece([none; 2], true);
             }
-            (_, Some(site @ &Site { action: Action::AskInts(ask, game), .. })) if site.ints.len() <= MOST_ASKED => {
-                let fields = [
-                    (offset_of!(Context, question), I8, ask as i64),
-                    (offset_of!(Context, game), I32, game.into()),
-                    (offset_of!(Context, count), I64, site.ints.len() as i64),
-                ];
-                for (offset, width, value) in fields {
-                    let word = self.f.ins().iconst(width, value);
-                    self.f.ins().store(MEMORY, word, self.context, offset as i32);
-                }
-                for (place, &register) in site.ints.iter().enumerate() {
-                    let arg = self.get(register);
-                    self.hand_over(place, arg);
-                }
-                let answer = self.help(offset_of!(Context, ask));
-                self.set(site.result, answer);
-            }
+            Instr::Site { site } => return self.question(site as usize),
             _ => return false,
         }
         self.done()

@@ -138,6 +138,7 @@ impl Translator<'_> {
         let words = [self.f.ins().extractlane(halves, 0), self.f.ins().extractlane(halves, 1), last];
         self.set_words(v, &words);
         self.go(to as usize);
+        self.cold_until = to as usize;
         true
     }
 }

@@ -15,10 +15,20 @@ const SMALL: i64 = 1 << 30;
 /// How often code is translated, at most, because its guesses keep failing.
 const GENERATIONS: usize = 5;
 
+#[derive(Clone, Copy)]
+pub(super) struct GridKind {
+    /// The bytes of a cell.
+    pub width: usize,
+    /// Whether its values are so small that every one of them is taken to be marked when the marks are cleared.
+    pub is_low: bool,
+}
+
 pub(super) struct Machine {
     pub entry: Entry,
     /// Where it can be entered.
     pub starts: Vec<usize>,
+    /// The sites that have a forecast.
+    pub questions: Vec<usize>,
     pub holding: Holding,
     pub module: Mutex<Option<JITModule>>,
 }
@@ -33,9 +43,9 @@ impl Drop for Machine {
 }
 
 pub(super) struct Translations {
-    /// In each generation, for each width of a grid's cells, with any parameters and with small ones. `None` if the
+    /// In each generation, for each kind of grid, with any parameters and with small ones. `None` if the
     /// platform has no back end or no executable memory.
-    machines: [[OnceLock<Option<Box<Machine>>>; 6]; GENERATIONS],
+    machines: [[OnceLock<Option<Box<Machine>>>; 12]; GENERATIONS],
     generation: AtomicUsize,
     /// The runs that this generation has had to leave to the interpreter.
     misses: AtomicUsize,
@@ -54,16 +64,17 @@ impl Translations {
         code.translations.get_or_init(new).downcast_ref()
     }
 
-    /// The machine for `frame`, on grid cells of this `width`.
+    /// The machine for `frame`, on a `grid` of this kind.
     #[inline(always)]
-    pub fn machine(&self, frame: &Frame, width: usize) -> Option<&Machine> {
+    pub fn machine(&self, frame: &Frame, grid: GridKind) -> Option<&Machine> {
         // No instruction writes to a parameter, so this is the same at every entry to one run.
         let is_small = frame.ints[..frame.code.scalar_params].iter().all(|param| (0..=SMALL).contains(param));
-        let slot = &self.machines[self.generation.load(Relaxed)][width / 2 + 3 * usize::from(is_small)];
+        let slot = &self.machines[self.generation.load(Relaxed)]
+            [grid.width / 2 + 3 * usize::from(is_small) + 6 * usize::from(grid.is_low)];
         let translated = || {
             let params = if is_small { (0, SMALL.into()) } else { (i64::MIN.into(), i64::MAX.into()) };
             let plan = Holding::plan(frame, |register| self.refused[register as usize].load(Relaxed));
-            translate::translate(&frame.code, frame.pc, width, params, plan).map(Box::new)
+            translate::translate(&frame.code, frame.pc, grid, params, plan).map(Box::new)
         };
         slot.get_or_init(|| translate::is_possible(&frame.code).then(translated).flatten()).as_deref()
     }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod emit;
+mod forecast;
 mod holding;
 mod lanes;
 mod machine;
@@ -13,15 +14,16 @@ mod scalar;
 mod translate;
 mod values;
 
+use forecast::Forecast;
 use holding::Holding;
-use machine::Translations;
+use machine::{GridKind, Translations};
 
-use crate::builtin::{Arith, Ask, Unary};
+use crate::builtin::{Arith, Unary};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::runtime::integer::{try_arith, try_unary};
-use crate::solve::Batch;
 use crate::solve::grid::Cells;
-use crate::value::{GameId, Value, bitboard};
+use crate::solve::{Batch, Cell};
+use crate::value::{Value, bitboard};
 use crate::vm::code::{Instr, Reg};
 use crate::vm::{Exit, Frame, Host};
 
@@ -29,7 +31,9 @@ use crate::vm::{Exit, Frame, Host};
 const FUEL: i64 = 1 << 14;
 /// A translation costs about as much as this share of the heat that earns it, in runs by the interpreter.
 const HEAT_PER_MISS: u32 = 300;
-const MOST_ASKED: usize = 8;
+/// While every cell is below this, it costs less to clear all their marks than to keep track of the greatest.
+const LOW: Cell = 512;
+
 /// What a helper gives in place of a result.
 const FAILED: i64 = i64::MIN;
 
@@ -44,14 +48,14 @@ struct Context {
     /// The grid of the frame's family, which does not change while rules run; the extent is 0 if there is none.
     grid: *const u8,
     extent: [usize; 2],
-    /// The bitwise or of the values that machine code has marked.
+    /// At least the bitwise or of the values that machine code has marked.
     top: usize,
     fuel: i64,
-    /// The arguments of a helper; and for a question, how many there are, of which game, and what is asked.
-    asked: [i64; MOST_ASKED],
-    count: usize,
-    game: GameId,
-    question: Ask,
+    /// Where a helper puts the second word of its result.
+    spare: u64,
+    /// One for each of the machine's questions, and the one that a helper is to answer.
+    forecasts: *mut Forecast,
+    asking: *mut Forecast,
     step: unsafe extern "C" fn(*mut Context, i64) -> i64,
     poll: unsafe extern "C" fn(*mut Context, i64) -> i64,
     ask: unsafe extern "C" fn(*mut Context, i64) -> i64,
@@ -70,12 +74,17 @@ type Entry = unsafe extern "C" fn(*mut Context, i64) -> i64;
 /// then stands.
 #[inline]
 pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exit>> {
-    let (mut cells, mut width, mut extent, mut marks) = (std::ptr::null(), 1, [0; 2], std::ptr::null_mut());
+    let (mut cells, mut extent, mut marks, mut top) = (std::ptr::null(), [0; 2], std::ptr::null_mut(), 0);
+    let mut kind = GridKind { width: 1, is_low: true };
     if frame.code.uses_grid {
         let store = host.store_and_budget().0;
         marks = store.survey.marks_mut().as_mut_ptr();
         let grid = &store.table(frame.family).grid;
-        (width, extent) = (grid.cells.width(), [grid.extent[0], grid.extent[1]]);
+        kind = GridKind { width: grid.cells.width(), is_low: grid.top < LOW };
+        (extent, top) = (
+            [grid.extent[0], grid.extent[1]],
+            if kind.is_low { (grid.top as usize + 1).next_power_of_two() - 1 } else { 0 },
+        );
         cells = match &grid.cells {
             Cells::Narrow(cells) => cells.as_ptr().cast(),
             Cells::Middle(cells) => cells.as_ptr().cast(),
@@ -85,13 +94,16 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
     // SAFETY: the frame keeps its code alive, and is never given another.
     let code = unsafe { &*std::sync::Arc::as_ptr(&frame.code) };
     let translations = Translations::of(code)?;
-    let machine = translations.machine(frame, width)?;
+    let machine = translations.machine(frame, kind)?;
     let is_start = machine.starts.contains(&frame.pc).then_some(()).ok_or(None);
     if let Err(misfit) = is_start.and_then(|()| machine.holding.enter(frame).map_err(Some)) {
         translations.miss(misfit, (host.hot() / HEAT_PER_MISS) as usize);
         return None;
     }
-    let start = frame.pc as i64;
+    let (start, mut forecasts) = (frame.pc as i64, Vec::new());
+    if !machine.questions.is_empty() {
+        forecasts.extend(machine.questions.iter().filter_map(|&site| Forecast::new(&code.sites[site])));
+    }
     let mut context = Context {
         ints: frame.ints.as_mut_ptr(),
         values: frame.values.as_mut_ptr(),
@@ -99,12 +111,11 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         marks,
         grid: cells,
         extent,
-        top: 0,
+        top,
         fuel: FUEL,
-        asked: [0; MOST_ASKED],
-        count: 0,
-        game: 0,
-        question: Ask::Grundy,
+        spare: 0,
+        forecasts: forecasts.as_mut_ptr(),
+        asking: std::ptr::null_mut(),
         step: step::<H>,
         poll: poll::<H>,
         ask: ask::<H>,
@@ -114,8 +125,8 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         error: None,
         misfit: None,
     };
-    // SAFETY: the code was translated from this frame's bytecode for this cell width, and is entered at one of its
-    // starts. It touches only that bytecode's registers, and if the bytecode says that it uses them, the pieces below
+    // SAFETY: the code was translated from this frame's bytecode for this kind of grid, and is entered at one of its
+    // starts. It touches only that bytecode's registers, its forecasts, and if the bytecode says that it uses them, the pieces below
     // the batch's size, grid cells within the extent, and marks below their least length. Nothing else uses the frame
     // or the host until it returns.
     let end = unsafe { (machine.entry)(&raw mut context, start) };
@@ -181,8 +192,8 @@ unsafe extern "C" fn poll<H: Host>(context: *mut Context, pc: i64) -> i64 {
 
 /// Answers the question that the context holds.
 unsafe extern "C" fn ask<H: Host>(context: *mut Context, pc: i64) -> i64 {
-    let work =
-        |_: &mut Frame, host: &mut H, own: &mut Context| host.ask_ints(own.question, own.game, &own.asked[..own.count]);
+    // SAFETY: machine code has just pointed it at one of the run's forecasts.
+    let work = |_: &mut Frame, host: &mut H, own: &mut Context| unsafe { (*own.asking).answer(host) };
     // SAFETY: as for `step`.
     unsafe { assist(context, pc, work) }
 }

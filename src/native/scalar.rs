@@ -7,17 +7,66 @@ use super::FAILED;
 use super::translate::Translator;
 use crate::builtin::{Arith, Unary};
 use crate::vm::bounds::{combine, fits};
-use crate::vm::code::{Instr, Reg};
+use crate::vm::code::{Code, Instr, Reg};
+
+/// How many rounds of a tight loop are paid for at once.
+const STRIP: i64 = 1 << 11;
+
+/// The counters of the loops that do nothing but look moves up in a grid. There, to count fuel would be much of the work.
+pub(super) fn tight_loops(code: &Code) -> impl Iterator<Item = Reg> + '_ {
+    code.instrs.iter().enumerate().filter_map(|(pc, &instr)| {
+        let (Instr::CountUp { d, to, .. } | Instr::CountDown { d, to, .. }) = instr else { return None };
+        let is_move = |at: usize| {
+            matches!(code.instrs[at], Instr::MoveInt { .. } | Instr::MovePair { .. } | Instr::SplitInt { .. })
+        };
+        let is_simple =
+            |at: usize| code.touched_values(at).0.is_empty() && code.successors(at).iter().all(|&next| next > at);
+        ((to as usize..pc).any(is_move) && (to as usize..pc).all(is_simple)).then_some(d)
+    })
+}
 
 impl Translator<'_> {
+    /// Moves the counter `d` one `step` toward its `last` value and jumps, or falls through.
+    fn count(&mut self, d: Reg, last: Reg, step: i64, to: u32) {
+        let before = if step == 1 { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+        let (counter, last, strip) = (self.get(d), self.get(last), self.strips.get(&d).copied());
+        let after = self.f.ins().iadd_imm_s(counter, step);
+        // Counting down is counting the complement up.
+        let rising = if step == 1 { counter } else { self.f.ins().bnot(counter) };
+        if let Some(strip) = strip {
+            let (end, next_strip) = (self.f.use_var(strip), self.f.create_block());
+            let is_within = self.f.ins().icmp(IntCC::SignedLessThan, rising, end);
+            self.unless(is_within, next_strip);
+            self.set(d, after);
+            self.f.def_var(strip, end);
+            self.go(to as usize);
+            self.f.switch_to_block(next_strip);
+        }
+        let has_more = self.f.ins().icmp(before, counter, last);
+        self.unless(has_more, self.blocks[self.pc + 1]);
+        self.set(d, after);
+        let Some(strip) = strip else { return self.repeat(to) };
+        let (left, most) = (
+            if step == 1 { self.f.ins().isub(last, counter) } else { self.f.ins().isub(counter, last) },
+            self.number(STRIP),
+        );
+        let rounds = self.f.ins().umin(left, most);
+        let end = self.f.ins().iadd(rising, rounds);
+        self.f.def_var(strip, end);
+        self.repeat_for(to, rounds);
+    }
+
     pub(super) fn control(&mut self, instr: Instr) -> bool {
         let next = self.blocks[self.pc + 1];
         let (condition, a, b, to) = match instr {
             Instr::JumpEqual { a, b, to } => (IntCC::Equal, a, b, to),
             Instr::JumpUnequal { a, b, to } => (IntCC::NotEqual, a, b, to),
-            Instr::JumpLess { a, b, to } | Instr::CountUp { d: a, a: b, to } => (IntCC::SignedLessThan, a, b, to),
+            Instr::JumpLess { a, b, to } => (IntCC::SignedLessThan, a, b, to),
             Instr::JumpAtMost { a, b, to } => (IntCC::SignedLessThanOrEqual, a, b, to),
-            Instr::CountDown { d, a, to } => (IntCC::SignedGreaterThan, d, a, to),
+            Instr::CountUp { d, a, to } | Instr::CountDown { d, a, to } => {
+                self.count(d, a, if matches!(instr, Instr::CountUp { .. }) { 1 } else { -1 }, to);
+                return true;
+            }
             Instr::Jump { to } => {
                 self.go(to as usize);
                 return true;
@@ -41,13 +90,7 @@ impl Translator<'_> {
         let (left, right) = (self.get(a), self.get(b));
         let holds = self.f.ins().icmp(condition, left, right);
         self.unless(holds, next);
-        if let Instr::CountUp { .. } | Instr::CountDown { .. } = instr {
-            let counter = self.f.ins().iadd_imm_s(left, if condition == IntCC::SignedLessThan { 1 } else { -1 });
-            self.set(a, counter);
-            self.repeat(to);
-        } else {
-            self.go(to as usize);
-        }
+        self.go(to as usize);
         true
     }
 

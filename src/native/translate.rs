@@ -13,7 +13,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 
 use super::holding::{Holding, Usage};
-use super::machine::Machine;
+use super::machine::{GridKind, Machine};
 use super::{Context, Entry, FAILED, FUEL};
 use crate::vm::Code;
 use crate::vm::bounds::Bounds;
@@ -45,15 +45,18 @@ const _: () = assert!(
 pub(super) struct Translator<'a> {
     pub f: FunctionBuilder<'a>,
     pub code: &'a Code,
-    /// The bytes of a grid cell.
-    pub width: usize,
+    pub grid: GridKind,
     pub context: Word,
     /// The context's first fields, by [`Field`].
     fields: [Variable; 9],
     /// Whether the blocks that are being made are off the common path.
     is_cold: bool,
+    /// The instructions before this one are.
+    pub cold_until: usize,
     /// The integer registers that are not constants.
     variables: HashMap<Reg, Variable>,
+    /// For the counter of each loop that goes in strips: where the strip ends, or `i64::MIN` if none has begun.
+    pub strips: HashMap<Reg, Variable>,
     pub bounds: Vec<Bounds>,
     pub holding: &'a Holding,
     usage: &'a Usage,
@@ -70,11 +73,11 @@ pub(super) fn is_possible(code: &Code) -> bool {
     code.instrs.len() <= LONGEST && cfg!(all(target_pointer_width = "64", target_endian = "little"))
 }
 
-/// Machine code for `code` on grid cells of this `width` and `params` within these bounds, which can also be entered at `hot`.
+/// Machine code for `code` on a `grid` of this kind and `params` within these bounds, which can also be entered at `hot`.
 pub(super) fn translate(
     code: &Code,
     hot: usize,
-    width: usize,
+    grid: GridKind,
     params: Bounds,
     (holding, usage): (Holding, Usage),
 ) -> Option<Machine> {
@@ -99,7 +102,7 @@ pub(super) fn translate(
     let starts: Vec<usize> = resumes.chain([0, hot]).collect::<BTreeSet<usize>>().into_iter().collect();
     let mut f = FunctionBuilder::new(&mut unit.func, &mut scratch);
     let signatures = [2, 3].map(|count| f.import_signature(signature(count)));
-    let mut translator = Translator::begin(f, code, width, signatures, &starts, (&holding, &usage));
+    let mut translator = Translator::begin(f, code, grid, signatures, &starts, (&holding, &usage));
     translator.bounds = code.bounds(params);
     (0..code.instrs.len()).for_each(|pc| translator.instruction(pc));
     translator.f.seal_all_blocks();
@@ -111,14 +114,20 @@ pub(super) fn translate(
     module.finalize_definitions().ok()?;
     // SAFETY: the function was declared with two words to one, in the platform's own calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
-    Some(Machine { entry, starts, holding, module: Mutex::new(Some(module)) })
+    Some(Machine {
+        entry,
+        starts,
+        questions: super::Forecast::sites(code).collect(),
+        holding,
+        module: Mutex::new(Some(module)),
+    })
 }
 
 impl<'a> Translator<'a> {
     fn begin(
         mut f: FunctionBuilder<'a>,
         code: &'a Code,
-        width: usize,
+        grid: GridKind,
         signatures: [SigRef; 2],
         starts: &[usize],
         (holding, usage): (&'a Holding, &'a Usage),
@@ -129,16 +138,19 @@ impl<'a> Translator<'a> {
         let (context, start) = (f.block_params(entry)[0], f.block_params(entry)[1]);
         let variables = usage.variables.iter().map(|&register| (register, f.declare_var(I64))).collect();
         let (fields, failure) = ([(); 9].map(|()| f.declare_var(I64)), f.create_block());
+        let strips = super::scalar::tight_loops(code).map(|counter| (counter, f.declare_var(I64))).collect();
         let blocks = code.instrs.iter().map(|_| f.create_block()).collect();
         let mut this = Translator {
             f,
             code,
-            width,
+            grid,
             context,
             fields,
             is_cold: false,
+            cold_until: 0,
             bounds: vec![],
             variables,
+            strips,
             holding,
             usage,
             blocks,
@@ -207,6 +219,10 @@ impl<'a> Translator<'a> {
 
     pub fn set(&mut self, register: Reg, word: Word) {
         self.f.def_var(self.variables[&register], word);
+        if let Some(&strip) = self.strips.get(&register) {
+            let none = self.number(i64::MIN);
+            self.f.def_var(strip, none);
+        }
     }
 
     pub fn go(&mut self, pc: usize) {
@@ -271,12 +287,18 @@ impl<'a> Translator<'a> {
 
     /// Jumps back to the top of a loop, now and then by way of a poll.
     pub fn repeat(&mut self, to: u32) {
+        let one = self.number(1);
+        self.repeat_for(to, one);
+    }
+
+    /// As [`Translator::repeat`], paying for so many `rounds` at once.
+    pub fn repeat_for(&mut self, to: u32, rounds: Word) {
         let fuel = self.field(Field::Fuel);
-        let fuel = self.f.ins().iadd_imm_s(fuel, -1);
+        let fuel = self.f.ins().isub(fuel, rounds);
         self.set_field(Field::Fuel, fuel);
-        let polling = self.f.create_block();
+        let (polling, has_fuel) = (self.f.create_block(), self.test(IntCC::SignedGreaterThan, fuel, 0));
         self.f.set_cold_block(polling);
-        self.f.ins().brif(fuel, self.blocks[to as usize], &[], polling, &[]);
+        self.f.ins().brif(has_fuel, self.blocks[to as usize], &[], polling, &[]);
         self.f.switch_to_block(polling);
         self.call_cold(offset_of!(Context, poll), to as usize);
         let full = self.number(FUEL);
@@ -330,7 +352,10 @@ impl<'a> Translator<'a> {
     }
 
     fn instruction(&mut self, pc: usize) {
-        (self.pc, self.slow, self.is_cold) = (pc, None, false);
+        (self.pc, self.slow, self.is_cold) = (pc, None, pc < self.cold_until);
+        if self.is_cold {
+            self.f.set_cold_block(self.blocks[pc]);
+        }
         self.f.switch_to_block(self.blocks[pc]);
         let instr = self.code.instrs[pc];
         if let Instr::Call { .. } | Instr::Yield { .. } | Instr::Return { .. } | Instr::Done = instr {

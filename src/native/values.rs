@@ -162,7 +162,7 @@ impl Translator<'_> {
     }
 
     fn geometry(&mut self, function: Geometry, [low, high]: [Word; 2]) -> [Word; 2] {
-        let (helper, offset) = (self.number(function as *const () as i64), offset_of!(Context, asked) as i32);
+        let (helper, offset) = (self.number(function as *const () as i64), offset_of!(Context, spare) as i32);
         let place = self.f.ins().iadd_imm_s(self.context, i64::from(offset));
         let call = self.f.ins().call_indirect(self.signatures[1], helper, &[low, high, place]);
         [self.f.inst_results(call)[0], self.f.ins().load(I64, MEMORY, self.context, offset)]

@@ -53,7 +53,7 @@ fn value(value: &Value, ty: &Type) -> Result<Json> {
         }
         Type::List(item) | Type::Set(item) => all(value.items(), |member| self::value(&member, item))?,
         Type::Graph => {
-            json!({"vertices": value.graph().vertices(), "edges": value.graph().edges().collect::<Vec<_>>()})
+            json!({"vertices": value.graph().vertices().collect::<Vec<_>>(), "edges": value.graph().edges().collect::<Vec<_>>()})
         }
         Type::State(_) | Type::Position => print::source(value, ty)?.into(),
     })

@@ -44,12 +44,12 @@ fn grid(board: &Value) -> Option<String> {
 }
 
 fn neighbours(graph: &Graph) -> String {
-    let line = |&vertex: &i64| {
+    let line = |vertex: i64| {
         format!("{vertex}:{}\n", graph.ends(vertex).take(200).map(|end| format!(" {end}")).collect::<String>())
     };
-    if graph.vertices().is_empty() {
+    if graph.vertices().next().is_none() {
         "no vertex\n".to_owned()
     } else {
-        graph.vertices().iter().take(MOST_LINES + 1).map(line).collect()
+        graph.vertices().take(MOST_LINES + 1).map(line).collect()
     }
 }

@@ -8,12 +8,13 @@ use crate::value::{Graph, Value};
 
 /// Two arcs, and the vertices that they name before repeats are shed.
 const EDGE_BYTES: usize = 48;
+const CANONICAL_TICKS: usize = 100;
 
 pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Value> {
     let passed = || budget.reserve(EDGE_BYTES * args[0].graph().size()).map(|()| args[0].graph());
     let vertex = || {
         let vertex = args[1].int();
-        args[0].graph().index_of(vertex).map(|_| vertex).ok_or_else(|| {
+        args[0].graph().has(vertex).then_some(vertex).ok_or_else(|| {
             Diagnostic::runtime(format!("the graph has no vertex {vertex}")).help("test with `v in vertices(g)`")
         })
     };
@@ -31,8 +32,8 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             room(args[0].items().map(|list| 1 + list.len() as u128).sum())?;
             from_adjacency(args[0]).into()
         }
-        GraphOp::Vertices => Value::set(passed()?.vertices().iter().copied().map(Value::Int)),
-        GraphOp::Neighbors => Value::set(args[0].graph().ends(vertex()?).map(Value::Int)),
+        GraphOp::Vertices => passed()?.vertex_set(),
+        GraphOp::Neighbors => args[0].graph().neighbours(vertex()?),
         GraphOp::Edges => Value::list(passed()?.edges().map(Value::from)),
         GraphOp::Degree => {
             Value::Int(args[0].graph().ends(vertex()?).map(|end| 1 + i64::from(end == args[1].int())).sum())
@@ -45,13 +46,10 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             };
             passed()?.cut((u, v)).ok_or_else(missing)?.into()
         }
-        GraphOp::Without => passed()?.induced(|vertex| !args[1].contains(&Value::Int(vertex))).into(),
-        GraphOp::Component => {
-            let vertex = vertex()?;
-            passed()?.components().into_iter().find(|part| part.index_of(vertex).is_some()).unwrap_or_default().into()
-        }
+        GraphOp::Without => passed()?.without(args[1]).into(),
+        GraphOp::Component => passed()?.component(vertex()?).into(),
         GraphOp::Components => Value::list(passed()?.components().into_iter().map(Value::from)),
-        GraphOp::Canonical => passed()?.canonical(budget)?.into(),
+        GraphOp::Canonical => budget.tick(CANONICAL_TICKS).and_then(|()| passed()?.canonical(budget))?.into(),
         GraphOp::Path => {
             let n = room(size("path_graph", 0)? as u128)? as i64;
             Graph::new(0..n, (1..n).map(|v| (v - 1, v))).into()

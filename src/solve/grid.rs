@@ -20,6 +20,8 @@ pub(crate) struct Grid {
     /// All 0 while the grid is empty.
     pub extent: [usize; MOST_DIMENSIONS],
     pub cells: Cells,
+    /// The bitwise or of the positive cells that it has held.
+    pub top: Cell,
 }
 
 impl Cells {
@@ -86,7 +88,7 @@ impl Cells {
 
 impl Grid {
     pub fn new() -> Grid {
-        Grid { extent: [0; MOST_DIMENSIONS], cells: Cells::Narrow(vec![]) }
+        Grid { extent: [0; MOST_DIMENSIONS], cells: Cells::Narrow(vec![]), top: 0 }
     }
 
     pub fn bytes_held(&self) -> usize {
@@ -107,6 +109,7 @@ impl Grid {
 
     #[inline(always)]
     pub fn set(&mut self, index: usize, cell: Cell, budget: &Budget) -> Result<()> {
+        self.top |= cell.max(0);
         if self.cells.set(index, cell) { Ok(()) } else { self.widen(index, cell, budget) }
     }
 
@@ -144,7 +147,7 @@ impl Grid {
             }
             cells.copy_from(place, &self.cells, run * old_run, old_run);
         }
-        *self = Grid { extent, cells };
+        *self = Grid { extent, cells, top: self.top };
         Ok(())
     }
 }

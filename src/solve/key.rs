@@ -3,7 +3,7 @@
 //! ```text
 //! 01 | 94 bits             the state itself: a few naturals, one mask, or a list of up to 22 nibbles and its length
 //! 10 | length | 11 bytes   a packed state that is short
-//! 11 | number              a packed state, in the table's interner
+//! 11 | length | number     a packed state, in the table's interner
 //! ```
 
 use std::sync::Arc;
@@ -64,6 +64,15 @@ impl Key {
         Key::new(DIRECT, natural as u128)
     }
 
+    #[inline(always)]
+    pub fn of_bits(bits: u128) -> Option<Key> {
+        (bits >> PAYLOAD_BITS == 0).then(|| Key::new(DIRECT, bits))
+    }
+
+    pub fn as_bits(self) -> Option<u128> {
+        (self.form() == DIRECT).then(|| self.payload())
+    }
+
     /// The state, if it is one natural number that needs no packing.
     #[inline(always)]
     pub fn as_natural(self) -> Option<i64> {
@@ -73,7 +82,7 @@ impl Key {
     /// Long `bytes` get the number that `intern` gives them.
     pub fn of_bytes(bytes: &[u8], intern: impl FnOnce(&[u8]) -> Result<u32>) -> Result<Key> {
         if bytes.len() > INLINE_BYTES {
-            return Ok(Key::new(INTERNED, intern(bytes)?.into()));
+            return Ok(Key::new(INTERNED, u128::from(intern(bytes)?) | u128::from(bytes.len() as u32) << 32));
         }
         let payload = bytes.iter().rfold(0, |payload, &byte| payload << 8 | u128::from(byte));
         Ok(Key::new(INLINE, payload | (bytes.len() as u128) << (8 * INLINE_BYTES)))
@@ -93,9 +102,7 @@ impl Key {
     #[inline(always)]
     pub fn of_value(value: &Value) -> Option<Key> {
         match value {
-            Value::Bits(mask) | Value::Cells(mask) => {
-                (mask.get() >> PAYLOAD_BITS == 0).then(|| Key::new(DIRECT, mask.get()))
-            }
+            Value::Bits(mask) | Value::Cells(mask) => Key::of_bits(mask.get()),
             Value::Short(short) => Key::of_short(short),
             Value::List(_) | Value::Range(_) if value.len() <= MOST_NIBBLES => Key::of_other_list(value),
             _ => None,
@@ -214,14 +221,16 @@ impl Layout {
         Key::of_bytes(scratch, intern)
     }
 
-    /// A rough measure of how much play there is in a state that is its own key.
+    /// A rough measure of how much play there is in a state.
     #[inline]
-    pub fn size(&self, key: Key) -> Option<usize> {
-        (key.form() == DIRECT).then(|| match self.values.first() {
-            Some(Type::Set(item)) if !item.is_scalar() => bitboard::weight(key.payload()),
-            Some(Type::List(_)) => key.as_short().items().iter().map(|&item| usize::from(item)).sum(),
+    pub fn size(&self, key: Key) -> usize {
+        match (key.form(), self.values.first()) {
+            (INTERNED, _) => (key.low >> 32) as usize,
+            (INLINE, _) => (key.payload() >> (8 * INLINE_BYTES)) as usize,
+            (_, Some(Type::Set(item))) if !item.is_scalar() => bitboard::weight(key.payload()),
+            (_, Some(Type::List(_))) => key.as_short().items().iter().map(|&item| usize::from(item)).sum(),
             _ => key.payload().count_ones() as usize,
-        })
+        }
     }
 
     /// As [`Layout::state`] for a state that is its own key, and says whether it is one.

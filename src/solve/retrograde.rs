@@ -12,8 +12,8 @@ use crate::theory::Outcome;
 const WON: u32 = u32::MAX;
 const LOST: u32 = 0;
 const MOST_EDGES: usize = 1 << 31;
-/// States are taken from the queue this many at a time, so that their cache misses overlap.
-const STRIDE: usize = 64;
+/// States are taken from the queue this many at a time, while what the next strides need is fetched.
+const STRIDE: usize = 16;
 
 pub(crate) struct Retrograde {
     outcomes: Vec<Outcome>,
@@ -60,7 +60,7 @@ fn forward(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Opti
 }
 
 /// Where the list of each state starts, and the lists: the states that have it as an option.
-fn backward(open: &[u32], targets: Vec<u32>, budget: &Budget) -> Result<(Vec<u32>, Vec<u32>)> {
+fn backward(open: &[u32], targets: &[u32], budget: &Budget) -> Result<(Vec<u32>, Vec<u32>)> {
     let (mut starts, mut sources) = (zeroed(open.len() + 1, budget)?, zeroed(targets.len(), budget)?);
     targets.iter().for_each(|&target| starts[target as usize] += 1);
     starts.iter_mut().fold(0, |total, start| {
@@ -83,18 +83,21 @@ impl Retrograde {
     pub fn sweep(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Option<Retrograde>> {
         let Some((mut open, targets)) = forward(rules, least, bound)? else { return Ok(None) };
         let budget = rules.budget();
-        let (starts, sources) = backward(&open, targets, budget)?;
+        let (starts, sources) = backward(&open, &targets, budget)?;
         let sources_of = |state: u32| &sources[starts[state as usize] as usize..starts[state as usize + 1] as usize];
         // Each state enters the queue once, and one more place takes the writes that are not kept.
-        let (mut queue, mut next, mut end) = (zeroed(open.len() + 1, budget)?, 0, 0);
+        let (mut queue, mut next, mut end) = (targets, 0, 0);
+        queue.resize(open.len() + 1, 0);
         for (state, &count) in (0..).zip(&open) {
             queue[end] = state;
             end += usize::from(count == WON || count == LOST);
         }
         while next < end {
             let stride = next..end.min(next + STRIDE);
-            queue[stride.end..end].iter().take(STRIDE).for_each(|&state| prefetch(&starts, state as usize));
-            queue[stride.clone()].iter().for_each(|&state| prefetch(&sources, starts[state as usize] as usize));
+            let ahead = |strides: usize| queue[..end].iter().skip(next + strides * STRIDE).take(STRIDE);
+            ahead(3).for_each(|&state| prefetch(&starts, state as usize));
+            ahead(2).for_each(|&state| prefetch(&sources, starts[state as usize] as usize));
+            ahead(1).flat_map(|&state| sources_of(state)).for_each(|&source| prefetch(&open, source as usize));
             for index in stride.clone() {
                 let is_lost = open[queue[index] as usize] == LOST;
                 for &source in sources_of(queue[index]) {
@@ -115,7 +118,7 @@ impl Retrograde {
             LOST => Outcome::Lose,
             _ => Outcome::Draw,
         };
-        drop((queue, sources));
+        drop((queue, sources, starts));
         Ok(Some(Retrograde { outcomes: open.iter().map(outcome).collect() }))
     }
 

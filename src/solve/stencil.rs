@@ -36,9 +36,15 @@ impl StencilSweep {
 
     #[inline(always)]
     pub fn known(&self, row: usize, column: usize) -> Option<Nimber> {
+        self.row_from(row, column).map(|values| values[0].into())
+    }
+
+    /// The value at this place, and those of the next columns that are stored with it.
+    #[inline(always)]
+    pub fn row_from(&self, row: usize, column: usize) -> Option<&[u8]> {
         let diagonal = row.checked_add(column)?;
         let band = Some(diagonal / BAND).filter(|&band| band < self.bands)?;
-        Some(self.rows[BAND / 2 * band * (band + 1) + row][diagonal % BAND].into())
+        Some(&self.rows[BAND / 2 * band * (band + 1) + row][diagonal % BAND..])
     }
 
     /// `None` unless the triangle is small beside what has been swept, or beside the positions that were `searched`.

@@ -52,7 +52,8 @@ impl Bounds {
 }
 
 /// The indices of the set bits, ascending.
-pub(crate) fn ones(mut bits: u128) -> impl Iterator<Item = u32> {
+#[inline(always)]
+pub(crate) fn ones(mut bits: u128) -> impl Iterator<Item = u32> + Clone {
     std::iter::from_fn(move || {
         let bit = (bits != 0).then(|| bits.trailing_zeros())?;
         bits &= bits - 1;

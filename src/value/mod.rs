@@ -3,7 +3,7 @@
 pub(crate) mod bitboard;
 mod board;
 mod graph;
-mod labelling;
+
 mod order;
 pub(crate) mod pack;
 mod position;
@@ -42,7 +42,7 @@ pub(crate) enum Value {
     List(Arc<Vec<Value>>),
     /// Ascending.
     Set(Arc<Vec<Value>>),
-    Graph(Arc<Graph>),
+    Graph(Graph),
     Position(Position),
 }
 
@@ -350,6 +350,6 @@ impl From<Cell> for Value {
 
 impl From<Graph> for Value {
     fn from(graph: Graph) -> Value {
-        Value::Graph(Arc::new(graph))
+        Value::Graph(graph)
     }
 }

@@ -53,9 +53,13 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>) {
             }
             value.items().for_each(|member| pack(&member, item, out));
         }
+        (_, Value::Graph(graph)) if graph.is_bits() => {
+            out.push(0);
+            graph.pack_bits(out);
+        }
         (_, Value::Graph(graph)) => {
-            let vertices = Value::set(graph.vertices().iter().copied().map(Value::Int));
-            pack(&vertices, &Type::set(Type::Int), out);
+            // This never starts with 0, since the graph has a vertex.
+            pack(&graph.vertex_set(), &Type::set(Type::Int), out);
             pack_size(graph.edges().count() as u128, out);
             graph.edges().flat_map(|(u, v)| [u, v]).for_each(|end| pack_int(end, out));
         }
@@ -114,6 +118,10 @@ impl Unpacker<'_> {
                     0 => Value::list(self.values(len, item)?),
                     step => Value::Range(Range { start: self.int(), step, len: len as i64 }),
                 }
+            }
+            Type::Graph if self.bytes[0] == 0 => {
+                self.bytes = &self.bytes[1..];
+                Graph::unpack_bits(&mut self.bytes).into()
             }
             Type::Graph => {
                 let vertices = self.value(&Type::set(Type::Int))?;

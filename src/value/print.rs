@@ -115,10 +115,8 @@ impl Printer {
             }
             (_, Value::Graph(graph)) => {
                 self.put("graph(");
-                if graph.vertices().iter().any(|&vertex| graph.ends(vertex).next().is_none()) {
-                    self.joined(["[", ", ", "], "], graph.vertices().iter(), |p, &v| {
-                        p.value(&Value::Int(v), &Type::Int)
-                    });
+                if graph.vertices().any(|vertex| graph.ends(vertex).next().is_none()) {
+                    self.joined(["[", ", ", "], "], graph.vertices(), |p, v| p.value(&Value::Int(v), &Type::Int));
                 }
                 let cell = Type::cell();
                 self.joined(["[", ", ", "])"], graph.edges(), |p, edge| p.value(&edge.into(), &cell));

@@ -116,14 +116,14 @@ pub(crate) enum Instr {
         cursor: Reg,
         to: Target,
     },
-    /// Takes the next component off the small board `x`, or reads it from the list `x`.
+    /// Takes the next component off the small board or graph `x`, or reads it from the list `x`.
     NextComponent {
         v: Reg,
         x: Reg,
         cursor: Reg,
         to: Target,
     },
-    /// Readies the board `x` for `NextComponent`.
+    /// Readies the board or graph `x` for `NextComponent`.
     Components {
         v: Reg,
         x: Reg,
@@ -335,12 +335,6 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    #[cfg(feature = "native")]
-    #[inline]
-    pub fn site_at(&self, pc: usize) -> Option<&Site> {
-        if let Instr::Site { site } = self.instrs[pc] { Some(&self.sites[site as usize]) } else { None }
-    }
-
     /// Adds to its heat, and says whether that has reached the `threshold`.
     #[inline(always)]
     pub fn warm(&self, amount: u32, threshold: u32) -> bool {

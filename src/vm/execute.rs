@@ -5,7 +5,7 @@ use super::code::{Instr, Reg};
 use super::keys::Outlet;
 use super::site::{move_ints, tell};
 use super::{Exit, Frame, Host};
-use crate::builtin::{Arith, BoardOp, ListOp, Op};
+use crate::builtin::{Arith, BoardOp, GraphOp, ListOp, Op};
 use crate::diagnostic::Result;
 use crate::ir::Emit;
 use crate::runtime::integer::{arith, unary};
@@ -170,8 +170,14 @@ impl Frame {
                         repeat!(to);
                     }
                 }
-                Instr::Components { v, x } if Board::of(&values[x]).is_some() => values.set(v, values[x].clone()),
-                Instr::Components { v, x } => values.set(v, apply!(Op::Board(BoardOp::Components), &values[x])),
+                Instr::Components { v, x } => {
+                    let start = match &values[x] {
+                        Value::Graph(graph) if !graph.is_bits() => apply!(Op::Graph(GraphOp::Components), &values[x]),
+                        small if matches!(small, Value::Graph(_)) || Board::of(small).is_some() => small.clone(),
+                        large => apply!(Op::Board(BoardOp::Components), large),
+                    };
+                    values.set(v, start);
+                }
                 Instr::Force { d, a, to } => {
                     if ints[a] == 0 {
                         ints[d] = std::mem::replace(&mut pc, to as usize) as i64;
@@ -278,6 +284,9 @@ fn has<H: Host>(collection: &Value, item: Value, host: &H) -> Result<i64> {
 
 #[inline(always)]
 fn next_component(rest: &mut Value, cursor: &mut i64) -> Option<Value> {
+    if let Value::Graph(graph) = rest {
+        return graph.take_component().map(Value::Graph);
+    }
     let Some(board) = Board::of(rest) else { return rest.next(cursor) };
     let (part, others) = board.split_first()?;
     *rest = others.into_value();

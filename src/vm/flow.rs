@@ -2,7 +2,7 @@
 
 use super::code::{Action, Instr, Place, Reg};
 use super::compile::{Compiler, Label, arith, jump_if};
-use crate::builtin::{BoardOp, Comparison, Fold, ListOp, Op};
+use crate::builtin::{BoardOp, Comparison, Fold, GraphOp, ListOp, Op};
 use crate::ir::{Emit, Expr, Head, Var};
 use crate::value::{Type, Value};
 
@@ -56,8 +56,8 @@ impl Compiler {
                     this.with_local(var, Place::Tuple(vec![Place::Int(index), item]), |this| this.flow(body));
                 });
             }
-            (Head::Op(Op::Board(BoardOp::Components)), [board]) => {
-                let (x, v) = (self.register(board), self.typed_register(Value::Int(0), &var.ty));
+            (Head::Op(Op::Board(BoardOp::Components) | Op::Graph(GraphOp::Components)), [whole]) => {
+                let (x, v) = (self.register(whole), self.typed_register(Value::Int(0), &var.ty));
                 self.emit(Instr::Components { v, x });
                 self.walk(v, &var.ty, true, |this, item| this.with_local(var, item, |this| this.flow(body)));
             }

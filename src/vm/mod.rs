@@ -48,6 +48,12 @@ pub(crate) trait Host {
     /// As [`Host::ask`], about a position that has not been built: a `game` whose arguments are these scalars.
     fn ask_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64>;
 
+    /// Writes the answers that are at hand for a `line` of arguments, from its start by its step, and counts them.
+    #[cfg(feature = "native")]
+    fn known_along(&self, _: Ask, _: GameId, _line: (&[i64], &[i64]), _answers: &mut [i64]) -> usize {
+        0
+    }
+
     /// Tells the solver about a position that the rules of `family` have built.
     fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()>;
 

@@ -12,7 +12,8 @@ pub enum Kind {
 
 const KINDS: [Kind; 6] = [Kind::Int, Kind::Bool, Kind::List, Kind::Set, Kind::Board, Kind::Cell];
 
-/// Each capital letter in braces stands for an expression: Int, Bool, List, Set, boarD, Cell, or a small Number.
+/// Each capital letter in braces stands for an expression: Int, Bool, List, Set, boarD, Cell, a small Number, or an
+/// Elementary integer.
 #[rustfmt::skip]
 fn forms(kind: Kind) -> &'static [&'static str] {
     match kind {
@@ -29,7 +30,7 @@ fn forms(kind: Kind) -> &'static [&'static str] {
         ],
         Kind::List => &[
             "[{I}, {I}]", "({N}..{N} + 3)", "({N} + 4..<{N} by -1)", "({L} + {L})", "sort({L})", "reverse({L})", "list({S})", "put({L} + [0], 0, {I})",
-            "{L}[{N}..]", "([{I}] * 22)", "[{L>i} {I}]", "[{S>i} {I}]", "[{D>c} {I}]", "(if {B} then {L} else {L})",
+            "{L}[{N}..]", "([{I}] * 22)", "[{L<i} {I}]", "[{L<i} if {E} < {E} then {E} - {E} else min({E}, {E} + {E})]", "[{L<i} max({E}, {E}) xor {E}]", "[{L>i} {I}]", "[{S>i} {I}]", "[{D>c} {I}]", "(if {B} then {L} else {L})",
         ],
         Kind::Set => &["{{I}, {I}}", "set({L})", "({S} | {S})", "({S} & {S})", "({S} - {S})", "({S} xor {S})", "set([{L>i} {I}])", "(if {B} then {S} else {S})"],
         Kind::Board => &[
@@ -101,7 +102,8 @@ impl Generator {
         self.fill(form, depth - 1)
     }
 
-    /// Fills the holes of `form`. `{I=i}` is a binding, and `[{L>i} {I}]` a comprehension with its loop written first.
+    /// Fills the holes of `form`. `{I=i}` is a binding, and `[{L>i} {I}]` a comprehension with its loop written first;
+    /// `<` for `>` leaves out its `if`.
     pub fn fill(&mut self, form: &str, depth: usize) -> String {
         let kind_of =
             |letter: u8| "IBLSDC".bytes().position(|own| own == letter.to_ascii_uppercase()).map(|index| KINDS[index]);
@@ -113,15 +115,24 @@ impl Generator {
                     text += &format!("({} % 4)", self.expr(Kind::Int, 0));
                     rest
                 }
+                [b'{', b'E', b'}', rest @ ..] => {
+                    text += &self.leaf(Kind::Int);
+                    rest
+                }
+                [b']', rest @ ..] if !pending.is_empty() => {
+                    text += &(std::mem::take(&mut pending) + "]");
+                    rest
+                }
                 [b'{', letter @ b'A'..=b'Z', b'}', rest @ ..] => {
                     text += &(self.expr(kind_of(*letter).unwrap(), depth) + &std::mem::take(&mut pending));
                     rest
                 }
-                [b'{', letter, how @ (b'=' | b'>'), bound, b'}', rest @ ..] => {
+                [b'{', letter, how @ (b'=' | b'>' | b'<'), bound, b'}', rest @ ..] => {
                     let (value, name) = (self.expr(kind_of(*letter).unwrap(), depth), format!("v{}", self.names.len()));
                     self.names.push((name.clone(), kind_of(*bound).unwrap()));
                     match how {
                         b'=' => text += &format!("{name} = {value}"),
+                        b'<' => pending = format!(" for {name} in {value}"),
                         _ => pending = format!(" for {name} in {value} if {}", self.expr(Kind::Bool, depth.min(1))),
                     }
                     rest
@@ -174,6 +185,7 @@ impl Generator {
                 &[
                     "for k in indices(xs) -> g(put(xs, k, xs[k] - 1))",
                     "if {B} -> g([x / 2 for x in xs])",
+                    "for k in 0..2 -> g([if i < k then x else min(x, {E}) - k % 2 for (i, x) in enumerate(xs)])",
                     "-> g(sort(xs))",
                 ],
                 "g([i * 3, 2, 1])",

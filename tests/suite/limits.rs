@@ -84,12 +84,13 @@ fn answers_are_right_after_a_stop_at_any_point() {
         "[(outcome(ring(at)), finite(ring(at))) for at in 1..300]",
         "[grundy(split(n)) for n in 3000..2900 by -1]",
         "grundy(bar([7] * 7))",
+        "grundy(cram(3, 7)) + grundy(node_kayles(grid_graph(3, 7)))",
     ];
     let (mut calm, mut stops) = (session(source, &["method plain"]), 0);
     for question in questions {
         let expected = value(&mut calm, question);
         for start in [1, 70, 900] {
-            let mut session = session(source, &[]);
+            let mut session = session(source, &[if start == 70 { "native eager" } else { "native on" }, "threads 3"]);
             for round in 0.. {
                 holds(&mut session, &format!("set timeout {}", f64::from(start) * 1e-6 * 1.7f64.powi(round)));
                 match session.run(question) {

@@ -3,7 +3,7 @@
 use grundy::ErrorKind;
 
 use crate::generator::Generator;
-use crate::support::{Folder, seeded, session};
+use crate::support::{Folder, holds, seeded, session};
 
 #[test]
 fn random_programs_mean_the_same_by_every_means() {
@@ -43,4 +43,30 @@ fn limits_stop_a_tight_loop() {
     let folder = Folder::new();
     folder.run(&["--timeout", "0.3", "count(n % 7 == 9 for n in 1..1e18)"]).fails(3, "within 0.3 s");
     folder.run(&["--max-memory", "80M", "[n for n in 1..1e18]"]).fails(3, "more than 80M");
+}
+
+#[test]
+fn questions_along_a_line_get_the_interpreters_answers() {
+    let source = "game hop(r, c) { move for (a, b) in [(-2, 1), (-1, -2), (0, -1)] -> hop(r + a, c + b) }
+        game take(t, n) { move for k in [1, 4, t] -> take(t, n - k) }";
+    let questions = [
+        "[grundy(hop(r, c)) for r in 0..90, c in 0..r by 3] + [grundy(hop(r, 150 - r)) + 9 * grundy(hop(r, r)) for r in 0..150]",
+        "[(wins(take(t, n)), grundy(take(n % 3 + 5, n))) for t in 5..8, n in 400..0 by -1]",
+        "[grundy(take(t, 100)) for t in 1..40]",
+        "[loses(take(6, n)) for n in 900..-3 by -1]",
+        "[grundy(hop(70, c)) for c in 80..-3 by -1]",
+    ];
+    let mut sessions = ["native eager", "native off"].map(|setting| session(source, &[setting]));
+    for question in questions {
+        let [native, interpreted] = sessions
+            .each_mut()
+            .map(|session| session.run(question).map(|report| report.to_json()).map_err(|error| error.render()));
+        assert_eq!((native.is_ok(), native), (!question.contains("-3"), interpreted));
+    }
+}
+
+#[test]
+fn a_loop_of_many_strips_misses_no_move() {
+    let source = "game g(n) { move for k in 0..<n if k * k >= 0 -> g(k)  }  game h(n) { move for k in n - 1..0 by -1 if k * k >= 0 -> h(k) }";
+    holds(&mut session(source, &["native eager"]), "check grundy(g(n)) == n and grundy(h(n)) == n for n in 0..4200");
 }

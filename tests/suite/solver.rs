@@ -82,3 +82,18 @@ fn values_of_every_width_survive_in_every_kind_of_table() {
         assert_eq!(json(&mut session, "looped(300)")["exits"], json!((0..300).collect::<Vec<_>>()));
     }
 }
+
+#[test]
+fn a_sweep_of_dense_cycles_finds_the_outcomes_of_the_plain_method() {
+    let rules = [
+        "move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> g(to % 200_003)",
+        "win if at % 97 == 5  lose if at % 89 == 3  draw if at % 83 == 1  move for to in [at + 1, 5 * at, at * at] -> g(to % 150_001)",
+        "lose if at % 101 == 9  move -> g((at + 1) % 90_000)  move -> g(7 * at % 90_000)  move if at == 89_999 -> g(9) + g(110)",
+    ];
+    for rule in rules {
+        let source = format!("game g(at) {{ {rule} }}");
+        let [swept, plain] = ["method auto", "method plain"]
+            .map(|method| value(&mut session(&source, &[method]), "[outcome(g(at)) for at in 0..60_000 by 7]"));
+        assert_eq!(swept, plain, "{rule}");
+    }
+}

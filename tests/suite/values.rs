@@ -51,6 +51,18 @@ proptest! {
     }
 
     #[test]
+    fn graphs_behave_alike_as_bits_and_as_lists(edges in prop::collection::btree_set((0..14, 0..14), 0..22), swap in Just((0..14).map(|v| 10 + 9 * v).collect::<Vec<_>>()).prop_shuffle()) {
+        let edges: Vec<_> = edges.into_iter().filter(|(u, v)| u <= v).collect();
+        let far = "fn far(g: graph) = graph([v + 500 for v in vertices(g)], [e + (500, 500) for e in edges(g)])";
+        let mut session = session(&format!("{PLAIN} {far} const NET = renamed(graph(0..13, {edges:?}), {swap:?}) const FAR = far(NET)"), &[]);
+        holds(&mut session, "check [far(part) for part in components(NET)] == components(FAR) and far(NET - {10, 127, 900}) == FAR - {510, 627}");
+        holds(&mut session, "check far(component(NET, v)) == component(FAR, v + 500) and {u + 500 for u in neighbors(NET, v)} == neighbors(FAR, v + 500) for v in vertices(NET)");
+        holds(&mut session, "check far(cut(NET, e)) == cut(FAR, e + (500, 500)) for e in edges(NET)");
+        holds(&mut session, &format!("check canonical(NET) == canonical(FAR) == canonical(graph(0..13, {edges:?}))"));
+        holds(&mut session, "check sort([degree(g, v) for v in vertices(g)]) == sort([degree(NET, v) for v in vertices(NET)]) for g in [canonical(NET)]");
+    }
+
+    #[test]
     fn regular_graphs_are_labelled_alike(steps in prop::collection::vec(1..7, 1..3), swap in Just((0..12).collect::<Vec<_>>()).prop_shuffle()) {
         let mut session = session(&format!("{PLAIN} const NET = graph([(v, (v + s) % 12) for v in 0..11, s in {steps:?}])"), &[]);
         holds(&mut session, &format!("check canonical(renamed(NET, {swap:?})) == canonical(NET)"));

@@ -16,7 +16,9 @@ use super::{Halt, Task};
 use crate::theory::Nimber;
 
 /// Most questions are settled by an option whose value is known, so the rules are stopped to look after this many pieces.
-const BATCH: usize = 12;
+const BATCH: usize = 16;
+/// The cheapest options often settle a question, so on these threads help one another and do not try others.
+const NEVER_PUT_OFF: usize = 2;
 /// How many positions a thread expands between two looks at whether its open questions still are.
 const LOOK_EVERY: u64 = 32;
 
@@ -138,7 +140,7 @@ impl<E: Expander> Worker<'_, E> {
 
     /// Whether an option has this `value`. Those from `first` on whose values come to light are marked and dropped.
     fn find(&mut self, first: usize, marks: &mut Marks, value: u8) -> Step<bool> {
-        // Bit `i` is for the option that is `i` from the first. Later ones are never put off.
+        // Bit `i` is for the option that is `i` from the first. One that has no bit is never put off.
         let mut put_off = 0u128;
         for is_second_round in [false, true] {
             for index in first..self.options.len() {
@@ -150,7 +152,7 @@ impl<E: Expander> Worker<'_, E> {
                 }
                 let tag = Tag::of(self.parts[option.end as usize - 1]);
                 if !is_second_round
-                    && bit != 0
+                    && bit >> NEVER_PUT_OFF != 0
                     && self.busy_mark(tag).is_some_and(|mark| mark.load(Relaxed) == tag.hash as u32)
                 {
                     put_off |= bit;

@@ -4,15 +4,15 @@
 //! turn is given a colour of its own. Every branch ends in a numbering, and the least edge list wins. Two branches
 //! with the same edge list show an automorphism, which spares the branches that are its images.
 
-use super::Graph;
+use super::lists::ListGraph;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{self, Budget};
 
 type Edges = Vec<(u32, u32)>;
 
-impl Graph {
+impl ListGraph {
     /// The same graph on the vertices from 0, numbered alike for all graphs isomorphic to it.
-    pub fn canonical(&self, budget: &Budget) -> Result<Graph> {
+    pub fn canonical(&self, budget: &Budget) -> Result<ListGraph> {
         let mut forms = Vec::new();
         for part in self.components() {
             forms.push((part.vertices().len() as i64, Labelling::least_edges(&part, budget)?));
@@ -23,7 +23,7 @@ impl Graph {
             edges.extend(form.iter().map(|&(u, v)| (offset + i64::from(u), offset + i64::from(v))));
             offset += count;
         }
-        Ok(Graph::new(0..offset, edges))
+        Ok(ListGraph::new(0..offset, edges))
     }
 }
 
@@ -43,7 +43,7 @@ struct Labelling<'a> {
 }
 
 impl Labelling<'_> {
-    fn least_edges(graph: &Graph, budget: &Budget) -> Result<Edges> {
+    fn least_edges(graph: &ListGraph, budget: &Budget) -> Result<Edges> {
         let indices = |&v: &i64| graph.ends(v).filter_map(|end| Some(graph.index_of(end)? as u32)).collect();
         let ends: Vec<Vec<u32>> = graph.vertices().iter().map(indices).collect();
         let mut search = Labelling { ends, best: None, automorphisms: vec![], path: vec![], budget };

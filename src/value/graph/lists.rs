@@ -1,23 +1,23 @@
-//! Undirected multigraphs on integer vertices.
+//! Any graph, as sorted lists of its vertices and arcs.
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Graph {
+pub(super) struct ListGraph {
     /// Ascending.
     vertices: Vec<i64>,
     /// Ascending. An edge stands here from both ends, and a loop once.
     arcs: Vec<(i64, i64)>,
 }
 
-impl Graph {
+impl ListGraph {
     /// The ends of the edges count as vertices, listed or not.
-    pub fn new(vertices: impl IntoIterator<Item = i64>, edges: impl IntoIterator<Item = (i64, i64)>) -> Graph {
+    pub fn new(vertices: impl IntoIterator<Item = i64>, edges: impl IntoIterator<Item = (i64, i64)>) -> ListGraph {
         let both_ways = |(u, v)| [(u, v), (v, u)].into_iter().take(if u == v { 1 } else { 2 });
         let mut arcs: Vec<(i64, i64)> = edges.into_iter().flat_map(both_ways).collect();
         arcs.sort_unstable();
         let mut vertices: Vec<i64> = vertices.into_iter().chain(arcs.iter().map(|arc| arc.0)).collect();
         vertices.sort();
         vertices.dedup();
-        Graph { vertices, arcs }
+        ListGraph { vertices, arcs }
     }
 
     pub fn vertices(&self) -> &[i64] {
@@ -27,6 +27,10 @@ impl Graph {
     /// Ascending, each with its lesser end first.
     pub fn edges(&self) -> impl Iterator<Item = (i64, i64)> + Clone + '_ {
         self.arcs.iter().copied().filter(|(u, v)| u <= v)
+    }
+
+    pub fn has_repeated_edge(&self) -> bool {
+        self.arcs.windows(2).any(|two| two[0] == two[1])
     }
 
     /// Vertices and arcs together: the cost of one pass.
@@ -39,21 +43,21 @@ impl Graph {
     }
 
     /// The far end of each edge at `vertex`, ascending.
-    pub fn ends(&self, vertex: i64) -> impl Iterator<Item = i64> + '_ {
+    pub fn ends(&self, vertex: i64) -> impl Iterator<Item = i64> + Clone + '_ {
         let from = self.arcs.partition_point(|arc| arc.0 < vertex);
         self.arcs[from..].iter().take_while(move |arc| arc.0 == vertex).map(|arc| arc.1)
     }
 
     /// The subgraph on the vertices that `keep` accepts.
-    pub fn induced(&self, keep: impl Fn(i64) -> bool) -> Graph {
-        Graph {
+    pub fn induced(&self, keep: impl Fn(i64) -> bool) -> ListGraph {
+        ListGraph {
             vertices: self.vertices.iter().copied().filter(|&v| keep(v)).collect(),
             arcs: self.arcs.iter().copied().filter(|&(u, v)| keep(u) && keep(v)).collect(),
         }
     }
 
     /// The graph without one copy of the edge, if it has one.
-    pub fn cut(&self, (u, v): (i64, i64)) -> Option<Graph> {
+    pub fn cut(&self, (u, v): (i64, i64)) -> Option<ListGraph> {
         let mut rest = self.clone();
         rest.arcs.remove(rest.arcs.binary_search(&(u, v)).ok()?);
         if u != v {
@@ -93,9 +97,9 @@ impl Graph {
     }
 
     /// Listed by least vertex.
-    pub fn components(&self) -> Vec<Graph> {
+    pub fn components(&self) -> Vec<ListGraph> {
         let mut owner = vec![usize::MAX; self.vertices.len()];
-        let mut parts: Vec<Graph> = Vec::new();
+        let mut parts: Vec<ListGraph> = Vec::new();
         let mut reached = Vec::new();
         for (first, &vertex) in self.vertices.iter().enumerate() {
             if owner[first] == usize::MAX {
@@ -108,7 +112,7 @@ impl Graph {
                         }
                     }
                 }
-                parts.push(Graph::default());
+                parts.push(ListGraph::default());
             }
             let part = &mut parts[owner[first]];
             part.vertices.push(vertex);
