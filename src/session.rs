@@ -94,6 +94,7 @@ impl Session {
         let source = text::source("input", input);
         let (limits, methods, settings) = (self.settings.limits.clone(), self.settings.methods, &mut self.settings);
         self.engine.command(limits, methods, |engine| {
+            engine.room_to_parse(&source)?;
             let program = std::cell::RefCell::new(&mut engine.program);
             let command = parse_command(&source, |word| {
                 let mut program = program.borrow_mut();

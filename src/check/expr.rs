@@ -122,6 +122,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        self.program.tick()?;
         let span = &expr.span;
         let checked = match &expr.kind {
             ExprKind::Int(value) => Expr::int(*value, span),

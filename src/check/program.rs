@@ -11,6 +11,7 @@ use super::{already_reported, library};
 use crate::builtin::Builtin;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{DefId, Function, Game};
+use crate::limits::Budget;
 use crate::syntax::ast::{Declaration, Name};
 use crate::syntax::{parse_file, text};
 use crate::value::{OUTCOME, Signature, StateType, Type};
@@ -81,6 +82,8 @@ pub(crate) struct Program {
     prelude: ScopeId,
     /// Declarations typed at the prompt that a later change has broken. They come back when they check again.
     pub(super) set_aside: Vec<Arc<Declaration>>,
+    /// While a file is being checked within limits: the budget, or what has stopped the checking.
+    meter: Option<Result<Budget>>,
 }
 
 impl Definition {
@@ -114,7 +117,7 @@ impl Program {
     pub fn new() -> Program {
         let scopes = vec![Scope::default(), Scope::default()];
         let shipped = vec![None; library::FILES.len()];
-        let mut program = Program { definitions: vec![], scopes, shipped, prelude: 1, set_aside: vec![] };
+        let mut program = Program { definitions: vec![], scopes, shipped, prelude: 1, set_aside: vec![], meter: None };
         for signature in [Signature::star(), Signature::misere()] {
             let (signature, result) = (signature.clone(), Some(Type::Position));
             let name = signature.name.clone();
@@ -135,6 +138,28 @@ impl Program {
     pub(super) fn add(&mut self, definition: Definition) -> DefId {
         self.definitions.push(definition);
         self.definitions.len() as DefId - 1
+    }
+
+    /// Adds definitions by `check`, which the `budget` can stop. If it fails, none of them is kept.
+    pub fn within<T>(&mut self, budget: &Budget, check: impl FnOnce(&mut Program) -> Result<T>) -> Result<T> {
+        let (definitions, scopes) = (self.definitions.len(), self.scopes.len());
+        self.meter = Some(Ok(budget.clone()));
+        let checked = check(self);
+        self.meter.take().transpose().and(checked).inspect_err(|_| {
+            self.definitions.truncate(definitions);
+            self.scopes.truncate(scopes);
+            self.shipped.iter_mut().for_each(|shipped| *shipped = shipped.filter(|&scope| scope < scopes));
+        })
+    }
+
+    /// Counts the checking of one expression.
+    pub(super) fn tick(&mut self) -> Result<()> {
+        if let Some(Ok(budget)) = &self.meter
+            && let Err(stop) = budget.tick(32)
+        {
+            self.meter = Some(Err(stop));
+        }
+        if let Some(Err(_)) = self.meter { Err(already_reported()) } else { Ok(()) }
     }
 
     pub fn len(&self) -> usize {

@@ -62,7 +62,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     no_native: bool,
 
-    /// Use at most this many threads; answers never depend on it
+    /// Use at most this many threads, by default one to a core; answers never depend on it
     #[arg(long, value_name = "N")]
     threads: Option<String>,
 

@@ -12,7 +12,10 @@ use crate::check::{CheckedTest, ScopeId};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Source};
 use crate::limits;
 use crate::syntax::ast::{File, Name};
-use crate::syntax::{parse_file, text};
+use crate::syntax::{parse_file, scan, text};
+
+/// What the parser and its tree need at most, as measured on long lists.
+const BYTES_PER_TOKEN: usize = 220;
 
 /// Where a loaded source came from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -113,6 +116,19 @@ pub(crate) fn within_limit(name: &str, bytes: usize) -> Result<()> {
 }
 
 impl Engine {
+    /// The parser cannot be stopped on its way, so it must have leave for all that it will need.
+    pub fn room_to_parse(&self, source: &Source) -> Result<()> {
+        let text = &source.text;
+        let pieces = text.bytes().filter(|byte| b"\\{}".contains(byte)).count() + scan::tokens(text).count();
+        self.budget
+            .reserve(BYTES_PER_TOKEN * pieces)
+            .map_err(|error| error.note(format!("while reading {}", source.name)))
+    }
+
+    fn parse(&self, source: &Arc<Source>) -> Result<(File, Vec<Diagnostic>)> {
+        self.room_to_parse(source).map(|()| parse_file(source, 0))
+    }
+
     /// Loads a file and makes its names visible at the prompt. A failure changes nothing.
     pub fn load_file(&mut self, path: &Path) -> Result<Loaded> {
         let (canonical, scope) = self.read_file(path, &mut Trail::default())?;
@@ -123,9 +139,9 @@ impl Engine {
     /// Loads text as if it were the file `name`. Its `use`s are relative to the current folder.
     pub fn load_text(&mut self, name: &str, text: &str) -> Result<Loaded> {
         within_limit(name, text.len())?;
-        let (file, mut errors) = parse_file(&text::source(name, text), 0);
+        let (file, mut errors) = self.parse(&text::source(name, text))?;
         let uses = self.read_uses(&file.uses, Path::new(""), &mut Trail::default(), &mut errors)?;
-        let (scope, tests) = self.program.add_file(file, errors, uses)?;
+        let (scope, tests) = self.program.within(&self.budget, |program| program.add_file(file, errors, uses))?;
         Ok(Loaded {
             tests: tests.into(),
             notices: self.expose(Origin::Memory(name.into()), Path::new(name), scope)?,
@@ -233,12 +249,13 @@ impl Engine {
         folder: &Path,
         trail: &mut Trail,
     ) -> Result<ScopeId> {
-        let (file, mut errors) = parse_file(source, 0);
+        let (file, mut errors) = self.parse(source)?;
         let uses = self.read_uses(&file.uses, folder, trail, &mut errors)?;
         if let Some(same) = self.files.read.get(canonical).filter(|old| old.text == source.text && old.uses == uses) {
             return Ok(same.scope);
         }
-        let (scope, tests) = self.program.add_file(file, errors, uses.clone())?;
+        let (scope, tests) =
+            self.program.within(&self.budget, |program| program.add_file(file, errors, uses.clone()))?;
         let old = self
             .files
             .read

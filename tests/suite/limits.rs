@@ -105,3 +105,15 @@ fn answers_are_right_after_a_stop_at_any_point() {
     }
     assert!(stops >= 3, "only {stops} runs were stopped");
 }
+
+#[test]
+fn loading_keeps_within_the_limits() {
+    let folder = Folder::new();
+    let list = |item: &str, count: usize| {
+        format!("fn f(a: nat, b: nat = 2) = a\nconst XS = [{}]", vec![item; count].join(","))
+    };
+    folder.write("long.game", list("1", 400_000)).write("dear.game", list("f(1)", 40_000));
+    folder.run(&["--max-memory", "60M", "-f", "long.game", "1"]).fails(3, "while reading long.game");
+    let ran = folder.pipe(&["--max-memory", "90M"], "load dear.game\ndim(16)").fails(3, "more than 90M");
+    assert!(ran.out.contains("value 5"), "{ran:?}");
+}
