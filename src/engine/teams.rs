@@ -121,13 +121,10 @@ impl Engine {
             if self.optional(PROBE_TICKS, |engine| solve::solve(engine, node))?.is_some() {
                 return Ok(false);
             }
-            let (uses_hints, family) = (self.uses_hints(), &mut self.families.all[node.family as usize]);
+            let family = &mut self.families.all[node.family as usize];
             family.is_probed = true;
-            // With no hint to split or merge positions, the pruned search visits nearly all of them, some many times.
-            let splits = uses_hints && family.game.as_ref().is_some_and(|game| !game.hints.is_empty());
             if let Some(work) = family.teamwork.as_mut().filter(|work| work.tactic == Tactic::Undecided) {
-                work.tactic =
-                    if splits && work.team.mean_value() <= LARGEST_MEAN_VALUE { Tactic::Pruned } else { Tactic::Full };
+                work.tactic = if work.team.mean_value() <= LARGEST_MEAN_VALUE { Tactic::Pruned } else { Tactic::Full };
             }
         }
         Ok(self.tactic(node) == Some(Tactic::Pruned))

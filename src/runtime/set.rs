@@ -50,13 +50,19 @@ pub(super) fn is_subset(lesser: &Value, greater: &Value, budget: &Budget) -> Res
     Ok(combine(SetOp::Difference, lesser, greater, budget)?.len() == 0)
 }
 
-/// Adds `item` to a set in the making, which is a mask while it can be, and then a list that [`finish`] sorts.
+/// Adds `item` to a set in the making, which is bits while it can be, and then a list that [`finish`] sorts.
 #[inline(always)]
 pub(crate) fn add(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
     if making.try_add(&item) { Ok(()) } else { add_to_list(making, item, budget) }
 }
 
 fn add_to_list(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
+    if let (Some(board), &Value::Pair(row, column)) = (Board::of(making), &item)
+        && let Some(more) = board.and((row, column))
+    {
+        *making = more;
+        return Ok(());
+    }
     match making {
         // Repeats are shed before the list grows, so that its size follows that of the set.
         Value::List(items) if items.len() == items.capacity() && items.len() >= 1024 => {

@@ -11,6 +11,8 @@ pub(crate) struct Period {
 /// Fewer matches than this mean nothing, however short the period.
 const LEAST_MATCHES: usize = 8;
 
+const LONG: usize = 4_096;
+
 impl Period {
     /// Whether `count` values are enough to show it: it repeats at least once, and for longer than it took to start.
     pub fn shows_in(&self, count: usize) -> bool {
@@ -34,13 +36,18 @@ impl Period {
 
 /// For each length up to `longest`, ascending, the earliest start from which the `values` repeat with it.
 ///
-/// This is the Z-algorithm on the values read backwards, so it takes linear time.
+/// This is the Z-algorithm on the values read backwards, so it takes linear time. In a long sequence it
+/// leaves out the lengths for which not even the last few values repeat.
 pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
     let count = values.len();
     let back = move |index: usize| &values[count - 1 - index];
     let (mut matches, mut left, mut right) = (Vec::with_capacity(longest + 1), 0, 0);
     matches.push(0u32);
-    (1..=longest.min(count.saturating_sub(1))).map(move |length| {
+    (1..=longest.min(count.saturating_sub(1))).filter_map(move |length| {
+        if count > LONG && values[..count - length].last_chunk::<4>() != values.last_chunk::<4>() {
+            matches.push(0);
+            return None;
+        }
         let mut matched = if length < right { (matches[length - left] as usize).min(right - length) } else { 0 };
         while length + matched < count && back(matched) == back(length + matched) {
             matched += 1;
@@ -49,7 +56,7 @@ pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Ite
             (left, right) = (length, length + matched);
         }
         matches.push(matched as u32);
-        Period { start: count - length - matched, length, gain: 0 }
+        Some(Period { start: count - length - matched, length, gain: 0 })
     })
 }
 

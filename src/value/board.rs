@@ -118,6 +118,29 @@ impl Board {
         Some(u32::from(row) * self.stride() + u32::from(column)).filter(|&bit| bit < 128)
     }
 
+    /// The set with one more `cell`, if that is still held as bits.
+    #[inline]
+    pub fn and(self, cell: Cell) -> Option<Value> {
+        match self.bit_of(cell) {
+            Some(bit) if self.frame != HOME && (bit / self.stride() + 1) * self.stride() <= 128 => {
+                Some(Value::Board(self.with(self.bits() | 1 << bit)))
+            }
+            _ => {
+                let frame = Frame { top: cell.0.try_into().ok()?, left: cell.1.try_into().ok()?, stride: 1 };
+                self.across(Board { mask: Mask::new(1), frame }, |own, new| own | new)
+            }
+        }
+    }
+
+    /// Its frame, for [`Board::framed`].
+    pub(super) fn frame(&self) -> [i64; 3] {
+        [self.frame.top.into(), self.frame.left.into(), self.frame.stride.into()]
+    }
+
+    pub(super) fn framed([top, left, stride]: [i64; 3], bits: u128) -> Board {
+        Board { mask: Mask::new(bits), frame: Frame { top: top as i16, left: left as i16, stride: stride as u8 } }
+    }
+
     pub fn contains(&self, cell: Cell) -> bool {
         self.bit_of(cell).is_some_and(|bit| self.bits() >> bit & 1 == 1)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{GameId, Graph, Mask, Part, Position, Range, Signature, Type, Value};
+use super::{Board, GameId, Graph, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::diagnostic::Result;
 
 /// Long lists of integers say whether they are a progression, so that a huge range is never walked.
@@ -38,6 +38,12 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>) {
         }
         (Type::Tuple(fields), _) => value.items().zip(fields.iter()).for_each(|(field, ty)| pack(&field, ty, out)),
         (_, Value::Bits(mask) | Value::Cells(mask)) if mask.get() >> 127 == 0 => pack_size(mask.get() << 1 | 1, out),
+        (_, Value::Board(board)) => {
+            // An empty set is a mask, so no other starts with 0.
+            out.push(0);
+            board.frame().into_iter().for_each(|number| pack_int(number, out));
+            pack_size(board.bits(), out);
+        }
         (Type::Set(item), _) => {
             pack_size((value.len() as u128) << 1, out);
             value.items().for_each(|member| pack(&member, item, out));
@@ -107,6 +113,7 @@ impl Unpacker<'_> {
             }
             Type::Tuple(fields) => Value::tuple(fields.iter().map(|ty| self.value(ty)).collect::<Result<_>>()?),
             Type::Set(item) => match self.size() {
+                0 => Value::Board(Board::framed([self.int(), self.int(), self.int()], self.size())),
                 head if head & 1 == 0 => Value::set(self.values((head >> 1) as usize, item)?),
                 head if head == 1 || item.is_scalar() => Value::Bits(Mask::new(head >> 1)),
                 head => Value::Cells(Mask::new(head >> 1)),

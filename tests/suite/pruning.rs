@@ -33,7 +33,7 @@ proptest! {
         let hint = if splits { "same as sum(g(trim(part)) for part in components(b))" } else { "" };
         let shapes: Vec<(i32, i32)> = shapes.into_iter().filter(|&(down, right)| !splits || down == 0 || right == 0).chain([(1, 0)]).collect();
         let source = format!("game g(b: board) {{ move for c in b, d in {shapes:?} if c + d in b -> g(b - {{c, c + d}})  {hint} }}");
-        let cells: Vec<(i32, i32)> = cells.into_iter().map(|(row, column)| (top + row, top / 2 + column)).collect();
+        let cells: Vec<(i32, i32)> = cells.into_iter().map(|(row, column)| (top + row, top % 3 * 3 + column)).collect();
         agrees(&source, &format!("g({cells:?})"));
         agrees("", &format!("cram_on({cells:?})"));
     }

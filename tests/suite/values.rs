@@ -11,6 +11,7 @@ const PLAIN: &str = "
     fn grown(cs: [(int, int)], part: [(int, int)]) -> [(int, int)] =
       let more = [c for c in cs if any(abs(c[0] - p[0]) + abs(c[1] - p[1]) <= 1 for p in part)];
       if more == part then part else grown(cs, more)
+    game shed(b: board) { move if len(b) > 0 -> shed(b - {first(b)}) }
     fn renamed(g: graph, to: [int]) = graph([to[v] for v in vertices(g)], [(to[u], to[v]) for (u, v) in edges(g)])
     fn orders(xs: [int]) -> [[int]] = if xs == [] then [xs] else [[xs[i]] + rest for i in indices(xs), rest in orders(remove_at(xs, i))]";
 
@@ -36,6 +37,7 @@ proptest! {
     fn boards_behave_alike_in_every_form(a in cells(), b in cells()) {
         let mut session = session(&format!("{PLAIN} const XS: [(int, int)] = {a:?} const YS: [(int, int)] = {b:?} const X = set(XS) const Y = set(YS)"), &[]);
         holds(&mut session, "check list(X | Y) == ordered(XS + YS) and list(X & Y) == ordered([c for c in XS if c in YS]) and (X xor Y) == (X - Y | Y - X)");
+        holds(&mut session, "check {c for c in XS} == X and len({{c for c in reverse(XS)}, X}) == 1 and grundy(shed({c for c in XS})) == len(X) % 2");
         holds(&mut session, "check list(X - Y) == ordered([c for c in XS if c not in YS]) and list(trim(X)) == ordered(home(XS))");
         holds(&mut session, "check list(shift(X, d)) == ordered([c + d for c in XS]) for d in [(0, 1), (-2, -1), (9, 0), (1e6, 3)]");
         holds(&mut session, "check canonical(X) in [set(cs) for cs in images(XS)] and all(canonical(cs) == canonical(X) for cs in images(XS))");

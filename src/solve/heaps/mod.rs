@@ -1,5 +1,6 @@
 //! Take-and-break games: one sweep from the small heaps up, which stops for good once a period is proved.
 
+mod blocks;
 mod scan;
 mod sparse;
 
@@ -154,18 +155,26 @@ impl HeapSweep {
     }
 
     /// The value of the next heap, and about how much work it was.
-    fn mex(&self, n: usize, marks: &mut Marks) -> (usize, usize) {
+    fn mex(&mut self, n: usize, marks: &mut Marks) -> (usize, usize) {
         marks[..self.bound].fill(0);
-        for &(taken, beside) in &self.takes {
-            marks[usize::from(if taken == 0 { beside } else { self.values[n - taken] ^ beside })] = 1;
-        }
         let mut work = 4 + self.takes.len();
         // No split of two common heaps has a common value, so the least that is unmarked now bounds the mex.
         let mut ceiling = self.bound;
-        if let Some(sparse) = &self.sparse {
-            for split in &self.rule.breaks {
-                sparse.mark_rare_splits(&self.mirror[self.mirror.len() - 1 - (n - split.taken)..], split, marks);
+        if let Some(sparse) = &mut self.sparse {
+            // The blocks write whole words, which is slow right after single marks.
+            let mut covered = [const { 0..0 }; 4];
+            for (covered, split) in covered.iter_mut().zip(&self.rule.breaks) {
+                *covered = sparse.mark_block(n - split.taken, split, &self.values, &mut marks[..self.bound]);
             }
+            for (index, split) in self.rule.breaks.iter().enumerate() {
+                let backwards = &self.mirror[self.mirror.len() - 1 - (n - split.taken)..];
+                sparse.mark_rare_splits(backwards, split, covered.get(index).cloned().unwrap_or(0..0), marks);
+            }
+        }
+        for &(taken, beside) in &self.takes {
+            marks[usize::from(if taken == 0 { beside } else { self.values[n - taken] ^ beside })] = 1;
+        }
+        if let Some(sparse) = &self.sparse {
             ceiling = sparse.first_unmarked_common(n, &marks[..self.bound]);
             work += sparse.len() * self.rule.breaks.len() / 4;
         }
@@ -176,9 +185,12 @@ impl HeapSweep {
                     return (ceiling, work);
                 }
                 let (lesser, greater) = self.halves(n, split);
-                let blind = blind.min(lesser.len());
+                let blind = blind.min(lesser.len()) / 8 * 8;
                 if is_blind {
-                    lesser[..blind].iter().zip(greater).for_each(|(a, b)| marks[usize::from(a ^ b)] = 1);
+                    let ((lesser, _), (greater, _)) = (lesser[..blind].as_chunks::<8>(), greater.as_chunks::<8>());
+                    for (lesser, greater) in lesser.iter().zip(greater) {
+                        (0..8).for_each(|index| marks[usize::from(lesser[index] ^ greater[index])] = 1);
+                    }
                 } else {
                     work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, ceiling, self.bound) / 16;
                 }

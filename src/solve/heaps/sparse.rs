@@ -3,7 +3,10 @@
 //! A heap is *common* if the parity of some bits of its value, and perhaps of its size, is odd, and otherwise *rare*.
 //! Two common heaps never xor to a common value, so the few splits with a rare part show every common value.
 
+use std::ops::Range;
+
 use super::Marks;
+use super::blocks::{BOUND, Block, TOTALS};
 use crate::theory::rule::Break;
 
 /// A rare heap costs a scalar mark, and this many splits cost as much when they are scanned.
@@ -18,6 +21,8 @@ pub(super) struct SparseSpace {
     values: Vec<u16>,
     /// For each parity that makes a value common, all ones at the values that are not.
     uncommon: [Vec<u8>; 2],
+    /// The latest ones, which breaks that take different amounts share.
+    blocks: [Option<Block>; 4],
 }
 
 impl SparseSpace {
@@ -50,6 +55,7 @@ impl SparseSpace {
             heaps: vec![],
             values: vec![],
             uncommon,
+            blocks: Default::default(),
         };
         values.iter().enumerate().for_each(|(heap, &value)| space.note(heap, value));
         Some(space)
@@ -71,8 +77,23 @@ impl SparseSpace {
         }
     }
 
-    /// `backwards` holds the values from heap `total` down to 0.
-    pub fn mark_rare_splits(&self, backwards: &[u16], split: &Break, marks: &mut Marks) {
+    /// Marks at once most of the splits of `total` that have a rare part, and returns which rare heaps that covered.
+    #[inline(always)]
+    pub fn mark_block(&mut self, total: usize, split: &Break, values: &[u16], marks: &mut [u8]) -> Range<usize> {
+        if split.gap > 0 || marks.len() > BOUND {
+            return 0..0;
+        }
+        let (splits, slot) =
+            ((total - total % TOTALS, split.least), &mut self.blocks[(total / TOTALS + 2 * split.least) % 4]);
+        slot.take_if(|block| block.splits != splits);
+        let block = slot.get_or_insert_with(|| Block::new(splits, (&self.heaps, &self.values), values, marks.len()));
+        block.mark(total, marks);
+        block.covered.clone()
+    }
+
+    /// Marks the splits with a rare part that is not `covered`. `backwards` holds the values from their total down to 0.
+    #[inline(always)]
+    pub fn mark_rare_splits(&self, backwards: &[u16], split: &Break, covered: Range<usize>, marks: &mut Marks) {
         let (total, count) = (backwards.len() - 1, self.heaps.len());
         // Rare heaps soon stop coming, so the bounds nearly always lie past the last or near the first.
         let below = |heap: usize| match self.heaps.last() {
@@ -84,9 +105,10 @@ impl SparseSpace {
         else {
             return;
         };
-        for range in
-            [below(split.least)..below(lesser_end), below(total + 1 - lesser_end)..below(total + 1 - split.least)]
-        {
+        let (first, end) = (below(split.least), below(total + 1 - split.least));
+        let left_out =
+            if covered.is_empty() { below(lesser_end)..below(lesser_end.max(total + 1 - lesser_end)) } else { covered };
+        for range in [first..left_out.start, left_out.end..end] {
             let (heaps, values) = (&self.heaps[range.clone()], &self.values[range]);
             assert!(heaps.last().is_none_or(|&last| last as usize <= total));
             #[allow(unsafe_code)]
