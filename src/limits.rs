@@ -20,7 +20,7 @@ pub(crate) const REENTRY: usize = 1_000;
 pub(crate) const VALUE_ITEMS: usize = 100_000_000;
 pub(crate) const OUTPUT_BYTES: usize = 256 << 20;
 /// Every pass that recurses is bounded by a limit above; this much stack covers the deepest of them.
-const STACK_BYTES: usize = 256 << 20;
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 const MOST_THREADS: usize = 64;
 const TICKS_PER_POLL: i64 = 1 << 15;
 

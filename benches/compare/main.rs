@@ -15,6 +15,7 @@ type Section = (&'static str, fn() -> Outcome);
 const SECTIONS: &[Section] = &[
     ("startup", startup),
     ("memory", memory),
+    ("loading", loading),
     ("workloads", workloads::as_written),
     ("interpreter", workloads::interpreted),
     ("respelled", workloads::respelled),
@@ -22,6 +23,7 @@ const SECTIONS: &[Section] = &[
     ("octal", peers::octal),
     ("boards", peers::boards),
     ("pruning", peers::pruning),
+    ("kayles", kayles),
 ];
 
 fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
@@ -48,6 +50,30 @@ fn memory() -> Outcome {
         agree(position, &run.output, value)?;
         println!("| `{position}` | {:.2} | {:.0} |", run.seconds, run.megabytes);
     }
+    Ok(())
+}
+
+fn loading() -> Outcome {
+    println!("| Edges of the map | Seconds | Peak MB |\n|---|--:|--:|");
+    let path = format!("{}/map.game", env!("CARGO_TARGET_TMPDIR"));
+    for edges in [100_000, 1_000_000] {
+        let roads: String = (0..edges).map(|from: u64| format!("({from}, {}),\n", from * 7919 % edges)).collect();
+        std::fs::write(&path, format!("const ROADS = [{roads}]"))?;
+        let run = measure::best(&mut grundy(["-f", &path, "len(ROADS)"]), 1)?;
+        agree("the map", &run.output, &edges.to_string())?;
+        println!("| {edges} | {:.2} | {:.0} |", run.seconds, run.megabytes);
+    }
+    Ok(())
+}
+
+fn kayles() -> Outcome {
+    // OEIS A316632. Misère Kayles is only timed.
+    let grids = "[grundy(node_kayles(grid_graph(3, n))) for n in 1..16]";
+    let run = measure::best(&mut grundy([grids]), 3)?;
+    agree(grids, &run.output, "[2, 1, 1, 0, 3, 3, 2, 2, 2, 3, 3, 5, 2, 4, 1, 3]")?;
+    println!("Node Kayles on 3×1 to 3×16: {:.2} s", run.seconds);
+    let run = measure::best(&mut grundy(["misere(kayles(60))"]), 1)?;
+    println!("misere(kayles(60)): {:.2} s, {:.0} MB", run.seconds, run.megabytes);
     Ok(())
 }
 

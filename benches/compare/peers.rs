@@ -25,7 +25,7 @@ fn ogsolve(code: &str, last: u64, methods: &[&'static str]) -> Outcome<(&'static
     for &method in methods {
         runs.push((
             method,
-            measure::best(Command::new("ogsolve").args([code, "-n", &last.to_string(), "-m", method]), 2)?,
+            measure::best(Command::new("ogsolve").args([code, "-n", &last.to_string(), "-m", method]), 3)?,
         ));
     }
     Ok(runs.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)).ok_or("no method")?)

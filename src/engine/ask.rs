@@ -131,12 +131,12 @@ impl Engine {
             [mut at, step]: [[i64; 2]; 2],
             known: impl Fn([usize; 2]) -> Option<i64>,
         ) -> usize {
-            for count in 0..answers.len() {
+            for (count, slot) in answers.iter_mut().enumerate() {
                 let Some(answer) = (at[0] | at[1] >= 0).then(|| known([at[0] as usize, at[1] as usize])).flatten()
                 else {
                     return count;
                 };
-                (answers[count], at) = (answer, [at[0].wrapping_add(step[0]), at[1].wrapping_add(step[1])]);
+                (*slot, at) = (answer, [at[0].wrapping_add(step[0]), at[1].wrapping_add(step[1])]);
             }
             answers.len()
         }

@@ -24,7 +24,7 @@ use crate::vm::{self, Frame};
 const HOT_TICKS: u64 = 5_000;
 
 pub(super) struct Family {
-    /// `None` for misère sums.
+    /// `None` for whole sums.
     pub game: Option<Arc<Game>>,
     pub fixed: Vec<Value>,
     /// Where the targets of its moves start.
@@ -167,7 +167,7 @@ impl Engine {
 
     /// The reverse of [`Engine::node_of`].
     pub(super) fn part_of(&self, node: Node) -> Result<Part> {
-        let Family { game: Some(game), fixed, .. } = self.family(node.family) else { return self.misere_part(node) };
+        let Family { game: Some(game), fixed, .. } = self.family(node.family) else { return self.whole_part(node) };
         let layout = &self.store.table(node.family).layout;
         let (mut ints, mut values) = (vec![0; layout.naturals.len()], vec![Value::Int(0); layout.values.len()]);
         self.read_state(node, (&mut ints, &mut values))?;
@@ -195,7 +195,7 @@ impl Engine {
     #[inline(never)]
     fn expand_cold(&mut self, node: Node, trust: bool) -> Result<()> {
         let family = self.family(node.family);
-        let Some(game) = family.game.clone() else { return self.expand_misere(node) };
+        let Some(game) = family.game.clone() else { return self.expand_whole(node) };
         let stage = if trust { family.stage } else { family.stage.max(Stage::SameAs) };
         let (id, purpose, started) = (game.signature.id, Purpose::Valuing(stage), self.budget.ticks());
         let mut frame = self.take_frame(id, purpose);
@@ -258,6 +258,9 @@ impl Engine {
     pub fn table_sizes(&self) -> Vec<TableSize> {
         let mut sizes = indexmap::IndexMap::<String, (usize, usize)>::new();
         for (id, (family, table)) in (0..).zip(self.families.all.iter().zip(&self.store.tables)) {
+            if family.game.is_none() && table.positions == 0 {
+                continue;
+            }
             let mut name = family.game.as_ref().map_or(Signature::misere(), |game| &game.signature).name.clone();
             if let Some(game) = family.game.as_ref().filter(|_| self.families.all.len() <= 40) {
                 let fixed = game.select(true, &game.params).zip(&family.fixed);

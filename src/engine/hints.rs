@@ -113,7 +113,7 @@ impl Engine {
         let mut arrive = |engine: &mut Engine, part: &Part, chain: &[GameId]| {
             match (engine.program.game(part.game.id).cloned(), part.misere_of()) {
                 (Some(game), _) => resolved.nodes.push(engine.node_of(&game, &part.args)?),
-                (None, Some(inner)) => resolved.nodes.push(engine.misere_node(inner, chain)?),
+                (None, Some(inner)) => resolved.nodes.push(engine.whole_node(inner, true, chain)?),
                 (None, None) => resolved.heap ^= part.star_size().unwrap_or(0) as Nimber,
             }
             Ok(())

@@ -6,8 +6,8 @@ mod family;
 mod hints;
 mod keyed;
 mod loader;
-mod misere;
 mod moves;
+mod multisets;
 mod outcome;
 
 mod routines;
@@ -19,7 +19,7 @@ mod verify;
 use hashbrown::HashMap;
 
 use crate::check::Program;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
 use crate::limits::{self, Budget, Limits};
 use crate::solve::Store;
 use crate::value::{GameId, Part, Position, Value};
@@ -77,8 +77,9 @@ pub(crate) struct Engine {
     memos: HashMap<GameId, HashMap<Box<[u8]>, Value>>,
     store: Store,
     families: family::Families,
-    pieces: misere::Pieces,
+    pieces: multisets::Pieces,
     atlas: atlas::Atlas,
+    listed: moves::Listed,
     /// How many runs of code are waiting on one another.
     depth: usize,
 }
@@ -92,9 +93,9 @@ pub(crate) struct TableSize {
 
 impl Engine {
     pub fn new() -> Engine {
-        let (methods, files, routines, memos, families, pieces, atlas) = Default::default();
+        let (methods, files, routines, memos, families, pieces, atlas, listed) = Default::default();
         let (program, budget, store) = (Program::new(), Budget::new(Limits::default()), Store::new());
-        Engine { program, budget, methods, files, routines, memos, store, families, pieces, atlas, depth: 0 }
+        Engine { program, budget, methods, files, routines, memos, store, families, pieces, atlas, listed, depth: 0 }
     }
 
     /// An engine with the same definitions and limits, and nothing solved.
@@ -124,6 +125,7 @@ impl Engine {
         self.budget = Budget::new(limits);
         self.set_methods(methods);
         self.store.latest.clear();
+        self.listed = Default::default();
         let result = limits::with_stack(|| work(self)).map_err(|error| self.tell_growth(error));
         // Tables that fill the memory would leave none for the next question.
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) && self.budget.memory_is_tight() {
@@ -134,16 +136,18 @@ impl Engine {
 
     /// Adds to a limit's error which game was growing, and a few of its latest positions.
     fn tell_growth(&mut self, error: Diagnostic) -> Diagnostic {
-        let latest = std::mem::take(&mut self.store.latest);
-        let Some(last) = latest.last().filter(|_| error.kind() == ErrorKind::Limit) else { return error };
-        let count = self.solved(last.family);
-        let parts: Vec<Part> = latest.iter().filter_map(|&node| self.part_of(node).ok()).collect();
-        let Some(game) = parts.last().map(|part| part.game.name.clone()) else { return error };
-        let examples = parts.iter().map(Part::brief).collect::<Vec<_>>().join(", ");
-        error.note(format!(
-            "`{game}` was growing, with {} solved; the search was at {examples}",
-            crate::diagnostic::counted(count, "position")
-        ))
+        let (latest, listed) = (std::mem::take(&mut self.store.latest), std::mem::take(&mut self.listed));
+        let parts = match latest.last() {
+            _ if error.kind() != ErrorKind::Limit => vec![],
+            Some(_) => latest.iter().filter_map(|&node| self.part_of(node).ok()).collect(),
+            None => listed.latest(),
+        };
+        let Some(game) = parts.last().map(|part| &part.game.name) else { return error };
+        let solved = latest.last().map(|last| self.solved(last.family)).filter(|&count| count > 0);
+        let solved = solved.map_or(String::new(), |count| format!(", with {} solved", counted(count, "position")));
+        let mut examples: Vec<String> = parts.iter().map(Part::brief).collect();
+        examples.dedup();
+        error.note(format!("`{game}` was growing{solved}; the search was at {}", examples.join(", ")))
     }
 
     fn set_methods(&mut self, methods: Methods) {

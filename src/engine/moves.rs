@@ -30,6 +30,22 @@ pub(crate) enum Visit {
 
 pub(super) type Visitor<'a> = dyn FnMut(&mut Engine, Move) -> Result<Visit> + 'a;
 
+/// The parts whose moves one command has listed last. They tell where a search that a limit stops had got to.
+#[derive(Default)]
+pub(super) struct Listed {
+    parts: [Option<Part>; 3],
+    count: usize,
+    was_stopped: bool,
+}
+
+impl Listed {
+    /// Latest last. A command that has listed only a few, and finished those, was no search.
+    pub fn latest(mut self) -> Vec<Part> {
+        self.parts.rotate_left(self.count % 3);
+        self.parts.into_iter().flatten().filter(|_| self.was_stopped || self.count > 100).collect()
+    }
+}
+
 impl Move {
     pub(super) fn new(label: Value, left: Position) -> Move {
         Move { label, part: 0, left, is_claim: false, dropped: None }
@@ -97,6 +113,14 @@ impl Engine {
 
     /// Visits the moves of the legal `part` in written order, dropped ones too.
     pub(super) fn each_move_of(&mut self, part: &Part, labelled: bool, visit: &mut Visitor) -> Result<Visit> {
+        self.listed.parts[self.listed.count % 3] = Some(part.clone());
+        self.listed.count += 1;
+        let last = self.list_moves(part, labelled, visit);
+        self.listed.was_stopped = last.is_err();
+        last
+    }
+
+    fn list_moves(&mut self, part: &Part, labelled: bool, visit: &mut Visitor) -> Result<Visit> {
         if let Some(size) = part.star_size() {
             for take in 1..=size {
                 self.budget.tick(TICKS_PER_MOVE)?;

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::ir::Stage;
 use crate::solve::{self, Frontier, Node, Retrograde};
 use crate::theory::{GameValue, Outcome};
-use crate::value::Position;
+use crate::value::{Part, Position};
 use crate::vm;
 
 /// A search for a value that has this many positions open at once may be on its way to infinity.
@@ -16,9 +16,13 @@ const DEEP: usize = 50_000;
 const FIRST_TURN: usize = 8_000_000;
 const BESIDE_A_VALUE: usize = 200_000;
 
+/// A position of a whole sum costs about this many of one game.
+const PER_WHOLE_SUM: usize = 32;
 /// A sweep of all the states up to some number is tried once the frontier holds one in this many of them.
 const SWEPT_PER_EXPLORED: usize = 64;
 const MOST_SWEPT: usize = 1 << 28;
+/// What a state may cost on average. Those that play never reaches could cost anything.
+const SWEEP_TICKS: u64 = 200;
 
 /// Where the outcomes of one family come from.
 #[derive(Default)]
@@ -33,6 +37,11 @@ pub(super) struct Outcomes {
 /// An endless climb ends in an overflow, long before it runs out of memory.
 fn is_runaway(error: &Diagnostic) -> bool {
     error.kind() == ErrorKind::Runtime && error.0.message.starts_with("overflow")
+}
+
+fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
+    Diagnostic::limit(format!("limit reached: no proof of a win or a loss among the nearest {positions} positions"))
+        .note(format!("further out, the rules fail with {runaway}"))
 }
 
 impl Engine {
@@ -64,12 +73,77 @@ impl Engine {
             let is_fresh = old.is_none();
             let mut frontier = old
                 .unwrap_or_else(|| Box::new(Frontier::new(node.family, self.store.table(node.family).layout.clone())));
-            let outcome =
-                frontier.explore(self, node.key, least, most).inspect_err(|_| self.store.latest = vec![node])?;
+            let outcome = frontier.explore(self, node.key, least, most).inspect_err(|_| {
+                self.store.latest = frontier.latest().chain(frontier.is_exhausted().then_some(node)).collect()
+            })?;
             if outcome.is_some() || is_fresh {
+                let has_gaps = frontier.has_gaps() && self.family(node.family).game.is_some();
                 self.families.all[node.family as usize].outcomes.frontier = outcome.and(Some(frontier));
-                return Ok(outcome);
+                if outcome.is_some() || !has_gaps {
+                    return Ok(outcome);
+                }
+                // Among whole sums every option can be followed, also one that splits or is of another game.
+                let whole = self.whole_node(&self.part_of(node)?.into(), false, &[])?;
+                return self.by_frontier(whole, most / PER_WHOLE_SUM);
             }
+        }
+    }
+
+    /// The value of a legal position, unless the search for that of a part has more than `depth` positions open.
+    fn value_within(&mut self, position: &Position, depth: usize) -> Result<Option<GameValue>> {
+        for node in self.resolve(position, self.first_stage())?.nodes {
+            self.try_pruned_value(node)?;
+            if solve::solve_within(self, node, depth)?.is_none() {
+                return Ok(None);
+            }
+        }
+        self.value(position).map(Some)
+    }
+
+    /// The outcome of a sum by a finite proof. Its parts that have a value make one Nim heap, and a lost one adds nothing.
+    fn by_whole_sum(&mut self, sum: &Position, most: usize) -> Result<Option<Outcome>> {
+        let (mut heap, mut open) = (0, Vec::new());
+        for part in sum.parts() {
+            let alone = part.clone().into();
+            match self.value_within(&alone, DEEP) {
+                Ok(Some(GameValue::Finite(value))) => heap ^= value,
+                Err(error) if !is_runaway(&error) => return Err(error),
+                _ => {
+                    let outcome =
+                        self.lone_node(&alone)?.map(|node| self.by_frontier(node, most)).transpose()?.flatten();
+                    open.extend((outcome != Some(Outcome::Lose)).then(|| (part.clone(), outcome)));
+                }
+            }
+        }
+        match (&open[..], heap) {
+            ([], _) => return Ok(Some(GameValue::Finite(heap).outcome())),
+            ([(_, Some(outcome))], 0) => return Ok(Some(*outcome)),
+            _ => {}
+        }
+        let rest = open.into_iter().map(|(part, _)| part).chain([Part::star(heap as i64)]).collect();
+        let whole = self.whole_node(&rest, false, &[])?;
+        self.by_frontier(whole, most / PER_WHOLE_SUM)
+    }
+
+    /// As [`Engine::value_or_outcome`] for a sum. An outcome that is found early is enough, unless the value is wanted.
+    fn appraise_sum(&mut self, sum: &Position, is_value_wanted: bool) -> Result<Result<GameValue, Outcome>> {
+        if self.methods.plain {
+            return self.value(sum).map(Ok);
+        }
+        let first = self.value_within(sum, 20 * DEEP);
+        let outcome = match &first {
+            Ok(Some(value)) => return Ok(Ok(value.clone())),
+            Err(error) if !is_runaway(error) => return Err(error.clone()),
+            Err(_) => self.by_whole_sum(sum, FIRST_TURN)?,
+            Ok(None) => self.by_whole_sum(sum, if is_value_wanted { BESIDE_A_VALUE } else { FIRST_TURN / 8 })?,
+        };
+        if let (Some(outcome), false) = (outcome, is_value_wanted) {
+            return Ok(Err(outcome));
+        }
+        match (first.and_then(|_| self.value(sum)), outcome) {
+            (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(Err(outcome)),
+            (Err(error), None) if is_runaway(&error) => Err(no_proof(FIRST_TURN / PER_WHOLE_SUM, &error)),
+            (value, _) => value.map(Ok),
         }
     }
 
@@ -92,7 +166,11 @@ impl Engine {
             Retrograde::sweep(&mut KeyedRules::new(engine, keys, &code), range, 2 * range)
         };
         // An error may be in a state that play never reaches, and the frontier may need less memory.
-        let swept = self.with_keys(node.family, sweep).ok().flatten();
+        let swept = self
+            .optional(SWEEP_TICKS * range as u64, |engine| engine.with_keys(node.family, sweep))
+            .ok()
+            .flatten()
+            .flatten();
         let outcomes = &mut self.families.all[node.family as usize].outcomes;
         outcomes.frontier.take_if(|_| swept.is_some());
         outcomes.swept = swept;
@@ -126,14 +204,7 @@ impl Engine {
                 Ok(Some(value)) => return Ok(value.outcome()),
                 Ok(None) => self.measure(node),
                 Err(error) if is_runaway(&error) => {
-                    let limit = || {
-                        Diagnostic::limit(format!(
-                            "limit reached: no proof of a win or a loss among the nearest {FIRST_TURN} positions"
-                        ))
-                    };
-                    return self
-                        .by_frontier(node, FIRST_TURN)?
-                        .ok_or_else(|| limit().note(format!("further out, the rules fail with {error}")));
+                    return self.by_frontier(node, FIRST_TURN)?.ok_or_else(|| no_proof(FIRST_TURN, &error));
                 }
                 Err(error) => return Err(error),
             }
@@ -151,13 +222,13 @@ impl Engine {
     pub fn outcome(&mut self, position: &Position) -> Result<Outcome> {
         match self.lone_node(position)? {
             Some(node) => self.outcome_of_node(node),
-            None => self.value(position).map(|value| value.outcome()),
+            None => Ok(self.appraise_sum(position, false)?.map_or_else(|outcome| outcome, |value| value.outcome())),
         }
     }
 
     /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
     pub fn value_or_outcome(&mut self, position: &Position) -> Result<Result<GameValue, Outcome>> {
-        let Some(node) = self.lone_node(position)? else { return self.value(position).map(Ok) };
+        let Some(node) = self.lone_node(position)? else { return self.appraise_sum(position, true) };
         self.try_pruned_value(node)?;
         let failure = match solve::solve_within(self, node, 20 * DEEP) {
             Ok(Some(value)) => return Ok(Ok(value)),

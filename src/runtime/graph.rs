@@ -12,6 +12,9 @@ const CANONICAL_TICKS: usize = 100;
 
 pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Value> {
     let passed = || budget.reserve(EDGE_BYTES * args[0].graph().size()).map(|()| args[0].graph());
+    // What works on the bits of a graph, if it has them, costs little whatever its size.
+    let by_bits =
+        |ticks| if args[0].graph().is_bits() { budget.tick(ticks).map(|()| args[0].graph()) } else { passed() };
     let vertex = || {
         let vertex = args[1].int();
         args[0].graph().has(vertex).then_some(vertex).ok_or_else(|| {
@@ -32,7 +35,7 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             room(args[0].items().map(|list| 1 + list.len() as u128).sum())?;
             from_adjacency(args[0]).into()
         }
-        GraphOp::Vertices => passed()?.vertex_set(),
+        GraphOp::Vertices => by_bits(1)?.vertex_set(),
         GraphOp::Neighbors => args[0].graph().neighbours(vertex()?),
         GraphOp::Edges => Value::list(passed()?.edges().map(Value::from)),
         GraphOp::Degree => {
@@ -46,10 +49,11 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             };
             passed()?.cut((u, v)).ok_or_else(missing)?.into()
         }
+        GraphOp::Without if matches!(args[1], Value::Bits(_)) => by_bits(1)?.without(args[1]).into(),
         GraphOp::Without => passed()?.without(args[1]).into(),
         GraphOp::Component => passed()?.component(vertex()?).into(),
         GraphOp::Components => Value::list(passed()?.components().into_iter().map(Value::from)),
-        GraphOp::Canonical => budget.tick(CANONICAL_TICKS).and_then(|()| passed()?.canonical(budget))?.into(),
+        GraphOp::Canonical => by_bits(CANONICAL_TICKS)?.canonical(budget)?.into(),
         GraphOp::Path => {
             let n = room(size("path_graph", 0)? as u128)? as i64;
             Graph::new(0..n, (1..n).map(|v| (v - 1, v))).into()

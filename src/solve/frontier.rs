@@ -1,7 +1,8 @@
 //! Outcomes alone, by breadth-first search with retrograde analysis as it goes.
 //!
 //! A position is won once an option is lost, and lost once all are won. That is a finite proof, which holds whatever
-//! lies beyond the frontier. Only when nothing lies beyond it is an undecided position a draw.
+//! lies beyond the frontier. An undecided position is a draw only when no way through undecided ones leads from it
+//! to the frontier.
 
 use super::pages::prefer_huge;
 use super::table::Table;
@@ -17,6 +18,7 @@ const MOST_OPTIONS: usize = 1 << 20;
 
 /// Positions are expanded this many at a time, so that the cache misses of their options overlap.
 const BATCH: usize = 64;
+const FIRST_LOOK: usize = 256;
 const OUTCOMES: [Outcome; 3] = [Outcome::Win, Outcome::Lose, Outcome::Draw];
 
 #[derive(Clone, Copy)]
@@ -36,8 +38,11 @@ pub(crate) struct Frontier {
     edges: Vec<(u32, u32)>,
     /// The last entries, which are not yet expanded.
     queue: std::collections::VecDeque<Key>,
-    /// Whether some option was beyond this method: a sum, another game, or a position whose rules failed.
-    has_gaps: bool,
+    /// The entries with an option that was beyond this method: a sum, another game, or one whose rules failed.
+    gaps: Vec<u32>,
+    /// Which of the entries were seen to be draws at the last look, and at how many positions the next is due.
+    drawn: Vec<bool>,
+    next_look: usize,
     decided: Vec<u32>,
     /// The options of the positions that are being expanded together, and for each of those where its own end and
     /// how many others it has that cannot be followed.
@@ -54,7 +59,9 @@ impl Frontier {
             entries,
             edges,
             queue,
-            has_gaps: false,
+            gaps: vec![],
+            drawn: vec![],
+            next_look: FIRST_LOOK,
             decided,
             options,
             batch,
@@ -63,6 +70,10 @@ impl Frontier {
 
     pub fn len(&self) -> usize {
         self.numbers.positions
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -82,7 +93,8 @@ impl Frontier {
         match self.entries[cell as usize - 1].state {
             WON => Some(Outcome::Win),
             LOST => Some(Outcome::Lose),
-            _ => (self.queue.is_empty() && !self.has_gaps).then_some(Outcome::Draw),
+            _ => (self.queue.is_empty() && self.gaps.is_empty() || self.drawn.get(cell as usize - 1) == Some(&true))
+                .then_some(Outcome::Draw),
         }
     }
 
@@ -148,22 +160,47 @@ impl Frontier {
                 let expanded = self.expand(rules, own, Node { key, family: self.family });
                 rules.store().survey.terms.clear();
                 match expanded {
-                    Err(error) if !error.is_stop() => self.has_gaps = true,
+                    Err(error) if !error.is_stop() => self.gaps.push(own as u32),
                     other => other?,
                 }
             }
             self.link(rules.store_and_budget().1)?;
+            if self.len() >= self.next_look || self.queue.is_empty() && self.has_gaps() {
+                self.find_draws(rules.store_and_budget().1)?;
+            }
         }
-        if self.queue.is_empty() && !self.has_gaps && 4 * self.entries.len() >= self.len() {
+        if self.queue.is_empty() && !self.has_gaps() && 4 * self.entries.len() >= self.len() {
             self.settle();
         }
         Ok(self.outcome(root))
     }
 
+    /// Goes back from the frontier and the gaps through the undecided positions. Those that it misses are draws.
+    fn find_draws(&mut self, budget: &Budget) -> Result<()> {
+        budget.reserve(5 * self.entries.len())?;
+        (self.drawn, self.next_look) = (self.entries.iter().map(|entry| entry.state < LOST).collect(), 8 * self.len());
+        let unexpanded = (self.entries.len() - self.queue.len()) as u32..self.entries.len() as u32;
+        let mut open: Vec<u32> = unexpanded.chain(self.gaps.iter().copied()).collect();
+        open.retain(|&index| std::mem::take(&mut self.drawn[index as usize]));
+        while let Some(index) = open.pop() {
+            let mut latest = self.entries[index as usize].latest;
+            while let Some(&(source, before)) = self.edges.get((latest as usize).wrapping_sub(1)) {
+                open.extend(std::mem::take(&mut self.drawn[source as usize]).then_some(source));
+                latest = before;
+            }
+        }
+        Ok(())
+    }
+
+    /// The positions that it has reached last.
+    pub fn latest(&self) -> impl Iterator<Item = Node> + '_ {
+        self.queue.iter().rev().take(3).rev().map(|&key| Node { key, family: self.family })
+    }
+
     /// Keeps only the outcomes of a finished search.
     fn settle(&mut self) {
         let entries = std::mem::take(&mut self.entries);
-        self.edges = Vec::new();
+        (self.edges, self.drawn) = Default::default();
         self.numbers.map_cells(|cell| match usize::try_from(cell - 1) {
             Ok(index) => !((WON - entries[index].state).min(2) as Cell),
             Err(_) => cell,
@@ -187,7 +224,7 @@ impl Frontier {
                 _ => gaps += 1,
             }
         }
-        self.has_gaps |= gaps > 0;
+        self.gaps.extend((gaps > 0).then_some(own as u32));
         self.batch.push((own, self.options.len(), gaps));
         Ok(())
     }

@@ -26,15 +26,21 @@ fn zeroed(count: usize, budget: &Budget) -> Result<Vec<u32>> {
     Ok(items)
 }
 
+/// Untouched pages cost nothing, so the guess may be generous. If the system refuses, the list grows as it must.
+fn make_room(items: &mut Vec<u32>, guess: usize) {
+    if items.try_reserve(guess).is_ok() {
+        prefer_huge(items);
+    }
+}
+
 /// How many options each state has, and all of those in order. `None` unless each is one state below `bound`.
 fn forward(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Option<(Vec<u32>, Vec<u32>)>> {
-    let (mut open, mut targets, mut end) = (Vec::with_capacity(bound), Vec::<u32>::new(), least);
-    prefer_huge(&open);
+    let (mut open, mut targets, mut end) = (Vec::new(), Vec::new(), least);
+    make_room(&mut open, bound);
     while open.len() < end {
         if targets.capacity() - targets.len() < Batch::LARGEST {
-            // Untouched pages cost nothing, so the guess is a generous one.
-            targets.reserve((targets.len() / (open.len() + 1) + 1).min(16) * bound);
-            prefer_huge(&targets);
+            let guess = (targets.len() / (open.len() + 1) + 1).min(16) * bound;
+            make_room(&mut targets, guess);
         }
         let (start, mut is_won, mut is_simple) = (targets.len(), false, true);
         let mut take = |pieces: &[Piece]| {

@@ -57,6 +57,7 @@ impl Mask {
         Mask([bits as u64, (bits >> 64) as u64])
     }
 
+    #[cfg(feature = "native")]
     #[inline(always)]
     pub fn words(self) -> [u64; 2] {
         self.0

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
-use super::form::Form;
 use crate::builtin::{Arith, Ask, Op, SetOp, Unary};
 use crate::diagnostic::Span;
 use crate::ir::{DefId, Emit, Var};
@@ -241,6 +240,7 @@ pub(crate) enum Instr {
     },
     KeyEnd,
     /// May build the list `v` at once and jump, by one of [`Code::lanes`]. If not, the loop that follows builds it.
+    #[cfg(feature = "native")]
     Lanes {
         v: Reg,
         map: u32,
@@ -314,6 +314,7 @@ pub(crate) struct Code {
     pub instrs: Vec<Instr>,
     pub spans: Vec<Span>,
     pub sites: Vec<Site>,
+    #[cfg(feature = "native")]
     pub lanes: Vec<super::lanes::Map>,
     /// The registers at the start: constants hold their values.
     pub ints: Vec<i64>,
@@ -323,7 +324,8 @@ pub(crate) struct Code {
     /// How many of the first integer registers are parameters.
     pub scalar_params: usize,
     /// For each value register whose type has a form in words: that, and the first of its integer registers.
-    pub shadows: Vec<Option<(Form, Reg)>>,
+    #[cfg(feature = "native")]
+    pub shadows: Vec<Option<(super::form::Form, Reg)>>,
     /// Whether it looks options up in the grid of its frame's family, or else adds them to its frame's batch.
     pub uses_grid: bool,
     pub uses_batch: bool,
@@ -338,7 +340,8 @@ impl Code {
     /// Adds to its heat, and says whether that has reached the `threshold`.
     #[inline(always)]
     pub fn warm(&self, amount: u32, threshold: u32) -> bool {
-        let Some(heat) = &self.heat else { return false };
+        // With no threshold nothing is written, which threads that share the code would fight over.
+        let Some(heat) = self.heat.as_ref().filter(|_| threshold != u32::MAX) else { return false };
         let before = heat.load(Ordering::Relaxed);
         if before < threshold {
             heat.store(before.saturating_add(amount), Ordering::Relaxed);
@@ -356,7 +359,9 @@ impl Instr {
             | JumpUnequal { to, .. }
             | JumpLess { to, .. }
             | JumpAtMost { to, .. } => Some(to),
-            CountUp { to, .. } | CountDown { to, .. } | Force { to, .. } | Lanes { to, .. } => Some(to),
+            CountUp { to, .. } | CountDown { to, .. } | Force { to, .. } => Some(to),
+            #[cfg(feature = "native")]
+            Lanes { to, .. } => Some(to),
             NextInt { to, .. } | NextPair { to, .. } | NextValue { to, .. } | NextComponent { to, .. } => Some(to),
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::code::{Action, Binding, Code, Instr, Place, Reg, Site, Target};
 use super::flow::Folding;
-use super::form::Form;
+
 use crate::builtin::{Arith, Ask, BoardOp, Comparison, ListOp, Op};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, Head, Routine, Var};
@@ -27,7 +27,8 @@ pub(super) struct Compiler {
     labels: Vec<Target>,
     locals: HashMap<u64, Local>,
     constants: HashMap<i64, Reg>,
-    forms: HashMap<Reg, Form>,
+    /// Of the value registers, where they are known.
+    types: HashMap<Reg, Type>,
     pub folds: Vec<Folding>,
     /// That of the node being compiled.
     pub span: Span,
@@ -45,8 +46,8 @@ pub(crate) enum Mode {
 
 /// With `is_traced`, the code can tell its bindings when it fails, and is never translated.
 pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Code> {
-    let (code, labels, locals, constants, forms, folds) = Default::default();
-    let mut compiler = Compiler { code, labels, locals, constants, forms, folds, span: routine.body.span.clone() };
+    let (code, labels, locals, constants, types, folds) = Default::default();
+    let mut compiler = Compiler { code, labels, locals, constants, types, folds, span: routine.body.span.clone() };
     for param in &routine.params {
         let place = compiler.place(&param.ty);
         compiler.locals.insert(param.id, Local { place: place.clone(), force: None });
@@ -62,12 +63,9 @@ pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Cod
         compiler.emit(Instr::Return { x });
     }
     compiler.emit(Instr::Done);
-    let Compiler { mut code, labels, forms, .. } = compiler;
-    for register in 0..code.values.len() as Reg {
-        let form = forms.get(&register).copied();
-        code.shadows.push(form.map(|form| (form, code.ints.len() as Reg)));
-        code.ints.extend((0..form.map_or(0, Form::words)).map(|_| 0));
-    }
+    #[cfg(feature = "native")]
+    compiler.code.add_shadows(&compiler.types);
+    let Compiler { mut code, labels, .. } = compiler;
     code.instrs.iter_mut().filter_map(Instr::target_mut).for_each(|to| *to = labels[*to as usize]);
     code.bindings.sort_by_key(|binding| binding.reach.start);
     Arc::new(code)
@@ -130,12 +128,11 @@ impl Compiler {
     }
 
     fn note_type(&mut self, register: Reg, ty: &Type) {
-        if let Some(form) = Form::of(ty) {
-            self.forms.entry(register).or_insert(form);
-        }
+        self.types.entry(register).or_insert_with(|| ty.clone());
     }
 
     /// The place of `expr`, if it is a variable that needs no computing.
+    #[cfg(feature = "native")]
     pub fn ready(&self, expr: &Expr) -> Option<Place> {
         let Head::Local(id) = expr.head else { return None };
         self.locals.get(&id).filter(|local| local.force.is_none()).map(|local| local.place.clone())

@@ -254,6 +254,7 @@ impl Frame {
                 Instr::KeyValue { x, is_last } => key!(|outlet| attempt!(outlet.state(&[], &[&values[x]], is_last))),
                 Instr::KeyNatural { a } => key!(|outlet| attempt!(outlet.state(&[ints[a]], &[], true))),
                 Instr::KeyEnd => key!(|outlet| outlet.push(Piece::END)),
+                #[cfg(feature = "native")]
                 Instr::Lanes { .. } => {}
 
                 Instr::Site { site } => {
@@ -289,6 +290,7 @@ fn next_component(rest: &mut Value, cursor: &mut i64) -> Option<Value> {
     }
     let Some(board) = Board::of(rest) else { return rest.next(cursor) };
     let (part, others) = board.split_first()?;
-    *rest = others.into_value();
+    // Only this walk reads the rest, so it may keep a frame that is not its proper one.
+    *rest = if matches!(rest, Value::Board(_)) { Value::Board(others) } else { others.into_value() };
     Some(part)
 }

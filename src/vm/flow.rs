@@ -149,6 +149,7 @@ impl Compiler {
     pub(super) fn fold(&mut self, fold: Fold, expr: &Expr) -> Place {
         let (found, end, no) = (self.int_register(), self.label(), self.constant(0));
         let result = self.place(&expr.ty);
+        #[cfg(feature = "native")]
         if fold == Fold::List {
             self.offer_lanes(&expr.args[0], result.register(), end);
         }

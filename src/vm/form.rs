@@ -7,6 +7,9 @@
 //! Short   items 0..8      items 8..16      items 16..23, and the length in the top byte
 //! ```
 
+use std::collections::HashMap;
+
+use super::code::{Code, Reg};
 use crate::value::{Mask, Short, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,9 +19,8 @@ pub(crate) enum Form {
     Short,
 }
 
-#[cfg_attr(not(feature = "native"), allow(dead_code, reason = "only machine code reads the shadows"))]
 impl Form {
-    pub(super) fn of(ty: &Type) -> Option<Form> {
+    fn of(ty: &Type) -> Option<Form> {
         let is_pair = |ty: &Type| matches!(ty, Type::Tuple(two) if two.len() == 2 && two.iter().all(Type::is_scalar));
         match ty {
             Type::List(item) if item.is_scalar() => Some(Form::Short),
@@ -54,6 +56,17 @@ impl Form {
             Form::Short => Value::Short(Short::from_words([0, 1, 2].map(|word| shadow[word] as u64))),
             Form::Cells if mask.get() != 0 => Value::Cells(mask),
             Form::Bits | Form::Cells => Value::Bits(mask),
+        }
+    }
+}
+
+impl Code {
+    /// Gives shadows to those value registers whose `types` have a form.
+    pub(super) fn add_shadows(&mut self, types: &HashMap<Reg, Type>) {
+        for register in 0..self.values.len() as Reg {
+            let form = types.get(&register).and_then(Form::of);
+            self.shadows.push(form.map(|form| (form, self.ints.len() as Reg)));
+            self.ints.extend((0..form.map_or(0, Form::words)).map(|_| 0));
         }
     }
 }

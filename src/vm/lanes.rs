@@ -1,6 +1,5 @@
 //! Comprehensions that map each item of one list by itself, such as `[min(x, c) for x in xs]`. Machine code can do
 //! all the items of a short list at once, one in each lane of a vector.
-#![cfg_attr(not(feature = "native"), allow(dead_code, reason = "only machine code reads the maps"))]
 
 use std::collections::HashMap;
 

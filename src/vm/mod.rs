@@ -8,15 +8,17 @@ mod compile;
 pub(crate) mod dataflow;
 mod execute;
 mod flow;
+#[cfg(feature = "native")]
 pub(crate) mod form;
 mod keys;
+#[cfg(feature = "native")]
 pub(crate) mod lanes;
 mod site;
 
 use std::sync::Arc;
 
 use crate::builtin::Ask;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::ir::{DefId, Emit};
 use crate::limits::{self, Budget};
 use crate::solve::{Batch, FamilyId, Key, Piece, Store};
@@ -24,6 +26,9 @@ use crate::value::{GameId, Position, Value, print};
 pub(crate) use code::Code;
 use code::{Action, Place};
 pub(crate) use compile::{Mode, compile};
+
+/// Calls that are nested this deep when a limit is reached are its likely cause.
+const SUSPECT_DEPTH: usize = 10_000;
 
 /// What running code needs from the engine.
 pub(crate) trait Host {
@@ -101,6 +106,17 @@ pub(crate) enum Exit {
     Call(u32),
 }
 
+/// Points a limit that is reached deep in a recursion at the call that goes round.
+#[cold]
+fn tell_depth(error: Diagnostic, calls: &[Call]) -> Diagnostic {
+    match calls {
+        [.., caller, _] if error.kind() == ErrorKind::Limit && calls.len() >= SUSPECT_DEPTH => error
+            .at(&caller.frame.code.spans[caller.frame.pc - 1])
+            .help("check that this recursion reaches its base case; if it does, ask for smaller arguments first"),
+        _ => error,
+    }
+}
+
 impl Frame {
     pub fn new(code: &Arc<Code>) -> Box<Frame> {
         Box::new(Frame {
@@ -133,13 +149,15 @@ impl Frame {
     pub fn resume<H: Host>(&mut self, host: &mut H) -> Result<Option<Value>> {
         match self.execute(host)? {
             Exit::Done => Ok(None),
-            exit => self.follow(exit, host),
+            exit => {
+                let mut calls = Vec::new();
+                self.follow(exit, &mut calls, host).map_err(|error| tell_depth(error, &calls))
+            }
         }
     }
 
     /// Calls wait on a stack of their own, so that a user's recursion never uses the machine's.
-    fn follow<H: Host>(&mut self, mut exit: Exit, host: &mut H) -> Result<Option<Value>> {
-        let mut calls: Vec<Call> = Vec::new();
+    fn follow<H: Host>(&mut self, mut exit: Exit, calls: &mut Vec<Call>, host: &mut H) -> Result<Option<Value>> {
         loop {
             let depth = calls.len();
             let frame = calls.last_mut().map_or(&mut *self, |call| &mut call.frame);
@@ -168,8 +186,7 @@ impl Frame {
             return Err(Diagnostic::limit(format!(
                 "limit reached: calls are nested more than {} deep",
                 limits::CALL_DEPTH
-            ))
-            .help("check that the recursion reaches its base case; if it does, ask for smaller arguments first"));
+            )));
         }
         host.budget().tick(8)?;
         host.enter(function, &site.gather(&self.values))

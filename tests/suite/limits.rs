@@ -72,6 +72,11 @@ fn a_limit_names_the_game_that_was_growing() {
         "{ran:?}"
     );
     folder.run(&["g.game", "--timeout", "0.1", "wide(1)"]).fails(3, "`wide` was growing");
+    for command in ["solve up(0)", "verify up(0)", "outcome(up(0))", "remoteness(up(0))"] {
+        let ran = folder.run(&["g.game", "--max-memory", "60M", command]).fails(3, "`up` was growing");
+        assert!(!ran.err.contains("at up(0)"), "{ran:?}");
+    }
+    folder.pipe(&["--max-memory", "60M"], "fn forever(n) = 1 + forever(n + 1)\nforever(0)").fails(3, "base case");
 }
 
 #[test]
@@ -116,4 +121,10 @@ fn loading_keeps_within_the_limits() {
     folder.run(&["--max-memory", "60M", "-f", "long.game", "1"]).fails(3, "while reading long.game");
     let ran = folder.pipe(&["--max-memory", "90M"], "load dear.game\ndim(16)").fails(3, "more than 90M");
     assert!(ran.out.contains("value 5"), "{ran:?}");
+}
+
+#[test]
+fn a_dense_graph_of_bits_counts_against_the_memory() {
+    let script = "const K = complete_graph(128)\nlen([edges(K - {i}) for i in 1..3000])";
+    Folder::new().pipe(&["--max-memory", "50M"], script).fails(3, "more than 50M");
 }

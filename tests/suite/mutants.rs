@@ -86,12 +86,12 @@ fn no_mutant_panics() {
         let code: String = text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| [line, "\n"]).collect();
         let (words, mut session) =
             (tokens(&code).into_iter().filter(|token| !token.trim().is_empty()).collect::<Vec<_>>(), Session::new());
-        session.run("set timeout 0.02").unwrap();
         let file = mutated(&code, &words, &mut random);
         if let Err(error) = session.load("mutant.game", &file) {
             assert!(error.render().contains('×'), "{file}");
             session.load("whole.game", &code).unwrap();
         }
+        session.run("set timeout 0.02").unwrap();
         let tests: Vec<&str> = code
             .lines()
             .filter(|line| ["check ", "verify ", "snapshot "].iter().any(|word| line.starts_with(word)))

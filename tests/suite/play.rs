@@ -127,8 +127,29 @@ fn a_proof_gives_the_outcome_where_there_is_no_value() {
     let found = json(&mut session, "eval epstein(5)");
     assert!(found["status"] == "unknown" && found["outcome"] == "lose" && found["grundy"].is_null(), "{found}");
     assert_eq!(json(&mut session, "strategy epstein(4)")["moves"][0]["label"], "take");
+    // A lost part is worth 0, and `epstein(4)` has a move to the end.
+    crate::support::holds(
+        &mut session,
+        "check loses(epstein(5) + epstein(29) + dim(4) + heap(3)) and wins(epstein(20) + star(2))",
+    );
+    crate::support::holds(&mut session, "check wins(epstein(4) + epstein(5))");
+    assert_eq!(json(&mut session, "epstein(5) + star(1)")["outcome"], "win");
+    // 2 and 3 lead to each other, and otherwise to a win.
+    assert_eq!(json(&mut crate::support::session(source, &[]), "outcome(epstein(2))")["value"], "Draw");
     session.run("set timeout 0.5").unwrap();
-    assert_eq!(session.run("outcome(epstein(2))").unwrap_err().kind(), grundy::ErrorKind::Limit);
+    assert_eq!(session.run("outcome(epstein(6))").unwrap_err().kind(), grundy::ErrorKind::Limit);
+}
+
+#[test]
+fn a_proof_reaches_across_sums_and_other_games() {
+    // `up(n)` can climb for ever. From an even state it can also stop, and from an odd one it must go on.
+    let source = "game up(n) { move -> up(2 * n + 1 + n % 2)  move if n % 2 == 0 -> zero }
+        game fork(n) { move -> fork(2 * n + 1)  move if n == 1 -> up(1) + dim(2) + heap(2) }";
+    let mut session = session(source, &[]);
+    crate::support::holds(
+        &mut session,
+        "check loses(up(1)) and wins(up(2)) and wins(fork(1)) and loses(up(2) + star(1))",
+    );
 }
 
 #[test]

@@ -97,3 +97,10 @@ fn a_sweep_of_dense_cycles_finds_the_outcomes_of_the_plain_method() {
         assert_eq!(swept, plain, "{rule}");
     }
 }
+
+#[test]
+fn a_sweep_gives_up_on_dear_states_that_play_never_reaches() {
+    let source =
+        "game g(at) { move -> g((at + 2) % 140_000)  move if at % 2 == 1 for k in 1..1e9 if k % 7 == 9 -> g(0) }";
+    assert_eq!(value(&mut session(source, &["timeout 60"]), "outcome(g(2))"), "Draw");
+}

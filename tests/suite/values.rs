@@ -86,3 +86,9 @@ fn an_empty_list_takes_any_type_that_it_is_given() {
         "check (0, 1) not in [] and ({(0, 1)} - []) == {(0, 1)} and len(components([])) == 0 and zip([], [1]) == []",
     );
 }
+
+#[test]
+fn components_are_walked_to_the_edge_of_what_bits_can_hold() {
+    let mut session = session("fn three(t) = {(t, t), (t + 2, t), (t + 2, t + 1), (t + 4, t + 3)}", &[]);
+    holds(&mut session, "check [len(part) for part in components(three(t))] == [1, 2, 1] for t in 32760..32770");
+}

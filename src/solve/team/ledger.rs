@@ -20,7 +20,9 @@ use crate::limits::Budget;
 pub(super) const VALUES: usize = 255;
 const ENTRIES: usize = 7;
 const FEWEST_BUCKETS: usize = 64;
+/// The lowest and the highest bit of each byte.
 const ONES: u64 = u64::MAX / 0xff;
+const TOPS: u64 = ONES << 7;
 
 /// A key with its low word scrambled. Each step of that can be undone, so different keys have different tags.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +47,8 @@ impl Tag {
     /// 0x80 in each byte of `stamps` that is its own: only there does a subtraction from 0x80 not borrow.
     #[inline(always)]
     fn among(self, stamps: u64) -> u64 {
-        (0x80 * ONES - ((stamps ^ (self.hash & 0x7f) * ONES) & 0x7f * ONES)) & stamps & 0x80 * ONES
+        let differences = (stamps ^ ((self.hash & 0x7f) * ONES)) & !TOPS;
+        (TOPS - differences) & stamps & TOPS
     }
 
     #[inline(always)]

@@ -125,7 +125,9 @@ impl Team {
             tables.fit_denials(own.budget()).map_err(|error| Halt::Failed(error, vec![root]))?;
         }
         let marks = if others.is_empty() { 0 } else { 1 << 12 };
-        let (refusal, is_refusing, busy) = (Mutex::new(None), false.into(), (0..marks).map(|_| 0.into()).collect());
+        // The last search may have ended just as it filled the table.
+        let is_full = self.read(|tables| tables.ledger.count(0));
+        let (refusal, is_refusing, busy) = (Mutex::new(None), is_full.into(), (0..marks).map(|_| 0.into()).collect());
         let shared =
             &Shared { task, tables: &self.tables, stand_in: Tables::new(), refusal, is_refusing, is_over, busy };
         if others.is_empty() {
@@ -134,9 +136,13 @@ impl Team {
         std::thread::scope(|scope| {
             let help = |(number, rules)| {
                 // What stops a helper is left for the first thread to meet, or not, so that it alone reports errors.
-                let work = move || Worker::new(rules, shared, number, u64::MAX).search(root).ok();
-                let work = move || limits::with_stack(work).inspect(|_| is_over.store(true, Relaxed));
-                std::thread::Builder::new().spawn_scoped(scope, work).ok()
+                let work = move || {
+                    Worker::new(rules, shared, number, u64::MAX)
+                        .search(root)
+                        .ok()
+                        .inspect(|_| is_over.store(true, Relaxed))
+                };
+                std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work).ok()
             };
             let helpers: Vec<_> = (1..).zip(others).filter_map(help).collect();
             let found = Worker::new(own, shared, 0, most).search(root);

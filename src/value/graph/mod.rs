@@ -99,9 +99,12 @@ impl Graph {
         )
     }
 
-    /// About the cost of one pass.
+    /// Vertices and arcs together: the cost of one pass.
     pub fn size(&self) -> usize {
-        self.lists().map_or(8, ListGraph::size)
+        match &self.0 {
+            Form::Bits(bits) => ones(bits.vertices()).map(|vertex| 1 + bits.row(vertex).count_ones() as usize).sum(),
+            Form::Lists(lists) => lists.size(),
+        }
     }
 
     /// The far end of each edge at one of its vertices, ascending.

@@ -1,4 +1,5 @@
-//! Misère sums. Their values do not add, so a whole sum is one node: a multiset of pieces, with moveless ones gone.
+//! A whole sum as one node: a multiset of pieces, with moveless ones gone. Misère sums need that since their values do
+//! not add, and so does a normal sum with a part whose value is out of reach.
 
 use std::sync::Arc;
 
@@ -48,7 +49,8 @@ pub(super) struct Pieces {
     parts: Vec<Part>,
     /// The distinct options of each piece, once they have been listed.
     options: Vec<Option<Arc<[Multiset]>>>,
-    family: Option<FamilyId>,
+    /// Those of normal and of misère play.
+    pub families: [Option<FamilyId>; 2],
 }
 
 impl Engine {
@@ -88,19 +90,30 @@ impl Engine {
         })
     }
 
-    /// The node of `misere(inner)`. `chain` lists the games whose hints led here.
-    pub(super) fn misere_node(&mut self, inner: &Position, chain: &[GameId]) -> Result<Node> {
-        let family = match self.pieces.family {
+    /// The node of `sum`, or of `misere(sum)`. `chain` lists the games whose hints led here.
+    pub(super) fn whole_node(&mut self, sum: &Position, is_misere: bool, chain: &[GameId]) -> Result<Node> {
+        let family = match self.pieces.families[usize::from(is_misere)] {
             Some(family) => family,
             None => self.add_family(None, vec![], Layout::default()),
         };
-        self.pieces.family = Some(family);
-        let pieces = self.multiset(inner, chain)?;
+        self.pieces.families[usize::from(is_misere)] = Some(family);
+        let pieces = self.multiset(sum, chain)?;
         self.multiset_node(family, &pieces)
     }
 
-    pub(super) fn misere_part(&self, node: Node) -> Result<Part> {
-        Part::misere(self.multiset_of(node).iter().map(|&piece| self.pieces.parts[piece as usize].clone()).collect())
+    /// A normal sum is no part, so the newest of its own stands for it in messages.
+    pub(super) fn whole_part(&self, node: Node) -> Result<Part> {
+        let pieces = self.multiset_of(node);
+        let mut parts = pieces.iter().map(|&piece| self.pieces.parts[piece as usize].clone());
+        if self.is_normal_sum(node.family) {
+            Ok(parts.next_back().unwrap_or(Part::star(0)))
+        } else {
+            Part::misere(parts.collect())
+        }
+    }
+
+    pub(super) fn is_normal_sum(&self, family: FamilyId) -> bool {
+        self.pieces.families[0] == Some(family)
     }
 
     fn piece_options(&mut self, piece: u32) -> Result<Arc<[Multiset]>> {
@@ -115,9 +128,9 @@ impl Engine {
         Ok(self.pieces.options[piece as usize].insert(options.into_iter().collect()).clone())
     }
 
-    pub(super) fn expand_misere(&mut self, node: Node) -> Result<()> {
+    pub(super) fn expand_whole(&mut self, node: Node) -> Result<()> {
         let pieces = self.multiset_of(node);
-        if pieces.is_empty() {
+        if pieces.is_empty() && !self.is_normal_sum(node.family) {
             // The player who cannot move claims the win, which leaves `zero`.
             self.store.survey.end_option();
         }
