@@ -73,9 +73,9 @@ impl Engine {
             let is_fresh = old.is_none();
             let mut frontier = old
                 .unwrap_or_else(|| Box::new(Frontier::new(node.family, self.store.table(node.family).layout.clone())));
-            let outcome = frontier.explore(self, node.key, least, most).inspect_err(|_| {
-                self.store.latest = frontier.latest().chain(frontier.is_exhausted().then_some(node)).collect()
-            })?;
+            let outcome = frontier
+                .explore(self, node.key, least, most)
+                .inspect_err(|_| self.store.latest = frontier.latest().collect())?;
             if outcome.is_some() || is_fresh {
                 let has_gaps = frontier.has_gaps() && self.family(node.family).game.is_some();
                 self.families.all[node.family as usize].outcomes.frontier = outcome.and(Some(frontier));

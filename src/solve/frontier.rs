@@ -38,6 +38,7 @@ pub(crate) struct Frontier {
     edges: Vec<(u32, u32)>,
     /// The last entries, which are not yet expanded.
     queue: std::collections::VecDeque<Key>,
+    last_expanded: Option<Key>,
     /// The entries with an option that was beyond this method: a sum, another game, or one whose rules failed.
     gaps: Vec<u32>,
     /// Which of the entries were seen to be draws at the last look, and at how many positions the next is due.
@@ -59,6 +60,7 @@ impl Frontier {
             entries,
             edges,
             queue,
+            last_expanded: None,
             gaps: vec![],
             drawn: vec![],
             next_look: FIRST_LOOK,
@@ -157,6 +159,7 @@ impl Frontier {
             }
             for own in first..first + self.queue.len().min(BATCH) {
                 let Some(key) = self.queue.pop_front() else { break };
+                self.last_expanded = Some(key);
                 let expanded = self.expand(rules, own, Node { key, family: self.family });
                 rules.store().survey.terms.clear();
                 match expanded {
@@ -194,7 +197,10 @@ impl Frontier {
 
     /// The positions that it has reached last.
     pub fn latest(&self) -> impl Iterator<Item = Node> + '_ {
-        self.queue.iter().rev().take(3).rev().map(|&key| Node { key, family: self.family })
+        self.last_expanded
+            .iter()
+            .chain(self.queue.iter().rev().take(2).rev())
+            .map(|&key| Node { key, family: self.family })
     }
 
     /// Keeps only the outcomes of a finished search.

@@ -401,13 +401,12 @@ impl Compiler {
             }
             (Head::If, [test, then, otherwise]) => {
                 let end = self.label();
-                let exit = |constant: i64| if (constant != 0) == when { to } else { end };
-                match (then.as_int(), otherwise.as_int()) {
-                    (Some(1), Some(0)) | (Some(0), Some(1)) => {
-                        self.branch(test, (then.as_int() == Some(1)) == when, to)
-                    }
+                let exit = |constant: bool| if constant == when { to } else { end };
+                let truth = |branch: &Expr| branch.as_int().map(|truth| truth != 0);
+                match (truth(then), truth(otherwise)) {
+                    (Some(first), Some(second)) if first != second => self.branch(test, first == when, to),
                     (Some(constant), _) | (_, Some(constant)) => {
-                        let is_then = then.as_int().is_some();
+                        let is_then = truth(then).is_some();
                         self.branch(test, is_then, exit(constant));
                         self.branch(if is_then { otherwise } else { then }, when, to);
                     }

@@ -125,6 +125,6 @@ fn loading_keeps_within_the_limits() {
 
 #[test]
 fn a_dense_graph_of_bits_counts_against_the_memory() {
-    let script = "const K = complete_graph(128)\nlen([edges(K - {i}) for i in 1..3000])";
+    let script = "const K = complete_graph(128)\nlet all = [edges(K - {i}) for i in 1..3000]";
     Folder::new().pipe(&["--max-memory", "50M"], script).fails(3, "more than 50M");
 }
