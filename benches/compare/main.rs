@@ -6,6 +6,8 @@ mod measure;
 mod peers;
 mod workloads;
 
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::process::Command;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -57,8 +59,11 @@ fn loading() -> Outcome {
     println!("| Edges of the map | Seconds | Peak MB |\n|---|--:|--:|");
     let path = format!("{}/map.game", env!("CARGO_TARGET_TMPDIR"));
     for edges in [100_000, 1_000_000] {
-        let roads: String = (0..edges).map(|from: u64| format!("({from}, {}),\n", from * 7919 % edges)).collect();
-        std::fs::write(&path, format!("const ROADS = [{roads}]"))?;
+        // Written piece by piece, since a child's peak memory starts from that of this process.
+        let mut file = BufWriter::new(File::create(&path)?);
+        write!(file, "const ROADS = [")?;
+        (0..edges).try_for_each(|from: u64| writeln!(file, "({from}, {}),", from * 7919 % edges))?;
+        write!(file, "]").and_then(|()| file.flush())?;
         let run = measure::best(&mut grundy(["-f", &path, "len(ROADS)"]), 1)?;
         agree("the map", &run.output, &edges.to_string())?;
         println!("| {edges} | {:.2} | {:.0} |", run.seconds, run.megabytes);

@@ -60,10 +60,15 @@ pub fn octal() -> Outcome {
         println!("{code}: period {period} from {start} is proved in {:.2} s", ours.seconds);
         let last = found["up_to"].as_u64().ok_or("no length of the proof")?;
         let output = measure::best(&mut grundy([format!("grundy(octal(\"{code}\", {last}))").as_str()]), 1)?.output;
-        rows.extend(
-            (last < 10_000_000)
-                .then(|| (format!("{code}, the proof ({last})"), code, last, SPARSE, Measurement { output, ..ours })),
-        );
+        rows.extend((last < 10_000_000).then(|| {
+            (
+                format!("{code}, the proof ({last})"),
+                code,
+                last,
+                if last < 1_000_000 { SPARSE } else { &SPARSE[..1] },
+                Measurement { output, ..ours },
+            )
+        }));
     }
     if is_installed("ogsolve") {
         println!("\n| Task | ogsolve's best | ogsolve s | grundy s | Time |\n|---|---|--:|--:|--:|");

@@ -1,21 +1,50 @@
 //! The splits with a rare part, for a block of consecutive totals at once.
 //!
-//! The other parts of those splits are consecutive heaps, so while a set of values is one or two words, a vector holds
-//! the sets of several totals.
+//! The other parts of those splits are consecutive heaps, so one read serves the whole block. While a set of values is
+//! one or two words, a vector also holds the sets of several totals.
 
 /// A rare heap must be at least this large to take part, so that its other parts are all known when the block begins.
 pub(super) const TOTALS: usize = 16;
-/// Values must be below this.
-pub(super) const BOUND: usize = 128;
+/// Values must be below this, so that the marks of a block have indexes of 16 bits.
+pub(super) const BOUND: usize = (1 << 16) / TOTALS;
+const LARGEST_SET: usize = 128;
 
-#[derive(Clone, Default)]
+/// The values of the splits of each total.
+#[derive(Clone)]
+enum Found {
+    /// Those below 64, and the others.
+    Sets(Box<[[u64; TOTALS]; 2]>),
+    /// A row of marks for each.
+    Marks(Vec<u8>),
+}
+
+#[derive(Clone)]
 pub(super) struct Block {
     /// Its first total, and the least part of a split.
     pub splits: (usize, usize),
     /// Which of the rare heaps it covers.
     pub covered: std::ops::Range<usize>,
-    /// The values below 64 and the others, for each total.
-    sets: [[u64; TOTALS]; 2],
+    found: Found,
+}
+
+/// The `bound` is a power of two.
+fn scatter(bound: usize, first: usize, rare: (&[u32], &[u16]), values: &[u16]) -> Vec<u8> {
+    let mut marks = vec![0; TOTALS * bound];
+    let (rows, last): ([u16; TOTALS], _) = (std::array::from_fn(|total| (total * bound) as u16), marks.len() - 1);
+    let all = &mut marks[..=last];
+    for (&heap, &value) in rare.0.iter().zip(rare.1) {
+        let others = &values[first - heap as usize..][..TOTALS];
+        let places: [u16; TOTALS] = std::array::from_fn(|total| (others[total] ^ value ^ rows[total]) & last as u16);
+        // Without this the places are taken out of their vector one by one, which is slower than to read them back.
+        for &place in std::hint::black_box(&places) {
+            #[allow(unsafe_code)]
+            // SAFETY: the place has no bit that `last` lacks, so it is at most `last`, which is the last index.
+            unsafe {
+                *all.get_unchecked_mut(usize::from(place)) = 1;
+            }
+        }
+    }
+    marks
 }
 
 #[inline(always)]
@@ -57,13 +86,17 @@ impl Block {
         let start = below(least.max(TOTALS));
         let covered = start..below((first + 1).saturating_sub(least)).max(start);
         let rare = (&heaps[covered.clone()], &rare_values[covered.clone()]);
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
+        let found = match bound {
+            _ if bound > LARGEST_SET => Found::Marks(scatter(bound, first, rare, values)),
+            #[cfg(target_arch = "x86_64")]
             #[allow(unsafe_code)]
             // SAFETY: the processor has just been seen to have AVX2.
-            return Block { splits: (first, least), covered, sets: unsafe { gather_avx2(bound, first, rare, values) } };
-        }
-        Block { splits: (first, least), covered, sets: gather_below(bound, first, rare, values) }
+            _ if is_x86_feature_detected!("avx2") => {
+                Found::Sets(Box::new(unsafe { gather_avx2(bound, first, rare, values) }))
+            }
+            _ => Found::Sets(Box::new(gather_below(bound, first, rare, values))),
+        };
+        Block { splits: (first, least), covered, found }
     }
 
     /// Marks the values of the splits of `total`.
@@ -78,7 +111,14 @@ impl Block {
             }
             spread
         };
-        for (sets, marks) in self.sets.iter().zip(marks.as_chunks_mut::<64>().0) {
+        let sets = match &self.found {
+            Found::Sets(sets) => sets,
+            Found::Marks(rows) => {
+                let row = &rows[rows.len() / TOTALS * (total % TOTALS)..][..rows.len() / TOTALS];
+                return marks.iter_mut().zip(row).for_each(|(mark, found)| *mark |= found);
+            }
+        };
+        for (sets, marks) in sets.iter().zip(marks.as_chunks_mut::<64>().0) {
             let (bytes, marks) = (sets[total % TOTALS].to_le_bytes(), marks.as_chunks_mut::<8>().0);
             for index in 0..8 {
                 marks[index] = (u64::from_le_bytes(marks[index]) | SPREAD[usize::from(bytes[index])]).to_le_bytes();

@@ -179,24 +179,32 @@ impl HeapSweep {
             work += sparse.len() * self.rule.breaks.len() / 4;
         }
         let blind = MARKED_BLINDLY.max(ceiling) / self.rule.breaks.len().max(1);
-        for is_blind in [true, false] {
+        let mut mex = first_unmarked(&marks[..ceiling]);
+        for split in &self.rule.breaks {
+            if mex == ceiling {
+                return (mex, work);
+            }
+            let (lesser, greater) = self.halves(n, split);
+            for (lesser, greater) in
+                lesser[..blind.min(lesser.len())].as_chunks::<8>().0.iter().zip(greater.as_chunks::<8>().0)
+            {
+                (0..8).for_each(|index| marks[usize::from(lesser[index] ^ greater[index])] = 1);
+            }
+            (mex, work) = (first_unmarked(&marks[..ceiling]), work + blind / 8);
+        }
+        // The least values are looked for first, and the next only if every one of those is there.
+        let (reach, mut end) = (self.scanner.reach(self.bound), 0);
+        while end <= mex && mex < ceiling {
+            end = (mex + 1).next_multiple_of(reach).min(ceiling);
             for split in &self.rule.breaks {
-                if first_unmarked(&marks[..ceiling]) == ceiling {
-                    return (ceiling, work);
+                if mex < end {
+                    let (lesser, greater) = self.halves(n, split);
+                    let blind = blind.min(lesser.len()) / 8 * 8;
+                    work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, end, self.bound) / 16;
+                    mex = first_unmarked(&marks[..ceiling]);
                 }
-                let (lesser, greater) = self.halves(n, split);
-                let blind = blind.min(lesser.len()) / 8 * 8;
-                if is_blind {
-                    let ((lesser, _), (greater, _)) = (lesser[..blind].as_chunks::<8>(), greater.as_chunks::<8>());
-                    for (lesser, greater) in lesser.iter().zip(greater) {
-                        (0..8).for_each(|index| marks[usize::from(lesser[index] ^ greater[index])] = 1);
-                    }
-                } else {
-                    work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, ceiling, self.bound) / 16;
-                }
-                work += blind / 8;
             }
         }
-        (first_unmarked(&marks[..ceiling]), work)
+        (mex, work)
     }
 }

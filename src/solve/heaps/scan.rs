@@ -37,6 +37,15 @@ impl Scanner {
         if matches!(self, Scanner::Portable) { "a scan of the splits" } else { "vector instructions over the splits" }
     }
 
+    /// How many values one pass over the splits looks for.
+    pub fn reach(self, bound: usize) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Scanner::Avx2 if bound <= x86::MOST_VALUES => x86::PLANE,
+            _ => bound,
+        }
+    }
+
     /// Marks each value below `ceiling` that is the xor of a pair, and returns how many pairs that took.
     /// The xors are all below `bound`, a power of two from 64 up.
     pub fn find(self, lesser: &[u16], greater: &[u16], marks: &mut Marks, ceiling: usize, bound: usize) -> usize {
@@ -48,9 +57,7 @@ impl Scanner {
             },
             #[cfg(target_arch = "x86_64")]
             // SAFETY: this scanner is made only after the processor has been seen to have AVX2.
-            Scanner::Avx2 if bound <= x86::MOST_VALUES / 2 => unsafe {
-                x86::find_avx2(lesser, greater, marks, ceiling)
-            },
+            Scanner::Avx2 if bound <= x86::MOST_VALUES => unsafe { x86::find_avx2(lesser, greater, marks, ceiling) },
             _ => 0,
         };
         let (mut done, mut first) = (done, 0);
@@ -74,6 +81,8 @@ mod x86 {
     use super::Marks;
 
     pub const MOST_VALUES: usize = 2048;
+    /// The values whose bits fill the 16 bytes that one AVX2 look-up reads.
+    pub const PLANE: usize = 128;
 
     /// The unmarked values below a ceiling.
     struct Wanted {
@@ -155,38 +164,42 @@ mod x86 {
     #[target_feature(enable = "avx2,popcnt")]
     pub fn find_avx2(lesser: &[u16], greater: &[u16], marks: &mut Marks, ceiling: usize) -> usize {
         let mut wanted = Wanted::new(marks, ceiling);
-        // SAFETY: 16 lanes of 16 bits are one vector, and every bit pattern is a vector.
-        let vector = |lanes: &[u16; 16]| unsafe { transmute::<[u16; 16], __m256i>(*lanes) };
-        let powers = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-        let mut done = 0;
-        for (lesser, greater) in lesser.as_chunks::<32>().0.iter().zip(greater.as_chunks::<32>().0) {
-            if wanted.count == 0 {
-                break;
-            }
-            let xor = |half: usize| {
-                _mm256_xor_si256(vector(&lesser.as_chunks().0[half]), vector(&greater.as_chunks().0[half]))
-            };
-            // Packing interleaves the halves by 64 bits; the hits are put back in order below.
-            let packed = |each: &dyn Fn(__m256i) -> __m256i| _mm256_packus_epi16(each(xor(0)), each(xor(1)));
-            let (bytes, bits) =
-                (packed(&|x| _mm256_srli_epi16::<3>(x)), packed(&|x| _mm256_and_si256(x, _mm256_set1_epi16(7))));
-            let mut found = _mm256_setzero_si256();
-            for (plane, words) in wanted.bits.as_chunks::<2>().0.iter().take(ceiling.div_ceil(128)).enumerate() {
-                // An index outside this plane of 16 bytes saturates to one with its top bit set, which reads as 0.
-                let index = _mm256_adds_epu8(
-                    _mm256_xor_si256(bytes, _mm256_set1_epi8(16 * plane as i8)),
-                    _mm256_set1_epi8(0x70),
-                );
+        // SAFETY: 32 lanes of 16 bits are two vectors, and every bit pattern is a vector.
+        let vectors = |lanes: &[u16; 32]| unsafe { transmute::<[u16; 32], [__m256i; 2]>(*lanes) };
+        let (powers, mut most) = (_mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64), 0);
+        for plane in 0..ceiling.div_ceil(PLANE) {
+            let (mut words, mut done) = ([wanted.bits[2 * plane], wanted.bits[2 * plane + 1]], 0);
+            let mut chunks = lesser.as_chunks::<32>().0.iter().zip(greater.as_chunks::<32>().0);
+            while words != [0; 2] {
                 let table = _mm256_broadcastsi128_si256(_mm_set_epi64x(words[1] as i64, words[0] as i64));
-                found = _mm256_or_si256(found, _mm256_shuffle_epi8(table, index));
+                let mut struck = None;
+                for (lesser, greater) in chunks.by_ref() {
+                    done += 32;
+                    let (a, b) = (vectors(lesser), vectors(greater));
+                    // Values of other planes saturate to a byte with its top bit set.
+                    let own = |half: usize| {
+                        _mm256_xor_si256(_mm256_xor_si256(a[half], b[half]), _mm256_set1_epi16((PLANE * plane) as i16))
+                    };
+                    let values = _mm256_packus_epi16(own(0), own(1));
+                    let index = _mm256_and_si256(_mm256_srli_epi16::<3>(values), _mm256_set1_epi8(15));
+                    // Such a byte reads as 0 in a look-up. The table of powers repeats, so the fourth bit does not matter.
+                    let found =
+                        _mm256_and_si256(_mm256_shuffle_epi8(table, index), _mm256_shuffle_epi8(powers, values));
+                    if _mm256_testz_si256(found, found) == 0 {
+                        struck = Some((found, lesser, greater));
+                        break;
+                    }
+                }
+                let Some((found, lesser, greater)) = struck else { break };
+                // Packing has interleaved the halves by 64 bits.
+                let missed =
+                    _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_cmpeq_epi8(found, _mm256_setzero_si256()));
+                wanted.strike((!_mm256_movemask_epi8(missed) as u32).into(), lesser, greater, marks);
+                words = [wanted.bits[2 * plane], wanted.bits[2 * plane + 1]];
             }
-            let missed =
-                _mm256_cmpeq_epi8(_mm256_and_si256(found, _mm256_shuffle_epi8(powers, bits)), _mm256_setzero_si256());
-            let hits = !_mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(missed)) as u32;
-            wanted.strike(hits.into(), lesser, greater, marks);
-            done += 32;
+            most = done.max(most);
         }
-        done
+        most
     }
 }
 
