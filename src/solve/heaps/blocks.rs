@@ -32,11 +32,14 @@ fn scatter(bound: usize, first: usize, rare: (&[u32], &[u16]), values: &[u16]) -
     let mut marks = vec![0; TOTALS * bound];
     let (rows, last): ([u16; TOTALS], _) = (std::array::from_fn(|total| (total * bound) as u16), marks.len() - 1);
     let all = &mut marks[..=last];
-    for (&heap, &value) in rare.0.iter().zip(rare.1) {
-        let others = &values[first - heap as usize..][..TOTALS];
-        let places: [u16; TOTALS] = std::array::from_fn(|total| (others[total] ^ value ^ rows[total]) & last as u16);
-        // Without this the places are taken out of their vector one by one, which is slower than to read them back.
-        for &place in std::hint::black_box(&places) {
+    // Many places are worked out before any is used, since to read a vector back just after it was written is slow.
+    let mut places = [[0; TOTALS]; 32];
+    for (heaps, rare_values) in rare.0.chunks(places.len()).zip(rare.1.chunks(places.len())) {
+        for ((places, &heap), &value) in places.iter_mut().zip(heaps).zip(rare_values) {
+            let others = &values[first - heap as usize..][..TOTALS];
+            *places = std::array::from_fn(|total| (others[total] ^ value ^ rows[total]) & last as u16);
+        }
+        for &place in places[..heaps.len()].as_flattened() {
             #[allow(unsafe_code)]
             // SAFETY: the place has no bit that `last` lacks, so it is at most `last`, which is the last index.
             unsafe {
@@ -90,8 +93,8 @@ impl Block {
             _ if bound > LARGEST_SET => Found::Marks(scatter(bound, first, rare, values)),
             #[cfg(target_arch = "x86_64")]
             #[allow(unsafe_code)]
-            // SAFETY: the processor has just been seen to have AVX2.
             _ if is_x86_feature_detected!("avx2") => {
+                // SAFETY: the processor has just been seen to have AVX2.
                 Found::Sets(Box::new(unsafe { gather_avx2(bound, first, rare, values) }))
             }
             _ => Found::Sets(Box::new(gather_below(bound, first, rare, values))),
