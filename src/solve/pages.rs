@@ -19,6 +19,14 @@ pub(super) fn prefer_huge<T>(items: &Vec<T>) {
     let _ = (start, bytes, HUGE_PAGE);
 }
 
+/// `size` default items, on huge pages if the system allows.
+pub(super) fn filled<T: Default>(size: usize) -> Vec<T> {
+    let mut items = Vec::with_capacity(size);
+    prefer_huge(&items);
+    items.resize_with(size, T::default);
+    items
+}
+
 /// Starts to fetch the item at `index`, which need not exist.
 #[inline(always)]
 pub(super) fn prefetch<T>(items: &[T], index: usize) {

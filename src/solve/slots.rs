@@ -83,10 +83,7 @@ impl Slots {
     #[cold]
     fn rebuild(&mut self, size: usize, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
         budget.reserve(size * size_of::<Slot>())?;
-        let mut slots = Vec::with_capacity(size);
-        super::pages::prefer_huge(&slots);
-        slots.resize(size, Slot::default());
-        let old = std::mem::replace(self, Slots { slots, used: 0 });
+        let old = std::mem::replace(self, Slots { slots: super::pages::filled(size), used: 0 });
         for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {
             if let Some((index, _)) = self.find(key) {
                 self.slots[index] = Slot { key, cell };

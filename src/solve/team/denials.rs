@@ -70,9 +70,7 @@ impl Denials {
     }
 
     pub fn resize(&mut self, size: usize) {
-        let old = std::mem::replace(&mut self.slots, Vec::with_capacity(size));
-        pages::prefer_huge(&self.slots);
-        self.slots.resize_with(size, Slot::default);
+        let old = std::mem::replace(&mut self.slots, pages::filled(size));
         for (hash, second) in
             old.into_iter().map(|slot| (slot.0.into_inner(), slot.1.into_inner())).filter(|old| old.1 != 0)
         {

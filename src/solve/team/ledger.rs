@@ -68,13 +68,6 @@ struct Bucket {
 #[repr(align(32))]
 struct Highs([AtomicU32; ENTRIES]);
 
-fn zeroed<T: Default>(size: usize) -> Vec<T> {
-    let mut items = Vec::with_capacity(size);
-    pages::prefer_huge(&items);
-    items.resize_with(size, T::default);
-    items
-}
-
 /// In a cache line of its own, so that counting does not slow the readers.
 #[derive(Default)]
 #[repr(align(64))]
@@ -105,7 +98,7 @@ impl Ledger {
     }
 
     fn empty(size: usize, common: Option<u32>) -> Ledger {
-        let (buckets, highs) = (zeroed(size), zeroed(if common.is_some() { 0 } else { size }));
+        let (buckets, highs) = (pages::filled(size), pages::filled(if common.is_some() { 0 } else { size }));
         Ledger { buckets, shift: 64 - size.ilog2(), common: common.unwrap_or(0), highs, count: Count::default() }
     }
 
