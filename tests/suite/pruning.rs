@@ -26,7 +26,7 @@ fn agrees(source: &str, position: &str) {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(120))]
 
     #[test]
     fn boards_agree(cells in prop::collection::btree_set((0..4, 0..5), 0..17), shapes in prop::collection::vec((0..2, -1..2), 1..4), splits: bool, top in 0..12) {
@@ -77,7 +77,7 @@ fn what_is_out_of_a_teams_reach_is_left_to_the_general_search() {
 
 #[test]
 fn threads_agree_while_their_table_grows() {
-    // Chomp has no second way to its value here, so one thread is the judge; Cram's is published.
+    // Chomp has no second way to its value here, so one thread is the judge; Cram's is as igsolve finds it.
     let values = ["threads 1", "threads 2", "threads 7"]
         .map(|threads| json(&mut session("", &[threads]), "[grundy(chomp(9, 9)), grundy(cram(5, 6))]"));
     assert!(values.iter().all(|value| *value == values[0] && value["value"][1] == 2), "{values:?}");
