@@ -1,10 +1,11 @@
-//! The ways in for the targets in `fuzz/`. Only `cargo fuzz` builds this, so it is no part of the public interface.
+//! The ways in for the targets in `.fuzz/`. Only `cargo fuzz` builds this, so it is no part of the public interface.
 //!
 //! Each stage must end in a result or a diagnostic that can be shown.
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
-use crate::limits::with_stack;
+use crate::limits::Budget;
+use crate::machine::with_stack;
 use crate::syntax::command::{Meaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
 use crate::{Report, Session, query};
@@ -49,11 +50,14 @@ pub fn evaluate(bytes: &[u8]) {
             shown(session.run(setting));
         }
         let facts = |test: &crate::check::CheckedTest| {
-            let report = Report(shown(session.work(|engine| query::facts(engine, &test.query)))?);
+            let answer = shown(session.work(|engine| query::facts(engine, &test.query)))?;
+            let report = Report { answer, limits: session.settings.limits.clone() };
             let _ = (report.to_string(), report.to_json());
             Some((
                 report.passed(),
-                test.snapshot.then(|| shown(crate::render::snapshot::entry(&test.query.span, &report.0))),
+                test.snapshot.then(|| {
+                    shown(crate::render::snapshot::entry(&test.query.span, &report.answer, &Budget::unlimited()))
+                }),
             ))
         };
         tests.iter().filter(|test| !test.slow).take(4).map(facts).collect::<Vec<_>>()

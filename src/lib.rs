@@ -24,6 +24,7 @@ mod engine;
 pub mod fuzzing;
 mod ir;
 mod limits;
+mod machine;
 #[cfg(feature = "native")]
 mod native;
 mod query;

@@ -1,16 +1,19 @@
 //! What keeps every input from hanging or crashing the program: fixed limits, and one command's time and memory.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::machine;
 
 pub(crate) const FILE_BYTES: usize = 64 << 20;
 /// The height of an expression's tree, which bounds operator chains.
 pub(crate) const EXPRESSION_HEIGHT: usize = 2_000;
+/// Each `let` clause of a game encloses the later ones, and a pass over it takes about this much stack.
+pub(crate) const STACK_PER_LET: usize = 4 << 10;
 pub(crate) const USE_DEPTH: usize = 64;
 /// How many names a type may have when it is written out.
 pub(crate) const TYPE_SIZE: usize = 256;
@@ -19,15 +22,13 @@ pub(crate) const CALL_DEPTH: usize = 2_000_000;
 pub(crate) const REENTRY: usize = 1_000;
 pub(crate) const VALUE_ITEMS: usize = 100_000_000;
 pub(crate) const OUTPUT_BYTES: usize = 256 << 20;
-/// Every pass that recurses is bounded by a limit above; this much stack covers the deepest of them.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
 const MOST_THREADS: usize = 64;
 const TICKS_PER_POLL: i64 = 1 << 15;
 
-/// Runs `work` on a stack that is deep enough for any input within the limits. Untouched pages cost nothing.
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
-}
+/// Any machine has this much memory to give, so a short command need not ask how much it has.
+const LEAST_MEMORY: u64 = 16 << 20;
+/// What writing an answer may take beyond the memory that finding it has left in use.
+const WRITING_BYTES: u64 = 64 << 20;
 
 /// Called now and then during long work, with the time spent and the positions solved.
 pub(crate) type Progress = Arc<dyn Fn(Duration, u64) + Send + Sync>;
@@ -58,6 +59,9 @@ pub(crate) struct Budget {
     allowance: Cell<u64>,
     /// For a thread that helps another: set when its work is no longer needed.
     dismissal: Option<Arc<AtomicBool>>,
+    is_writing: bool,
+    /// What was in use when the memory was first looked at.
+    first_usage: OnceCell<machine::Usage>,
 }
 
 impl Budget {
@@ -72,6 +76,8 @@ impl Budget {
             spent: Cell::new(0),
             allowance: Cell::new(u64::MAX),
             dismissal: None,
+            is_writing: false,
+            first_usage: OnceCell::new(),
         }
     }
 
@@ -85,7 +91,17 @@ impl Budget {
     pub fn threads(&self) -> usize {
         static CORES: OnceLock<Option<NonZeroUsize>> = OnceLock::new();
         let threads = self.limits.threads.or_else(|| *CORES.get_or_init(|| std::thread::available_parallelism().ok()));
-        threads.filter(|_| self.allowance.get() == u64::MAX).map_or(1, usize::from).min(MOST_THREADS)
+        threads
+            .filter(|_| self.allowance.get() == u64::MAX)
+            .map_or(1, usize::from)
+            .min(MOST_THREADS)
+            .min(machine::most_threads())
+    }
+
+    /// The budget for writing an answer that was found within these `limits`. It has the same time again and some room
+    /// of its own, so that an answer is not lost because finding it used up either.
+    pub fn for_writing(limits: &Limits) -> Budget {
+        Budget { is_writing: true, ..Budget::new(Limits { progress: None, ..limits.clone() }) }
     }
 
     /// For short work that must not stop halfway.
@@ -156,17 +172,41 @@ impl Budget {
     }
 
     fn check_memory(&self, more: usize) -> Result<()> {
-        let limit = self.limits.memory.unwrap_or_else(default_memory);
-        if resident_bytes().saturating_add(more as u64) <= limit {
+        if self.limits.memory == Some(u64::MAX) {
             return Ok(());
         }
-        Err(Diagnostic::limit(format!("limit reached: this needs more than {} of memory", size_text(limit)))
-            .help("allow more with `--max-memory SIZE`, or `set max-memory SIZE` at the prompt"))
+        let usage = machine::usage();
+        let first = self.first_usage.get_or_init(|| usage);
+        let (resident, mapped) = (usage.resident.saturating_add(more as u64), usage.mapped.saturating_add(more as u64));
+        if let Some(cap) = machine::address_space() {
+            let is_excused = self.is_writing && mapped <= first.mapped + WRITING_BYTES.min(cap / 16);
+            if mapped > machine::usable_address_space(cap) && !is_excused {
+                let message =
+                    format!("limit reached: this needs more memory than an address space of {} leaves", size_text(cap));
+                return Err(Diagnostic::limit(message)
+                    .help("raise the cap that `ulimit -v`, `ulimit -d` or the job's settings put on it"));
+            }
+        }
+        let is_excused = self.is_writing && resident <= first.resident + WRITING_BYTES;
+        if is_excused || self.limits.memory.is_none() && resident <= LEAST_MEMORY || resident <= self.memory_limit() {
+            return Ok(());
+        }
+        Err(Diagnostic::limit(format!(
+            "limit reached: this needs more than {} of memory",
+            size_text(self.memory_limit())
+        ))
+        .help("allow more with `--max-memory SIZE`, or `set max-memory SIZE` at the prompt"))
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.limits.memory.unwrap_or_else(|| machine::memory() / 4 * 3)
     }
 
     /// Whether more than half of the allowed memory is in use.
     pub fn memory_is_tight(&self) -> bool {
-        resident_bytes() > self.limits.memory.unwrap_or_else(default_memory) / 2
+        let usage = machine::usage();
+        let is_mapped_in_full = |cap: u64| usage.mapped > machine::usable_address_space(cap) / 2;
+        usage.resident > self.memory_limit() / 2 || machine::address_space().is_some_and(is_mapped_in_full)
     }
 
     /// Lets work go on for `ticks` more at most, and returns what [`Budget::restore_allowance`] needs.
@@ -181,45 +221,6 @@ impl Budget {
     pub fn allowance_is_spent(&self) -> bool {
         self.spent.get() > self.allowance.get()
     }
-}
-
-pub(crate) fn resident_bytes() -> u64 {
-    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
-}
-
-/// Hands freed memory back to the system, since the limit is on what the process holds.
-pub(crate) fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: `malloc_trim` has no precondition, and touches only memory that is already free.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
-
-fn default_memory() -> u64 {
-    static LIMIT: OnceLock<u64> = OnceLock::new();
-    *LIMIT.get_or_init(|| {
-        let read = |path: &str| std::fs::read_to_string(path).ok();
-        let group = read("/proc/self/cgroup").and_then(|text| Some(text.strip_prefix("0::")?.trim().to_owned()));
-        let own = format!("/sys/fs/cgroup{}/memory.max", group.unwrap_or_default());
-        let containers = [own.as_str(), "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
-        let caps = containers.into_iter().filter_map(|path| read(path)?.trim().parse::<u64>().ok());
-        caps.fold(physical_memory(), u64::min) / 4 * 3
-    })
-}
-
-fn physical_memory() -> u64 {
-    #[cfg(unix)]
-    {
-        #[allow(unsafe_code)]
-        // SAFETY: `sysconf` only reads a system setting, and answers -1 for one it does not know.
-        let (pages, size) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
-        if pages > 0 && size > 0 {
-            return pages as u64 * size as u64;
-        }
-    }
-    8 << 30
 }
 
 /// `500M`, `1.5G`: the form that `--max-memory` reads.

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use crate::check::{CheckedTest, Kind, PROMPT, Referent};
 use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::engine::{Engine, Loaded, within_limit};
-use crate::query::{self, Answer, Settings, Stream, manual};
-use crate::render::{self, Style};
+use crate::engine::{Engine, Loaded, expand_home, within_limit};
+use crate::limits::{Budget, Limits};
+use crate::query::{self, Answer, Format, Recipient, Settings, Table, TableEnd, Whole, manual};
+use crate::render::{self, Page, Style};
 use crate::syntax::command::{Command, Meaning, parse_command};
 use crate::syntax::{ast, text};
 
@@ -15,10 +16,15 @@ use crate::syntax::{ast, text};
 pub struct Session {
     pub(crate) engine: Engine,
     pub(crate) settings: Settings,
+    finished_rows: Option<Report>,
 }
 
 /// The answer to one command. `Display` gives it as plain text.
-pub struct Report(pub(crate) Answer);
+pub struct Report {
+    pub(crate) answer: Answer,
+    /// Those of its command, which also hold while it is written out.
+    pub(crate) limits: Limits,
+}
 
 impl Default for Session {
     fn default() -> Session {
@@ -29,7 +35,11 @@ impl Default for Session {
 impl Session {
     /// A session with the default settings, which the command `set` changes.
     pub fn new() -> Session {
-        Session { engine: Engine::new(), settings: Settings::default() }
+        Session::with_settings(Settings::default())
+    }
+
+    pub(crate) fn with_settings(settings: Settings) -> Session {
+        Session { engine: Engine::new(), settings, finished_rows: None }
     }
 
     /// Loads the text of a `.game` file. The `name` stands in errors, and a second load under it replaces the first.
@@ -61,13 +71,33 @@ impl Session {
     /// # Errors
     /// If the command is wrong, a rule fails, or a limit is reached. What was solved before stays right.
     pub fn run(&mut self, command: &str) -> Result<Report, Diagnostic> {
-        match self.answer(command, None)? {
+        self.finished_rows = None;
+        let answer = self.answer(command, &mut Whole::default())?;
+        let report = Report { answer, limits: self.settings.limits.clone() };
+        match &report.answer {
             Answer::Play(_) => {
                 Err(Diagnostic::usage("`play` needs a player")
                     .help("use `line` or `strategy`, or the `grundy` program"))
             }
-            answer => Ok(Report(answer)),
+            Answer::Table(Table { end: TableEnd::Stopped(stop), .. }) => {
+                let stop = stop.clone();
+                self.finished_rows = Some(report);
+                Err(stop)
+            }
+            _ => Ok(report),
         }
+    }
+
+    /// The rows that the last command had finished, if it was a `table` or `losing` that a limit stopped.
+    ///
+    /// ```
+    /// let mut session = grundy::Session::new();
+    /// assert!(session.run("table len([0] * n) for n in [1, 2, 1e12]").is_err());
+    /// let json = session.finished_rows().map(grundy::Report::to_json).unwrap_or_default();
+    /// assert!(json.starts_with(r#"{"columns":["n","value"],"rows":[[1,1],[2,2]],"error":{"kind":"limit""#));
+    /// ```
+    pub fn finished_rows(&self) -> Option<&Report> {
+        self.finished_rows.as_ref()
     }
 
     /// The text that `grundy test` compares with `snapshots/NAME.snap`, for the file at `path`, which it loads.
@@ -80,7 +110,7 @@ impl Session {
 
     pub(crate) fn snapshot_entry(&mut self, test: &CheckedTest) -> Result<String> {
         let answer = self.work(|engine| query::facts(engine, &test.query))?;
-        render::snapshot::entry(&test.query.span, &answer)
+        render::snapshot::entry(&test.query.span, &answer, &Budget::for_writing(&self.settings.limits))
     }
 
     /// Runs `work` as one command, under the limits and methods that are set.
@@ -88,12 +118,13 @@ impl Session {
         self.engine.command(self.settings.limits.clone(), self.settings.methods, work)
     }
 
-    /// A long table goes to the `stream` piece by piece, if there is one, and the answer is then its last piece.
-    pub(crate) fn answer(&mut self, input: &str, stream: Option<&mut Stream>) -> Result<Answer> {
+    /// A long table may go to the `recipient` piece by piece, and the answer is then its last piece. A table that was
+    /// stopped is an answer too, which holds what stopped it.
+    pub(crate) fn answer(&mut self, input: &str, recipient: &mut dyn Recipient) -> Result<Answer> {
         within_limit("this input", input.len())?;
         let source = text::source("input", input);
         let (limits, methods, settings) = (self.settings.limits.clone(), self.settings.methods, &mut self.settings);
-        self.engine.command(limits, methods, |engine| {
+        let answer = self.engine.command(limits, methods, |engine| {
             engine.room_to_parse(&source)?;
             let program = std::cell::RefCell::new(&mut engine.program);
             let command = parse_command(&source, |word| {
@@ -111,8 +142,12 @@ impl Session {
                     _ => Meaning::Nothing,
                 }
             })?;
-            perform(command, engine, settings, stream)
-        })
+            perform(command, engine, settings, recipient)
+        });
+        match (answer, recipient.take_finished()) {
+            (Err(stop), Some(rows)) => Ok(Answer::Table(Table { end: TableEnd::Stopped(stop), ..rows })),
+            (answer, _) => answer,
+        }
     }
 }
 
@@ -120,13 +155,13 @@ fn perform(
     command: Command,
     engine: &mut Engine,
     settings: &mut Settings,
-    stream: Option<&mut Stream>,
+    recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
     Ok(match command {
         Command::Nothing => Answer::Nothing,
         Command::Query(query) => {
             let query = engine.program.check_query(PROMPT, &query)?;
-            query::run(engine, &query, settings, stream)?
+            query::run(engine, &query, settings, recipient)?
         }
         Command::Let(pattern, value) => {
             let naming = engine.program.check_let(&pattern, &value)?;
@@ -145,20 +180,20 @@ fn perform(
         Command::Help(topic) => manual::help(&mut engine.program, topic.as_ref())?,
         Command::Source(name) => manual::source(&mut engine.program, &name)?,
         Command::Load(path) => {
-            let written = unquoted(path.text());
+            let written = typed_path(path.text());
             let Loaded { notices, scope, .. } =
-                engine.load_file(&expand_home(written)).map_err(|error| error.at(&path))?;
+                engine.load_file(&expand_home(&written)).map_err(|error| error.at(&path))?;
             Answer::Done { summary: format!("loaded {written}: {}", manual::contents(&engine.program, scope)), notices }
         }
         Command::Reload => {
             let (paths, notices) = engine.reload()?;
             Answer::Done { summary: format!("reloaded {}", counted(paths.len(), "file")), notices }
         }
-        Command::Stats => Answer::Stats { tables: engine.table_sizes(), resident: crate::limits::resident_bytes() },
+        Command::Stats => Answer::Stats { tables: engine.table_sizes(), resident: crate::machine::usage().resident },
         Command::Set(words) => match &words[..] {
             [] => Answer::Settings(settings.listed()),
             [name, value @ ..] => settings
-                .set(name, unquoted(&value.join(" ")))
+                .set(name, &typed_path(&value.join(" ")))
                 .map(|()| Answer::Done { summary: String::new(), notices: vec![] })?,
         },
         Command::Quit => Answer::Quit,
@@ -175,25 +210,55 @@ fn unquoted(text: &str) -> &str {
     }
 }
 
-fn expand_home(path: &str) -> std::path::PathBuf {
-    path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+/// As [`unquoted`], and without the backslashes that completion puts before blanks and punctuation.
+fn typed_path(text: &str) -> String {
+    let text = unquoted(text);
+    // On Windows a backslash parts folders, and completion uses quotes instead.
+    if cfg!(windows) || Path::new(text).exists() {
+        return text.to_owned();
+    }
+    let mut path = String::new();
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let escaped = chars.next_if(|next| c == '\\' && (next.is_ascii_punctuation() || next.is_ascii_whitespace()));
+        path.push(escaped.unwrap_or(c));
+    }
+    path
 }
 
 impl Report {
     /// False for a `check` that has a counterexample, or a `verify` that has found a wrong hint.
     pub fn passed(&self) -> bool {
-        self.0.passed()
+        self.answer.passed()
     }
 
     /// One JSON object on one line, as `--format json` prints it.
     pub fn to_json(&self) -> String {
-        render::json::answer(&self.0).unwrap_or_else(|error| render::json::failure(&error)).to_string()
+        let (text, failure) = self.written(Format::Json);
+        match failure {
+            // A table that is cut short says so itself.
+            Some(error) if text.is_empty() => render::json::failure(&error).to_string(),
+            _ => text.trim_end().to_owned(),
+        }
+    }
+
+    /// As much as could be written, and what kept that from being all.
+    fn written(&self, format: Format) -> (String, Option<Diagnostic>) {
+        let (mut text, budget) = (String::new(), Budget::for_writing(&self.limits));
+        let mut append = |more: &str| {
+            text += more;
+            Ok(())
+        };
+        let failure = render::answer(&self.answer, format, &mut Page::new(&mut append, Style::PLAIN, &budget)).err();
+        (text, failure)
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&render::text::answer(&self.0, Style::PLAIN))
+        let (text, failure) = self.written(Format::Text);
+        f.write_str(&text)?;
+        failure.map_or(Ok(()), |error| writeln!(f, "{error}"))
     }
 }
 

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use wait4::Wait4;
+
 pub struct Measurement {
     pub output: String,
     pub seconds: f64,
@@ -18,18 +20,11 @@ fn once(command: &mut Command, input: Option<&Path>) -> io::Result<Measurement> 
     let mut child = command.stdin(input).stdout(Stdio::piped()).spawn()?;
     let mut output = String::new();
     child.stdout.take().map_or(Ok(0), |mut stdout| stdout.read_to_string(&mut output))?;
-    let mut status = 0;
-    #[allow(unsafe_code)]
-    // SAFETY: all zeros is a valid `rusage`, both pointers are to live locals, and the child is waited for only here.
-    let (waited, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage), usage)
-    };
-    if waited < 0 || status != 0 {
-        return Err(io::Error::other(format!("{command:?} failed with wait status {status}")));
+    let ended = child.wait4()?;
+    if !ended.status.success() {
+        return Err(io::Error::other(format!("{command:?} failed with {}", ended.status)));
     }
-    // Linux counts the peak in kilobytes, and macOS in bytes.
-    let megabytes = usage.ru_maxrss as f64 / if cfg!(target_os = "macos") { 1048576.0 } else { 1024.0 };
+    let megabytes = ended.rusage.maxrss as f64 / f64::from(1 << 20);
     Ok(Measurement { output: output.trim().to_owned(), seconds: started.elapsed().as_secs_f64(), megabytes })
 }
 

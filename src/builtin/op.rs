@@ -163,6 +163,11 @@ pub(crate) enum ListOp {
     RemoveAt,
     Insert,
     IndexOf,
+    /// Of a range of consecutive integers that is longer than this, only the items in some ascending windows.
+    /// Any other collection stays whole.
+    Within {
+        whole_up_to: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,12 +11,11 @@ use crate::value::{Position, Range, Signature, Type, Value};
 
 impl Checker<'_> {
     fn resolve(&mut self, name: &Name) -> Result<Referent> {
-        let locals: Vec<&str> = self.locals.iter().map(|var| var.name.as_str()).collect();
-        self.program.resolve(self.scope, name, &locals)
+        self.program.resolve(self.scope, name, self.locals.iter().map(|var| var.name.as_str()))
     }
 
     fn local(&self, name: &Name) -> Option<&Var> {
-        self.locals.iter().rfind(|var| var.name == name.text && name.text != "_")
+        self.locals.get(&name.text).filter(|_| name.text != "_")
     }
 
     pub(super) fn name(&mut self, name: &Name) -> Result<Expr> {

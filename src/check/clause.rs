@@ -9,6 +9,7 @@ use crate::syntax::ast::{self, Clause};
 use crate::syntax::scan;
 use crate::theory::Outcome;
 use crate::value::{Signature, Type};
+use crate::{limits, machine};
 
 impl Checker<'_> {
     /// The game, or an error for each clause that has one.
@@ -20,7 +21,7 @@ impl Checker<'_> {
     ) -> Result<Game, Vec<Diagnostic>> {
         self.game = Some(signature.name.as_str().into());
         let mut game = Game::new(signature, name);
-        self.locals = game.params.clone();
+        self.bind_params(&game.params);
         let mut errors = Vec::new();
         for clause in clauses {
             if let Err(error) = self.clause(clause, &mut game) {
@@ -74,6 +75,12 @@ impl Checker<'_> {
             Clause::Let(pattern, value) => {
                 let value = self.expr(value)?;
                 let Binding { whole, fields } = self.bind(pattern, &value.ty)?;
+                let most = machine::stack_bytes() / limits::STACK_PER_LET;
+                if game.lets.len() + fields.len() >= most {
+                    let error =
+                        Diagnostic::limit(format!("limit reached: a game names more than {most} values with `let`"));
+                    return Err(error.at(&value.span).help("put the values in a list, or compute them with a `fn`"));
+                }
                 game.lets.extend([(whole, value)].into_iter().chain(fields));
             }
             Clause::Require { condition, reason } => {

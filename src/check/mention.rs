@@ -1,10 +1,11 @@
 //! The outside names that a declaration mentions, and the order of checking that follows from them.
 
+use super::locals::Locals;
 use crate::syntax::ast::{Argument, Body, Clause, Declaration, Expr, ExprKind, Name, Pattern, Step, TypeExpr};
 
 #[derive(Default)]
 pub(super) struct Mentions<'a> {
-    locals: Vec<&'a str>,
+    locals: Locals<()>,
     /// Each name, with its arguments if it is called.
     pub values: Vec<(&'a Name, &'a [Argument])>,
     pub types: Vec<&'a Name>,
@@ -14,8 +15,10 @@ impl<'a> Mentions<'a> {
     /// Those of the default of parameter `index`, or with `None` those of everything else.
     pub fn of(declaration: &'a Declaration, default: Option<usize>) -> Mentions<'a> {
         let params = &declaration.params[..default.unwrap_or(declaration.params.len())];
-        let mut found =
-            Mentions { locals: params.iter().map(|param| param.name.text.as_str()).collect(), ..Mentions::default() };
+        let mut found = Mentions {
+            locals: params.iter().map(|param| (param.name.text.clone(), ())).collect(),
+            ..Mentions::default()
+        };
         params.iter().flat_map(|param| &param.ty).for_each(|ty| found.ty(ty));
         match (default, &declaration.body) {
             (Some(index), _) => declaration.params[index].default.iter().for_each(|value| found.expr(value)),
@@ -39,7 +42,7 @@ impl<'a> Mentions<'a> {
     }
 
     fn bind(&mut self, pattern: &'a Pattern) {
-        self.locals.extend(pattern.names().into_iter().map(|name| name.text.as_str()));
+        pattern.names().into_iter().for_each(|name| self.locals.push(&name.text, ()));
     }
 
     fn under(&mut self, steps: &'a [Step], exprs: impl IntoIterator<Item = &'a Expr>) {
@@ -69,7 +72,7 @@ impl<'a> Mentions<'a> {
 
     pub fn expr(&mut self, expr: &'a Expr) {
         match &expr.kind {
-            ExprKind::Name(name) if !self.locals.contains(&name.text.as_str()) => self.values.push((name, &[])),
+            ExprKind::Name(name) if self.locals.get(&name.text).is_none() => self.values.push((name, &[])),
             ExprKind::Comprehension(_, item, steps) => self.under(steps, [&**item]),
             ExprKind::Let(pattern, parts) => {
                 let outer = self.locals.len();

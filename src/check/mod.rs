@@ -4,6 +4,7 @@ mod call;
 mod clause;
 mod expr;
 pub(crate) mod library;
+mod locals;
 mod mention;
 mod operator;
 mod program;
@@ -18,6 +19,7 @@ use crate::ir::{Expr, Var};
 use crate::limits;
 use crate::syntax::ast::{Name, Pattern, Step, TypeExpr};
 use crate::value::Type;
+use locals::Locals;
 pub(crate) use program::{Definition, Interface, Kind, PROMPT, Program, Referent, ScopeId};
 pub(crate) use query::{CheckedQuery, CheckedTest};
 
@@ -25,8 +27,7 @@ pub(crate) use query::{CheckedQuery, CheckedTest};
 struct Checker<'a> {
     program: &'a mut Program,
     scope: ScopeId,
-    /// Innermost last.
-    locals: Vec<Var>,
+    locals: Locals<Var>,
     /// The game whose clauses these are.
     game: Option<SmolStr>,
 }
@@ -74,7 +75,11 @@ impl Binding {
 
 impl<'a> Checker<'a> {
     fn new(program: &'a mut Program, scope: ScopeId) -> Checker<'a> {
-        Checker { program, scope, locals: vec![], game: None }
+        Checker { program, scope, locals: Locals::default(), game: None }
+    }
+
+    fn bind_params(&mut self, params: &[Var]) {
+        params.iter().for_each(|param| self.locals.push(&param.name, param.clone()));
     }
 
     /// Forgets the locals that `check` binds once it is done.
@@ -101,7 +106,7 @@ impl<'a> Checker<'a> {
             (Pattern::Name(name), _) if name.text == "_" => Ok(Var::new("", ty.clone())),
             (Pattern::Name(name), _) => {
                 let var = Var::new(&name.text, ty.clone());
-                self.locals.push(var.clone());
+                self.locals.push(&name.text, var.clone());
                 Ok(var)
             }
             (Pattern::Tuple(patterns, span), Type::Tuple(types)) if patterns.len() == types.len() => {

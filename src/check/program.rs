@@ -2,6 +2,7 @@
 //!
 //! Definitions are only ever added. A failed load leaves some that nothing refers to, and so changes nothing.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -82,6 +83,10 @@ pub(crate) struct Program {
     prelude: ScopeId,
     /// Declarations typed at the prompt that a later change has broken. They come back when they check again.
     pub(super) set_aside: Vec<Arc<Declaration>>,
+    /// Every name that something typed at the prompt has depended on. To give any other name outdates nothing.
+    pub(super) mentioned: HashSet<SmolStr>,
+    /// Set when a name of the prompt's loses its meaning; see [`Program::take_has_withdrawn`].
+    pub(super) has_withdrawn: bool,
     /// While a file is being checked within limits: the budget, or what has stopped the checking.
     meter: Option<Result<Budget>>,
 }
@@ -117,7 +122,16 @@ impl Program {
     pub fn new() -> Program {
         let scopes = vec![Scope::default(), Scope::default()];
         let shipped = vec![None; library::FILES.len()];
-        let mut program = Program { definitions: vec![], scopes, shipped, prelude: 1, set_aside: vec![], meter: None };
+        let mut program = Program {
+            definitions: vec![],
+            scopes,
+            shipped,
+            prelude: 1,
+            set_aside: vec![],
+            mentioned: HashSet::new(),
+            has_withdrawn: false,
+            meter: None,
+        };
         for signature in [Signature::star(), Signature::misere()] {
             let (signature, result) = (signature.clone(), Some(Type::Position));
             let name = signature.name.clone();
@@ -240,13 +254,18 @@ impl Program {
         Ok(*self.shipped[index].insert(scope))
     }
 
-    pub(super) fn resolve(&mut self, scope: ScopeId, name: &Name, locals: &[&str]) -> Result<Referent> {
+    pub(super) fn resolve<'a>(
+        &mut self,
+        scope: ScopeId,
+        name: &Name,
+        locals: impl Iterator<Item = &'a str>,
+    ) -> Result<Referent> {
         match self.lookup(scope, &name.text).map_err(|error| error.at(&name.span))? {
             Some(Referent::Defined(id)) if matches!(self.definition(id).interface, Interface::Broken) => {
                 Err(already_reported())
             }
             Some(referent) => Ok(referent),
-            None => Err(self.unknown(scope, &name.text, &name.span, locals)),
+            None => Err(self.unknown(scope, &name.text, &name.span, &locals.collect::<Vec<_>>())),
         }
     }
 

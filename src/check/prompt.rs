@@ -12,7 +12,7 @@ use super::unit::{Unit, names_of};
 use super::{Checker, Definition, Interface, Kind, PROMPT, Program, Referent, ScopeId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{DefId, Expr, Function, Routine};
-use crate::syntax::ast::{self, Declaration, Pattern};
+use crate::syntax::ast::{self, Declaration, Name, Pattern};
 use crate::value::{Signature, Type, Value};
 
 /// A `let` command that is checked but not yet run.
@@ -42,9 +42,34 @@ impl Program {
         names.filter(|_| scope == PROMPT).map(|name| (name.text.clone(), self.meaning(scope, &name.text))).collect()
     }
 
+    pub(super) fn add_mentions(&mut self, id: DefId, mentions: Vec<(SmolStr, Option<DefId>)>) {
+        self.mentioned.extend(mentions.iter().map(|(name, _)| name.clone()));
+        self.definitions[id as usize].mentions.extend(mentions);
+    }
+
+    /// Whether to give `name` could change anything that was typed before. If not, the cost of doing so does not grow
+    /// with how much that is.
+    fn disturbs(&self, name: &str) -> bool {
+        let is_declared =
+            self.scopes[PROMPT].names.get(name).is_some_and(|&id| self.definition(id).declaration.is_some());
+        is_declared || self.mentioned.contains(name) || !self.set_aside.is_empty()
+    }
+
+    /// Whether a declaration has lost its name since the last call, so that a table may be of a game that is gone.
+    pub fn take_has_withdrawn(&mut self) -> bool {
+        std::mem::take(&mut self.has_withdrawn)
+    }
+
     /// Adds or replaces declarations, and returns notices about those that depended on them. An error changes nothing.
     pub fn declare(&mut self, declarations: Vec<Declaration>) -> Result<Vec<String>> {
         let declarations: Vec<_> = declarations.into_iter().map(Arc::new).collect();
+        let is_new = |name: &Name| !self.disturbs(&name.text) && !self.scopes[PROMPT].names.contains_key(&name.text);
+        if declarations.iter().flat_map(|new| names_of(new)).all(is_new) {
+            let count = self.scopes[PROMPT].names.len();
+            let errors = Unit::check(self, PROMPT, &declarations).into_iter().map(|(_, error)| error);
+            let checked = Diagnostic::gather(errors.filter(|error| !error.0.message.is_empty()).collect());
+            return checked.map(|()| vec![]).inspect_err(|_| self.scopes[PROMPT].names.truncate(count));
+        }
         let before = (self.scopes[PROMPT].clone(), self.set_aside.clone());
         declarations.iter().flat_map(|new| names_of(new)).for_each(|name| self.withdraw(&name.text));
         self.settle(&declarations).inspect_err(|_| (self.scopes[PROMPT], self.set_aside) = before)
@@ -78,11 +103,12 @@ impl Program {
         let binding = checker.bind(pattern, &value.ty)?;
         let all = Expr::tuple(checker.locals.iter().map(|var| var.read(&value.span)).collect(), &value.span);
         let values = Expr::bind(binding.whole, value, super::Binding::around(binding.fields, all));
-        Ok(Naming { values, names: checker.locals.into_iter().map(|var| var.name).collect(), mentions })
+        Ok(Naming { values, names: checker.locals.iter().map(|var| var.name.clone()).collect(), mentions })
     }
 
     /// Gives the names of `naming` the fields of `values`, and returns notices as [`Program::declare`] does.
     pub fn name_values(&mut self, naming: Naming, values: &Value) -> Result<Vec<String>> {
+        let disturbs = naming.names.iter().any(|name| self.disturbs(name));
         for ((name, value), ty) in naming.names.iter().zip(values.items()).zip(naming.values.ty.children()) {
             let signature = Arc::new(Signature { id: self.len() as DefId, name: name.to_string(), params: vec![] });
             let interface =
@@ -102,18 +128,25 @@ impl Program {
                     }
                 }
                 definition.mentions.retain(|(name, _)| !naming.names.contains(name));
+                definition.mentions.sort();
+                definition.mentions.dedup();
             }
-            self.withdraw(name);
+            if disturbs {
+                self.withdraw(name);
+            }
+            let mentions = std::mem::take(&mut definition.mentions);
             let id = self.add(definition);
+            self.add_mentions(id, mentions);
             self.scopes[PROMPT].names.insert(name.clone(), id);
         }
-        self.settle(&[])
+        if disturbs { self.settle(&[]) } else { Ok(vec![]) }
     }
 
     /// Removes `name` from the prompt's scope, with all that was declared together with it.
     fn withdraw(&mut self, name: &str) {
         self.set_aside.retain(|old| !gives(old, name));
         let Some(id) = self.scopes[PROMPT].names.shift_remove(name) else { return };
+        self.has_withdrawn = true;
         if let Some(declaration) = self.definition(id).declaration.clone() {
             self.scopes[PROMPT].names.retain(|name, _| !gives(&declaration, name));
         }

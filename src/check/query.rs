@@ -43,7 +43,7 @@ impl Program {
                 Verb::Period | Verb::Guess if numeric => checked,
                 _ => checker.coerce(checked, &Type::Position, &role)?,
             };
-            bound.clone_from(&checker.locals);
+            bound = checker.locals.iter().cloned().collect();
             Ok(subject.insert(checked).clone().give())
         })?;
         let subject = subject.unwrap_or_else(|| unreachable!("the steps end in the subject"));

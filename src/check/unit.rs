@@ -203,7 +203,7 @@ impl Unit<'_> {
             edges.push(used.iter().filter_map(|id| index_of.get(id).copied()).collect());
             let recorded = self.program.record(self.scope, &mentions);
             let owner = self.program.scopes[self.scope].names[&member.declaration.name.text];
-            self.program.definitions[owner as usize].mentions.extend(recorded);
+            self.program.add_mentions(owner, recorded);
         }
         edges
     }
@@ -263,7 +263,8 @@ impl Unit<'_> {
             return Err(super::already_reported());
         };
         let params: Vec<Var> = signature.params.iter().map(|param| Var::new(&param.name, param.ty.settled())).collect();
-        let mut checker = Checker { locals: params.clone(), ..Checker::new(self.program, self.scope) };
+        let mut checker = Checker::new(self.program, self.scope);
+        checker.bind_params(&params);
         let name = &declaration.name.text;
         let (body, role) = match (default.map(|index| &declaration.params[index]), &declaration.body) {
             (Some(crate::syntax::ast::Param { default: Some(value), name, .. }), _) => {

@@ -74,6 +74,9 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N")]
     depth: Option<String>,
 
+    /// With a b-file: count its rows from this index
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    offset: Option<String>,
     /// With `play`: who starts, you or machine
     #[arg(long, value_name = "WHO")]
     first: Option<String>,
@@ -140,6 +143,7 @@ impl Arguments {
             ("method", &self.method),
             ("threads", &self.threads),
             ("depth", &self.depth),
+            ("offset", &self.offset),
             ("first", &self.first),
         ];
         let switches = [("no-hints", self.no_hints), ("no-native", self.no_native)]

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::editor::Prompt;
+use super::interrupt::Interrupts;
 use super::output::Output;
 use crate::Session;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
@@ -21,7 +21,7 @@ pub(super) struct Console {
     /// Lines that have been read and not yet used.
     waiting: VecDeque<String>,
     has_ended: bool,
-    is_stoppable: Arc<AtomicBool>,
+    interrupts: Arc<Interrupts>,
 }
 
 /// Whether `line` begins a command, even though the one before it is not finished.
@@ -34,18 +34,23 @@ fn starts_afresh(line: &str) -> bool {
 }
 
 impl Console {
-    pub fn new(is_stoppable: Arc<AtomicBool>) -> Console {
+    pub fn new(interrupts: Arc<Interrupts>) -> Console {
         Console {
             is_terminal: io::stdin().is_terminal(),
             prompt: None,
             waiting: VecDeque::new(),
             has_ended: false,
-            is_stoppable,
+            interrupts,
         }
     }
 
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
+    }
+
+    /// Whether no more input can come.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
     }
 
     fn prompt(&mut self, output: &Output) -> Result<&mut Prompt> {
@@ -58,12 +63,13 @@ impl Console {
     fn fill(&mut self) -> Result<()> {
         let mut bytes = Vec::new();
         let mut input = io::stdin().lock().take(FILE_BYTES as u64 + 1);
-        self.is_stoppable.store(false, Ordering::Relaxed);
-        let mut read = input.read_until(b'\n', &mut bytes);
-        if text::utf16_order(&bytes).is_some() {
-            read = input.read_to_end(&mut bytes);
-        }
-        self.is_stoppable.store(true, Ordering::Relaxed);
+        let read = self.interrupts.while_reading(|| {
+            input.read_until(b'\n', &mut bytes)?;
+            if text::utf16_order(&bytes).is_some() {
+                input.read_to_end(&mut bytes)?;
+            }
+            io::Result::Ok(())
+        });
         self.has_ended = read.is_err() || bytes.is_empty() || bytes.len() > FILE_BYTES;
         read.map_err(|error| Diagnostic::new(ErrorKind::Io, format!("cannot read the input: {}", io_reason(&error))))?;
         within_limit("a line of the input", bytes.len())?;
@@ -84,7 +90,7 @@ impl Console {
     /// One line in answer to `question`, or `None` if the user has left.
     pub fn reply(&mut self, question: &str, output: &Output) -> Result<Option<String>> {
         if self.is_terminal && self.waiting.is_empty() {
-            self.prompt(output)?.reply(question)
+            self.prompt(output)?.reply(question, output)
         } else {
             self.next_line()
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
@@ -10,9 +11,9 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{CompletionType, Config, Context, Editor, Helper};
+use rustyline::{Behavior, CompletionType, Config, Context, Editor, Helper};
 
-use super::output::Output;
+use super::output::{Output, style_of};
 use crate::Session;
 use crate::builtin::Builtin;
 use crate::check::Kind;
@@ -37,8 +38,9 @@ struct Assistant {
     style: Style,
 }
 
+/// The XDG Base Directory Specification has a relative path ignored.
 fn history_path() -> Option<PathBuf> {
-    let state = std::env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("grundy/history"))
 }
 
@@ -48,10 +50,13 @@ fn broken(error: &ReadlineError) -> Diagnostic {
 
 impl Prompt {
     pub fn new(output: &Output) -> Result<Prompt> {
-        let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LINES);
+        // If the results go to a file or a pipe, the prompt and the line being typed stay on the terminal.
+        let behaviour = if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm };
+        let config =
+            Config::builder().behavior(behaviour).completion_type(CompletionType::List).max_history_size(HISTORY_LINES);
         let mut editor =
             config.and_then(|config| Editor::with_config(config.build())).map_err(|error| broken(&error))?;
-        editor.set_helper(Some(Assistant { names: BTreeMap::new(), settings: vec![], style: output.style }));
+        editor.set_helper(Some(Assistant { names: BTreeMap::new(), settings: vec![], style: style_of(true) }));
         let mut prompt = Prompt { editor, history: history_path() };
         if let Some(Err(error)) =
             prompt.history.as_ref().filter(|path| path.exists()).map(|path| prompt.editor.load_history(path))
@@ -84,10 +89,24 @@ impl Prompt {
         }
     }
 
+    /// The editor gives up on a line at a byte that is not UTF-8. That says nothing of the next line, so it asks again.
+    fn read_line(&mut self, prompt: &str, output: &Output) -> rustyline::Result<String> {
+        loop {
+            match self.editor.readline(prompt) {
+                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                    output.warn(
+                        "that line has a byte that is not UTF-8, and was dropped; set the terminal's encoding to UTF-8",
+                    );
+                }
+                line => return line,
+            }
+        }
+    }
+
     /// One line that is no command, or `None` after Ctrl-C or Ctrl-D.
-    pub fn reply(&mut self, question: &str) -> Result<Option<String>> {
+    pub fn reply(&mut self, question: &str, output: &Output) -> Result<Option<String>> {
         self.editor.helper_mut().into_iter().for_each(|assistant| assistant.names.clear());
-        match self.editor.readline(question) {
+        match self.read_line(question, output) {
             Err(ReadlineError::Interrupted | ReadlineError::Eof) => Ok(None),
             line => line.map(|line| Some(crate::syntax::text::normalise(&line))).map_err(|error| broken(&error)),
         }
@@ -106,7 +125,7 @@ impl Prompt {
             assistant.names = builtins.chain(defined).collect();
             assistant.settings = session.settings.listed().into_iter().map(|(name, _)| name).collect();
         }
-        match self.editor.readline("grundy> ") {
+        match self.read_line("grundy> ", output) {
             Ok(line) => {
                 self.remember(line.trim_end(), output);
                 Ok(Some(line))

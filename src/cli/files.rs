@@ -1,38 +1,77 @@
 //! Writes a file whole or not at all.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::io_reason;
 
-pub(super) fn write_atomically(path: &Path, text: &str) -> Result<()> {
-    replace(path, text).map_err(|error| {
-        let failure = Diagnostic::new(ErrorKind::Io, format!("cannot write {}: {}", path.display(), io_reason(&error)));
-        match error.kind() {
-            io::ErrorKind::NotFound => failure.help("its folder does not exist"),
-            _ if path.is_file() => failure.note("the file is as it was before"),
-            _ => failure,
-        }
-    })
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    let failure = Diagnostic::new(ErrorKind::Io, format!("cannot write {}: {}", path.display(), io_reason(error)));
+    match error.kind() {
+        io::ErrorKind::NotFound => failure.help("its folder does not exist"),
+        _ if path.is_file() => failure.note("the file is as it was before"),
+        _ => failure,
+    }
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let old = path.metadata().ok();
-    // A device or a pipe cannot be replaced, and for a folder this finds the right complaint.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return std::fs::OpenOptions::new().write(true).open(path)?.write_all(text.as_bytes());
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The one name of the file at `path`, which need not exist yet. Links are followed, so that a link stays a link.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// Text on its way to a file. It lies beside that file until it is whole, and is removed if it never is.
+pub(super) struct Draft {
+    file: NamedTempFile,
+}
+
+impl Draft {
+    /// Fails if the file at `path` could not be replaced.
+    pub fn new(path: &Path) -> io::Result<Draft> {
+        if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        let create = |path: &Path| File::create_new(path);
+        Ok(Draft { file: tempfile::Builder::new().prefix(".grundy-").make_in(folder_of(&real_path(path)), create)? })
     }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::ErrorKind::PermissionDenied.into());
+
+    pub fn write(&mut self, text: &str) -> io::Result<()> {
+        self.file.as_file_mut().write_all(text.as_bytes())
     }
-    // A link stays a link.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file =
-        tempfile::Builder::new().prefix(".grundy-").make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.as_file_mut().write_all(text.as_bytes())?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+
+    pub fn replace(self, path: &Path) -> io::Result<()> {
+        if let Ok(old) = path.metadata() {
+            self.file.as_file().set_permissions(old.permissions())?;
+        }
+        self.file.as_file().sync_all()?;
+        self.file.persist(real_path(path)).map(drop).map_err(|error| error.error)
+    }
+
+    /// Adds the text to the end of the file at `path`, after a `separator`. A failure takes that back.
+    pub fn append_to(mut self, path: &Path, separator: &str) -> io::Result<()> {
+        let mut file = OpenOptions::new().append(true).create(true).open(path)?;
+        let length = file.metadata()?.len();
+        self.file.as_file_mut().rewind()?;
+        let appended = file.write_all(separator.as_bytes()).and_then(|()| io::copy(self.file.as_file_mut(), &mut file));
+        appended.and_then(|_| file.sync_all()).inspect_err(|_| {
+            // The first error is the one to report.
+            let _ = file.set_len(length);
+        })
+    }
+}
+
+pub(super) fn write_atomically(path: &Path, text: &str) -> Result<()> {
+    let written = Draft::new(path).and_then(|mut draft| draft.write(text).and_then(|()| draft.replace(path)));
+    written.map_err(|error| unwritable(path, &error))
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{App, Status};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
 use crate::engine::{Basis, Move};
+use crate::limits::Budget;
 use crate::query::{self, Format, Subject};
 use crate::render::{self, printable, text};
 use crate::theory::Outcome;
@@ -76,7 +77,7 @@ impl Menu {
         let mut exact: Vec<Move> = self
             .moves
             .iter()
-            .filter(|found| in_part(found.part) && folded(found.label.text()) == wanted)
+            .filter(|found| in_part(found.place(at)) && folded(found.label.text()) == wanted)
             .cloned()
             .collect();
         // A heap may be too large to list, and its moves are known all the same.
@@ -96,7 +97,7 @@ impl Menu {
             false => folded(found.label.text()) == wanted,
         };
         self.listed = (0..self.moves.len())
-            .filter(|&index| in_part(self.moves[index].part) && holds(&self.moves[index]))
+            .filter(|&index| in_part(self.moves[index].place(at)) && holds(&self.moves[index]))
             .collect();
         self.shown = 0;
         None
@@ -173,7 +174,8 @@ impl App {
                 _ => match menu.find(at, typed) {
                     Some(found) => return Ok(Reply::Move(found)),
                     None if menu.listed.is_empty() => {
-                        let parts = if at.parts().len() > 1 { ", `PART: LABEL`" } else { "" };
+                        let parts =
+                            if menu.moves.iter().any(|found| found.place(at) > 0) { ", `PART: LABEL`" } else { "" };
                         format!(
                             "`{}` names no single move. Type a number from 1 to {}, a label{parts}, or `more`.\n",
                             printable(typed),
@@ -256,14 +258,16 @@ impl App {
             None => format!("The game is left at {}.\n", game.at.brief()),
         })?;
         if self.session.settings.format() == Format::Json {
+            let budget = Budget::for_writing(&self.session.settings.limits);
             let step = |(at, was_yours, played): &(Position, bool, Move)| {
                 Ok(
-                    json!({"player": if *was_yours { "you" } else { "machine" }, "label": played.label.text(), "to": played.after(at).source()?}),
+                    json!({"player": if *was_yours { "you" } else { "machine" }, "label": played.label.text(), "to": played.after(at).source(&budget)?}),
                 )
             };
             let moves: Vec<_> = game.history.iter().map(step).collect::<Result<_>>()?;
-            self.output
-                .say(&render::json::line(&json!({"result": result.map(render::json::outcome_word), "moves": moves})))?;
+            self.put_result(&render::json::line(
+                &json!({"result": result.map(render::json::outcome_word), "moves": moves}),
+            ))?;
         }
         Ok(Status::Done)
     }

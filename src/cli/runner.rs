@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use imara_diff::{Algorithm, Diff, InternedInput};
 use serde_json::json;
 
-use super::files::write_atomically;
+use super::destination::{Destination, Sources};
+use super::files::{real_path, unwritable, write_atomically};
 use super::{App, Status};
 use crate::Session;
 use crate::check::CheckedTest;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
 use crate::engine::{io_reason, read_text};
-use crate::query::{self, Format};
+use crate::limits::Budget;
+use crate::query::{self, Format, Whole};
 use crate::render::{self, Ink, Style, printable, snapshot};
-use crate::syntax::text::normalise;
 
 /// A diff is cut after this many lines.
 const LONGEST_DIFF: usize = 60;
@@ -57,11 +59,19 @@ fn collect(path: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
+fn snapshot_path(file: &Path) -> PathBuf {
+    file.with_file_name("snapshots").join(file.file_name().unwrap_or_default()).with_extension("snap")
+}
+
 fn diff(kept: &str, found: &str) -> String {
-    let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(kept, found);
-    let changed = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
-    let lines: Vec<String> =
-        changed.map(|change| format!("  {} {}\n", change.tag(), printable(change.value().trim_end()))).collect();
+    let input = InternedInput::new(kept, found);
+    let mut lines = Vec::new();
+    for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
+        for (sign, side, changed) in [('-', &input.before, hunk.before), ('+', &input.after, hunk.after)] {
+            let texts = changed.map(|index| input.interner[side[index as usize]]);
+            lines.extend(texts.map(|text| format!("  {sign} {}\n", printable(text.trim_end()))));
+        }
+    }
     // Long runs of removals come before their insertions, so show the start of each kind.
     let shown = |sign: &'static str| {
         lines.iter().enumerate().filter(move |(_, line)| line.starts_with(sign)).take(LONGEST_DIFF / 2)
@@ -82,6 +92,19 @@ impl Run<'_> {
         let place =
             test.map_or(String::new(), |test| format!(":{}: {}", test.query.span.line(), test.query.span.brief()));
         self.tally.failures.push((printable(&format!("{}{place}", self.path.display())), text));
+    }
+
+    /// The file's line of the report, and what is to be said about each failure.
+    fn text(&self) -> String {
+        let Run { style, tally, .. } = self;
+        let heading =
+            |word: &str| format!("{word} {}: {}\n", printable(&self.path.display().to_string()), tally.summary());
+        if tally.failures.is_empty() {
+            return heading("ok  ");
+        }
+        let details =
+            tally.failures.iter().map(|(place, text)| format!("\n{}\n{text}", style.paint(Ink::Strong, place)));
+        heading(&style.paint(Ink::Strong, "FAIL")) + &details.collect::<String>() + "\n"
     }
 
     /// Counts an error as a failure, unless it is Ctrl-C.
@@ -108,10 +131,13 @@ impl Run<'_> {
                 snapshots.push((test, entry.map(|entry| self.absorb(Some(test), entry)).transpose()?.flatten()));
             } else if !is_skipped {
                 let settings = self.session.settings.clone();
-                let answer = self.session.work(|engine| query::run(engine, &test.query, &settings, None));
+                let answer =
+                    self.session.work(|engine| query::run(engine, &test.query, &settings, &mut Whole::default()));
                 match self.absorb(Some(test), answer)? {
                     Some(answer) if answer.passed() => self.tally.passed += 1,
-                    Some(answer) => self.fail(Some(test), render::text::answer(&answer, self.style)),
+                    Some(answer) => {
+                        self.fail(Some(test), render::text::answer(&answer, self.style, &Budget::unlimited())?)
+                    }
                     None => {}
                 }
             }
@@ -123,12 +149,12 @@ impl Run<'_> {
     /// A snapshot with no answer was skipped or has failed already; what is kept for it stays as it is.
     fn compare(&mut self, snapshots: Vec<(&CheckedTest, Option<String>)>) -> Result<()> {
         let name = self.path.file_name().unwrap_or_default();
-        let path = self.path.with_file_name("snapshots").join(name).with_extension("snap");
+        let path = snapshot_path(self.path);
         if snapshots.is_empty() {
-            return Ok(());
+            return if self.update { self.remove_snapshots(&path) } else { Ok(()) };
         }
         let text = path.exists().then(|| read_text(&path)).transpose()?;
-        let mut kept = match text.map(|text| snapshot::read(&normalise(&text))).transpose() {
+        let mut kept = match text.map(|text| snapshot::read(&text)).transpose() {
             Err(reason) if !self.update || reason.contains("newer") => {
                 return Err(Diagnostic::new(ErrorKind::Io, format!("{} {reason}", path.display()))
                     .help("restore it, or delete it and run `grundy test --update`"));
@@ -141,10 +167,12 @@ impl Run<'_> {
             let old = kept.iter().position(|entry| entry.starts_with(&heading)).map(|index| kept.remove(index));
             match (&old, &found) {
                 (_, None) => {}
-                (Some(old), Some(found)) if old == found => self.tally.passed += 1,
+                (Some(old), Some(found)) if *old == snapshot::as_read(found) => self.tally.passed += 1,
                 _ if self.update => changes += 1,
-                (Some(old), Some(found)) => self
-                    .fail(Some(test), diff(old, found) + "If the answer is right, `grundy test --update` keeps it.\n"),
+                (Some(old), Some(found)) => self.fail(
+                    Some(test),
+                    diff(old, &snapshot::as_read(found)) + "If the answer is right, `grundy test --update` keeps it.\n",
+                ),
                 (None, _) => self.fail(
                     Some(test),
                     format!(
@@ -157,13 +185,23 @@ impl Run<'_> {
         }
         if self.update && changes + kept.len() > 0 {
             let folder = path.parent().unwrap_or(&path);
-            let unwritable = |error| {
+            let unmade = |error| {
                 Diagnostic::new(ErrorKind::Io, format!("cannot make {}: {}", folder.display(), io_reason(&error)))
             };
-            std::fs::create_dir_all(folder).map_err(unwritable)?;
+            std::fs::create_dir_all(folder).map_err(unmade)?;
             write_atomically(&path, &snapshot::file(&name.to_string_lossy(), &entries))?;
             self.tally.updated += changes + kept.len();
         }
+        Ok(())
+    }
+
+    /// Removes the snapshots at `path`, whose last command is gone. Any other file there is none of this version's.
+    fn remove_snapshots(&mut self, path: &Path) -> Result<()> {
+        let Some(entries) = read_text(path).ok().and_then(|text| snapshot::read(&text).ok()) else { return Ok(()) };
+        std::fs::remove_file(path).map_err(|error| unwritable(path, &error))?;
+        self.tally.updated += entries.len();
+        // This fails, as it should, while the folder holds the snapshots of other files.
+        let _ = path.parent().map(std::fs::remove_dir);
         Ok(())
     }
 }
@@ -191,58 +229,114 @@ impl Tally {
     }
 }
 
+/// The run of all the files.
+struct Suite {
+    update: bool,
+    slow: bool,
+    is_json: bool,
+    style: Style,
+    total: Tally,
+    file_count: usize,
+    /// The files that it reads, which the report may not replace.
+    sources: Sources,
+    /// The report so far, if that goes to a file. Otherwise it is printed as it comes.
+    report: Option<String>,
+}
+
+impl Suite {
+    fn summary(&self) -> String {
+        format!("{}: {}\n", counted(self.file_count, "file"), self.total.summary())
+    }
+
+    fn json(&self) -> String {
+        let Tally { passed, skipped, updated, failures, .. } = &self.total;
+        let failures: Vec<_> = failures.iter().map(|(place, text)| json!({"test": place, "message": text})).collect();
+        let object = json!({"files": self.file_count, "passed": passed, "failed": failures.len(), "skipped": skipped, "updated": updated, "failures": failures});
+        render::json::line(&object)
+    }
+
+    fn status(&self) -> Status {
+        match self.total.failures.len() {
+            0 => Status::Done,
+            all if all == self.total.limits => Status::Limit,
+            _ => Status::Failed,
+        }
+    }
+}
+
 impl App {
     pub(super) fn test(&mut self, paths: &[PathBuf], update: bool, slow: bool) -> Result<Status> {
-        let is_json = self.session.settings.format() == Format::Json;
-        let style = if is_json { Style::PLAIN } else { self.output.terminal() };
-        let (mut total, mut file_count) = (Tally::default(), 0);
         let here = [PathBuf::from(".")];
+        let mut groups = Vec::new();
         for path in if paths.is_empty() { &here } else { paths } {
-            let (mut files, before) = (Vec::new(), total.count());
+            let mut files = Vec::new();
             if path.is_dir() {
                 collect(path, &mut files)?
             } else {
                 files.push(path.clone())
             }
-            for file in &files {
-                let session = Session { settings: self.session.settings.clone(), ..Session::new() };
-                let mut run = Run { session, path: file, update, style, tally: Tally::default() };
-                run.file(slow)?;
-                let word =
-                    if run.tally.failures.is_empty() { "ok  ".to_owned() } else { style.paint(Ink::Strong, "FAIL") };
-                let details = run
-                    .tally
-                    .failures
-                    .iter()
-                    .map(|(place, text)| format!("\n{}\n{text}", style.paint(Ink::Strong, place)));
-                let gap = if run.tally.failures.is_empty() { "" } else { "\n" };
-                let line = format!("{word} {}: {}\n", printable(&file.display().to_string()), run.tally.summary());
-                self.output.say(&if is_json { String::new() } else { line + &details.collect::<String>() + gap })?;
-                total.add(run.tally);
-            }
-            file_count += files.len();
-            if total.count() == before {
-                let message = format!("{} has no test", path.display());
-                self.output.error(
-                    &Diagnostic::new(ErrorKind::Io, &message)
-                        .help("tests are the `check`, `verify` and `snapshot` lines of `.game` files"),
-                    Format::Text,
-                );
-                total.failures.push((path.display().to_string(), message));
+            groups.push((path, files));
+        }
+        let all_files = groups.iter().flat_map(|(_, files)| files);
+        let mut sources = Sources::clone(&self.session.engine.sources());
+        sources.extend(all_files.flat_map(|file| [real_path(file), real_path(&snapshot_path(file))]));
+        let output = self.session.settings.output.clone();
+        Destination::of(output.as_deref(), &sources)?;
+
+        let is_json = self.session.settings.format() == Format::Json;
+        let style = if is_json || output.is_some() { Style::PLAIN } else { self.output.terminal() };
+        let report = output.is_some().then(String::new);
+        let mut suite = Suite { update, slow, is_json, style, total: Tally::default(), file_count: 0, sources, report };
+        let ran = groups.iter().try_for_each(|(path, files)| self.test_group(&mut suite, path, files));
+        if ran.is_ok() {
+            let end = if is_json { suite.json() } else { suite.summary() };
+            self.report(&mut suite, &end)?;
+        }
+        let Some(report) = &suite.report else { return ran.map(|()| suite.status()) };
+        self.output.text(report, ran.err(), output.as_deref(), &suite.sources)?;
+        if suite.status() != Status::Done {
+            self.output.complain(&suite.summary());
+        }
+        Ok(suite.status())
+    }
+
+    /// The tests go on when the reader has closed the pipe, since the exit status speaks of them all.
+    fn report(&mut self, suite: &mut Suite, text: &str) -> Result<()> {
+        match &mut suite.report {
+            Some(report) => *report += text,
+            None => {
+                if let Err(error) = self.output.say(text)
+                    && !self.is_closed_pipe(&error)
+                {
+                    return Err(error);
+                }
             }
         }
-        let failures: Vec<_> =
-            total.failures.iter().map(|(place, text)| json!({"test": place, "message": text})).collect();
-        let object = json!({"files": file_count, "passed": total.passed, "failed": failures.len(), "skipped": total.skipped, "updated": total.updated, "failures": failures});
-        self.output.say(&if is_json {
-            render::json::line(&object)
-        } else {
-            format!("{}: {}\n", counted(file_count, "file"), total.summary())
-        })?;
-        Ok(match total.failures.len() {
-            0 => Status::Done,
-            all if all == total.limits => Status::Limit,
-            _ => Status::Failed,
-        })
+        Ok(())
+    }
+
+    /// Tests the `files` that one `path` of the command line has named.
+    fn test_group(&mut self, suite: &mut Suite, path: &Path, files: &[PathBuf]) -> Result<()> {
+        let before = suite.total.count();
+        for file in files {
+            let session = Session::with_settings(self.session.settings.clone());
+            let mut run =
+                Run { session, path: file, update: suite.update, style: suite.style, tally: Tally::default() };
+            run.file(suite.slow)?;
+            if !suite.is_json {
+                self.report(suite, &run.text())?;
+            }
+            suite.sources.extend(run.session.engine.sources().iter().cloned());
+            suite.total.add(run.tally);
+            suite.file_count += 1;
+        }
+        if suite.total.count() == before {
+            let message = format!("{} has no test", path.display());
+            let error = Diagnostic::new(ErrorKind::Io, &message)
+                .help("tests are the `check`, `verify` and `snapshot` lines of `.game` files");
+            self.output.error(&error, Format::Text);
+            suite.total.failures.push((path.display().to_string(), message));
+        }
+        Ok(())
     }
 }

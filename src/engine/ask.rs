@@ -168,7 +168,9 @@ impl Engine {
             (Shape::Stencil(sweep), _) => {
                 fill(answers, line, |[row, column]| Some(from_nimber(ask, sweep.known(row, column)?)))
             }
-            (Shape::Heap(sweep), _) => fill(answers, line, |[heap, _]| Some(from_nimber(ask, sweep.known(heap)?))),
+            (Shape::Heap(heaps), _) => {
+                fill(answers, line, |[heap, _]| Some(from_nimber(ask, heaps.sweep.known(heap)?)))
+            }
             (_, Some(swept)) if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) => {
                 fill(answers, line, |[at, _]| {
                     Some(from_outcome(ask, swept.outcome(solve::Key::of_natural(at as i64))?))
@@ -211,7 +213,7 @@ impl Engine {
         };
         if let Some(game) = self.program.game(id).filter(is_simple).filter(|_| !self.methods.plain).cloned() {
             let fixed = std::array::from_fn(|index| args.get(index).copied().filter(|_| game.fixed[index]));
-            let family = self.family_of(&game, &part.args);
+            let family = self.family_of(&game, &part.args)?;
             self.families.shortcuts.resize_with(self.program.len(), || None);
             self.families.shortcuts[id as usize] =
                 Some(Shortcut { fixed, has_fixed: game.fixed.contains(&true), family });

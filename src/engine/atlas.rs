@@ -7,8 +7,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::solve::Interner;
 use crate::solve::paths::{self, Terrain};
 use crate::theory::Outcome;
-use crate::value::pack::{Unpacker, pack};
-use crate::value::{Part, Position, Type, Value};
+use crate::value::pack::{Unpacker, pack_part, pack_position, room_to_unpack};
+use crate::value::{Part, Position, Type};
 
 #[derive(Default)]
 pub(super) struct Atlas {
@@ -20,9 +20,16 @@ pub(super) struct Atlas {
 impl Engine {
     /// A number for the sum of `parts`, whatever their order.
     pub(super) fn number(&mut self, mut parts: Vec<Part>) -> Result<u32> {
+        let scratch = &mut self.atlas.scratch;
+        // Packing is counted and comparing is not, so this pays for the sort before it begins.
+        for part in parts.iter().filter(|_| parts.len() > 1) {
+            scratch.clear();
+            pack_part(part, scratch, &self.budget)?;
+        }
         parts.sort();
-        self.atlas.scratch.clear();
-        pack(&Value::Position(parts.into_iter().collect()), &Type::Position, &mut self.atlas.scratch);
+        scratch.clear();
+        pack_position(&parts.into_iter().collect(), scratch, &self.budget)?;
+        room_to_unpack(scratch, &self.budget)?;
         self.atlas.positions.intern(&self.atlas.scratch, &self.budget)
     }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::outcome::Outcomes;
 use super::routines::Purpose;
 use super::shapes::Shape;
-use super::teams::Teamwork;
+use super::teams::{Teamwork, Termination};
 use super::{Engine, Native, TableSize, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::simplify;
@@ -37,8 +37,8 @@ pub(super) struct Family {
     pub outcomes: Outcomes,
     /// There once it is hot, if it is hashed and its options are all its own.
     pub teamwork: Option<Box<Teamwork>>,
-    /// Whether its rule shows that play ends, and whether it has been tried for pruning.
-    pub always_ends: bool,
+    pub termination: Termination,
+    /// Whether it has been tried for pruning.
     pub is_probed: bool,
     heat: u64,
     specialised: Option<Box<Frame>>,
@@ -112,7 +112,8 @@ impl Engine {
 
     pub(super) fn add_family(&mut self, game: Option<Arc<Game>>, fixed: Vec<Value>, layout: Layout) -> FamilyId {
         let (stage, is_plain) = (self.first_stage(), self.methods.plain);
-        let always_ends = !layout.values.is_empty() && game.as_deref().is_some_and(crate::ir::shape::always_ends);
+        let shrinking =
+            game.as_deref().filter(|_| !layout.values.is_empty()).and_then(crate::ir::shape::shrinking_parameter);
         self.families.all.push(Family {
             game,
             fixed,
@@ -122,7 +123,7 @@ impl Engine {
             shape: Shape::Unread,
             outcomes: Outcomes::default(),
             teamwork: None,
-            always_ends,
+            termination: shrinking.map_or(Termination::Unknown, Termination::Claimed),
             is_probed: false,
             heat: 0,
             specialised: None,
@@ -132,24 +133,24 @@ impl Engine {
         self.store.add_family(layout)
     }
 
-    pub(super) fn family_of(&mut self, game: &Arc<Game>, args: &[Value]) -> FamilyId {
+    pub(super) fn family_of(&mut self, game: &Arc<Game>, args: &[Value]) -> Result<FamilyId> {
         let stage = self.first_stage();
         let key = &mut self.families.key;
         key.clear();
         key.extend(game.signature.id.to_le_bytes().into_iter().chain([stage as u8, self.methods.plain.into()]));
-        game.select(true, args)
-            .zip(game.select(true, &game.signature.params))
-            .for_each(|(arg, param)| pack(arg, &param.ty, key));
+        for (arg, param) in game.select(true, args).zip(game.select(true, &game.signature.params)) {
+            pack(arg, &param.ty, key, &self.budget)?;
+        }
         if let Some(&id) = self.families.index.get(&*key) {
-            return id;
+            return Ok(id);
         }
         self.families.index.insert(key.clone(), self.families.all.len() as FamilyId);
-        self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout_of(game))
+        Ok(self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout_of(game)))
     }
 
     /// The node of a legal position of `game`, with no hint applied.
     pub(super) fn node_of(&mut self, game: &Arc<Game>, args: &[Value]) -> Result<Node> {
-        let family = self.family_of(game, args);
+        let family = self.family_of(game, args)?;
         let (mut ints, mut values) = (SmallVec::<[i64; 4]>::new(), SmallVec::<[Value; 2]>::new());
         for (arg, param) in game.select(false, args).zip(game.select(false, &game.params)) {
             arg.flatten(&param.ty, &mut |leaf| {

@@ -1,5 +1,6 @@
 //! Reads files, and the files that they use.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub(super) struct Files {
     /// The latest reading of each file. One whose text and uses are unchanged keeps its definitions and tables.
     read: HashMap<PathBuf, Reading>,
     pub retired: Vec<ScopeId>,
+    /// The canonical path of every file that has been read, even if it had errors.
+    sources: Arc<BTreeSet<PathBuf>>,
 }
 
 /// One load: the files that are being read, and those that have been.
@@ -95,6 +98,11 @@ fn as_on_disk(path: &Path) -> PathBuf {
     same.map_or_else(|| path.to_owned(), |other| parent.join(other))
 }
 
+/// `path` with the home folder for a `~/` in front, where no shell has put it in.
+pub(crate) fn expand_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read =
@@ -123,6 +131,11 @@ impl Engine {
         self.budget
             .reserve(BYTES_PER_TOKEN * pieces)
             .map_err(|error| error.note(format!("while reading {}", source.name)))
+    }
+
+    /// The files that hold the user's rules, which no output may replace.
+    pub fn sources(&self) -> Arc<BTreeSet<PathBuf>> {
+        self.files.sources.clone()
     }
 
     fn parse(&self, source: &Arc<Source>) -> Result<(File, Vec<Diagnostic>)> {
@@ -181,11 +194,12 @@ impl Engine {
     pub fn declare(&mut self, file: File) -> Result<Vec<String>> {
         let mut notices = Vec::new();
         for path in &file.uses {
-            notices
-                .extend(self.load_file(Path::new(path.text.as_str())).map_err(|error| error.at(&path.span))?.notices);
+            notices.extend(self.load_file(&expand_home(&path.text)).map_err(|error| error.at(&path.span))?.notices);
         }
         notices.extend(self.program.declare(file.declarations)?);
-        self.drop_outdated();
+        if self.program.take_has_withdrawn() {
+            self.drop_outdated();
+        }
         Ok(notices)
     }
 
@@ -234,6 +248,9 @@ impl Engine {
             return done.map(|scope| (canonical, scope)).ok_or_else(|| Diagnostic::runtime(""));
         }
         trail.done.insert(canonical.clone(), None);
+        if canonical.is_file() {
+            Arc::make_mut(&mut self.files.sources).insert(canonical.clone());
+        }
         let source = text::source(&name, &read_text(&path)?);
         trail.open.push((canonical.clone(), name));
         let scope = self.check_file(&source, &canonical, path.parent().unwrap_or(Path::new("")), trail);

@@ -2,8 +2,10 @@
 
 mod ask;
 mod atlas;
+mod audit;
 mod family;
 mod hints;
+mod huge_heap;
 mod keyed;
 mod loader;
 mod moves;
@@ -20,11 +22,12 @@ use hashbrown::HashMap;
 
 use crate::check::Program;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
-use crate::limits::{self, Budget, Limits};
+use crate::limits::{Budget, Limits};
+use crate::machine;
 use crate::solve::Store;
 use crate::value::{GameId, Part, Position, Value};
 pub(crate) use hints::Applied;
-pub(crate) use loader::{Loaded, io_reason, read_text, within_limit};
+pub(crate) use loader::{Loaded, expand_home, io_reason, read_text, within_limit};
 pub(crate) use moves::{Move, Visit};
 pub(crate) use strategy::Basis;
 pub(crate) use verify::Verified;
@@ -126,7 +129,7 @@ impl Engine {
         self.set_methods(methods);
         self.store.latest.clear();
         self.listed = Default::default();
-        let result = limits::with_stack(|| work(self)).map_err(|error| self.tell_growth(error));
+        let result = machine::with_stack(|| work(self)).map_err(|error| self.tell_growth(error));
         // Tables that fill the memory would leave none for the next question.
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) && self.budget.memory_is_tight() {
             self.forget();
@@ -168,7 +171,7 @@ impl Engine {
     fn forget(&mut self) {
         (self.routines, self.memos, self.families, self.pieces, self.atlas) = Default::default();
         self.store = Store::new();
-        limits::release_memory();
+        machine::release_memory();
     }
 
     /// Drops the tables if one is of a game that has been redefined, since others may hold its positions.

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::routines::{Purpose, in_rules};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::runtime;
+
 use crate::theory::Outcome;
 use crate::value::{Part, Position, Type, Value};
 
@@ -15,7 +15,9 @@ pub(crate) struct Move {
     pub label: Value,
     /// Which part of the sum it is made in.
     pub part: usize,
-    /// What that part becomes.
+    /// If that part is a `misere`: which part of the sum inside it, and so on inward.
+    pub within: Vec<usize>,
+    /// What the part becomes.
     pub left: Position,
     pub is_claim: bool,
     /// Why it is no move after all.
@@ -48,7 +50,7 @@ impl Listed {
 
 impl Move {
     pub(super) fn new(label: Value, left: Position) -> Move {
-        Move { label, part: 0, left, is_claim: false, dropped: None }
+        Move { label, part: 0, within: vec![], left, is_claim: false, dropped: None }
     }
 
     fn claim(label: &str, left: Position) -> Move {
@@ -62,6 +64,25 @@ impl Move {
         )
     }
 
+    /// The parts that it is made in, outermost first, each with its index. A part that is alone in its sum needs no
+    /// naming and is left out, so in `misere(a + b)` this is `a` or `b`.
+    pub fn places<'a>(&self, position: &'a Position) -> Vec<(usize, &'a Part)> {
+        let (mut sum, mut places) = (position, Vec::new());
+        for &index in [self.part].iter().chain(&self.within) {
+            let part = &sum.parts()[index];
+            if sum.parts().len() > 1 {
+                places.push((index, part));
+            }
+            sum = part.misere_of().unwrap_or(sum);
+        }
+        places
+    }
+
+    /// The index of the outermost of its [places](Move::places), or 0 if there is only one part to move in.
+    pub fn place(&self, position: &Position) -> usize {
+        self.places(position).first().map_or(0, |&(index, _)| index)
+    }
+
     /// The whole position that it leaves, if it is made in `position`.
     pub fn after(&self, position: &Position) -> Position {
         position.replacing(self.part, &self.left)
@@ -72,13 +93,11 @@ impl Engine {
     /// Why `part` is illegal, if it is.
     fn fault(&mut self, part: &Part) -> Result<Option<String>> {
         let params = &part.game.params;
-        let negative = part.args.iter().zip(params).find(|(arg, param)| !runtime::is_natural(arg, &param.ty));
-        if let Some((_, param)) = negative {
-            return Ok(Some(format!(
-                "`{}` {}",
-                param.name,
-                if param.ty == Type::Nat { "is negative" } else { "holds a negative number" }
-            )));
+        for (arg, param) in part.args.iter().zip(params) {
+            if !arg.is_natural(&param.ty, &self.budget)? {
+                let problem = if param.ty == Type::Nat { "is negative" } else { "holds a negative number" };
+                return Ok(Some(format!("`{}` {problem}", param.name)));
+            }
         }
         if let Some(inner) = part.misere_of() {
             return Ok(self.first_fault(inner)?.map(|(part, fault)| format!("in {}, {fault}", part.brief())));
@@ -94,6 +113,7 @@ impl Engine {
 
     /// The first illegal part of `position`, and why it is.
     pub(super) fn first_fault(&mut self, position: &Position) -> Result<Option<(Part, String)>> {
+        self.budget.tick(position.parts().len())?;
         for part in position.parts() {
             if let Some(fault) = self.fault(part)? {
                 return Ok(Some((part.clone(), fault)));
@@ -133,11 +153,22 @@ impl Engine {
         if let Some(inner) = part.misere_of() {
             return self.each_misere_move(inner, labelled, visit);
         }
+        self.each_move_by(part, Purpose::Listing { labelled }, None, visit)
+    }
+
+    /// Visits the claim of the ending that applies, or else the moves that the routine for this `purpose` yields.
+    pub(super) fn each_move_by(
+        &mut self,
+        part: &Part,
+        purpose: Purpose,
+        windows: Option<&Value>,
+        visit: &mut Visitor,
+    ) -> Result<Visit> {
         match self.ending(part)? {
             Some((Outcome::Lose, _)) => Ok(Visit::Next),
             Some((Outcome::Win, _)) => visit(self, Move::claim("claim the win", Position::default())),
             Some((Outcome::Draw, _)) => visit(self, Move::claim("claim the draw", part.clone().into())),
-            None => self.each_written_move(part, Purpose::Listing { labelled, rounds: None }, visit),
+            None => self.each_written_move(part, purpose, windows, visit),
         }
     }
 
@@ -145,7 +176,10 @@ impl Engine {
         let mut has_move = false;
         let last = self.each_move_and_dropped(inner, labelled, &mut |engine, found| {
             has_move |= found.dropped.is_none();
-            visit(engine, Move { left: Part::misere(found.after(inner))?.into(), part: 0, ..found })
+            engine.budget.tick(inner.parts().len())?;
+            let left = Part::misere(found.after(inner))?.into();
+            let within = [&[found.part], &found.within[..]].concat();
+            visit(engine, Move { left, part: 0, within, ..found })
         })?;
         if has_move || last == Visit::Stop {
             Ok(last)
@@ -154,17 +188,15 @@ impl Engine {
         }
     }
 
-    /// Visits the moves of a heap that is far into a proved period, but only `rounds` at each end of a loop.
-    pub(super) fn each_telling_move(&mut self, part: &Part, rounds: usize, visit: &mut Visitor) -> Result<Visit> {
-        let purpose = Purpose::Listing { labelled: true, rounds: Some(rounds) };
-        self.each_written_move(part, purpose, &mut |engine, found| {
-            if found.dropped.is_some() { Ok(Visit::Next) } else { visit(engine, found) }
-        })
-    }
-
-    fn each_written_move(&mut self, part: &Part, purpose: Purpose, visit: &mut Visitor) -> Result<Visit> {
+    fn each_written_move(
+        &mut self,
+        part: &Part,
+        purpose: Purpose,
+        windows: Option<&Value>,
+        visit: &mut Visitor,
+    ) -> Result<Visit> {
         let mut frame = self.take_frame(part.game.id, purpose);
-        frame.bind(part.args.iter());
+        frame.bind(part.args.iter().chain(windows));
         let mut last = Visit::Next;
         while last == Visit::Next {
             let Some(given) =
@@ -226,7 +258,7 @@ impl Engine {
     }
 
     pub fn is_over(&mut self, position: &Position) -> Result<bool> {
-        Ok(matches!(self.first_moves(position, false, 2)?[..], [] | [Move { is_claim: true, .. }]))
+        Ok(matches!(self.opening_moves(position, false, 2)?[..], [] | [Move { is_claim: true, .. }]))
     }
 
     pub fn is_goal(&mut self, position: &Position) -> Result<bool> {

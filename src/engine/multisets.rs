@@ -58,7 +58,7 @@ impl Engine {
         let mut pieces = Multiset::new();
         for part in self.normal_parts(position, chain)? {
             let mut key = Vec::new();
-            pack_part(&part, &mut key);
+            pack_part(&part, &mut key, &self.budget)?;
             if !self.pieces.numbers.contains_key(&key) {
                 let has_move = !self.first_moves(&part.clone().into(), false, 1)?.is_empty();
                 self.pieces.numbers.insert(key.clone(), has_move.then_some(self.pieces.parts.len() as u32));

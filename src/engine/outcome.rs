@@ -35,7 +35,7 @@ pub(super) struct Outcomes {
 }
 
 /// An endless climb ends in an overflow, long before it runs out of memory.
-fn is_runaway(error: &Diagnostic) -> bool {
+pub(super) fn is_runaway(error: &Diagnostic) -> bool {
     error.kind() == ErrorKind::Runtime && error.0.message.starts_with("overflow")
 }
 

@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::{Oracle, simplify};
 use crate::ir::{DefId, Emit, Expr, Function, Routine, Stage, valuing};
 use crate::limits::{self, Budget};
+use crate::machine;
 use crate::solve::{FamilyId, Key, Piece, Store};
 use crate::syntax::ast::HintKind;
 use crate::value::pack::pack;
@@ -29,7 +30,8 @@ pub(super) enum Purpose {
     Function { simplified: bool },
     Fault,
     Ending,
-    Listing { labelled: bool, rounds: Option<usize> },
+    Listing { labelled: bool },
+    WindowedListing,
     Hint(HintKind),
     Picture,
     Valuing(Stage),
@@ -53,7 +55,8 @@ impl Engine {
         let routine = match (purpose, self.program.game(id).cloned()) {
             (Purpose::Fault, Some(game)) => game.fault(),
             (Purpose::Ending, Some(game)) => game.ending(),
-            (Purpose::Listing { labelled, rounds }, Some(game)) => game.listing(labelled, rounds),
+            (Purpose::Listing { labelled }, Some(game)) => game.listing(labelled),
+            (Purpose::WindowedListing, Some(game)) => game.windowed_listing(),
             (Purpose::Hint(kind), Some(game)) => game.hint(kind),
             (Purpose::Picture, Some(game)) => game.picture(),
             (Purpose::Valuing(stage), Some(game)) => valuing::routine(&game, stage, &mut Expr::clone),
@@ -65,7 +68,7 @@ impl Engine {
         };
         let mode = match (purpose, self.program.game(id)) {
             (Purpose::Valuing(_), Some(game)) => valuing_mode(&layout_of(game)),
-            (Purpose::Listing { .. }, _) => Mode::Flow,
+            (Purpose::Listing { .. } | Purpose::WindowedListing, _) => Mode::Flow,
             _ => Mode::Value,
         };
         let code = vm::compile(&routine, mode, !matches!(purpose, Purpose::Function { .. } | Purpose::Valuing(_)));
@@ -83,7 +86,7 @@ impl Engine {
 
     /// Runs `work`, which may come back here through the user's code.
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
-        if self.depth > 4 * limits::REENTRY {
+        if self.depth > 4 * limits::REENTRY || self.depth > 0 && machine::is_stack_short() {
             return Err(Diagnostic::limit(
                 "limit reached: rules that ask for the moves of other positions are nested too deep",
             )
@@ -188,10 +191,9 @@ impl Host for Engine {
         let mut memo_key = None;
         if self.program.function(function).memoized {
             let mut key = Vec::new();
-            args.iter()
-                .zip(&self.program.signature(function).params)
-                .for_each(|(arg, param)| pack(arg, &param.ty, &mut key));
-            self.budget.tick(key.len() / 4)?;
+            for (arg, param) in args.iter().zip(&self.program.signature(function).params) {
+                pack(arg, &param.ty, &mut key, &self.budget)?;
+            }
             if let Some(known) = self.memos.get(&function).and_then(|memo| memo.get(&key[..])) {
                 return Ok(Entered::Known(known.clone()));
             }

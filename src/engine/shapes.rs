@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use super::audit::Claim;
 use super::teams::Tactic;
 use super::{Engine, Methods};
 use crate::diagnostic::{Result, counted};
-use crate::ir::shape::{self, Geometry, Obstacle};
-use crate::ir::{Game, Stage};
+use crate::ir::shape::{self, Geometry, HeapReading, Obstacle, Reading, Stretches};
+use crate::ir::{Game, Routine, Stage};
+use crate::limits::Budget;
 use crate::solve::grid::MOST_DIMENSIONS;
 use crate::solve::stencil::{MOST_STEPS, StencilSweep};
 use crate::solve::{FamilyId, HeapSweep, LineSweep, Node};
 use crate::theory::Nimber;
-use crate::theory::period::Period;
+
 use crate::theory::rule::HeapRule;
 use crate::value::{Part, Type, Value};
 
@@ -24,16 +26,32 @@ const FIRST_VALUES_TICKS: u64 = 300_000_000;
 pub(super) enum Shape {
     #[default]
     Unread,
-    Heap(Box<HeapSweep>),
+    Heap(Box<Heaps>),
     Lines(Box<LineSweep>),
     Stencil(Box<StencilSweep>),
     General(Obstacle),
 }
 
+/// The method of a take-and-break game.
+pub(crate) struct Heaps {
+    pub sweep: HeapSweep,
+    pub(super) stretches: Stretches,
+    /// No heap from this one on lies on a cycle. The general search values the smaller ones, since a strategy that
+    /// really ends the game needs the order in which it labels their cycles.
+    acyclic_from: usize,
+}
+
+/// The heaps that a take-and-break rule does not cover.
+struct SmallHeaps {
+    values: Vec<Nimber>,
+    /// See [`Heaps::acyclic_from`]. Every cycle passes through a small heap, so their search has met them all.
+    acyclic_from: usize,
+}
+
 impl Shape {
     pub fn bytes_held(&self) -> usize {
         match self {
-            Shape::Heap(sweep) => sweep.bytes_held(),
+            Shape::Heap(heaps) => heaps.sweep.bytes_held(),
             Shape::Lines(sweep) => sweep.bytes_held(),
             Shape::Stencil(sweep) => sweep.bytes_held(),
             _ => 0,
@@ -47,26 +65,21 @@ impl Shape {
             (Shape::Stencil(sweep), &[row @ 0..=i64::MAX, column @ 0..=i64::MAX]) => {
                 sweep.known(row as usize, column as usize)
             }
-            (Shape::Heap(sweep), &[heap @ 0..=i64::MAX]) => sweep.known(heap as usize),
+            (Shape::Heap(heaps), &[heap @ 0..=i64::MAX]) => heaps.sweep.known(heap as usize),
             _ => None,
         }
     }
 }
 
 impl Engine {
-    /// The values of the heaps that the `rule` does not cover, by the definition. An illegal heap is no option of
-    /// any other, so what stands for it is never read.
-    fn first_values(&mut self, game: &Arc<Game>, fixed: &[Value], rule: &HeapRule) -> Result<Option<Vec<Nimber>>> {
+    /// Values the heaps that the `rule` does not cover, by the definition. An illegal heap is no option of any other,
+    /// so what stands for it is never read.
+    fn small_heaps(&mut self, game: &Arc<Game>, fixed: &[Value], rule: &HeapRule) -> Result<Option<SmallHeaps>> {
         // This may be called in the middle of a search, so it takes an engine of its own.
         let mut apart = self.fork(Methods { plain: true, ..self.methods });
         let values = apart.optional(FIRST_VALUES_TICKS, |engine| {
             let value = |heap: usize| {
-                let mut fixed = fixed.iter().cloned();
-                let args = game
-                    .fixed
-                    .iter()
-                    .flat_map(|&is_fixed| if is_fixed { fixed.next() } else { Some(Value::Int(heap as i64)) });
-                let position = Part::new(&game.signature, args)?.into();
+                let position = game.part(fixed, &[heap as i64])?.into();
                 if engine.first_fault(&position)?.is_some() {
                     Ok(Some(0))
                 } else {
@@ -75,8 +88,50 @@ impl Engine {
             };
             (0..rule.from).map(value).collect::<Result<Option<Vec<Nimber>>>>()
         });
-        // An error may be in a heap that no question will reach.
-        values.map(Option::flatten).or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
+        let values = match values {
+            Ok(Some(Some(values))) => values,
+            Err(error) if error.is_stop() => return Err(error),
+            // An error may be in a heap that no question will reach.
+            _ => return Ok(None),
+        };
+        let family = apart.family_of(game, &game.part(fixed, &[0])?.args)?;
+        let on_cycles = apart.store.on_cycles().iter().filter(|node| node.family == family);
+        let largest = on_cycles.filter_map(|node| node.key.as_natural()).max();
+        Ok(Some(SmallHeaps { values, acyclic_from: largest.map_or(0, |heap| heap as usize + 1) }))
+    }
+
+    fn heap_shape(&mut self, game: &Arc<Game>, fixed: &[Value], routine: &Routine) -> Result<Shape> {
+        let HeapReading { rule, stretches } = match shape::heap_rule(routine, &self.budget)? {
+            Reading::Shape(reading) => reading,
+            Reading::Refused(obstacle) => return Ok(Shape::General(obstacle)),
+        };
+        if let Some(obstacle) = self.audit(game, fixed, routine, Claim::Heap(&rule))? {
+            return Ok(Shape::General(obstacle));
+        }
+        if let Some(SmallHeaps { values, acyclic_from }) = self.small_heaps(game, fixed, &rule)?
+            && let Some(sweep) = HeapSweep::new(rule, &values)
+        {
+            return Ok(Shape::Heap(Box::new(Heaps { sweep, stretches, acyclic_from })));
+        }
+        let reason = "its small heaps do not all have small finite values that are quick to find";
+        Ok(Shape::General(Obstacle(reason.to_owned())))
+    }
+
+    fn geometric_shape(&mut self, game: &Game, fixed: &[Value], routine: &Routine) -> Result<Shape> {
+        let geometry = match shape::geometry(routine, &self.budget)? {
+            Reading::Shape(geometry) => geometry,
+            Reading::Refused(obstacle) => return Ok(Shape::General(obstacle)),
+        };
+        let claim = match &geometry {
+            Geometry::Runs(runs) => Claim::Runs(runs),
+            Geometry::Steps(steps) if steps.len() <= MOST_STEPS => Claim::Steps(steps),
+            Geometry::Steps(_) => return Ok(Shape::General(Obstacle::few_moves())),
+        };
+        Ok(match (self.audit(game, fixed, routine, claim)?, geometry) {
+            (Some(obstacle), _) => Shape::General(obstacle),
+            (None, Geometry::Runs(runs)) => Shape::Lines(Box::new(LineSweep::new(runs))),
+            (None, Geometry::Steps(steps)) => Shape::Stencil(Box::new(StencilSweep::new(&steps))),
+        })
     }
 
     fn read_shape(&mut self, id: FamilyId) -> Result<Shape> {
@@ -88,28 +143,17 @@ impl Engine {
             return general("its state is not one to four `nat`s");
         }
         let routine = self.specialise(&game, &fixed, Stage::Moves);
-        let mut obstacle = None;
-        if routine.params.len() == 1 {
-            match shape::heap_rule(&routine) {
-                Ok(rule) => {
-                    match self.first_values(&game, &fixed, &rule)?.and_then(|first| HeapSweep::new(rule, &first)) {
-                        Some(sweep) => return Ok(Shape::Heap(Box::new(sweep))),
-                        None => {
-                            obstacle = Some(Obstacle(
-                                "its small heaps do not all have small finite values that are quick to find".to_owned(),
-                            ))
-                        }
-                    }
-                }
-                Err(found) => obstacle = Some(found),
-            }
+        if routine.params.len() > 1 {
+            return self.geometric_shape(&game, &fixed, &routine);
         }
-        Ok(match shape::geometry(&routine) {
-            Ok(Geometry::Runs(runs)) => Shape::Lines(Box::new(LineSweep::new(runs))),
-            Ok(Geometry::Steps(steps)) if steps.len() <= MOST_STEPS => {
-                Shape::Stencil(Box::new(StencilSweep::new(&steps)))
-            }
-            other => Shape::General(obstacle.or(other.err()).unwrap_or_else(Obstacle::few_moves)),
+        let as_heap = self.heap_shape(&game, &fixed, &routine)?;
+        if let Shape::Heap(_) = as_heap {
+            return Ok(as_heap);
+        }
+        // Of two obstacles, that to a heap game says more about a rule over one number.
+        Ok(match self.geometric_shape(&game, &fixed, &routine)? {
+            Shape::General(_) => as_heap,
+            lines => lines,
         })
     }
 
@@ -131,7 +175,9 @@ impl Engine {
         let is_direct = layout.key_of_ints(&state[..count]) == Some(node.key);
         self.shape(node.family)?;
         match &mut self.families.all[node.family as usize].shape {
-            Shape::Heap(sweep) if is_direct => sweep.value(state[0] as usize, &self.budget),
+            Shape::Heap(heaps) if is_direct && state[0] as usize >= heaps.acyclic_from => {
+                heaps.sweep.value(state[0] as usize, &self.budget)
+            }
             Shape::Lines(sweep) if is_direct => sweep.value(&state[..count], &self.budget),
             Shape::Stencil(sweep) if is_direct => {
                 sweep.value(state[0] as usize, state[1] as usize, self.store.table(node.family).positions, &self.budget)
@@ -140,29 +186,13 @@ impl Engine {
         }
     }
 
-    /// The sweep of the legal `part`, if its game is take-and-break.
-    pub fn heap_sweep(&mut self, part: &Part) -> Result<Option<(&mut HeapSweep, &crate::limits::Budget)>> {
+    /// The method of the legal `part`, if its game is take-and-break.
+    pub fn heaps(&mut self, part: &Part) -> Result<Option<(&mut Heaps, &Budget)>> {
         let Some(game) = self.program.game(part.game.id).cloned() else { return Ok(None) };
-        let id = self.family_of(&game, &part.args);
+        let id = self.family_of(&game, &part.args)?;
         self.shape(id)?;
-        Ok(if let Shape::Heap(sweep) = &mut self.families.all[id as usize].shape {
-            Some((sweep, &self.budget))
-        } else {
-            None
-        })
-    }
-
-    /// For a heap far into a proved period: how many rounds at each end of a loop over its splits show every value.
-    pub(super) fn telling_rounds(&mut self, part: &Part) -> Result<Option<usize>> {
-        let Some(game) = self.program.game(part.game.id) else { return Ok(None) };
-        let &[&Value::Int(heap @ 1_000_000..)] = &game.select(false, &part.args).collect::<Vec<_>>()[..] else {
-            return Ok(None);
-        };
-        let sweep = self.heap_sweep(part)?.map(|(sweep, _)| sweep).filter(|sweep| !sweep.rule.breaks.is_empty());
-        let rounds = sweep.and_then(|sweep| {
-            sweep.period().map(|Period { start, length, .. }| start + length + 2 * sweep.rule.from + 2_000)
-        });
-        Ok(rounds.filter(|&rounds| heap as usize > 4 * rounds))
+        let Shape::Heap(heaps) = &mut self.families.all[id as usize].shape else { return Ok(None) };
+        Ok(Some((heaps, &self.budget)))
     }
 
     /// How the values of a family are found, in words.
@@ -180,7 +210,8 @@ impl Engine {
             ));
         }
         Ok(match self.shape(id)? {
-            Shape::Heap(sweep) => {
+            Shape::Heap(heaps) => {
+                let sweep = &heaps.sweep;
                 let kind = sweep.technique().map_or("a subtraction game".to_owned(), |technique| {
                     format!("a take-and-break game, by {technique}")
                 });

@@ -5,7 +5,7 @@ use super::{Engine, Move, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Stage;
 use crate::theory::{GameValue, Outcome};
-use crate::value::{Part, Position, Value};
+use crate::value::{Part, Position};
 
 /// What a choice by remoteness may cost: a few tenths of a second.
 const REMOTENESS_TICKS: u64 = 30_000_000;
@@ -97,13 +97,15 @@ impl Engine {
                 Ok(Visit::Next)
             };
         }
+        if listing == Listing::Telling
+            && let Some(heap) = self.huge_heap(part)?
+        {
+            return self.each_huge_move_to(part, &heap, wanted, visit);
+        }
         let mut wins = |engine: &mut Engine, found: Move| {
             if engine.has_value(&found.left, wanted, listing)? { visit(engine, found) } else { Ok(Visit::Next) }
         };
-        match if listing == Listing::Telling { self.telling_rounds(part)? } else { None } {
-            Some(rounds) => self.each_telling_move(part, rounds, &mut wins),
-            None => self.each_move(&part.clone().into(), labelled, &mut wins),
-        }
+        self.each_move(&part.clone().into(), labelled, &mut wins)
     }
 
     fn first_winning_moves(&mut self, position: &Position, listing: Listing, most: usize) -> Result<Vec<Move>> {
@@ -127,19 +129,8 @@ impl Engine {
         let mut moves =
             self.first_winning_moves(position, if has_value { Listing::Telling } else { Listing::Provable }, most + 1)?;
         let mut is_cut = moves.len() > most || !has_value;
-        // A winning split of a huge heap into two large ones comes again with every period.
-        for found in moves.iter().filter(|found| found.left.parts().len() > 1) {
-            let size = |part: &Part| {
-                part.args.iter().filter_map(|arg| if let Value::Int(size) = arg { Some(*size) } else { None }).max()
-            };
-            let heap = &position.parts()[found.part];
-            let period = if self.telling_rounds(heap)?.is_some() {
-                self.heap_sweep(heap)?.and_then(|(sweep, _)| sweep.period())
-            } else {
-                None
-            };
-            is_cut |= period
-                .is_some_and(|period| found.left.parts().iter().all(|part| size(part) >= Some(period.start as i64)));
+        for found in &moves {
+            is_cut = is_cut || self.repeats_with_the_period(position, found)?;
         }
         if has_value && moves.is_empty() && self.outcome(position)? == Outcome::Win {
             let message = format!(
@@ -256,7 +247,7 @@ impl Engine {
         if let Some(found) = exact.flatten() {
             return Ok(Some((found, Basis::Exact)));
         }
-        let found = if outcome == Outcome::Win { fallback } else { self.first_moves(position, true, 1)?.pop() };
+        let found = if outcome == Outcome::Win { fallback } else { self.opening_moves(position, true, 1)?.pop() };
         Ok(found.map(|found| (found, basis)))
     }
 

@@ -27,6 +27,16 @@ pub(super) enum Tactic {
     Retired,
 }
 
+/// What is known about whether all play of a family ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Termination {
+    Unknown,
+    /// The text of the rule shows that every move shrinks the parameter at this place.
+    Claimed(usize),
+    /// The rule's own moves have borne that out.
+    Confirmed,
+}
+
 pub(super) struct Teamwork {
     pub team: Team,
     pub tactic: Tactic,
@@ -75,7 +85,8 @@ impl Engine {
             return Ok(known.map(Some));
         };
         let is_pruned = tactic == Some(Tactic::Pruned);
-        let task = if is_pruned { Task::Pruned { ends: family.always_ends, is_value_wanted } } else { Task::Full };
+        let ends = family.termination == Termination::Confirmed;
+        let task = if is_pruned { Task::Pruned { ends, is_value_wanted } } else { Task::Full };
         let (threads, alone) =
             (self.budget.threads(), if self.methods.native == Native::Eager { 2 } else { EXPANDED_ALONE });
         let mut found = self.search(&work, task, node, (1, if threads > 1 { alone } else { u64::MAX }));
@@ -108,23 +119,37 @@ impl Engine {
         }
     }
 
+    /// Whether all play of the family of `node` ends. A claim to that effect is first tried on plays from `node`.
+    fn confirm_termination(&mut self, node: Node) -> Result<bool> {
+        if let Termination::Claimed(place) = self.family(node.family).termination {
+            let holds = self.audit_shrinking(&self.part_of(node)?, place)?;
+            self.families.all[node.family as usize].termination =
+                if holds { Termination::Confirmed } else { Termination::Unknown };
+        }
+        Ok(self.family(node.family).termination == Termination::Confirmed)
+    }
+
     /// Whether `node` is to be left to the pruned search. It may be solved on the way.
     fn prunes(&mut self, node: Node) -> Result<bool> {
         let (family, pruning) = (self.family(node.family), self.methods.pruning);
-        let is_candidate = pruning == Pruning::Always || pruning == Pruning::Auto && family.always_ends;
+        let is_candidate =
+            pruning == Pruning::Always || pruning == Pruning::Auto && family.termination != Termination::Unknown;
         if !is_candidate || family.is_plain || self.store.value(node).is_some() {
             return Ok(false);
         }
         if pruning == Pruning::Always {
             self.specialise_family(node.family)?;
+            self.confirm_termination(node)?;
         } else if matches!(self.tactic(node), None | Some(Tactic::Undecided)) && !family.is_probed {
             if self.optional(PROBE_TICKS, |engine| solve::solve(engine, node))?.is_some() {
                 return Ok(false);
             }
+            let ends = self.confirm_termination(node)?;
             let family = &mut self.families.all[node.family as usize];
             family.is_probed = true;
             if let Some(work) = family.teamwork.as_mut().filter(|work| work.tactic == Tactic::Undecided) {
-                work.tactic = if work.team.mean_value() <= LARGEST_MEAN_VALUE { Tactic::Pruned } else { Tactic::Full };
+                let values_stay_small = work.team.mean_value() <= LARGEST_MEAN_VALUE;
+                work.tactic = if ends && values_stay_small { Tactic::Pruned } else { Tactic::Full };
             }
         }
         Ok(self.tactic(node) == Some(Tactic::Pruned))

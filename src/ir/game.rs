@@ -1,13 +1,14 @@
 //! A game's clauses, and the small routines that answer one thing each about a position.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Expr, Head, Routine, Var};
-use crate::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op};
-use crate::diagnostic::Span;
+use crate::builtin::{Ask, Comparison, Fold, ListOp, Op};
+use crate::diagnostic::{Result, Span};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
-use crate::value::{Position, Signature, Type, Value};
+use crate::value::{Part, Position, Signature, Type, Value};
 
 #[derive(Debug)]
 pub(crate) struct Requirement {
@@ -82,6 +83,13 @@ impl Game {
         items.iter().zip(&self.fixed).filter(move |(_, own)| **own == fixed).map(|(item, _)| item)
     }
 
+    /// The position with these `fixed` arguments, whose other arguments are the integers of `state`.
+    pub fn part(&self, fixed: &[Value], state: &[i64]) -> Result<Part> {
+        let (mut fixed, mut state) = (fixed.iter().cloned(), state.iter().copied().map(Value::Int));
+        let args = self.fixed.iter().flat_map(|&is_fixed| if is_fixed { fixed.next() } else { state.next() });
+        Part::new(&self.signature, args)
+    }
+
     pub fn hints_of(&self, kind: HintKind) -> impl DoubleEndedIterator<Item = &Hint> {
         self.hints.iter().filter(move |hint| hint.kind == kind)
     }
@@ -97,15 +105,20 @@ impl Game {
     }
 
     /// `body` under the `let` clauses that it needs.
-    pub fn with_lets(&self, body: Expr) -> Expr {
-        self.lets.iter().rfold(body, |body, (var, value)| {
-            let (ty, span) = (body.ty.clone(), body.span.clone());
-            if body.mentions(var) {
-                Expr::new(Head::Defer(var.clone()), vec![value.clone(), body], ty, &span)
-            } else {
-                body
+    pub fn with_lets(&self, mut body: Expr) -> Expr {
+        if self.lets.is_empty() {
+            return body;
+        }
+        let mut needed = HashSet::new();
+        body.add_reads(&mut needed);
+        for (var, value) in self.lets.iter().rev() {
+            if needed.contains(&var.id) {
+                value.add_reads(&mut needed);
+                let (ty, span) = (body.ty.clone(), body.span.clone());
+                body = Expr::new(Head::Defer(var.clone()), vec![value.clone(), body], ty, &span);
             }
-        })
+        }
+        body
     }
 
     fn routine(&self, body: Expr) -> Routine {
@@ -151,14 +164,24 @@ impl Game {
     }
 
     /// Yields the label and the target of each way through the `move` clauses, legal or not.
-    ///
-    /// With `rounds`, a loop over a range goes through only that many items at each end.
-    pub fn listing(&self, labelled: bool, rounds: Option<usize>) -> Routine {
-        let moves = Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
+    pub fn listing(&self, labelled: bool) -> Routine {
+        self.routine(self.written_moves(labelled))
+    }
+
+    /// As [`Game::listing`] with labels, but a loop over a long range visits only the items within some windows. Those
+    /// are one more parameter: a list of the first and the last item of each.
+    pub fn windowed_listing(&self) -> Routine {
+        let windows = Var::new("", Type::list(Type::cell()));
+        let mut routine = self.routine(windowed_loops(&self.written_moves(true), &windows));
+        routine.params.push(windows);
+        routine
+    }
+
+    fn written_moves(&self, labelled: bool) -> Expr {
+        Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
             let label = if labelled { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
             Expr::tuple(vec![label, leaf.args[1].clone()], &leaf.args[1].span).give()
-        });
-        self.routine(rounds.map_or_else(|| moves.clone(), |rounds| thinned(&moves, rounds as i64)))
+        })
     }
 
     /// Gives the index in [`Game::hints`] of the first hint of this `kind` that applies, or -1, and its position.
@@ -202,33 +225,33 @@ fn first_fault(value: Expr) -> Expr {
     Expr::new(Head::Fold(Fold::First), vec![real, none], Type::Str, &span)
 }
 
-fn thinned(flow: &Expr, rounds: i64) -> Expr {
-    flow.rewrite(&mut |node| {
-        let (Head::For(var), [items, body]) = (&node.head, &node.args[..]) else {
-            // A loop that computes a value is not one over moves.
-            return matches!(node.head, Head::Fold(_)).then(|| node.clone());
-        };
-        let (span, body) = (&node.span, thinned(body, rounds));
-        matches!(items.ty, Type::List(_)).then(|| {
-            items.clone().share(|items| {
-                let number = |value| Expr::int(value, span);
-                let tail = Expr::arith(
-                    Arith::Max,
-                    number(rounds),
-                    Expr::arith(Arith::Subtract, items.clone().len(), number(rounds), span),
-                    span,
-                );
-                let slice = |from, to| {
-                    Expr::op(
-                        Op::Lists(ListOp::Slice { inclusive: false }),
-                        vec![items.clone(), from, to],
-                        items.ty.clone(),
-                        span,
-                    )
-                };
-                let ends = [slice(number(0), number(rounds)), slice(tail, number(i64::MAX))];
-                Expr::each(ends.map(|end| Expr::for_each(var.clone(), end, body.clone())).into(), span)
-            })
-        })
-    })
+/// `flow` with each of its loops kept to the `windows`. Loops that compute a test or a target stay whole.
+fn windowed_loops(flow: &Expr, windows: &Var) -> Expr {
+    let mut args = flow.args.clone();
+    let first_flow = match flow.head {
+        Head::Each => 0,
+        Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
+        _ => args.len(),
+    };
+    if let Head::For(_) = flow.head {
+        args[0] = windowed_collection(&args[0], windows);
+    }
+    for inner in &mut args[first_flow..] {
+        *inner = windowed_loops(inner, windows);
+    }
+    flow.with_args(args)
+}
+
+fn windowed_collection(collection: &Expr, windows: &Var) -> Expr {
+    match collection.head {
+        Head::Op(Op::Lists(ListOp::Reverse | ListOp::Sort | ListOp::ToList | ListOp::ToSet)) => {
+            collection.with_args(vec![windowed_collection(&collection.args[0], windows)])
+        }
+        Head::Fold(Fold::List | Fold::Set) => collection.with_args(vec![windowed_loops(&collection.args[0], windows)]),
+        _ => {
+            let within = Op::Lists(ListOp::Within { whole_up_to: super::shape::MOST_ITEMS });
+            let args = vec![collection.clone(), windows.read(&collection.span)];
+            Expr::op(within, args, collection.ty.clone(), &collection.span)
+        }
+    }
 }

@@ -10,7 +10,7 @@ pub(crate) mod shape;
 pub(crate) mod simplify;
 pub(crate) mod valuing;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -150,6 +150,15 @@ impl Expr {
 
     pub fn mentions(&self, var: &Var) -> bool {
         self.any(&|expr| expr.is(var))
+    }
+
+    /// Adds the id of every variable that it reads.
+    pub fn add_reads(&self, reads: &mut HashSet<u64>) {
+        self.walk(&mut |node| {
+            if let Head::Local(id) = node.head {
+                reads.insert(id);
+            }
+        });
     }
 
     pub fn is(&self, var: &Var) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! Nothing that could fail is moved or dropped, so the simpler routine raises the same errors at the same spans.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{DefId, Expr, Function, Head, Var};
@@ -36,7 +36,27 @@ pub(crate) fn simplify<'a>(
 ) -> Expr {
     let known =
         constants.into_iter().map(|(var, value)| (var.id, Expr::literal(value.clone(), var.ty.clone(), &body.span)));
-    Simplifier { oracle, known: known.collect(), room: GROWTH }.expr(body)
+    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH }.expr(body);
+    drop_unread_lets(&mut simple, &mut HashSet::new());
+    simple
+}
+
+/// Drops each deferred value that nothing reads. Later code is visited first, and adds what it reads to `reads`.
+fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<u64>) {
+    match &expr.head {
+        Head::Local(id) => {
+            reads.insert(*id);
+        }
+        Head::Defer(var) => {
+            drop_unread_lets(&mut expr.args[1], reads);
+            if reads.remove(&var.id) {
+                drop_unread_lets(&mut expr.args[0], reads);
+            } else {
+                *expr = expr.args.swap_remove(1);
+            }
+        }
+        _ => expr.args.iter_mut().for_each(|arg| drop_unread_lets(arg, reads)),
+    }
 }
 
 /// Whether reading it is free and cannot fail.
@@ -82,8 +102,7 @@ impl Simplifier<'_> {
                     return self.bind(var, value, body);
                 }
                 self.known.insert(var.id, var.read(&expr.span));
-                let body = self.expr(body);
-                if body.mentions(var) { expr.with_args(vec![value, body]) } else { body }
+                expr.with_args(vec![value, self.expr(body)])
             }
             (Head::For(var), [collection, body]) => {
                 let collection = self.expr(collection);
@@ -183,7 +202,7 @@ impl Simplifier<'_> {
 }
 
 fn is_closed(expr: &Expr) -> bool {
-    let (mut bound, mut closed) = (std::collections::HashSet::new(), true);
+    let (mut bound, mut closed) = (HashSet::new(), true);
     expr.walk(&mut |node| {
         bound.extend(node.head.binds().map(|var| var.id));
         closed &= !matches!(node.head, Head::Local(id) if !bound.contains(&id));

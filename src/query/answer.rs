@@ -1,6 +1,8 @@
 //! What commands answer.
 
-use crate::diagnostic::Span;
+use std::ops::Range;
+
+use crate::diagnostic::{Diagnostic, Span};
 use crate::engine::{Applied, Basis, Move, TableSize, Verified};
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Position, Type, Value};
@@ -31,7 +33,7 @@ pub(crate) enum Answer {
     Solution {
         position: Position,
         name: Position,
-        moves: Option<Vec<(Move, Position)>>,
+        moves: Option<Vec<Move>>,
     },
     Explanation(Box<Explanation>),
     Line(Line),
@@ -39,6 +41,8 @@ pub(crate) enum Answer {
     Plot {
         title: String,
         table: Table,
+        /// The integer in the table that stands for a losing position, if the subject is a question about one.
+        losing: Option<i64>,
     },
     Graph(PositionGraph),
     Period(PeriodReport),
@@ -142,10 +146,19 @@ pub(crate) enum LineEnd {
 
 pub(crate) struct Line {
     pub subject: Subject,
-    /// Each with the whole position that it leaves.
-    pub moves: Vec<(Move, Position)>,
+    /// In turn; see [`replay`].
+    pub moves: Vec<Move>,
     pub end: LineEnd,
     pub basis: Basis,
+}
+
+/// Each of the `moves`, which are made in turn from `start`, after the position that it is made in. Those positions are
+/// not kept, since every one of a long sum is as long.
+pub(crate) fn replay<'a>(start: &Position, moves: &'a [Move]) -> impl Iterator<Item = (Position, &'a Move)> + use<'a> {
+    moves.iter().scan(start.clone(), |at, played| {
+        let next = played.after(at);
+        Some((std::mem::replace(at, next), played))
+    })
 }
 
 pub(crate) struct Vertex {
@@ -166,7 +179,7 @@ pub(crate) enum ArrowKind {
 pub(crate) struct Arrow {
     pub from: usize,
     pub to: usize,
-    pub label: String,
+    pub label: Value,
     pub kind: ArrowKind,
 }
 
@@ -204,13 +217,62 @@ pub(crate) struct Table {
     pub rows: usize,
     /// For `losing`: how many bindings lose, and how many were tried.
     pub losing: Option<(u64, u64)>,
-    pub is_first: bool,
-    pub is_last: bool,
+    /// How many rows the earlier pieces had.
+    pub rows_before: usize,
+    pub end: TableEnd,
+}
+
+/// What comes after the rows of a [`Table`].
+#[derive(Clone)]
+pub(crate) enum TableEnd {
+    /// A further piece.
+    More,
+    Complete,
+    /// A limit or Ctrl-C has ended the work. The rows are those that it had finished.
+    Stopped(Diagnostic),
 }
 
 impl Table {
+    /// A longer table is laid out in pieces, so that this takes bounded memory.
+    pub const PIECE_ROWS: usize = 100_000;
+
+    pub fn is_first(&self) -> bool {
+        self.rows_before == 0
+    }
+
+    /// What has kept it from being complete, if anything has.
+    pub fn stop(&self) -> Option<&Diagnostic> {
+        if let TableEnd::Stopped(stop) = &self.end { Some(stop) } else { None }
+    }
+
+    pub fn row(&self, index: usize) -> &[Datum] {
+        &self.cells[index * self.columns.len()..][..self.columns.len()]
+    }
+
+    /// Whether a piece may end before the row `next`, at this `index`. That of a grid ends where a line of it does.
+    pub fn may_end_before(&self, index: usize, next: &[Datum]) -> bool {
+        match (&self.loops[..], self.losing) {
+            (&[outer, _], None) if outer > 0 => self.row(index - 1)[..outer] != next[..outer],
+            _ => true,
+        }
+    }
+
+    /// The piece with these `rows`.
+    pub fn piece(&self, rows: Range<usize>) -> Table {
+        let width = self.columns.len();
+        Table {
+            columns: self.columns.clone(),
+            loops: self.loops.clone(),
+            cells: self.cells[rows.start * width..rows.end * width].to_vec(),
+            rows: rows.len(),
+            losing: self.losing,
+            rows_before: self.rows_before + rows.start,
+            end: if rows.end == self.rows { self.end.clone() } else { TableEnd::More },
+        }
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &[Datum]> + Clone {
-        (0..self.rows).map(|row| &self.cells[row * self.columns.len()..][..self.columns.len()])
+        (0..self.rows).map(|index| self.row(index))
     }
 }
 

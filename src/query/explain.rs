@@ -31,14 +31,14 @@ pub(super) fn line(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> 
             break LineEnd::Over(engine.outcome(&at)?);
         }
         // A won game ends, unless a `worth` has led it astray; the length limit catches that.
-        if subject.appraisal.outcome == Outcome::Draw && !seen.insert(at.clone()) {
+        if subject.appraisal.outcome == Outcome::Draw && !seen.insert(at.packed(&engine.budget)?) {
             break LineEnd::Repeats;
         }
         let Some((played, own)) = engine.best_move(&at, &mut effort)?.filter(|_| moves.len() < LONGEST_LINE) else {
             break LineEnd::Cut;
         };
         (at, basis) = (played.after(&at), basis.max(own));
-        moves.push((played, at.clone()));
+        moves.push(played);
     };
     Ok(Answer::Line(Line { subject, moves, end, basis }))
 }

@@ -29,18 +29,19 @@ pub(super) fn graph(engine: &mut Engine, query: &CheckedQuery, settings: &Settin
     let is_drawn = settings.format() == Format::Svg;
     let most = if is_drawn { DRAWN } else { WRITTEN };
     let mut found: Vec<(Position, usize)> = vec![(root.clone(), 0)];
-    let (mut numbers, mut arrows) = (BTreeMap::from([(root, 0)]), Vec::new());
+    let (mut numbers, mut arrows) = (BTreeMap::from([(root.packed(&engine.budget)?, 0)]), Vec::new());
     let mut from = 0;
     while let Some((position, depth)) =
         found.get(from).filter(|(_, depth)| settings.depth.is_none_or(|most| *depth < most)).cloned()
     {
         if !engine.is_over(&position)? {
-            engine.each_move(&position, true, &mut |_, played| {
-                let to = *numbers.entry(played.after(&position)).or_insert_with_key(|new| {
-                    found.push((new.clone(), depth + 1));
+            engine.each_move(&position, true, &mut |engine, played| {
+                let target = played.after(&position);
+                let to = *numbers.entry(target.packed(&engine.budget)?).or_insert_with(|| {
+                    found.push((target, depth + 1));
                     found.len() - 1
                 });
-                arrows.push(Arrow { from, to, label: played.label.text().to_owned(), kind: ArrowKind::Plain });
+                arrows.push(Arrow { from, to, label: played.label, kind: ArrowKind::Plain });
                 if found.len() > most.0 || arrows.len() > most.1 {
                     Err(too_large(most, depth, is_drawn))
                 } else {

@@ -2,13 +2,15 @@
 
 use super::cases::each_subject;
 use super::{Answer, FoundPeriod, PeriodReport};
+use crate::builtin::{Arith, Op};
 use crate::check::CheckedQuery;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Engine, Visit};
 use crate::ir::simplify::simplify;
 use crate::ir::{Expr, Head};
+use crate::solve::HeapSweep;
 use crate::theory::period::{self, Period};
-use crate::value::{Range, Type, Value};
+use crate::value::{Part, Position, Range, Type, Value};
 
 const MOST_EXCEPTIONS: usize = 1_000;
 const MOST_SHOWN_VALUES: usize = 80;
@@ -43,13 +45,13 @@ fn found(
 }
 
 /// If the subject is one game whose heap is the loop's variable plus a constant: that constant, and the game at the
-/// start of the range.
-fn heap_offset(engine: &mut Engine, query: &CheckedQuery, first: i64) -> Result<Option<(i64, crate::value::Part)>> {
+/// start of the `range`.
+fn heap_offset(engine: &mut Engine, query: &CheckedQuery, range: Range) -> Result<Option<(i64, Part)>> {
     let (var, subject) = (&query.loops[0][0], simplify(&query.subject, [], engine));
     let Head::Part(signature) = &subject.head else { return Ok(None) };
     let Some(game) = engine.program.game(signature.id).cloned() else { return Ok(None) };
     let [heap] = game.select(false, &subject.args).collect::<Vec<_>>()[..] else { return Ok(None) };
-    let offset = match heap.as_op(&crate::builtin::Op::Arith(crate::builtin::Arith::Add)) {
+    let offset = match heap.as_op(&Op::Arith(Arith::Add)) {
         Some([a, b]) if a.is(var) => b.as_int(),
         Some([a, b]) if b.is(var) => a.as_int(),
         _ => heap.is(var).then_some(0),
@@ -57,25 +59,46 @@ fn heap_offset(engine: &mut Engine, query: &CheckedQuery, first: i64) -> Result<
     let Some(offset) = offset.filter(|_| !game.select(true, &subject.args).any(|arg| arg.mentions(var))) else {
         return Ok(None);
     };
-    let position =
-        engine.evaluate(&Expr::bind(var.clone(), Expr::int(first, &subject.span), subject))?.position().clone();
-    engine.require_legal(&position)?;
+    // A theorem never builds the positions that it speaks of. The heap grows with the variable, so they all exist if
+    // the first and the last do.
+    let mut position_at = |case: i64| {
+        let bound = Expr::bind(var.clone(), Expr::int(case, &subject.span), subject.clone());
+        let position = engine.evaluate(&bound).map_err(|error| error.note(format!("at {} = {case}", var.name)))?;
+        Ok(position.position().clone())
+    };
+    let first: Position = position_at(range.start)?;
+    position_at(range.at(range.len - 1))?;
+    engine.require_legal(&first)?;
     // With a `require`, a later heap of the range might not be a position at all.
-    Ok(game.requires_nothing_of_state().then(|| (offset, position.parts()[0].clone())))
+    Ok(game.requires_nothing_of_state().then(|| (offset, first.parts()[0].clone())))
+}
+
+/// Adds to a limit's `error` how many values of the `range` had been found.
+fn tell_progress(error: Diagnostic, name: &str, range: Range, count: usize) -> Diagnostic {
+    if !error.is_stop() || count == 0 {
+        return error;
+    }
+    let last = range.at((count as i64).min(range.len) - 1);
+    error.note(format!("the values up to {name} = {last} were found, and no period was proved"))
 }
 
 /// The period by a theorem, if one applies and the range would show that period too.
 fn proved(engine: &mut Engine, query: &CheckedQuery, range: Range) -> Result<Option<FoundPeriod>> {
-    let Some((offset, part)) = heap_offset(engine, query, range.start)?.filter(|_| range.step == 1) else {
+    let Some((offset, part)) = heap_offset(engine, query, range)?.filter(|_| range.step == 1) else {
         return Ok(None);
     };
-    let Some((sweep, budget)) = engine.heap_sweep(&part)? else { return Ok(None) };
+    let Some((heaps, budget)) = engine.heaps(&part)? else { return Ok(None) };
+    let sweep = &mut heaps.sweep;
     let Some(theorem) = sweep.rule.theorem() else { return Ok(None) };
     let (first, count) = ((range.start + offset) as usize, range.len as usize);
     let shown = |period: Period| {
         Some(Period { start: period.start.saturating_sub(first), ..period }).filter(|period| period.shows_in(count))
     };
-    sweep.value(first.saturating_add(count - 1), budget)?;
+    let name = &query.loops[0][0].name;
+    let sweep_to = |sweep: &mut HeapSweep, heap: usize| {
+        sweep.value(heap, budget).map_err(|error| tell_progress(error, name, range, sweep.len().saturating_sub(first)))
+    };
+    sweep_to(sweep, first + (count - 1))?;
     // A period that the range shows may need a few more values for its proof.
     if sweep.period().is_none()
         && period::observe(
@@ -83,10 +106,11 @@ fn proved(engine: &mut Engine, query: &CheckedQuery, range: Range) -> Result<Opt
         )
         .is_some()
     {
-        sweep.value(sweep.len() + sweep.len() / 2 + sweep.rule.proof_length(first, 1), budget)?;
+        sweep_to(sweep, sweep.len() + sweep.len() / 2 + sweep.rule.proof_length(first, 1))?;
     }
     let Some((whole, period)) = sweep.period().and_then(|whole| Some((whole, shown(whole)?))) else { return Ok(None) };
-    let last = sweep.rule.proof_length(whole.start, whole.length) as i64 - 1 - offset;
+    let last_heap = sweep.rule.proof_length(whole.start, whole.length) as i64 - 1;
+    let Some(last) = last_heap.checked_sub(offset) else { return Ok(None) };
     Ok(Some(found(period, range, |index| sweep.known(first + index).unwrap_or(0) as i64, Some((theorem, last)))))
 }
 
@@ -108,15 +132,17 @@ pub(super) fn period(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer
     report.found = proved(engine, query, range)?;
     if report.found.is_none() {
         let mut values = Vec::new();
-        each_subject(engine, query, |engine, _, subject| {
+        let found_all = each_subject(engine, query, |engine, _, subject| {
             let infinite = || {
                 Diagnostic::runtime("this position has no finite value, so there is no period of values")
                     .help("`table` shows them")
             };
             values.push(number_of(engine, &subject)?.ok_or_else(infinite)?);
             engine.budget.reserve_items(values.len() as u128, 0).map(|_| Visit::Next)
-        })?;
-        engine.budget.reserve(20 * values.len())?;
+        });
+        found_all
+            .and_then(|_| engine.budget.reserve(20 * values.len()))
+            .map_err(|error| tell_progress(error, &report.name, range, values.len()))?;
         report.found = period::observe(&values).map(|period| found(period, range, |index| values[index], None));
     }
     Ok(Answer::Period(report))

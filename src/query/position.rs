@@ -127,11 +127,6 @@ pub(super) fn winning_moves(engine: &mut Engine, query: &CheckedQuery) -> Result
 
 pub(super) fn solve(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
     let (name, position) = named(engine, query)?;
-    let mut at = position.clone();
-    let with_target = |played: Move| {
-        at = played.after(&at);
-        (played, at.clone())
-    };
-    let moves = engine.solution(&position)?.map(|moves| moves.into_iter().map(with_target).collect());
+    let moves = engine.solution(&position)?;
     Ok(Answer::Solution { position, name, moves })
 }

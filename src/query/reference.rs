@@ -71,6 +71,6 @@ fn every_example_runs_and_gives_what_it_says() {
         );
     }
     for command in COMMANDS.iter().filter(|command| command.word() != "load") {
-        assert!(session.answer(command.example, None).unwrap().passed(), "{}", command.example);
+        assert!(session.answer(command.example, &mut super::Whole::default()).unwrap().passed(), "{}", command.example);
     }
 }

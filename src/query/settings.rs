@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Methods, Native, Pruning};
+use crate::engine::{Methods, Native, Pruning, expand_home};
 use crate::limits::{Limits, size_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,11 @@ impl Format {
     }
 
     fn of_path(path: &Path) -> Option<Format> {
+        // The OEIS wants the b-file of the sequence A002186 under the name `b002186.txt`.
+        let number = path.file_name()?.to_str().and_then(|name| name.strip_prefix('b')?.strip_suffix(".txt"));
+        if number.is_some_and(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_digit())) {
+            return Some(Format::Bfile);
+        }
         let extension = path.extension()?.to_str()?.to_lowercase();
         FORMATS.iter().find(|format| format.2.contains(&extension.as_str())).map(|format| format.0)
     }
@@ -54,6 +59,8 @@ pub(crate) struct Settings {
     pub methods: Methods,
     /// How many moves deep `graph` goes.
     pub depth: Option<usize>,
+    /// The first index of a b-file.
+    pub offset: Option<i64>,
     /// For `play`.
     pub machine_starts: bool,
 }
@@ -101,7 +108,7 @@ impl Settings {
                 return Err(Diagnostic::usage(format!("grundy cannot write the format of {written}"))
                     .help("write .svg for a picture or .csv for a table, and convert that"));
             }
-            "output" => self.output = (!is_off && value != "-").then(|| written.into()),
+            "output" => self.output = (!is_off && value != "-").then(|| expand_home(written)),
             "timeout" if is_off => self.limits.timeout = None,
             "timeout" => {
                 let seconds = value.trim_end_matches('s').trim().parse().ok().filter(|&seconds| seconds > 0.0);
@@ -128,6 +135,8 @@ impl Settings {
             "threads" => self.limits.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),
             "depth" if is_off => self.depth = None,
             "depth" => self.depth = Some(value.parse().map_err(|_| wrong("a number of moves, or `off`"))?),
+            "offset" if is_off => self.offset = None,
+            "offset" => self.offset = Some(value.parse().map_err(|_| wrong("the first index, such as 0, or `off`"))?),
             "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
             "first" if ["machine", "computer"].contains(&value.as_str()) => self.machine_starts = true,
             "first" => return Err(wrong("`you` or `machine`")),
@@ -152,6 +161,7 @@ impl Settings {
             ("timeout", self.limits.timeout.map_or("off".into(), |timeout| timeout.as_secs_f64().to_string())),
             ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
             ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
+            ("offset", self.offset.map_or("off".into(), |offset| offset.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
             ("threads", self.limits.threads.map_or("default".into(), |threads| threads.to_string())),
             ("native", switch(self.methods.native != Native::Never)),

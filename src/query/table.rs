@@ -1,65 +1,115 @@
-//! `table` and `losing`.
+//! `table`, `losing` and `plot`.
 
 use std::time::{Duration, Instant};
 
 use super::cases::each_subject;
-use super::{Answer, Datum, Stream, Table};
+use super::{Answer, Datum, Recipient, Table, TableEnd, Whole};
+use crate::builtin::{Ask, Comparison, Op};
 use crate::check::CheckedQuery;
 use crate::diagnostic::Result;
 use crate::engine::{Engine, Visit};
+use crate::ir::{Expr, Head};
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
-use crate::value::Type;
+use crate::value::{Type, Value};
 
-/// A table that takes longer than this, or has more rows, goes out in pieces.
+/// A table that takes longer than this goes out in pieces.
 const PIECE_TIME: Duration = Duration::from_secs(2);
-const PIECE_ROWS: usize = 200_000;
 
-pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, mut stream: Option<&mut Stream>) -> Result<Table> {
+fn empty_table(query: &CheckedQuery) -> Table {
     let is_losing = query.verb == Verb::Losing;
     let mut columns: Vec<String> = query.loops.iter().flatten().map(|var| var.name.to_string()).collect();
-    let (bound, loops) = (columns.len(), query.loops.iter().map(Vec::len).collect::<Vec<_>>());
-    columns.extend((!is_losing).then(|| "value".to_owned()));
-    // A piece of a grid ends where its row does.
-    let together = if loops.len() == 2 && !is_losing { loops[0] } else { bound };
-    let mut table = Table {
+    if !is_losing {
+        columns.push("value".to_owned());
+    }
+    Table {
         columns,
-        loops,
+        loops: query.loops.iter().map(Vec::len).collect(),
         cells: vec![],
         rows: 0,
         losing: is_losing.then_some((0, 0)),
-        is_first: true,
-        is_last: false,
-    };
-    let (mut count, mut sent) = (0, Instant::now());
-    let tried = each_subject(engine, query, |engine, case, subject| {
-        let is_position = query.subject.ty == Type::Position;
-        if is_position {
-            engine.require_legal(subject.position())?;
-        }
-        let value = match is_position {
-            true if is_losing && engine.outcome(subject.position())? != Outcome::Lose => return Ok(Visit::Next),
-            true if is_losing => None,
-            true => Some(Datum::Worth(engine.value(subject.position())?)),
-            false => Some(Datum::new(subject, &query.subject.ty)),
-        };
-        if let Some(stream) =
-            stream.as_mut().filter(|_| table.rows >= PIECE_ROWS || table.rows > 0 && sent.elapsed() > PIECE_TIME)
-            && (together == bound
-                || !case
-                    .data()
-                    .take(together)
-                    .eq(table.cells[table.cells.len() - table.columns.len()..][..together].iter().cloned()))
-        {
-            let cells = std::mem::take(&mut table.cells);
-            stream(&Answer::Table(Table { cells, ..table.clone() }))?;
-            (table.rows, table.is_first, sent) = (0, false, Instant::now());
-        }
+        rows_before: 0,
+        end: TableEnd::More,
+    }
+}
+
+/// What `table` shows for one `subject`.
+fn datum_of(engine: &mut Engine, subject: Value, ty: &Type) -> Result<Datum> {
+    if *ty != Type::Position {
+        return Ok(Datum::new(subject, ty));
+    }
+    engine.require_legal(subject.position())?;
+    engine.value(subject.position()).map(Datum::Worth)
+}
+
+/// The last piece of the table. If the work is stopped, the `recipient` is given the rows that it has finished.
+pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Table> {
+    let mut table = empty_table(query);
+    let bound: usize = table.loops.iter().sum();
+    let takes_pieces = recipient.takes_pieces();
+    let mut row = Vec::new();
+    let mut sent = Instant::now();
+    let finished = each_subject(engine, query, |engine, case, subject| {
+        // All that can stop the work comes before a row is begun, so that none is left half made.
         engine.budget.reserve_items(table.rows as u128, 0)?;
         engine.budget.tick(16)?;
-        table.cells.extend(case.data().take(bound).chain(value));
-        (table.rows, count) = (table.rows + 1, count + 1);
+        let mut value = None;
+        if let Some((count, tried)) = &mut table.losing {
+            engine.require_legal(subject.position())?;
+            let loses = engine.outcome(subject.position())? == Outcome::Lose;
+            *tried += 1;
+            if !loses {
+                return Ok(Visit::Next);
+            }
+            *count += 1;
+        } else {
+            value = Some(datum_of(engine, subject, &query.subject.ty)?);
+        }
+        row.extend(case.data().take(bound).chain(value));
+
+        let is_due = || table.rows >= Table::PIECE_ROWS || table.rows > 0 && sent.elapsed() > PIECE_TIME;
+        if takes_pieces && is_due() && table.may_end_before(table.rows, &row) {
+            let cells = std::mem::take(&mut table.cells);
+            let piece = Table { cells, ..table.clone() };
+            table.rows_before += std::mem::take(&mut table.rows);
+            recipient.piece(&Answer::Table(piece))?;
+            sent = Instant::now();
+        }
+        table.cells.append(&mut row);
+        table.rows += 1;
         Ok(Visit::Next)
-    })?;
-    Ok(Table { is_last: true, losing: table.losing.map(|_| (count, tried)), ..table })
+    });
+    match finished {
+        Ok(_) => Ok(Table { end: TableEnd::Complete, ..table }),
+        Err(error) => {
+            if error.is_stop() {
+                recipient.keep_finished(table);
+            }
+            Err(error)
+        }
+    }
+}
+
+pub(super) fn plot(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+    let table = table(engine, query, &mut Whole::default())?;
+    Ok(Answer::Plot { title: query.subject.span.brief(), table, losing: when_losing(&query.subject) })
+}
+
+/// The integer that `subject` is for a losing position, if it is a question about a position.
+fn when_losing(subject: &Expr) -> Option<i64> {
+    match (&subject.head, &subject.args[..]) {
+        (Head::Op(Op::Ask(Ask::Grundy | Ask::Wins)), _) => Some(0),
+        (Head::Op(Op::Ask(Ask::Loses)), _) => Some(1),
+        (Head::Op(Op::Ask(Ask::Outcome)), _) => Some(Outcome::Lose as i64),
+        (Head::Op(Op::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual))), [left, right]) => {
+            let is_lost = |question: &Expr, constant: &Expr| {
+                when_losing(question).is_some_and(|lost| constant.as_int() == Some(lost))
+            };
+            (is_lost(left, right) || is_lost(right, left)).then_some((*comparison == Comparison::Equal).into())
+        }
+        // This is also what `not` becomes.
+        (Head::If, [test, then, otherwise]) => if when_losing(test)? == 1 { then } else { otherwise }.as_int(),
+        (Head::Let(_), [_, body]) => when_losing(body),
+        _ => None,
+    }
 }

@@ -1,7 +1,10 @@
 //! A table as points or as shaded cells, brought down to the size of a picture.
 
+use std::collections::BTreeMap;
+
 use super::table::{Matrix, key, together};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::Budget;
 use crate::query::{Datum, Table};
 use crate::theory::GameValue;
 
@@ -131,8 +134,8 @@ pub(super) enum Chart {
 }
 
 impl Chart {
-    /// A heat map gets at most `room` rows and columns.
-    pub fn of(table: &Table, room: (usize, usize)) -> Result<Chart> {
+    /// A heat map gets at most `room` rows and columns. `losing` is the number that stands for a losing position.
+    pub fn of(table: &Table, losing: Option<i64>, room: (usize, usize), budget: &Budget) -> Result<Chart> {
         if table.rows == 0 {
             return Err(
                 Diagnostic::runtime("the steps give nothing to plot").help("check that the ranges are not empty")
@@ -140,34 +143,55 @@ impl Chart {
         }
         let bound = table.columns.len() - 1;
         if table.loops.len() == 1 {
+            budget.reserve(table.rows * size_of::<(i64, Level)>())?;
             let name = together(table.columns[..bound].iter().cloned());
             let number = |row: &[Datum]| if let [Datum::Int(number), _] = row { Some(*number) } else { None };
             let across = match table.rows().all(|row| number(row).is_some()) {
                 true => Axis::over(&name, table.rows().filter_map(number)),
-                false => Axis::named(&name, table.rows().map(|row| key(&row[..bound])).collect()),
+                false => {
+                    let label = |row: &[Datum]| budget.tick(32).map(|()| key(&row[..bound]));
+                    Axis::named(&name, table.rows().map(label).collect::<Result<_>>()?)
+                }
             };
             let points =
                 (0..).zip(table.rows()).map(|(index, row)| (number(row).unwrap_or(index), Level::of(&row[bound])));
             return Ok(Chart::Scatter(Scatter { across, up: Axis::of_values(table), points: points.collect() }));
         }
-        let matrix = Matrix::of(table).ok_or_else(|| {
+        let matrix = Matrix::of(table, budget)?.ok_or_else(|| {
             Diagnostic::runtime("these two loops do not make a grid").help("use `table`, or loop over two ranges")
         })?;
         let (height, width) = (matrix.rows.len(), matrix.columns.len());
         let block = (height.div_ceil(room.0), width.div_ceil(room.1));
         let mut cells = vec![vec![None; width.div_ceil(block.1)]; height.div_ceil(block.0)];
-        // A block shows its first cell, or a losing one if those are rare enough to be the pattern.
-        let losing = matrix.entries.iter().filter(|entry| Level::of(entry.2) == Level::Losing).count();
-        let is_rare = 4 * losing < cells.len() * cells[0].len();
+        let prominence = prominence(&matrix, losing);
         for &(row, column, value) in &matrix.entries {
-            let cell = &mut cells[row / block.0][column / block.1];
-            if cell.is_none() || is_rare && Level::of(value) == Level::Losing {
-                *cell = Some(Level::of(value));
+            budget.tick(4)?;
+            let (cell, level) = (&mut cells[row / block.0][column / block.1], Level::of(value));
+            if cell.is_none_or(|shown| prominence(level) > prominence(shown)) {
+                *cell = Some(level);
             }
         }
         let (down, across) =
             (Axis::named(&matrix.names[0], matrix.rows), Axis::named(&matrix.names[1], matrix.columns));
         Ok(Chart::HeatMap(HeatMap { down, across, scale: Axis::of_values(table), cells, is_reduced: block != (1, 1) }))
+    }
+}
+
+/// Ranks the levels of `matrix`, so that a block shows the highest that it holds. A losing position comes before all
+/// else. Among truths or named states the rarer comes first, since that is what makes the pattern. Numbers tie.
+fn prominence(matrix: &Matrix, losing: Option<i64>) -> impl Fn(Level) -> usize + use<> {
+    let mut counts = BTreeMap::<i64, usize>::new();
+    for (_, _, datum) in &matrix.entries {
+        if let Datum::Other(other) = datum {
+            *counts.entry(other.0.int()).or_default() += 1;
+        }
+    }
+    let total = matrix.entries.len();
+    move |level| match level {
+        Level::Losing => usize::MAX,
+        Level::Number(number) if losing == Some(number) => usize::MAX,
+        Level::Number(number) => counts.get(&number).map_or(0, |count| total - count),
+        Level::Infinite => 0,
     }
 }
 

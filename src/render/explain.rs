@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::layout::{Cell, columns, paragraph};
 use super::text::{advice, appraised_rows, basis_note, dropped_rows, move_cells, numbered_moves, value_text, verdict};
 use super::{Ink, Style, printable};
-use crate::diagnostic::{abridge, counted};
+use crate::diagnostic::{Result, abridge, counted};
+use crate::limits::Budget;
 use crate::query::{Appraisal, Appraised, Explanation, Line, LineEnd};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GameValue, Nimber, Outcome, mex};
@@ -181,8 +182,8 @@ pub(super) fn player(turn: usize) -> &'static str {
     ["first", "second"][turn % 2]
 }
 
-pub(super) fn line(line: &Line, style: Style) -> String {
-    let mut rows = numbered_moves(&line.subject.position, line.moves.iter().map(|(played, to)| (played, to)));
+pub(super) fn line(line: &Line, style: Style, budget: &Budget) -> Result<String> {
+    let mut rows = numbered_moves(&line.subject.position, &line.moves, budget)?;
     rows.iter_mut().enumerate().for_each(|(turn, row)| row.insert(1, Cell::left(player(turn)).inked(Ink::Faint)));
     let (turn, count) = (line.moves.len(), counted(line.moves.len(), "move"));
     let end = match line.end {
@@ -192,5 +193,5 @@ pub(super) fn line(line: &Line, style: Style) -> String {
         LineEnd::Repeats => "This position has come before, so play goes round for ever.".to_owned(),
         LineEnd::Cut => format!("The line is cut after {count}; the game goes on."),
     };
-    format!("{}{}{end}\n{}", verdict(&line.subject, style), columns(&rows, style), basis_note(line.basis, style))
+    Ok(format!("{}{}{end}\n{}", verdict(&line.subject, style), columns(&rows, style), basis_note(line.basis, style)))
 }

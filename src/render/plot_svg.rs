@@ -7,6 +7,7 @@ use svg::node::element::Path;
 use super::chart::{Axis, Chart, Colour, HeatMap, INFINITE, LOSING, Level, POINT, Scatter, shade};
 use super::drawing::{Drawing, INK, web};
 use crate::diagnostic::{Result, abridge};
+use crate::limits::Budget;
 use crate::query::Table;
 
 const LEFT: f64 = 84.0;
@@ -15,15 +16,19 @@ const SIDE: f64 = 520.0;
 const MOST_CELLS: usize = 260;
 const GRID: Colour = [230, 230, 230];
 
-pub(super) fn plot(title: &str, table: &Table) -> Result<String> {
+pub(super) fn plot(title: &str, table: &Table, losing: Option<i64>, budget: &Budget) -> Result<String> {
     let mut drawing = Drawing::default();
-    let (width, height) = match Chart::of(table, (MOST_CELLS, MOST_CELLS))? {
-        Chart::Scatter(chart) => scatter(&chart, &mut drawing),
+    let (width, height) = match Chart::of(table, losing, (MOST_CELLS, MOST_CELLS), budget)? {
+        Chart::Scatter(chart) => scatter(&chart, &mut drawing, budget)?,
         Chart::HeatMap(chart) => heat_map(&chart, &mut drawing),
     };
     drawing.text((LEFT, 20.0), "start", 16.0, &abridge(title, 70));
     // Long labels reach further left.
-    let longest = table.rows().flatten().map(|datum| datum.brief(20).chars().count()).max().unwrap_or(0);
+    let mut longest = 0;
+    for datum in table.rows().flatten() {
+        budget.tick(8)?;
+        longest = longest.max(datum.brief(20).chars().count());
+    }
     let overhang = (7.5 * longest as f64 + 16.0 - LEFT).max(0.0);
     let width = (LEFT + width + 150.0).max(LEFT + 9.0 * title.chars().count().min(70) as f64);
     Ok(drawing.finish((-overhang, 0.0), (width + 2.0 * overhang, TOP + height + 56.0)))
@@ -57,7 +62,7 @@ fn dots(pixels: impl IntoIterator<Item = (i64, i64)>, colour: Colour, size: f64,
         .set("stroke-linecap", cap)
 }
 
-fn scatter(chart: &Scatter, drawing: &mut Drawing) -> (f64, f64) {
+fn scatter(chart: &Scatter, drawing: &mut Drawing, budget: &Budget) -> Result<(f64, f64)> {
     let size = (720.0, 380.0);
     let has_infinite = chart.points.iter().any(|point| point.1 == Level::Infinite);
     let ceiling = if has_infinite { 44.0 } else { 12.0 };
@@ -81,9 +86,11 @@ fn scatter(chart: &Scatter, drawing: &mut Drawing) -> (f64, f64) {
     let mut legend = TOP + 12.0;
     for (kind, colour, cap, name) in kinds {
         let own = chart.points.iter().filter(|point| std::mem::discriminant(&point.1) == std::mem::discriminant(&kind));
-        let pixels: BTreeSet<(i64, i64)> = own
-            .map(|&(x, level)| (x_of(x).round() as i64, level.number().map_or(TOP + 12.0, y_of).round() as i64))
-            .collect();
+        let mut pixels = BTreeSet::new();
+        for &(x, level) in own {
+            budget.tick(8)?;
+            pixels.insert((x_of(x).round() as i64, level.number().map_or(TOP + 12.0, y_of).round() as i64));
+        }
         if !pixels.is_empty() {
             drawing.add(dots(pixels, colour, dot, cap));
             drawing.add(dots([((LEFT + size.0 + 30.0) as i64, legend as i64)], colour, 8.0, cap));
@@ -91,7 +98,7 @@ fn scatter(chart: &Scatter, drawing: &mut Drawing) -> (f64, f64) {
             legend += 22.0;
         }
     }
-    size
+    Ok(size)
 }
 
 fn heat_map(chart: &HeatMap, drawing: &mut Drawing) -> (f64, f64) {
@@ -149,7 +156,10 @@ fn heat_map(chart: &HeatMap, drawing: &mut Drawing) -> (f64, f64) {
         drawing.text((left + 22.0, top + 8.0), "start", 12.0, name);
     }
     if chart.is_reduced {
-        drawing.text((left, TOP + size.1 + 38.0), "start", 11.0, "cells sample blocks");
+        for (line, text) in (0..).zip(["A cell is a block, and", "shows a losing position", "if the block holds one."])
+        {
+            drawing.text((left, TOP + size.1 + 14.0 * f64::from(line) + 12.0), "start", 10.0, text);
+        }
     }
     size
 }

@@ -4,6 +4,7 @@ use super::chart::{Axis, Chart, Colour, HeatMap, Level, Scatter, shade};
 use super::layout::width;
 use super::{Style, printable};
 use crate::diagnostic::Result;
+use crate::limits::Budget;
 use crate::query::Table;
 
 const MOST_ROWS: usize = 48;
@@ -11,9 +12,9 @@ const SCATTER_ROWS: usize = 17;
 /// From the least value to the greatest, where there is no colour.
 const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
 
-pub(super) fn plot(title: &str, table: &Table, style: Style) -> Result<String> {
+pub(super) fn plot(title: &str, table: &Table, losing: Option<i64>, style: Style, budget: &Budget) -> Result<String> {
     let room = style.width.clamp(40, 160) - 14;
-    let picture = match Chart::of(table, (MOST_ROWS, room / 2))? {
+    let picture = match Chart::of(table, losing, (MOST_ROWS, room / 2), budget)? {
         Chart::Scatter(chart) => scatter(&chart, room),
         Chart::HeatMap(chart) => heat_map(&chart, style),
     };
@@ -114,7 +115,11 @@ fn heat_map(chart: &HeatMap, style: Style) -> String {
     {
         legend += &format!("   {} {name}", cell(Some(level)));
     }
-    let note = if chart.is_reduced { "   (each cell samples a block)" } else { "" };
+    let note = if chart.is_reduced {
+        "\nEach cell stands for a block, and shows a losing position if the block holds one."
+    } else {
+        ""
+    };
     let ruler = ruler(&chart.across, margin, 2 * columns, |tick| 2 * place(&chart.across, columns, tick));
     format!("{:>margin$}\n{text}{ruler}{legend}{note}\n", chart.down.name)
 }

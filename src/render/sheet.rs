@@ -1,16 +1,21 @@
-//! Answers as rows and columns, for CSV, Markdown, LaTeX and b-files. A user's text stays text in each.
+//! Answers as rows and columns, for CSV, Markdown and LaTeX. A user's text stays text in each.
 
 use super::explain::player;
 use super::json::outcome_word;
 use super::layout::width;
-use super::printable;
 use super::table::Matrix;
 use super::text::value_text;
+use super::{Page, printable};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Move;
-use crate::query::{Answer, Appraisal, Appraised, Datum, Table};
+use crate::limits::Budget;
+use crate::query::{Answer, Appraisal, Appraised, Datum, Table, replay};
 use crate::theory::GameValue;
 use crate::value::{Position, Type};
+
+/// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.
+const MEASURED_ROWS: usize = 20_000;
+const MEASURED_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -19,10 +24,14 @@ pub(super) struct Entry {
     is_losing: bool,
 }
 
-pub(super) struct Sheet {
-    /// Empty on a later piece of a table.
-    header: Vec<Entry>,
-    rows: Vec<Vec<Entry>>,
+type Row = Vec<Entry>;
+
+pub(super) struct Sheet<'a> {
+    header: Row,
+    /// False for a later piece of a table.
+    has_header: bool,
+    /// Each is made when it is written.
+    rows: Box<dyn Iterator<Item = Result<Row>> + 'a>,
 }
 
 fn text(text: impl ToString) -> Entry {
@@ -33,11 +42,16 @@ fn number(number: impl ToString) -> Entry {
     Entry { is_number: true, ..text(number) }
 }
 
-fn entry(datum: &Datum) -> Result<Entry> {
+fn users_text(own: &str, budget: &Budget) -> Result<Entry> {
+    budget.reserve(4 * own.len())?;
+    budget.tick(4 + own.len() / 4).map(|()| text(own))
+}
+
+fn entry(datum: &Datum, budget: &Budget) -> Result<Entry> {
     Ok(match datum {
-        Datum::Other(other) if other.1 == Type::Str => text(other.0.text()),
-        Datum::Other(_) => text(datum.source()?),
-        _ => Entry { is_losing: *datum == Datum::Worth(GameValue::Finite(0)), ..number(datum.source()?) },
+        Datum::Other(other) if other.1 == Type::Str => users_text(other.0.text(), budget)?,
+        Datum::Other(_) => text(datum.source(budget)?),
+        _ => Entry { is_losing: *datum == Datum::Worth(GameValue::Finite(0)), ..number(datum.source(budget)?) },
     })
 }
 
@@ -45,95 +59,127 @@ fn appraised(appraisal: &Appraisal) -> [Entry; 2] {
     [number(value_text(appraisal)), text(outcome_word(appraisal.outcome))]
 }
 
-fn step(position: &Position, played: &Move) -> Result<Vec<Entry>> {
-    Ok(vec![number(played.part + 1), text(played.label.text()), text(played.after(position).source()?)])
+fn step(position: &Position, played: &Move, budget: &Budget) -> Result<Row> {
+    let (label, to) = (users_text(played.label.text(), budget)?, played.after(position).source(budget)?);
+    Ok(vec![number(played.place(position) + 1), label, text(to)])
 }
 
-impl Sheet {
-    fn new(header: &[&str], rows: impl IntoIterator<Item = Result<Vec<Entry>>>) -> Result<Sheet> {
-        Ok(Sheet { header: header.iter().map(text).collect(), rows: rows.into_iter().collect::<Result<_>>()? })
+impl<'a> Sheet<'a> {
+    fn new(header: &[&str], rows: impl Iterator<Item = Result<Row>> + 'a) -> Sheet<'a> {
+        Sheet { header: header.iter().map(text).collect(), has_header: true, rows: Box::new(rows) }
     }
 
-    fn of_moves(position: &Position, moves: &[Appraised]) -> Result<Sheet> {
-        let row = |found: &Appraised| Ok([step(position, &found.played)?, appraised(&found.appraisal).into()].concat());
+    fn of_moves(position: &'a Position, moves: &'a [Appraised], budget: &'a Budget) -> Sheet<'a> {
+        let row = |found: &Appraised| {
+            Ok([step(position, &found.played, budget)?, appraised(&found.appraisal).into()].concat())
+        };
         Sheet::new(&["part", "label", "to", "grundy", "outcome"], moves.iter().map(row))
     }
 
-    fn of_play(start: &Position, moves: &[(Move, Position)], has_players: bool) -> Result<Sheet> {
-        let starts = [start].into_iter().chain(moves.iter().map(|(_, to)| to));
-        let row = |(turn, (at, (played, _))): (usize, (&Position, &(Move, Position)))| {
-            Ok([number(turn + 1)]
-                .into_iter()
-                .chain(has_players.then(|| text(player(turn))))
-                .chain(step(at, played)?)
-                .collect())
+    fn of_play(start: &Position, moves: &'a [Move], has_players: bool, budget: &'a Budget) -> Sheet<'a> {
+        let row = move |(turn, (at, played)): (usize, (Position, &Move))| {
+            let mut row = vec![number(turn + 1)];
+            if has_players {
+                row.push(text(player(turn)));
+            }
+            row.extend(step(&at, played, budget)?);
+            Ok(row)
         };
         let header: &[&str] =
             if has_players { &["move", "player", "part", "label", "to"] } else { &["move", "part", "label", "to"] };
-        Sheet::new(header, starts.zip(moves).enumerate().map(row))
+        Sheet::new(header, replay(start, moves).enumerate().map(row))
     }
 
-    fn of_table(table: &Table, as_grid: bool) -> Result<Sheet> {
-        let Some(matrix) = as_grid.then(|| Matrix::of(table)).flatten() else {
-            let header: Vec<&str> = table.columns.iter().filter(|_| table.is_first).map(String::as_str).collect();
-            return Sheet::new(&header, table.rows().map(|row| row.iter().map(entry).collect()));
-        };
+    fn of_table(table: &'a Table, budget: &'a Budget) -> Sheet<'a> {
+        let header: Vec<&str> = table.columns.iter().map(String::as_str).collect();
+        let rows = table.rows().map(|row| row.iter().map(|datum| entry(datum, budget)).collect());
+        Sheet { has_header: table.is_first(), ..Sheet::new(&header, rows) }
+    }
+
+    fn of_matrix(matrix: Matrix<'a>, budget: &'a Budget) -> Sheet<'a> {
         let key = |key: &str| if key.parse::<i64>().is_ok() { number(key) } else { text(key) };
-        let row = |(name, cells): (&str, Vec<Option<&Datum>>)| {
-            [Ok(key(name))]
-                .into_iter()
-                .chain(cells.into_iter().map(|cell| cell.map_or(Ok(number("")), entry)))
-                .collect()
+        let mut header = vec![text(matrix.names.join(" \\ "))];
+        header.extend(matrix.columns.iter().map(|column| key(column)));
+        let height = matrix.rows.len();
+        let row = move |index: usize| {
+            let cells =
+                matrix.line(index).into_iter().map(|cell| cell.map_or(Ok(number("")), |datum| entry(datum, budget)));
+            [Ok(key(&matrix.rows[index]))].into_iter().chain(cells).collect()
         };
-        let header = [text(matrix.names.join(" \\ "))]
-            .into_iter()
-            .chain(matrix.columns.iter().map(|column| key(column)))
-            .collect();
-        Ok(Sheet { header, rows: matrix.lines().map(row).collect::<Result<_>>()? })
+        Sheet { header, has_header: true, rows: Box::new((0..height).map(row)) }
     }
 
-    /// An answer that is prose has a row for each line. A table over two loops becomes a grid if `as_grid`.
-    pub fn of(answer: &Answer, as_grid: bool) -> Result<Sheet> {
+    /// An answer that is prose has a row for each line.
+    pub fn of(answer: &'a Answer, budget: &'a Budget) -> Result<Sheet<'a>> {
         let valued = |position: &Position, own: &Appraisal| {
-            Ok([text(position.source()?)].into_iter().chain(appraised(own)).collect())
+            Ok([text(position.source(budget)?)].into_iter().chain(appraised(own)).collect())
         };
-        match answer {
-            Answer::Table(table) | Answer::Plot { table, .. } => Sheet::of_table(table, as_grid),
+        Ok(match answer {
+            Answer::Table(table) | Answer::Plot { table, .. } => Sheet::of_table(table, budget),
             Answer::Value { value, ty, .. } => {
-                Sheet::new(&["value"], [entry(&Datum::new(value.clone(), ty)).map(|one| vec![one])])
+                let row = move || Ok(vec![entry(&Datum::new(value.clone(), ty), budget)?]);
+                Sheet::new(&["value"], std::iter::once_with(row))
             }
             Answer::Eval { subject, parts } => {
+                let whole = valued(&subject.name, &subject.appraisal);
                 let parts = subject.position.parts().iter().zip(parts).filter(|_| parts.len() > 1);
-                let rows = parts.map(|(part, own)| valued(&part.clone().into(), own));
-                Sheet::new(
-                    &["position", "grundy", "outcome"],
-                    [valued(&subject.name, &subject.appraisal)].into_iter().chain(rows),
-                )
+                let rows = parts.map(move |(part, own)| valued(&part.clone().into(), own));
+                Sheet::new(&["position", "grundy", "outcome"], [whole].into_iter().chain(rows))
             }
-            Answer::Moves { subject, moves, .. } => Sheet::of_moves(&subject.position, moves),
-            Answer::Strategy(strategy) => Sheet::of_moves(&strategy.subject.position, &strategy.moves),
-            Answer::Line(line) => Sheet::of_play(&line.subject.position, &line.moves, true),
-            Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_play(position, moves, false),
+            Answer::Moves { subject, moves, .. } => Sheet::of_moves(&subject.position, moves, budget),
+            Answer::Strategy(strategy) => Sheet::of_moves(&strategy.subject.position, &strategy.moves, budget),
+            Answer::Line(line) => Sheet::of_play(&line.subject.position, &line.moves, true, budget),
+            Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_play(position, moves, false, budget),
             Answer::Games(games) => Sheet::new(
                 &["game", "about"],
                 games.iter().map(|game| Ok(vec![text(&game.heading), text(&game.about)])),
             ),
-            _ => Sheet::new(
-                &["answer"],
-                super::text::answer(answer, super::Style::PLAIN).lines().map(|line| Ok(vec![text(line)])),
-            ),
+            _ => {
+                let prose = super::text::answer(answer, super::Style::PLAIN, budget)?;
+                let rows: Vec<Result<Row>> = prose.lines().map(|line| Ok(vec![text(line)])).collect();
+                Sheet::new(&["answer"], rows.into_iter())
+            }
+        })
+    }
+
+    /// As [`Sheet::of`], but a table over two loops is a grid, if there is room to arrange it as one.
+    pub fn for_reading(answer: &'a Answer, budget: &'a Budget) -> Result<Sheet<'a>> {
+        if let Answer::Table(table) | Answer::Plot { table, .. } = answer
+            && let Ok(Some(matrix)) = Matrix::of(table, budget)
+        {
+            return Ok(Sheet::of_matrix(matrix, budget));
         }
+        Sheet::of(answer, budget)
     }
 
-    fn lines(&self) -> impl Iterator<Item = &Vec<Entry>> {
-        [&self.header].into_iter().filter(|header| !header.is_empty()).chain(&self.rows)
+    pub fn width(&self) -> usize {
+        self.header.len()
     }
 
-    fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().all(|row| row[column].is_number)
+    /// Makes the rows that the layout of the columns is taken from. They are still to be written.
+    fn first_rows(&mut self) -> Vec<Row> {
+        let (mut first, mut bytes, mut failure) = (Vec::new(), 0, None);
+        while first.len() < MEASURED_ROWS && bytes < MEASURED_BYTES && failure.is_none() {
+            match self.rows.next() {
+                Some(Ok(row)) => {
+                    bytes += row.iter().map(|entry| size_of::<Entry>() + entry.text.len()).sum::<usize>();
+                    first.push(row);
+                }
+                Some(Err(error)) => failure = Some(Err(error)),
+                None => break,
+            }
+        }
+        let later = std::mem::replace(&mut self.rows, Box::new(std::iter::empty()));
+        self.rows = Box::new(failure.into_iter().chain(later));
+        first
     }
 
-    pub fn csv(&self) -> Result<String> {
+    /// Writes the `first` rows and then the others, each as the text that `line` makes of it.
+    fn write_rows(self, first: Vec<Row>, page: &mut Page, line: impl Fn(&Row) -> Result<String>) -> Result<()> {
+        first.into_iter().map(Ok).chain(self.rows).try_for_each(|row| page.put(&line(&row?)?))
+    }
+
+    pub fn csv(self, page: &mut Page) -> Result<()> {
         // A spreadsheet runs a cell that starts with one of these. An apostrophe in front makes it text.
         let is_formula = |entry: &Entry| {
             !entry.is_number && entry.text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -145,40 +191,41 @@ impl Sheet {
                 entry.text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
             )
         };
-        let mut writer = csv::Writer::from_writer(Vec::new());
         let failed = |error: &dyn std::error::Error| Diagnostic::runtime(format!("cannot make CSV: {error}"));
-        self.lines()
-            .try_for_each(|line| writer.write_record(line.iter().map(field)))
-            .map_err(|error| failed(&error))?;
-        Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| failed(&error))?).into_owned())
+        let line = |row: &Row| {
+            let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+            writer.write_record(row.iter().map(field)).map_err(|error| failed(&error))?;
+            Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| failed(&error))?).into_owned())
+        };
+        if self.has_header {
+            page.put(&line(&self.header)?)?;
+        }
+        self.write_rows(vec![], page, line)
     }
 
-    pub fn markdown(&self) -> String {
+    pub fn markdown(mut self, page: &mut Page) -> Result<()> {
         let escape = |c: char| if "\\`*_[]<>|&~$!#".contains(c) { format!("\\{c}") } else { c.to_string() };
         let cell = |entry: &Entry| {
             if entry.is_losing { "**0**".to_owned() } else { printable(&entry.text).chars().map(escape).collect() }
         };
-        let mut lines: Vec<Vec<String>> = self.lines().map(|line| line.iter().map(cell).collect()).collect();
-        let widths: Vec<usize> = (0..self.header.len())
-            .map(|column| lines.iter().map(|line| width(&line[column])).fold(3, usize::max).min(40))
-            .collect();
-        let numeric: Vec<bool> = (0..widths.len()).map(|column| self.is_numeric(column)).collect();
-        lines.insert(
-            1.min(lines.len()),
-            widths
-                .iter()
-                .zip(&numeric)
-                .map(|(&room, &right)| "-".repeat(room - 1) + if right { ":" } else { "-" })
-                .collect(),
-        );
-        let padded = |(column, cell): (usize, &String)| {
-            let gap = " ".repeat(widths[column].saturating_sub(width(cell)));
+        let first = self.first_rows();
+        let widest = |column: usize| {
+            first.iter().chain([&self.header]).map(|row| width(&cell(&row[column]))).fold(3, usize::max)
+        };
+        let widths: Vec<usize> = (0..self.width()).map(|column| widest(column).min(40)).collect();
+        let numeric = numeric_columns(self.width(), &first);
+        let padded = |(column, cell): (usize, String)| {
+            let gap = " ".repeat(widths[column].saturating_sub(width(&cell)));
             if numeric[column] { format!(" {gap}{cell} |") } else { format!(" {cell}{gap} |") }
         };
-        lines.iter().map(|line| format!("|{}\n", line.iter().enumerate().map(padded).collect::<String>())).collect()
+        let line = |row: &Row| Ok(format!("|{}\n", row.iter().map(cell).enumerate().map(padded).collect::<String>()));
+        let rule = |column: usize| (column, "-".repeat(widths[column] - 1) + if numeric[column] { ":" } else { "-" });
+        page.put(&line(&self.header)?)?;
+        page.put(&format!("|{}\n", (0..self.width()).map(rule).map(padded).collect::<String>()))?;
+        self.write_rows(first, page, line)
     }
 
-    pub fn latex(&self) -> String {
+    pub fn latex(mut self, page: &mut Page) -> Result<()> {
         let escape = |c: char| match c {
             '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
             '\\' => "\\textbackslash{}".to_owned(),
@@ -197,31 +244,19 @@ impl Sheet {
             Some(digits) if entry.is_number => format!("$-{digits}$"),
             _ => printable(&entry.text).chars().map(escape).collect(),
         };
-        let line = |line: &Vec<Entry>| format!("  {} \\\\\n", line.iter().map(cell).collect::<Vec<_>>().join(" & "));
-        let alignment: String =
-            (0..self.header.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
-        format!(
-            "\\begin{{tabular}}{{{alignment}}}\n{}  \\hline\n{}\\end{{tabular}}\n",
-            line(&self.header),
-            self.rows.iter().map(line).collect::<String>()
-        )
+        let line = |row: &Row| Ok(format!("  {} \\\\\n", row.iter().map(cell).collect::<Vec<_>>().join(" & ")));
+        let first = self.first_rows();
+        let alignment: String = numeric_columns(self.width(), &first)
+            .iter()
+            .map(|&is_numeric| if is_numeric { 'r' } else { 'l' })
+            .collect();
+        page.put(&format!("\\begin{{tabular}}{{{alignment}}}\n{}  \\hline\n", line(&self.header)?))?;
+        let written = self.write_rows(first, page, line);
+        page.put("\\end{tabular}\n").and(written)
     }
 }
 
-/// The OEIS form: an index and an integer a line. The losing positions of one variable are numbered from 1.
-pub(super) fn bfile(table: &Table) -> Result<String> {
-    let integer = |datum: &Datum| match datum {
-        Datum::Int(_) | Datum::Worth(GameValue::Finite(_)) => Ok(datum.brief(0)),
-        other => Err(Diagnostic::usage(format!("a b-file holds integers, and {} is not one", other.brief(60)))
-            .help("use `--format csv`")),
-    };
-    let first = table.losing.map_or(0, |(count, _)| count - table.rows as u64);
-    let line =
-        |(index, row): (u64, &[Datum])| match (row, table.losing) {
-            ([n, value], None) => Ok(format!("{} {}\n", integer(n)?, integer(value)?)),
-            ([n], Some(_)) => Ok(format!("{} {}\n", index + 1, integer(n)?)),
-            _ => Err(Diagnostic::usage("a b-file is a sequence, so it takes one `for` with one name")
-                .help("use `--format csv`")),
-        };
-    (first..).zip(table.rows()).map(line).collect()
+/// For each of so many columns, whether the `rows` have only numbers in it.
+fn numeric_columns(count: usize, rows: &[Row]) -> Vec<bool> {
+    (0..count).map(|column| rows.iter().all(|row| row[column].is_number)).collect()
 }

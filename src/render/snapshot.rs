@@ -4,8 +4,10 @@
 
 use super::json::outcome_word;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::limits::Budget;
 use crate::query::{Answer, Appraised, Subject, Table};
 use crate::syntax::scan::{Scanner, Token};
+use crate::syntax::text::normalise;
 use crate::value::{Type, print};
 
 pub(crate) const VERSION_LINE: &str = "grundy snapshot 1";
@@ -31,9 +33,10 @@ fn facts(subject: &Subject) -> Result<String> {
     Ok(format!("value {value}\noutcome {}\n", outcome_word(subject.appraisal.outcome)))
 }
 
-fn moves(subject: &Subject, moves: &[Appraised]) -> Result<String> {
+fn moves(subject: &Subject, moves: &[Appraised], budget: &Budget) -> Result<String> {
     let line = |Appraised { played, appraisal }: &Appraised| {
-        let (label, to) = (print::source(&played.label, &Type::Str)?, played.after(&subject.position).source()?);
+        let (label, to) =
+            (print::source(&played.label, &Type::Str, budget)?, played.after(&subject.position).source(budget)?);
         Ok(format!(
             "{label} -> {to}: {}\n",
             appraisal.value.as_ref().map_or(outcome_word(appraisal.outcome).to_owned(), ToString::to_string)
@@ -42,30 +45,35 @@ fn moves(subject: &Subject, moves: &[Appraised]) -> Result<String> {
     Ok(facts(subject)? + &moves.iter().map(line).collect::<Result<String>>()?)
 }
 
-fn table(table: &Table) -> Result<String> {
+fn table(table: &Table, budget: &Budget) -> Result<String> {
     let bound: usize = table.loops.iter().sum();
     let mut text = String::new();
     for row in table.rows() {
-        let bindings =
-            table.columns.iter().zip(&row[..bound]).map(|(name, value)| Ok(format!("{name} = {}", value.source()?)));
+        let bindings = table
+            .columns
+            .iter()
+            .zip(&row[..bound])
+            .map(|(name, value)| Ok(format!("{name} = {}", value.source(budget)?)));
         text += &bindings.collect::<Result<Vec<String>>>()?.join(", ");
-        text += &row.get(bound).map_or(Ok(String::new()), |value| value.source().map(|value| format!(": {value}")))?;
+        text += &row
+            .get(bound)
+            .map_or(Ok(String::new()), |value| value.source(budget).map(|value| format!(": {value}")))?;
         text.push('\n');
     }
     Ok(text + &table.losing.map_or(String::new(), |(count, _)| format!("count {count}\n")))
 }
 
 /// The heading of a `command`, and the facts of its `answer`.
-pub(crate) fn entry(command: &Span, answer: &Answer) -> Result<String> {
+pub(crate) fn entry(command: &Span, answer: &Answer, budget: &Budget) -> Result<String> {
     let facts = match answer {
         Answer::Value { source, .. } => format!("{source}\n"),
         Answer::Eval { subject, .. } => facts(subject)?,
         Answer::Moves { is_cut: true, .. } => {
             return Err(Diagnostic::limit("limit reached: too many moves for a snapshot").at(command));
         }
-        Answer::Moves { subject, moves: all, .. } => moves(subject, all)?,
-        Answer::Strategy(strategy) => moves(&strategy.subject, &strategy.moves)?,
-        Answer::Table(own) => table(own)?,
+        Answer::Moves { subject, moves: all, .. } => moves(subject, all, budget)?,
+        Answer::Strategy(strategy) => moves(&strategy.subject, &strategy.moves, budget)?,
+        Answer::Table(own) => table(own, budget)?,
         Answer::Period(report) => report.found.as_ref().map_or("no period\n".to_owned(), |found| {
             format!(
                 "period {}\npreperiod {}\ngain {}\nexceptions {}\n",
@@ -87,9 +95,20 @@ pub(crate) fn file(source: &str, entries: &[String]) -> String {
     format!("---\nsource: {}\n---\n{}", serde_json::Value::from(source), body(entries))
 }
 
-/// The entries of a file whose line endings are `\n`, or the reason why it is no snapshot that this version reads.
+/// The lines of `text` that count. Editors change the rest at will, as they do line endings and how accents are composed.
+fn significant_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_end).filter(|line| !line.is_empty())
+}
+
+/// An `entry` as [`read`] would give it back from a file, which is the form in which two are compared.
+pub(crate) fn as_read(entry: &str) -> String {
+    significant_lines(&normalise(entry)).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The entries of a `file`, or the reason why it is no snapshot that this version reads.
 pub(crate) fn read(file: &str) -> Result<Vec<String>, String> {
-    let mut lines = file.lines().map(str::trim_end).filter(|line| !line.is_empty()).peekable();
+    let file = normalise(file);
+    let mut lines = significant_lines(&file).peekable();
     if lines.next_if_eq(&"---").is_some() {
         lines.by_ref().find(|&line| line == "---");
     }

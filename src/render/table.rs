@@ -3,12 +3,15 @@
 use indexmap::IndexMap;
 
 use super::layout::{Cell, columns, width, wrap};
-use super::{Ink, Style};
-use crate::diagnostic::counted;
-use crate::query::{Datum, Table};
+use super::{Ink, Page, Style};
+use crate::diagnostic::{Result, counted};
+use crate::limits::Budget;
+use crate::query::{Datum, Table, TableEnd};
 use crate::theory::GameValue;
 
 const WIDEST_CELL: usize = 200;
+/// About what a cell takes while it is being laid out, with its text.
+const BYTES_PER_CELL: usize = 96;
 
 /// The values of a table over two loops, by row and column.
 pub(super) struct Matrix<'a> {
@@ -32,11 +35,13 @@ pub(super) fn key(data: &[Datum]) -> String {
 
 impl<'a> Matrix<'a> {
     /// `None` unless the table has two loops and each row of it has a cell of its own.
-    pub fn of(table: &'a Table) -> Option<Matrix<'a>> {
-        let (&[outer, inner], None) = (&table.loops[..], table.losing) else { return None };
+    pub fn of(table: &'a Table, budget: &Budget) -> Result<Option<Matrix<'a>>> {
+        let (&[outer, inner], None) = (&table.loops[..], table.losing) else { return Ok(None) };
+        budget.reserve(table.rows * size_of::<(usize, usize, &Datum)>())?;
         let (mut rows, mut columns) = (IndexMap::new(), IndexMap::new());
         let mut entries = Vec::with_capacity(table.rows);
         for row in table.rows() {
+            budget.tick(32)?;
             let place =
                 |keys: &mut IndexMap<String, &'a [Datum]>, data: &'a [Datum]| keys.insert_full(key(data), data).0;
             entries.push((
@@ -54,22 +59,25 @@ impl<'a> Matrix<'a> {
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &column)| places[column] = place);
         entries.iter_mut().for_each(|entry| entry.1 = places[entry.1]);
-        entries.sort_by_key(|entry| (entry.0, entry.1));
+        entries.sort_unstable_by_key(|entry| (entry.0, entry.1));
         let is_dense = rows.len().saturating_mul(columns.len()) <= 16 * entries.len() + 4096;
-        (is_dense && entries.windows(2).all(|two| (two[0].0, two[0].1) != (two[1].0, two[1].1))).then_some(())?;
+        if !is_dense || entries.windows(2).any(|two| (two[0].0, two[0].1) == (two[1].0, two[1].1)) {
+            return Ok(None);
+        }
         let names = [&table.columns[..outer], &table.columns[outer..outer + inner]]
             .map(|names| together(names.iter().cloned()));
         let columns = order.iter().filter_map(|&column| Some(columns.get_index(column)?.0.clone())).collect();
-        Some(Matrix { names, rows: rows.into_keys().collect(), columns, entries })
+        Ok(Some(Matrix { names, rows: rows.into_keys().collect(), columns, entries }))
     }
 
-    /// Each row's heading and its cells.
-    pub fn lines(&self) -> impl Iterator<Item = (&str, Vec<Option<&'a Datum>>)> {
-        self.entries.chunk_by(|a, b| a.0 == b.0).map(|entries| {
-            let mut cells = vec![None; self.columns.len()];
-            entries.iter().for_each(|&(_, column, value)| cells[column] = Some(value));
-            (self.rows[entries[0].0].as_str(), cells)
-        })
+    /// The cells of the row at `index`.
+    pub fn line(&self, index: usize) -> Vec<Option<&'a Datum>> {
+        let start = self.entries.partition_point(|entry| entry.0 < index);
+        let mut cells = vec![None; self.columns.len()];
+        for &(_, column, value) in self.entries[start..].iter().take_while(|entry| entry.0 == index) {
+            cells[column] = Some(value);
+        }
+        cells
     }
 }
 
@@ -127,27 +135,45 @@ fn losing(table: &Table, (count, tried): (u64, u64), style: Style) -> String {
     let mut text = String::new();
     if table.rows > 0 {
         let name = format!("{} = ", together(table.columns.iter().cloned()));
-        let keys = table
-            .rows()
-            .enumerate()
-            .map(|(index, row)| key(row) + if index + 1 < table.rows || !table.is_last { "," } else { "" });
-        let lead = if table.is_first { name.clone() } else { " ".repeat(width(&name)) };
+        let keys = table.rows().enumerate().map(|(index, row)| {
+            key(row) + if index + 1 < table.rows || matches!(table.end, TableEnd::More) { "," } else { "" }
+        });
+        let lead = if table.is_first() { name.clone() } else { " ".repeat(width(&name)) };
         text = format!("{lead}{}\n", wrap(keys, width(&name), style.width));
     }
-    if table.is_last {
-        text += &format!("{} of {tried}\n", counted(count, "losing position"));
+    let count = counted(count, "losing position");
+    match table.end {
+        TableEnd::More => text,
+        TableEnd::Complete => format!("{text}{count} of {tried}\n"),
+        TableEnd::Stopped(_) => format!("{text}{count} of the first {tried}; the others were not reached\n"),
     }
-    text
 }
 
-pub(super) fn table(table: &Table, style: Style) -> String {
+/// Writes `table` in as many pieces as its length takes.
+pub(super) fn write(table: &Table, page: &mut Page) -> Result<()> {
+    let mut start = 0;
+    loop {
+        let least = start + Table::PIECE_ROWS.min(table.rows - start);
+        let most = table.rows.min(least + Table::PIECE_ROWS);
+        let end = (least..most).find(|&end| table.may_end_before(end, table.row(end))).unwrap_or(most);
+        let piece = table.piece(start..end);
+        page.budget.reserve(piece.cells.len() * BYTES_PER_CELL)?;
+        page.put(&laid_out(&piece, page.style, page.budget)?)?;
+        if end == table.rows {
+            return Ok(());
+        }
+        start = end;
+    }
+}
+
+fn laid_out(table: &Table, style: Style, budget: &Budget) -> Result<String> {
     if let Some(counts) = table.losing {
-        return losing(table, counts, style);
+        return Ok(losing(table, counts, style));
     }
     if table.rows == 0 {
-        return "the steps give no row\n".to_owned();
+        return Ok(if table.stop().is_some() { "" } else { "the steps give no row\n" }.to_owned());
     }
-    let (bound, gap) = (table.columns.len() - 1, if table.is_first { "" } else { "\n" });
+    let (bound, gap) = (table.columns.len() - 1, if table.is_first() { "" } else { "\n" });
     let is_narrow =
         table.rows().all(|row| !matches!(&row[bound], Datum::Other(_)) || width(&row[bound].brief(WIDEST_CELL)) <= 16);
     if table.loops.len() == 1 && is_narrow {
@@ -155,22 +181,22 @@ pub(super) fn table(table: &Table, style: Style) -> String {
             .into_iter()
             .chain(table.rows().map(|row| heading(key(&row[..bound]))));
         let values = [Cell::right("value")].into_iter().chain(table.rows().map(|row| value_cell(&row[bound])));
-        return format!("{gap}{}", blocks(&[keys.collect(), values.collect()], style));
+        return Ok(format!("{gap}{}", blocks(&[keys.collect(), values.collect()], style)));
     }
-    if let Some(matrix) = Matrix::of(table).filter(|_| is_narrow) {
+    if is_narrow && let Some(matrix) = Matrix::of(table, budget)? {
         let top = [matrix.names.join(" \\ ")].into_iter().chain(matrix.columns.iter().cloned()).map(heading).collect();
-        let body = matrix.lines().map(|(name, cells)| {
+        let body = matrix.rows.iter().enumerate().map(|(index, name)| {
             [heading(name)]
                 .into_iter()
-                .chain(cells.into_iter().map(|cell| cell.map_or(Cell::right(""), value_cell)))
+                .chain(matrix.line(index).into_iter().map(|cell| cell.map_or(Cell::right(""), value_cell)))
                 .collect()
         });
-        return format!("{gap}{}", blocks(&[top].into_iter().chain(body).collect::<Vec<_>>(), style));
+        return Ok(format!("{gap}{}", blocks(&[top].into_iter().chain(body).collect::<Vec<_>>(), style)));
     }
     let aligned = |column: usize, cell: Cell| Cell { is_right: is_narrow || column < bound, ..cell };
     let top = table.columns.iter().enumerate().map(|(column, name)| aligned(column, heading(name))).collect();
     let body = table
         .rows()
         .map(|row| row.iter().enumerate().map(|(column, value)| aligned(column, value_cell(value))).collect());
-    format!("{gap}{}", columns(&[top].into_iter().chain(body).collect::<Vec<_>>(), style))
+    Ok(format!("{gap}{}", columns(&[top].into_iter().chain(body).collect::<Vec<_>>(), style)))
 }

@@ -1,21 +1,25 @@
 //! Answers as text for reading.
 
 use super::layout::{Cell, columns, paragraph, printable_lines, width, wrap};
-use super::{Ink, Style, diagnostic, explain, graph, plot_text, printable, table};
-use crate::diagnostic::{abridge, counted};
+use super::{Ink, Style, diagnostic, explain, graph, printable};
+use crate::diagnostic::{Result, abridge, counted};
 use crate::engine::{Basis, Move, TableSize, Verified};
-use crate::limits::size_text;
-use crate::query::{Answer, Appraisal, Appraised, Counterexample, Listed, Strategy, Subject};
+use crate::limits::{Budget, size_text};
+use crate::query::{Answer, Appraisal, Appraised, Counterexample, Listed, Strategy, Subject, replay};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
-use crate::value::Position;
+use crate::value::{Part, Position};
 
 /// A sum with more parts than this is not listed part by part in full.
 const MOST_PARTS: usize = 200;
 
-pub(crate) fn answer(answer: &Answer, style: Style) -> String {
-    match answer {
-        Answer::Nothing | Answer::Play(_) | Answer::Quit => String::new(),
+/// About what a listed move takes while it is being laid out.
+const BYTES_PER_MOVE: usize = 512;
+
+/// The text of any answer but a table or a plot, which have modules of their own.
+pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<String> {
+    Ok(match answer {
+        Answer::Nothing | Answer::Play(_) | Answer::Quit | Answer::Table(_) | Answer::Plot { .. } => String::new(),
         Answer::Done { summary, notices } => {
             let notices = notices.iter().map(|notice| format!("note: {notice}\n"));
             printable_lines(summary) + &printable_lines(&notices.collect::<String>())
@@ -24,18 +28,18 @@ pub(crate) fn answer(answer: &Answer, style: Style) -> String {
         Answer::Eval { subject, parts } => {
             verdict(subject, style) + &part_values(subject, parts, style) + &worth_note(subject, style)
         }
-        Answer::Moves { subject, moves, dropped, is_cut } => all_moves(subject, moves, dropped, *is_cut, style),
-        Answer::Strategy(strategy) => verdict(&strategy.subject, style) + &advice(strategy, style),
-        Answer::Solution { position, name, moves } => solution(name, position, moves.as_deref(), style),
-        Answer::Explanation(explanation) => explain::explanation(explanation, style),
-        Answer::Line(line) => explain::line(line, style),
-        Answer::Plot { title, table } => {
-            plot_text::plot(title, table, style).unwrap_or_else(|error| format!("{error}\n"))
+        Answer::Moves { subject, moves, dropped, is_cut } => {
+            budget.reserve(BYTES_PER_MOVE * (moves.len() + dropped.len()))?;
+            all_moves(subject, moves, dropped, *is_cut, style)
         }
-        Answer::Graph(own) => graph::dot(own),
+        Answer::Strategy(strategy) => verdict(&strategy.subject, style) + &advice(strategy, style),
+        Answer::Solution { position, name, moves } => solution(name, position, moves.as_deref(), style, budget)?,
+        Answer::Explanation(explanation) => explain::explanation(explanation, style),
+        Answer::Line(line) => explain::line(line, style, budget)?,
+        Answer::Graph(own) => graph::dot(own, budget)?,
         Answer::Period(report) => super::pattern::period(report, style),
         Answer::Guess(guess) => super::pattern::conjecture(guess, style),
-        Answer::Table(table) => table::table(table, style),
+
         Answer::Check { cases: 0, .. } => "holds, but only because the steps give no case\n".to_owned(),
         Answer::Check { cases: 1, counterexample: None } => "holds\n".to_owned(),
         Answer::Check { cases, counterexample: None } => format!("holds in all {cases} cases\n"),
@@ -48,7 +52,7 @@ pub(crate) fn answer(answer: &Answer, style: Style) -> String {
             &all.iter().map(|(name, value)| vec![Cell::left(*name), Cell::left(printable(value))]).collect::<Vec<_>>(),
             style,
         ),
-    }
+    })
 }
 
 /// Wraps the long lines of a page that have two columns, under their second column.
@@ -116,15 +120,11 @@ fn part_values(subject: &Subject, parts: &[Appraisal], style: Style) -> String {
 
 /// Which part, the label, and the position that is left.
 pub(crate) fn move_cells(position: &Position, played: &Move) -> [String; 3] {
-    let parts = position.parts();
-    let part = if parts.len() > 1 {
-        format!("part {}, {}:", played.part + 1, abridge(&parts[played.part].brief(), 40))
-    } else {
-        String::new()
-    };
-    let left =
-        if parts.len() > 16 { format!("… + {} + …", played.left.brief()) } else { played.after(position).brief() };
-    [part, abridge(&printable(played.label.text()), 200), format!("→ {left}")]
+    let place = |(index, part): (usize, &Part)| format!("part {}, {}:", index + 1, abridge(&part.brief(), 40));
+    let places: Vec<String> = played.places(position).into_iter().map(place).collect();
+    let is_long = position.parts().len() > 16;
+    let left = if is_long { format!("… + {} + …", played.left.brief()) } else { played.after(position).brief() };
+    [places.join(" "), abridge(&printable(&abridge(played.label.text(), 201)), 200), format!("→ {left}")]
 }
 
 fn move_row(position: &Position, played: &Move) -> Vec<Cell> {
@@ -209,27 +209,27 @@ pub(crate) fn menu<'a>(position: &Position, moves: impl Iterator<Item = (usize, 
     columns(&moves.map(row).collect::<Vec<_>>(), style)
 }
 
-/// Numbered moves, each with the position that it leaves.
-pub(super) fn numbered_moves<'a>(
-    start: &'a Position,
-    moves: impl Iterator<Item = (&'a Move, &'a Position)>,
-) -> Vec<Vec<Cell>> {
-    let mut at = start;
-    let row = |(index, (played, to)): (usize, (&Move, &'a Position))| {
-        [Cell::right(format!("{}.", index + 1))]
-            .into_iter()
-            .chain(move_row(std::mem::replace(&mut at, to), played))
-            .collect()
+/// The `moves` that are made in turn from `start`, numbered, each with the position that it leaves.
+pub(super) fn numbered_moves(start: &Position, moves: &[Move], budget: &Budget) -> Result<Vec<Vec<Cell>>> {
+    let row = |(index, (at, played)): (usize, (Position, &Move))| {
+        budget.tick(BYTES_PER_MOVE / 8 + at.parts().len())?;
+        Ok([Cell::right(format!("{}.", index + 1))].into_iter().chain(move_row(&at, played)).collect())
     };
-    moves.enumerate().map(row).collect()
+    replay(start, moves).enumerate().map(row).collect()
 }
 
-fn solution(name: &Position, start: &Position, moves: Option<&[(Move, Position)]>, style: Style) -> String {
-    match moves {
+fn solution(
+    name: &Position,
+    start: &Position,
+    moves: Option<&[Move]>,
+    style: Style,
+    budget: &Budget,
+) -> Result<String> {
+    Ok(match moves {
         None => format!("{} has no solution: no goal can be reached\n", name.brief()),
         Some([]) => format!("{} is at a goal already\n", name.brief()),
         Some(moves) => {
-            let rows = numbered_moves(start, moves.iter().map(|(played, to)| (played, to)));
+            let rows = numbered_moves(start, moves, budget)?;
             format!(
                 "{} is solved in {}, and no fewer:\n{}",
                 name.brief(),
@@ -237,7 +237,7 @@ fn solution(name: &Position, start: &Position, moves: Option<&[(Move, Position)]
                 columns(&rows, style)
             )
         }
-    }
+    })
 }
 
 fn counterexample(found: &Counterexample, style: Style) -> String {

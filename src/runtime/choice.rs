@@ -50,7 +50,7 @@ fn choose(from: &Value, size: usize, all: &mut Vec<Value>, budget: &Budget) -> R
     loop {
         budget.tick(1 + size)?;
         let picks = chosen.iter().map(|&index| items[index].clone());
-        all.push(if from.is_set() { Value::set(picks) } else { list::like(from, picks) });
+        all.push(if from.is_set() { Value::set_within(picks, budget)? } else { list::like(from, picks) });
         let Some(place) = (0..size).rfind(|&place| chosen[place] < items.len() - size + place) else { return Ok(()) };
         let first = chosen[place] + 1;
         chosen[place..].iter_mut().zip(first..).for_each(|(slot, index)| *slot = index);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{VALUE_BYTES, repeat_count, room_for, weight};
+use super::{VALUE_BYTES, repeat_count, room_for};
 use crate::builtin::ListOp;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::limits::{self, Budget};
-use crate::value::{Range, Value};
+use crate::value::{Range, Value, order};
 
 /// Appends to a list in the making.
 #[inline(always)]
@@ -102,6 +102,22 @@ fn reversed(range: &Range) -> Option<Value> {
     Some(Value::Range(Range { start: range.at(range.len - 1), step: range.step.checked_neg()?, len: range.len }))
 }
 
+/// The items of `range`, whose step is 1 or -1, that lie in one of the `windows`, in the range's own order.
+fn within(range: &Range, windows: &Value, budget: &Budget) -> Result<Value> {
+    let end = range.at(range.len - 1);
+    let (least, greatest) = (range.start.min(end), range.start.max(end));
+    let mut items = Vec::new();
+    for (first, last) in windows.items().map(|window| window.cell()) {
+        let kept = first.max(least)..=last.min(greatest);
+        room_for(kept.size_hint().0, budget)?;
+        items.extend(kept);
+    }
+    if range.step < 0 {
+        items.reverse();
+    }
+    Ok(Value::ints(items))
+}
+
 /// What can be answered about a range without walking it.
 fn about_range(op: ListOp, range: &Range, args: &[&Value]) -> Option<Value> {
     match op {
@@ -120,9 +136,13 @@ pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Valu
     {
         return Ok(answer);
     }
+    // A string has no index, so whatever is asked of it takes a pass over its bytes.
+    if let Value::Str(text) = of {
+        budget.tick(text.len() / 16)?;
+    }
     let last = || of.len().checked_sub(1).and_then(|index| of.get(index));
     let copy = |size: usize| budget.reserve_items(of.len() as u128, size * VALUE_BYTES).map(|_| of.items());
-    let search = || budget.tick(weight(of)).map(|()| of.items());
+    let search = || budget.tick(of.len()).map(|()| of.items());
     Ok(match (op, of) {
         (ListOp::Range { inclusive }, _) => range(of.int(), args[1].int(), args[2].int(), inclusive)?,
         (ListOp::Index, _) => match usize::try_from(args[1].int()).ok().and_then(|index| of.get(index)) {
@@ -145,17 +165,27 @@ pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Valu
             let count = budget.reserve_items(of.len() as u128 * repeat_count(args[1])? as u128, VALUE_BYTES)?;
             Value::list(of.items().cycle().take(count))
         }
-        (ListOp::Len, _) => Value::Int(of.len() as i64),
-        (ListOp::Contains, _) => {
-            budget.tick(if args[1].is_set() { 1 } else { weight(args[1]) })?;
-            Value::bool(args[1].contains(of))
+        (ListOp::Within { whole_up_to }, Value::Range(range)) if of.len() > whole_up_to && range.step.abs() == 1 => {
+            within(range, args[1], budget)?
         }
+        (ListOp::Within { .. }, _) => of.clone(),
+        (ListOp::Len, _) => Value::Int(of.len() as i64),
+        (ListOp::Contains, _) => Value::bool(args[1].has(of, budget)?),
         (ListOp::Count, Value::Str(text)) if !args[1].text().is_empty() => {
             Value::Int(text.matches(args[1].text()).count() as i64)
         }
-        (ListOp::Count, _) => Value::Int(search()?.filter(|item| item == args[1]).count() as i64),
+        (ListOp::Count, _) => {
+            let mut count = 0;
+            for item in search()? {
+                count += i64::from(item.compare(args[1], budget)?.is_eq());
+            }
+            Value::Int(count)
+        }
         (ListOp::IndexOf, Value::Str(text)) => {
             Value::Int(text.find(args[1].text()).map_or(-1, |at| text[..at].chars().count() as i64))
+        }
+        (ListOp::IndexOf, Value::List(items) | Value::Set(items)) => {
+            Value::Int(order::position(items, args[1], budget)?.map_or(-1, |at| at as i64))
         }
         (ListOp::IndexOf, _) => Value::Int(search()?.position(|item| item == *args[1]).map_or(-1, |at| at as i64)),
         (ListOp::Extremes, Value::Range(_) | Value::Set(_)) => Value::list(of.get(0).into_iter().chain(last())),
@@ -163,14 +193,14 @@ pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Valu
         (ListOp::Tail, _) => Value::list(last()),
         (ListOp::ToList, _) => Value::list(copy(1)?),
         (ListOp::ToSet, _) if of.is_set() => of.clone(),
-        (ListOp::ToSet, _) => Value::set(copy(2)?),
+        (ListOp::ToSet, _) => Value::set_within(copy(2)?, budget)?,
         (ListOp::Sort, &Value::Short(mut short)) => {
             short.bytes[..usize::from(short.len)].sort_unstable();
             Value::Short(short)
         }
         (ListOp::Sort, _) => {
             let mut items: Vec<Value> = copy(2)?.collect();
-            items.sort();
+            order::sort(&mut items, budget)?;
             Value::list(items)
         }
         (ListOp::Reverse, Value::Str(text)) => {

@@ -11,7 +11,7 @@ mod text;
 use crate::builtin::{Op, PositionOp};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::Budget;
-use crate::value::{Part, Position, Type, Value, print};
+use crate::value::{Part, Position, Value, print};
 pub(crate) use list::push;
 
 const VALUE_BYTES: usize = size_of::<Value>();
@@ -22,22 +22,19 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
     Ok(match op {
         Op::Arith(op) => Value::Int(integer::arith(*op, args[0].int(), args[1].int())?),
         Op::Unary(op) => Value::Int(integer::unary(*op, args[0].int())?),
-        Op::Compare(comparison) => {
-            budget.tick(weight(args[0]).min(weight(args[1])))?;
-            Value::bool(comparison.holds(args[0].cmp(args[1])))
-        }
+        Op::Compare(comparison) => Value::bool(comparison.holds(args[0].compare(args[1], budget)?)),
         Op::Subset => Value::bool(set::is_subset(args[0], args[1], budget)?),
         Op::Sets(op) => set::combine(*op, args[0], args[1], budget)?,
         Op::Tuple => Value::tuple(owned().collect()),
         Op::Field(index) => args[0].field(*index),
         Op::List => Value::list(owned()),
-        Op::Set => Value::set(owned()),
+        Op::Set => Value::set_within(owned(), budget)?,
         Op::Print(ty) => {
-            let text = print::source(args[0], ty)?;
+            let text = print::source(args[0], ty, budget)?;
             budget.reserve(text.len())?;
             Value::str(text)
         }
-        Op::Natural(ty) => Value::bool(is_natural(args[0], ty)),
+        Op::Natural(ty) => Value::bool(args[0].is_natural(ty, budget)?),
         Op::Fail => {
             return Err(Diagnostic::runtime(crate::diagnostic::abridge(args[0].text(), 300)).help(args[1].text()));
         }
@@ -52,16 +49,6 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
     })
 }
 
-/// Roughly the cost of one pass over a value.
-fn weight(value: &Value) -> usize {
-    match value {
-        Value::List(items) | Value::Set(items) => items.len(),
-        Value::Str(text) => text.len() / 8,
-        Value::Graph(graph) => graph.size(),
-        _ => 1,
-    }
-}
-
 /// Asks leave to build a collection of `count` values.
 fn room_for(count: usize, budget: &Budget) -> Result<()> {
     budget.reserve_items(count as u128, VALUE_BYTES).map(drop)
@@ -72,22 +59,6 @@ fn repeat_count(count: &Value) -> Result<usize> {
         Diagnostic::runtime(format!("the repeat count {} is negative", count.int()))
             .help("write `max(0, n)` to repeat not at all")
     })
-}
-
-/// Whether `value` has no negative number where the `declared` type says `nat`.
-pub(crate) fn is_natural(value: &Value, declared: &Type) -> bool {
-    match (declared, value) {
-        (_, Value::Short(_) | Value::Bits(_) | Value::Cells(_)) => true,
-        (Type::Nat, _) => value.int() >= 0,
-        (_, Value::Range(range)) => {
-            range.len == 0 || range.start.min(range.at(range.len - 1)) >= 0 || !declared.holds(&Type::Nat)
-        }
-        (Type::Tuple(fields), _) => value.items().zip(fields.iter()).all(|(field, ty)| is_natural(&field, ty)),
-        (Type::List(item) | Type::Set(item), _) => {
-            !item.holds(&Type::Nat) || value.items().all(|one| is_natural(&one, item))
-        }
-        _ => true,
-    }
 }
 
 fn position(op: PositionOp, args: &[&Value], budget: &Budget) -> Result<Value> {

@@ -6,7 +6,7 @@ use super::room_for;
 use crate::builtin::SetOp;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
-use crate::value::{Board, Mask, Value};
+use crate::value::{Board, Mask, Value, order};
 
 #[inline(always)]
 fn on_bits(op: SetOp, a: u128, b: u128) -> u128 {
@@ -41,9 +41,18 @@ fn combine_large(op: SetOp, left: &Value, right: &Value, budget: &Budget) -> Res
         }
     }
     room_for(left.len() + if shrinks { 0 } else { right.len() }, budget)?;
-    let kept = left.items().filter(|item| on_bits(op, 1, right.contains(item).into()) == 1);
-    let added = right.items().take_while(|_| !shrinks).filter(|item| !left.contains(item));
-    Ok(Value::set(kept.chain(added)))
+    let mut items = Vec::new();
+    for item in left.items() {
+        if on_bits(op, 1, right.has(&item, budget)?.into()) == 1 {
+            items.push(item);
+        }
+    }
+    for item in right.items().take_while(|_| !shrinks) {
+        if !left.has(&item, budget)? {
+            items.push(item);
+        }
+    }
+    Value::set_within(items, budget)
 }
 
 pub(super) fn is_subset(lesser: &Value, greater: &Value, budget: &Budget) -> Result<bool> {
@@ -67,9 +76,7 @@ fn add_to_list(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
         // Repeats are shed before the list grows, so that its size follows that of the set.
         Value::List(items) if items.len() == items.capacity() && items.len() >= 1024 => {
             let items = Arc::make_mut(items);
-            budget.tick(items.len())?;
-            items.sort();
-            items.dedup();
+            order::sort_distinct(items, budget)?;
             room_for(items.len(), budget)?;
             items.reserve(items.len());
         }
@@ -80,8 +87,9 @@ fn add_to_list(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
 }
 
 #[inline(always)]
-pub(crate) fn finish(making: &mut Value) {
+pub(crate) fn finish(making: &mut Value, budget: &Budget) -> Result<()> {
     if let Value::List(items) = making {
-        *making = Value::set(std::mem::take(Arc::make_mut(items)));
+        *making = Value::set_within(std::mem::take(Arc::make_mut(items)), budget)?;
     }
+    Ok(())
 }

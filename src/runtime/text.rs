@@ -7,6 +7,9 @@ use crate::limits::Budget;
 use crate::value::{Type, Value, print};
 
 pub(super) fn apply(op: TextOp, args: &[&Value], budget: &Budget) -> Result<Value> {
+    if let Value::Str(text) = args[0] {
+        budget.tick(text.len() / 16)?;
+    }
     let searched = |function: &str| match args[1].text() {
         "" => Err(Diagnostic::runtime(format!("`{function}` cannot look for the empty string"))
             .help("`list(s)` gives the characters")),
@@ -19,6 +22,7 @@ pub(super) fn apply(op: TextOp, args: &[&Value], budget: &Budget) -> Result<Valu
         }),
         TextOp::Join => {
             let separator = args[1].text();
+            budget.tick(args[0].len())?;
             budget.reserve_items(args[0].items().map(|item| (item.text().len() + separator.len()) as u128).sum(), 2)?;
             let mut text = String::new();
             for (index, item) in args[0].items().enumerate() {

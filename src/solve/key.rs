@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::Interner;
 use crate::diagnostic::Result;
 use crate::limits::Budget;
-use crate::value::pack::{Unpacker, pack};
+use crate::value::pack::{Unpacker, pack, room_to_unpack};
 use crate::value::{GameId, Mask, Short, Signature, Type, Value, bitboard};
 
 const PAYLOAD_BITS: usize = 94;
@@ -215,9 +215,14 @@ impl Layout {
             return Ok(key);
         }
         scratch.clear();
-        ints.iter().for_each(|&int| pack(&Value::Int(int), &Type::Int, scratch));
-        values.iter().zip(&self.values).for_each(|(value, ty)| pack(value, ty, scratch));
-        budget.tick(scratch.len() / 4)?;
+        for &int in ints {
+            pack(&Value::Int(int), &Type::Int, scratch, budget)?;
+        }
+        for (value, ty) in values.iter().zip(&self.values) {
+            pack(value, ty, scratch, budget)?;
+        }
+        budget.tick(scratch.len() / 8)?;
+        room_to_unpack(scratch, budget)?;
         Key::of_bytes(scratch, intern)
     }
 

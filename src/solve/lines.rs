@@ -2,6 +2,11 @@
 //!
 //! The box from the origin is filled in order. Each line keeps the set of values in its run, which changes by one
 //! value at each end per step, and a mex is the first gap in the union of a few such sets.
+//!
+//! There is a line for every cell of a slice across the slowest axis, so in a thin box that axis is the long one. The
+//! sweep's own coordinates are the state's, with the first and the slowest swapped.
+
+use smallvec::SmallVec;
 
 use crate::diagnostic::Result;
 use crate::limits::Budget;
@@ -9,6 +14,13 @@ use crate::theory::Nimber;
 use crate::theory::rule::Run;
 
 const LARGEST_BOX: usize = u32::MAX as usize;
+/// A slice of up to this many cells is cheap whichever way the box lies.
+const SMALL_SLICE: usize = 4_096;
+/// How many times longer than the first axis another must be, to become the slowest in its place.
+const THIN: usize = 8;
+/// The box of earlier questions is given up if a new one would cost this many cells, and many times its own box.
+const WASTED_CELLS: usize = 1 << 20;
+const WASTED_FACTOR: usize = 64;
 
 #[derive(Clone, Default)]
 struct Line {
@@ -48,9 +60,58 @@ struct Sheaf {
     turn: usize,
 }
 
+/// The shape of the box that is being filled, in the state's coordinates.
+struct Plan {
+    /// The sides. That of the slowest axis is no bound, so that the sweep can simply go on.
+    sides: Vec<usize>,
+    slowest: usize,
+}
+
+impl Plan {
+    /// A box around `point` and all of the `earlier` sides. A side that must grow doubles, so that restarts are few.
+    fn around(point: &[usize], earlier: &[usize]) -> Plan {
+        let grown =
+            |(&at, &side): (&usize, &usize)| if at < side { side } else { (at + 1).max(side.saturating_mul(2)) };
+        let sides: Vec<usize> = point.iter().zip(earlier).map(grown).collect();
+        let longest = (0..sides.len()).max_by_key(|&axis| sides[axis]).unwrap_or(0);
+        let is_thin = volume(sides[1..].iter().copied()) > SMALL_SLICE && sides[longest] / THIN > sides[0];
+        Plan { slowest: if is_thin { longest } else { 0 }, sides }
+    }
+
+    fn covers(&self, point: &[usize]) -> bool {
+        (0..point.len()).all(|axis| axis == self.slowest || point[axis] < self.sides[axis])
+    }
+
+    /// The state's axis that is the sweep's axis `own`.
+    fn axis(&self, own: usize) -> usize {
+        match own {
+            0 => self.slowest,
+            _ if own == self.slowest => 0,
+            _ => own,
+        }
+    }
+
+    fn in_own_order(&self, coordinates: &[usize]) -> Vec<usize> {
+        (0..coordinates.len()).map(|own| coordinates[self.axis(own)]).collect()
+    }
+
+    /// How many cells come before `point`, or `usize::MAX` if they cannot be counted.
+    fn index(&self, point: &[usize]) -> usize {
+        let axes = (0..point.len()).map(|own| self.axis(own));
+        axes.fold(0, |index: usize, axis| index.saturating_mul(self.sides[axis]).saturating_add(point[axis]))
+    }
+}
+
+fn volume(sides: impl Iterator<Item = usize>) -> usize {
+    sides.fold(1, usize::saturating_mul)
+}
+
 pub(crate) struct LineSweep {
+    /// In the state's coordinates; the sheaves have them in the sweep's.
+    runs: Vec<Run>,
+    plan: Plan,
     sheaves: Vec<Sheaf>,
-    /// The sides of the box. Along the first coordinate it has no end, so that the sweep can simply go on.
+    /// The sides of the box in the sweep's coordinates. The first has no end.
     extent: Vec<usize>,
     values: Vec<u32>,
     /// The next cell to be filled.
@@ -59,36 +120,34 @@ pub(crate) struct LineSweep {
 
 impl LineSweep {
     pub fn new(runs: Vec<Run>) -> LineSweep {
-        let dimensions = runs[0].direction.len();
-        let sheaves = runs.into_iter().map(|run| Sheaf { run, stride: 0, lines: vec![], turn: 0 }).collect();
-        LineSweep { sheaves, extent: vec![0; dimensions], values: vec![], point: vec![0; dimensions] }
+        let plan = Plan { sides: vec![0; runs[0].direction.len()], slowest: 0 };
+        LineSweep { runs, plan, sheaves: vec![], extent: vec![], values: vec![], point: vec![] }
     }
 
     pub fn bytes_held(&self) -> usize {
         size_of_val(&self.values[..])
     }
 
-    fn offset(extent: &[usize], point: impl Iterator<Item = usize>) -> Option<usize> {
-        point.zip(extent).try_fold(0usize, |index, (at, &side)| index.checked_mul(side)?.checked_add(at))
-    }
-
     /// `None` if the box around the legal `state` is too large to fill.
     pub fn value(&mut self, state: &[i64], budget: &Budget) -> Result<Option<Nimber>> {
-        let point = || state.iter().map(|&at| at as usize);
-        if point().zip(&self.extent).any(|(at, &side)| at >= side) {
-            let mut extent: Vec<usize> = point()
-                .zip(&self.extent)
-                .map(|(at, &side)| if at < side { side } else { (at + 1).max(2 * side) })
-                .collect();
-            extent[0] = usize::MAX;
-            if LineSweep::offset(&extent, point()).is_none_or(|index| index > LARGEST_BOX) {
+        let point: SmallVec<[usize; 4]> = state.iter().map(|&at| at as usize).collect();
+        let is_covered = !self.sheaves.is_empty() && self.plan.covers(&point);
+        let own_cells = volume(point.iter().map(|&at| at + 1));
+        let affordable =
+            own_cells.saturating_mul(WASTED_FACTOR).saturating_add(WASTED_CELLS + self.values.len()).min(LARGEST_BOX);
+        if !is_covered || self.plan.index(&point) > affordable {
+            let mut plan = Plan::around(&point, &self.plan.sides);
+            if plan.index(&point) > affordable {
+                plan = Plan::around(&point, &vec![0; point.len()]);
+            }
+            if plan.index(&point) > LARGEST_BOX {
                 return Ok(None);
             }
-            self.restart(extent, budget)?;
+            self.restart(plan, budget)?;
         }
-        let Some(index) = LineSweep::offset(&self.extent, point()).filter(|&index| index <= LARGEST_BOX) else {
-            return Ok(None);
-        };
+        let slowest = self.plan.slowest;
+        self.plan.sides[slowest] = self.plan.sides[slowest].max(point[slowest] + 1);
+        let index = self.plan.index(&point);
         budget.reserve(4 * index.saturating_sub(self.values.len()))?;
         while self.values.len() <= index {
             budget.tick(16)?;
@@ -97,20 +156,22 @@ impl LineSweep {
         Ok(Some(self.values[index].into()))
     }
 
-    fn restart(&mut self, extent: Vec<usize>, budget: &Budget) -> Result<()> {
-        // A step that is longer than a side never stays in the box, and needs no line.
-        let stride = |run: &Run| LineSweep::offset(&extent, run.direction.iter().copied()).unwrap_or(usize::MAX);
-        let count = |run: &Run| if run.nearest == run.farthest { 1 } else { stride(run) };
-        budget.reserve(
-            self.sheaves
-                .iter()
-                .map(|sheaf| count(&sheaf.run).saturating_mul(size_of::<Line>()))
-                .fold(0, usize::saturating_add),
-        )?;
-        for sheaf in &mut self.sheaves {
-            (sheaf.stride, sheaf.lines, sheaf.turn) = (stride(&sheaf.run), vec![Line::default(); count(&sheaf.run)], 0);
+    fn restart(&mut self, plan: Plan, budget: &Budget) -> Result<()> {
+        let mut sheaves = Vec::new();
+        for run in &self.runs {
+            let stride = plan.index(&run.direction);
+            // A single step has no set of values to carry along its line.
+            let count = if run.nearest == run.farthest { 1 } else { stride };
+            budget.reserve(count.saturating_mul(size_of::<Line>()))?;
+            let run = Run { direction: plan.in_own_order(&run.direction), ..*run };
+            sheaves.push(Sheaf { run, stride, lines: vec![Line::default(); count], turn: 0 });
         }
-        (self.point, self.values, self.extent) = (vec![0; extent.len()], vec![], extent);
+        self.sheaves = sheaves;
+        self.extent = plan.in_own_order(&plan.sides);
+        self.extent[0] = usize::MAX;
+        self.point = vec![0; self.extent.len()];
+        self.values = Vec::new();
+        self.plan = plan;
         Ok(())
     }
 

@@ -163,6 +163,11 @@ impl Store {
         Some((self.component_ends.partition_point(|&end| end <= rank), rank))
     }
 
+    /// The solved positions that lie on a cycle and have a finite value.
+    pub fn on_cycles(&self) -> &[Node] {
+        &self.labelled
+    }
+
     /// Whether any position that is solved lies on a cycle.
     pub fn has_cycles(&self) -> bool {
         !self.component_ends.is_empty()

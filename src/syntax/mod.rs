@@ -8,12 +8,14 @@ mod mistake;
 pub(crate) mod scan;
 pub(crate) mod text;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use pest::Parser;
 
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::limits;
+use crate::{limits, machine};
 pub(crate) use declaration::parse_file;
 
 #[derive(pest_derive::Parser)]
@@ -22,11 +24,17 @@ struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
+/// A token that lies no deeper in a pair than this is cheaper to find again than to remember.
+const SHALLOW: usize = 32;
+
 /// Turns the pairs parsed from `source` at `offset` into a tree.
 struct Builder<'a> {
     source: &'a Arc<Source>,
     offset: usize,
     depth: usize,
+    /// Where the last token ends, by the end of a pair in which it lies deep. All the `let`s or `if`s of a chain end in
+    /// one token, and to go down to it from each would take quadratic time.
+    deep_ends: RefCell<HashMap<usize, usize>>,
 }
 
 /// The children of a pair, without the punctuation.
@@ -54,7 +62,7 @@ impl<'a> Children<'a> {
 
 impl<'a> Builder<'a> {
     fn new(source: &'a Arc<Source>, offset: usize) -> Builder<'a> {
-        Builder { source, offset, depth: 0 }
+        Builder { source, offset, depth: 0, deep_ends: RefCell::default() }
     }
 
     /// The first pair of the entry point `rule`.
@@ -70,11 +78,20 @@ impl<'a> Builder<'a> {
 
     /// A pair that ends in an optional part also covers the blanks and comments after it; the span does not.
     fn span(&self, pair: &Pair) -> Span {
-        let mut last = pair.clone();
-        while let Some(inner) = last.clone().into_inner().next_back() {
-            last = inner;
-        }
-        Span::new(self.source, self.offset + pair.as_span().start(), self.offset + last.as_span().end())
+        let (start, loose_end) = (pair.as_span().start(), pair.as_span().end());
+        let known = self.deep_ends.borrow().get(&loose_end).copied().filter(|&end| end > start);
+        let end = known.unwrap_or_else(|| {
+            let (mut last, mut depth) = (pair.clone(), 0);
+            while let Some(inner) = last.clone().into_inner().next_back() {
+                last = inner;
+                depth += 1;
+            }
+            if depth > SHALLOW {
+                self.deep_ends.borrow_mut().insert(loose_end, last.as_span().end());
+            }
+            last.as_span().end()
+        });
+        Span::new(self.source, self.offset + start, self.offset + end)
     }
 
     fn name(&self, pair: &Pair) -> ast::Name {
@@ -82,7 +99,7 @@ impl<'a> Builder<'a> {
     }
 
     fn nested<T>(&mut self, pair: Pair<'a>, build: impl FnOnce(&mut Self, Pair<'a>) -> Result<T>) -> Result<T> {
-        if self.depth >= limits::EXPRESSION_HEIGHT {
+        if self.depth >= limits::EXPRESSION_HEIGHT || machine::is_stack_short() {
             return Err(too_deep(&self.span(&pair)));
         }
         self.depth += 1;

@@ -24,6 +24,23 @@ pub(crate) struct HeapRule {
 }
 
 impl HeapRule {
+    /// The options of a `heap` of at least `from`, each as its heaps in ascending order. Splits whose lesser part is
+    /// above `largest_lesser` are left out.
+    pub fn options(&self, heap: i64, largest_lesser: i64) -> impl Iterator<Item = Vec<i64>> {
+        let takes = self.takes.iter().map(move |take| {
+            let mut heaps: Vec<i64> = take.beside.iter().map(|&size| size as i64).collect();
+            heaps.extend(take.taken.map(|taken| heap - taken as i64));
+            heaps.sort_unstable();
+            heaps
+        });
+        let splits = self.breaks.iter().flat_map(move |split| {
+            let total = heap - split.taken as i64;
+            let last = (total - split.gap as i64).div_euclid(2).min(largest_lesser);
+            (split.least as i64..=last).map(move |lesser| vec![lesser, total - lesser])
+        });
+        takes.chain(splits)
+    }
+
     /// The theorem that can prove a period, if the rule meets the conditions of one.
     pub fn theorem(&self) -> Option<&'static str> {
         match &self.breaks[..] {
@@ -51,4 +68,17 @@ pub(crate) struct Run {
     pub direction: Vec<usize>,
     pub nearest: usize,
     pub farthest: usize,
+}
+
+impl Run {
+    /// The states that this run reaches from `state`, nearest first.
+    pub fn options(&self, state: &[i64]) -> impl Iterator<Item = Vec<i64>> {
+        (self.nearest..=self.farthest).map_while(move |distance| {
+            let coordinate = |(&at, &step): (&i64, &usize)| {
+                let moved = i64::try_from(step.checked_mul(distance)?).ok()?;
+                (moved <= at).then_some(at - moved)
+            };
+            state.iter().zip(&self.direction).map(coordinate).collect()
+        })
+    }
 }

@@ -4,11 +4,12 @@ pub(crate) mod bitboard;
 mod board;
 mod graph;
 
-mod order;
+pub(crate) mod order;
 pub(crate) mod pack;
 mod position;
 pub(crate) mod print;
 mod types;
+mod walk;
 
 use std::sync::Arc;
 
@@ -169,18 +170,10 @@ impl Value {
         Value::list(items.into_iter().map(Value::Int))
     }
 
+    /// As [`Value::set_within`], for items that are literals, integers or cells.
     pub fn set(items: impl IntoIterator<Item = Value>) -> Value {
-        let mut items = items.into_iter();
-        let mut small = Value::EMPTY_SET;
-        while let Some(item) = items.next() {
-            if !small.try_add(&item) {
-                let mut all: Vec<Value> = small.items().chain([item]).chain(items).collect();
-                all.sort();
-                all.dedup();
-                return Board::around(&all).map_or_else(|| Value::Set(Arc::new(all)), Board::into_value);
-            }
-        }
-        small
+        let Ok(set) = Value::set_within(items, &order::Unmetered);
+        set
     }
 
     /// Adds `item` to a set that is a mask, if it stays one.
@@ -326,20 +319,11 @@ impl Value {
         self.get(index).unwrap_or_else(|| unreachable!("the checker counted the fields"))
     }
 
-    /// Membership; between strings, whether `item` is a substring.
+    /// As [`Value::has`], for a set of integers or cells.
     #[inline]
     pub fn contains(&self, item: &Value) -> bool {
-        match (self, item) {
-            (Value::Bits(mask), &Value::Int(bit @ 0..128)) => mask.get() >> bit & 1 == 1,
-            (Value::Cells(mask), &Value::Pair(row @ 0..16, column @ 0..8)) => mask.get() >> (8 * row + column) & 1 == 1,
-            (Value::Bits(_) | Value::Cells(_), _) => false,
-            (Value::Board(board), _) => board.contains(item.cell()),
-            (Value::Set(items), _) => items.binary_search(item).is_ok(),
-            (Value::Range(range), _) => range.index_of(item.int()).is_some(),
-            (Value::Str(text), _) => text.contains(item.text()),
-            (Value::List(items), _) => items.contains(item),
-            _ => self.items().any(|other| other == *item),
-        }
+        let Ok(is_there) = self.has(item, &order::Unmetered);
+        is_there
     }
 }
 

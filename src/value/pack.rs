@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Board, GameId, Graph, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::diagnostic::Result;
+use crate::limits::Budget;
 
 /// Long lists of integers say whether they are a progression, so that a huge range is never walked.
 const LONG_LIST: usize = 32;
@@ -29,14 +30,20 @@ fn progression(list: &Value) -> Option<(i64, i64)> {
         .then_some((start, step))
 }
 
-pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>) {
+/// Appends the bytes of `value` to `out`.
+pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
     match (ty, value) {
         (_, Value::Int(number)) => pack_int(*number, out),
         (_, Value::Str(text)) => {
+            budget.reserve(text.len())?;
             pack_size(text.len() as u128, out);
             out.extend_from_slice(text.as_bytes());
         }
-        (Type::Tuple(fields), _) => value.items().zip(fields.iter()).for_each(|(field, ty)| pack(&field, ty, out)),
+        (Type::Tuple(fields), _) => {
+            for (field, ty) in value.items().zip(fields.iter()) {
+                pack(&field, ty, out, budget)?;
+            }
+        }
         (_, Value::Bits(mask) | Value::Cells(mask)) if mask.get() >> 127 == 0 => pack_size(mask.get() << 1 | 1, out),
         (_, Value::Board(board)) => {
             // An empty set is a mask, so no other starts with 0.
@@ -46,7 +53,7 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>) {
         }
         (Type::Set(item), _) => {
             pack_size((value.len() as u128) << 1, out);
-            value.items().for_each(|member| pack(&member, item, out));
+            pack_items(value, item, out, budget)?;
         }
         (Type::List(item), _) => {
             pack_size(value.len() as u128, out);
@@ -54,31 +61,56 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>) {
                 let (start, step) = progression(value).unwrap_or((0, 0));
                 pack_int(step, out);
                 if step != 0 {
-                    return pack_int(start, out);
+                    pack_int(start, out);
+                    return budget.tick(if let Value::Range(_) = value { 0 } else { value.len() / 4 });
                 }
             }
-            value.items().for_each(|member| pack(&member, item, out));
+            pack_items(value, item, out, budget)?;
         }
         (_, Value::Graph(graph)) if graph.is_bits() => {
             out.push(0);
             graph.pack_bits(out);
         }
         (_, Value::Graph(graph)) => {
+            budget.tick(graph.size() / 4)?;
             // This never starts with 0, since the graph has a vertex.
-            pack(&graph.vertex_set(), &Type::set(Type::Int), out);
+            pack(&graph.vertex_set(), &Type::set(Type::Int), out, budget)?;
             pack_size(graph.edges().count() as u128, out);
             graph.edges().flat_map(|(u, v)| [u, v]).for_each(|end| pack_int(end, out));
         }
-        _ => {
-            pack_size(value.position().parts().len() as u128, out);
-            value.position().parts().iter().for_each(|part| pack_part(part, out));
-        }
+        _ => pack_position(value.position(), out, budget)?,
     }
+    Ok(())
 }
 
-pub(crate) fn pack_part(part: &Part, out: &mut Vec<u8>) {
+/// Shared items are packed once for each use, so the bytes may far outgrow the value. They are counted as they come.
+fn pack_items(collection: &Value, item: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    budget.tick(1 + collection.len() / 4)?;
+    collection.items().try_for_each(|member| pack(&member, item, out, budget))
+}
+
+pub(crate) fn pack_position(position: &Position, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    pack_size(position.parts().len() as u128, out);
+    position.parts().iter().try_for_each(|part| pack_part(part, out, budget))
+}
+
+pub(crate) fn pack_part(part: &Part, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    budget.tick(4)?;
     pack_size(part.game.id.into(), out);
-    part.args.iter().zip(&part.game.params).for_each(|(arg, param)| pack(arg, &param.ty, out));
+    part.args.iter().zip(&part.game.params).try_for_each(|(arg, param)| pack(arg, &param.ty, out, budget))
+}
+
+/// Asks leave to read `bytes` back later. Nothing is shared then, and each byte may become a whole value.
+pub(crate) fn room_to_unpack(bytes: &[u8], budget: &Budget) -> Result<()> {
+    if bytes.len() < 1 << 20 { Ok(()) } else { budget.reserve(bytes.len().saturating_mul(size_of::<Value>())) }
+}
+
+impl Position {
+    /// Bytes that are equal exactly for positions that are spelled alike.
+    pub fn packed(&self, budget: &Budget) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        pack_position(self, &mut bytes, budget).map(|()| bytes)
+    }
 }
 
 /// Reads back what [`pack`] wrote.

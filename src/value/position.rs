@@ -86,12 +86,11 @@ impl Part {
 }
 
 fn nesting(value: &Value, ty: &Type) -> u32 {
-    match ty {
-        Type::Position => 1 + value.position().parts().iter().map(|part| part.depth).max().unwrap_or(0),
-        Type::List(item) if item.holds(&Type::Position) => value.items().map(|v| nesting(&v, item)).max().unwrap_or(0),
-        Type::Tuple(fields) => value.items().zip(fields.iter()).map(|(v, ty)| nesting(&v, ty)).max().unwrap_or(0),
-        _ => 0,
-    }
+    let mut deepest = 0;
+    value.each_position(ty, |position| {
+        deepest = deepest.max(1 + position.parts().iter().map(|part| part.depth).max().unwrap_or(0));
+    });
+    deepest
 }
 
 impl Ord for Part {

@@ -4,41 +4,57 @@ use std::fmt::Write;
 
 use super::{Part, Position, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, abridge};
-use crate::limits;
+use crate::limits::{self, Budget};
 
 /// Ranges longer than this print as ranges.
 const LONGEST_LISTED_RANGE: i64 = 10_000;
 
-struct Printer {
+/// The budget is asked each time that the text has grown by this much.
+const BYTES_PER_REQUEST: usize = 1 << 16;
+
+struct Printer<'a> {
     out: String,
     /// Printing stops soon after this many bytes.
     room: usize,
     /// Whether a large board may print as a picture.
     pictures: bool,
+    /// There for a text that may be long, with the length up to which it has given leave.
+    budget: Option<(&'a Budget, usize)>,
+    /// The limit that has ended the printing, if one has.
+    stop: Option<Diagnostic>,
 }
 
 /// The exact text.
-pub(crate) fn source(value: &Value, ty: &Type) -> Result<String> {
-    let mut printer = Printer { out: String::new(), room: limits::OUTPUT_BYTES, pictures: false };
+pub(crate) fn source(value: &Value, ty: &Type, budget: &Budget) -> Result<String> {
+    let mut printer = Printer {
+        out: String::new(),
+        room: limits::OUTPUT_BYTES,
+        pictures: false,
+        budget: Some((budget, 0)),
+        stop: None,
+    };
     printer.value(value, ty);
+    if let Some(stop) = printer.stop {
+        return Err(stop);
+    }
     if printer.out.len() > printer.room {
         let limit = limits::size_text(printer.room as u64);
         return Err(Diagnostic::limit(format!("limit reached: this value is more than {limit} of text"))
             .help("ask for its `len`, or for a slice of it"));
     }
-    Ok(printer.out)
+    budget.tick(1 + printer.out.len() % BYTES_PER_REQUEST / 4).map(|()| printer.out)
 }
 
 /// A text for reading, cut to at most `width` characters.
 pub(crate) fn brief(value: &Value, ty: &Type, width: usize) -> String {
-    let mut printer = Printer { out: String::new(), room: 4 * width, pictures: true };
+    let mut printer = Printer { out: String::new(), room: 4 * width, pictures: true, budget: None, stop: None };
     printer.value(value, ty);
     abridge(&printer.out, width)
 }
 
 impl Position {
-    pub fn source(&self) -> Result<String> {
-        source(&Value::Position(self.clone()), &Type::Position)
+    pub fn source(&self, budget: &Budget) -> Result<String> {
+        source(&Value::Position(self.clone()), &Type::Position, budget)
     }
 
     /// A text for messages.
@@ -68,7 +84,19 @@ fn picture(board: &Value) -> Option<String> {
         .then(|| (0..=bottom).map(row).collect::<Vec<String>>().join("|"))
 }
 
-impl Printer {
+impl Printer<'_> {
+    /// Whether printing must end here.
+    fn is_full(&mut self) -> bool {
+        if let Some((budget, granted)) = &mut self.budget
+            && self.out.len() > *granted + BYTES_PER_REQUEST
+            && self.stop.is_none()
+        {
+            self.stop = budget.tick((self.out.len() - *granted) / 4).err();
+            *granted = self.out.len();
+        }
+        self.stop.is_some() || self.out.len() > self.room
+    }
+
     fn put(&mut self, text: impl std::fmt::Display) {
         // Writing to a string cannot fail.
         let _ = write!(self.out, "{text}");
@@ -78,7 +106,7 @@ impl Printer {
         let [open, between, close] = ends;
         self.put(open);
         for (index, item) in items.enumerate() {
-            if self.out.len() > self.room {
+            if self.is_full() {
                 return;
             }
             self.put(if index == 0 { "" } else { between });

@@ -190,7 +190,12 @@ impl Frame {
                 Instr::BoxPair { v, a, b } => values.set(v, Value::Pair(ints[a], ints[b])),
                 Instr::UnboxInt { d, x } => ints[d] = values[x].int(),
                 Instr::UnboxPair { d, x } => (ints[d], ints[d + 1]) = values[x].cell(),
-                Instr::Len { d, x } => ints[d] = values[x].len() as i64,
+                Instr::Len { d, x } => {
+                    ints[d] = match &values[x] {
+                        text @ Value::Str(_) => scalar(apply!(Op::Lists(ListOp::Len), text)),
+                        other => other.len() as i64,
+                    };
+                }
                 Instr::IndexInt { d, x, a } => {
                     ints[d] = match &values[x] {
                         Value::Short(short) if (ints[a] as usize) < short.items().len() => {
@@ -226,7 +231,7 @@ impl Frame {
                     let item = values[x].clone();
                     attempt!(set::add(&mut values[v], item, host.budget()));
                 }
-                Instr::FinishSet { v } => set::finish(&mut values[v]),
+                Instr::FinishSet { v } => attempt!(set::finish(&mut values[v], host.budget())),
 
                 Instr::MoveInt { a } => {
                     let store = host.store_and_budget().0;
@@ -277,10 +282,7 @@ impl Frame {
 #[inline(always)]
 fn has<H: Host>(collection: &Value, item: Value, host: &H) -> Result<i64> {
     let item = std::mem::ManuallyDrop::new(item);
-    if let Value::List(items) = collection {
-        host.budget().tick(items.len())?;
-    }
-    Ok(collection.contains(&item).into())
+    collection.has(&item, host.budget()).map(i64::from)
 }
 
 #[inline(always)]

@@ -8,10 +8,11 @@ use super::keys::Outlet;
 use crate::builtin::Op;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Emit;
+use crate::limits;
 use crate::runtime;
 use crate::solve::{Batch, FamilyId, Node};
 use crate::theory::Nimber;
-use crate::value::{Part, Value};
+use crate::value::{Part, Type, Value};
 
 impl Site {
     #[inline]
@@ -30,14 +31,22 @@ impl Site {
                 return Ok(());
             }
             Action::Natural(declared) => {
-                ints[self.result as usize] = runtime::is_natural(&values[self.values[0] as usize], declared).into();
+                ints[self.result as usize] =
+                    values[self.values[0] as usize].is_natural(declared, host.budget())?.into();
                 return Ok(());
             }
             Action::Emit(emit) => return tell(*emit, &scalars(), &self.gather(values), family, host),
             Action::Key(emit) => return Outlet::new(batch, family, host).tell(*emit, &scalars(), &self.gather(values)),
             Action::Op(Op::Ask(ask)) => host.ask(*ask, values[self.values[0] as usize].position())?,
             Action::Op(op) => runtime::apply(op, &self.gather(values), host.budget())?,
-            Action::Part(game) => Value::Position(Part::new(game, self.gather(values).into_iter().cloned())?.into()),
+            Action::Part(game) => {
+                let args = self.gather(values);
+                // A new part looks through its arguments for the positions inside them.
+                if game.params.iter().any(|param| param.ty.holds(&Type::Position)) {
+                    host.budget().tick(args.iter().map(|arg| arg.len().min(limits::VALUE_ITEMS)).sum())?;
+                }
+                Value::Position(Part::new(game, args.into_iter().cloned())?.into())
+            }
             Action::Call(_) => unreachable!("a call has an instruction of its own"),
         };
         values[self.result as usize] = result;

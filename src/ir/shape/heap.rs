@@ -6,18 +6,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexMap;
+
 use super::linear::{COUNTER, Linear};
-use super::{MOST_ITEMS, Obstacle, Walk, walk, with_open_ranges};
+use super::{MOST_ITEMS, Meter, Obstacle, Reading, Stretches, Walk, metered, walk, with_open_ranges};
 use crate::builtin::{Arith, Comparison, Op, Unary};
-use crate::diagnostic::Span;
+use crate::diagnostic::{self, Span};
 use crate::ir::{Emit, Expr, Head, Routine, Var};
+use crate::limits::Budget;
 use crate::theory::rule::{Break, HeapRule, Take};
 use crate::value::Value;
 
 /// The index of `m` among the terms.
-const HALF: usize = 0;
+pub(super) const HALF: usize = 0;
 const LARGEST_THRESHOLD: i128 = 1 << 20;
-const MOST_STEPS: usize = 2_000_000;
 
 enum Halt {
     /// The loop must be cut so that its second piece starts here.
@@ -31,33 +33,36 @@ type Extent = (usize, usize);
 /// By the amount that is taken.
 type Splits = BTreeMap<usize, Extent>;
 
-type Reading<T> = Result<T, Halt>;
+type Step<T> = Result<T, Halt>;
 
-fn obstacle<T>(span: &Span, problem: &str) -> Reading<T> {
+fn obstacle<T>(span: &Span, problem: &str) -> Step<T> {
     Err(Halt::Obstacle(Obstacle::at(span, problem)))
 }
 
 /// One option, or one for each value of the counter.
+#[derive(PartialEq, Eq, Hash)]
 struct Found {
     parts: Vec<Linear>,
     counter: Option<(Linear, Linear)>,
-    span: Span,
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     heap: Linear,
     known: HashMap<u64, Linear>,
+    /// The `let` clauses. Each is read when it is first needed, and is then among the `known`.
     deferred: HashMap<u64, Expr>,
     /// The ends of the loop of growing length that is being read.
     counter: Option<(Linear, Linear)>,
     /// The least `m` for which all that has been settled holds.
     threshold: &'a mut i128,
     parts: Vec<Linear>,
-    found: Vec<Found>,
-    steps: usize,
+    /// Each distinct option, with the first move that gives it.
+    found: IndexMap<Found, Span>,
+    stretches: &'a mut Stretches,
+    meter: &'a mut Meter<'b>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Whether a form without the counter is at least 0 for all large `m`; otherwise it is negative for all large `m`.
     fn settles(&mut self, form: Linear) -> bool {
         let holds = if form.terms[HALF] == 0 { form.constant >= 0 } else { form.terms[HALF] > 0 };
@@ -69,7 +74,7 @@ impl Reader<'_> {
     }
 
     /// Whether `form` is at least 0.
-    fn is_natural(&mut self, form: Linear, span: &Span) -> Reading<bool> {
+    fn is_natural(&mut self, form: Linear, span: &Span) -> Step<bool> {
         let (slope, rest) = (form.terms[COUNTER], form.with(COUNTER, Linear::default()));
         let Some((low, high)) = self.counter.filter(|_| slope != 0) else { return Ok(self.settles(form)) };
         let (first, last) = (self.settles(form.with(COUNTER, low)), self.settles(form.with(COUNTER, high)));
@@ -82,16 +87,12 @@ impl Reader<'_> {
         }
     }
 
-    fn number(&mut self, expr: &Expr) -> Reading<Linear> {
-        self.steps += 1;
+    fn number(&mut self, expr: &Expr) -> Step<Linear> {
         let span = &expr.span;
+        self.meter.step(span).map_err(Halt::Obstacle)?;
         let form = match (&expr.head, &expr.args[..]) {
-            _ if self.steps > MOST_STEPS => return obstacle(span, "has too many cases"),
             (Head::Literal(Value::Int(value)), _) => Some(Linear::constant((*value).into())),
-            (Head::Local(id), _) => match self.deferred.get(id).cloned() {
-                Some(value) => Some(self.number(&value)?),
-                None => self.known.get(id).copied(),
-            },
+            (&Head::Local(id), _) => self.variable(id)?,
             (Head::Let(var) | Head::Defer(var), [_, body]) => {
                 Some(self.bind(expr, var).and_then(|()| self.number(body))?)
             }
@@ -129,12 +130,23 @@ impl Reader<'_> {
         form.map_or_else(|| obstacle(span, "is not linear in the heap"), Ok)
     }
 
-    fn truth(&mut self, expr: &Expr) -> Reading<bool> {
+    fn variable(&mut self, id: u64) -> Step<Option<Linear>> {
+        if !self.known.contains_key(&id)
+            && let Some(value) = self.deferred.get(&id).cloned()
+        {
+            let form = self.number(&value)?;
+            self.known.insert(id, form);
+        }
+        Ok(self.known.get(&id).copied())
+    }
+
+    fn truth(&mut self, expr: &Expr) -> Step<bool> {
         Ok(self.number(expr)? != Linear::default())
     }
 
-    fn bind(&mut self, binding: &Expr, var: &Var) -> Reading<()> {
+    fn bind(&mut self, binding: &Expr, var: &Var) -> Step<()> {
         if let Head::Defer(_) = binding.head {
+            self.known.remove(&var.id);
             self.deferred.insert(var.id, binding.args[0].clone());
             return Ok(());
         }
@@ -143,7 +155,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn flow(&mut self, flow: &Expr) -> Reading<()> {
+    fn flow(&mut self, flow: &Expr) -> Step<()> {
+        self.meter.step(&flow.span).map_err(Halt::Obstacle)?;
         match (&flow.head, &flow.args[..]) {
             (Head::Each, flows) => flows.iter().try_for_each(|flow| self.flow(flow)),
             (Head::Let(var) | Head::Defer(var), [_, body]) => self.bind(flow, var).and_then(|()| self.flow(body)),
@@ -170,11 +183,8 @@ impl Reader<'_> {
                     }
                 }
                 if emit != Emit::Part {
-                    self.found.push(Found {
-                        parts: std::mem::take(&mut self.parts),
-                        counter: self.counter,
-                        span: flow.span.clone(),
-                    });
+                    let found = Found { parts: std::mem::take(&mut self.parts), counter: self.counter };
+                    self.found.entry(found).or_insert_with(|| flow.span.clone());
                 }
                 Ok(())
             }
@@ -182,12 +192,13 @@ impl Reader<'_> {
         }
     }
 
-    fn round(&mut self, var: &Var, item: Linear, body: &Expr) -> Reading<()> {
+    fn round(&mut self, var: &Var, item: Linear, body: &Expr) -> Step<()> {
         self.known.insert(var.id, item);
         self.flow(body)
     }
 
-    fn interval(&mut self, var: &Var, (low, high): (Linear, Linear), body: &Expr, span: &Span) -> Reading<()> {
+    fn interval(&mut self, var: &Var, (low, high): (Linear, Linear), body: &Expr, span: &Span) -> Step<()> {
+        self.stretches.add(self.heap.constant as usize, low, high);
         if let Some(last) = (high - low).as_constant() {
             if last >= MOST_ITEMS as i128 {
                 return obstacle(span, "has too many items");
@@ -245,14 +256,14 @@ impl Reader<'_> {
 
     fn summary(&mut self) -> Result<(BTreeSet<Take>, Splits), Obstacle> {
         let (mut takes, mut pieces) = (BTreeSet::new(), BTreeMap::<usize, Vec<(Linear, Linear, Span)>>::new());
-        for found in std::mem::take(&mut self.found) {
+        for (found, span) in std::mem::take(&mut self.found) {
             if let Some(take) = self.take(&found) {
                 takes.insert(take);
                 continue;
             }
-            let odd = || Obstacle::at(&found.span, "neither takes a bounded number of stones nor splits what is left");
+            let odd = || Obstacle::at(&span, "neither takes a bounded number of stones nor splits what is left");
             let (taken, least, greatest) = self.split(&found).ok_or_else(odd)?;
-            pieces.entry(taken).or_default().push((least, greatest, found.span));
+            pieces.entry(taken).or_default().push((least, greatest, span));
         }
         let mut breaks = BTreeMap::new();
         for (taken, mut pieces) in pieces {
@@ -260,7 +271,10 @@ impl Reader<'_> {
             let (least, mut greatest, span) = pieces[0].clone();
             let partial = || Obstacle::at(&span, "allows only some of the splits");
             for &(low, high, _) in &pieces[1..] {
-                self.settles(greatest.plus(1) - low).then_some(()).ok_or_else(partial)?;
+                // The order of the pieces is that of large heaps, so the threshold must rise to where it holds.
+                if !self.settles(low - least) || !self.settles(greatest.plus(1) - low) {
+                    return Err(partial());
+                }
                 greatest = if self.settles(high - greatest) { high } else { greatest };
             }
             let gap = Reader::small(self.heap.plus(-(taken as i128)) - greatest - greatest);
@@ -270,21 +284,33 @@ impl Reader<'_> {
     }
 }
 
+/// A take-and-break rule, as read from its text.
+pub(crate) struct HeapReading {
+    pub rule: HeapRule,
+    pub stretches: Stretches,
+}
+
 /// The rule that `routine`, over one `nat`, follows for all large heaps.
-pub(crate) fn heap_rule(routine: &Routine) -> Result<HeapRule, Obstacle> {
-    let (body, mut threshold) = (with_open_ranges(&routine.body), 1);
+pub(crate) fn heap_rule(routine: &Routine, budget: &Budget) -> diagnostic::Result<Reading<HeapReading>> {
+    metered(budget, |meter| read_both_parities(routine, meter))
+}
+
+fn read_both_parities(routine: &Routine, meter: &mut Meter) -> Result<HeapReading, Obstacle> {
+    let body = with_open_ranges(&routine.body);
+    let mut threshold = 1;
+    let mut stretches = Stretches::default();
     let mut read = |parity: i128| {
         let heap = Linear::variable(HALF).times(2).plus(parity);
-        let (known, threshold) = (HashMap::from([(routine.params[0].id, heap)]), &mut threshold);
         let mut reader = Reader {
             heap,
-            known,
+            known: HashMap::from([(routine.params[0].id, heap)]),
             deferred: HashMap::new(),
             counter: None,
-            threshold,
+            threshold: &mut threshold,
             parts: vec![],
-            found: vec![],
-            steps: 0,
+            found: IndexMap::new(),
+            stretches: &mut stretches,
+            meter,
         };
         match reader.flow(&body) {
             Ok(()) => reader.summary(),
@@ -305,5 +331,6 @@ pub(crate) fn heap_rule(routine: &Routine) -> Result<HeapRule, Obstacle> {
     if threshold > LARGEST_THRESHOLD {
         return Err(Obstacle(format!("the rule changes at a heap as large as {}", 2 * threshold)));
     }
-    Ok(HeapRule { from: 2 * threshold as usize, takes: takes.into_iter().collect(), breaks })
+    let rule = HeapRule { from: 2 * threshold as usize, takes: takes.into_iter().collect(), breaks };
+    Ok(HeapReading { rule, stretches })
 }

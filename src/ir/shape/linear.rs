@@ -8,7 +8,7 @@ pub(super) const COORDINATES: usize = 4;
 /// The index of the counter among the terms.
 pub(super) const COUNTER: usize = COORDINATES;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Linear {
     pub terms: [i128; COORDINATES + 1],
     pub constant: i128,

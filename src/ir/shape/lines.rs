@@ -6,9 +6,11 @@
 use std::collections::HashMap;
 
 use super::linear::{COORDINATES, COUNTER, Linear};
-use super::{Obstacle, Walk, walk, with_open_ranges};
+use super::{Meter, Obstacle, Reading, Walk, metered, walk, with_open_ranges};
 use crate::builtin::{Arith, Comparison, Op, Unary};
+use crate::diagnostic;
 use crate::ir::{Emit, Expr, Head, Routine};
+use crate::limits::Budget;
 use crate::theory::rule::Run;
 use crate::value::Value;
 
@@ -16,10 +18,16 @@ use crate::value::Value;
 const SHORT_RUN: usize = 16;
 const MOST_RUNS: usize = 64;
 
-struct Reader {
+/// The value of a variable as the least of some forms, and as the greatest. Which one is needed depends on its use.
+struct Extremes {
+    least_of: Result<Vec<Linear>, Obstacle>,
+    greatest_of: Result<Vec<Linear>, Obstacle>,
+}
+
+struct Reader<'a, 'b> {
+    meter: &'a mut Meter<'b>,
     dimensions: usize,
-    /// What each variable was given. It is read where it is used, since a bound may be a `min`.
-    values: HashMap<u64, Expr>,
+    values: HashMap<u64, Extremes>,
     known: HashMap<u64, Linear>,
     constraints: Vec<Linear>,
     in_loop: bool,
@@ -30,14 +38,18 @@ struct Reader {
     obstacle: Option<Obstacle>,
 }
 
-impl Reader {
+impl Reader<'_, '_> {
     /// Forms whose least (or with `Arith::Max`, greatest) is `expr`.
-    fn bounds(&self, expr: &Expr, extreme: Arith) -> Result<Vec<Linear>, Obstacle> {
+    fn bounds(&mut self, expr: &Expr, extreme: Arith) -> Result<Vec<Linear>, Obstacle> {
+        self.meter.step(&expr.span)?;
         let opposite = if extreme == Arith::Min { Arith::Max } else { Arith::Min };
         let forms = match (&expr.head, &expr.args[..]) {
             (Head::Literal(Value::Int(value)), _) => Some(vec![Linear::constant((*value).into())]),
-            (Head::Local(id), _) if self.values.contains_key(id) => Some(self.bounds(&self.values[id], extreme)?),
-            (Head::Local(id), _) => self.known.get(id).map(|form| vec![*form]),
+            (Head::Local(id), _) => match self.values.get(id) {
+                Some(value) if extreme == Arith::Min => Some(value.least_of.clone()?),
+                Some(value) => Some(value.greatest_of.clone()?),
+                None => self.known.get(id).map(|form| vec![*form]),
+            },
             (Head::Op(Op::Unary(Unary::Negate)), [operand]) => {
                 Some(self.bounds(operand, opposite)?.into_iter().map(|form| -form).collect())
             }
@@ -83,13 +95,18 @@ impl Reader {
     }
 
     fn flow(&mut self, flow: &Expr) -> Result<(), Obstacle> {
+        self.meter.step(&flow.span)?;
         let (outer, in_loop) = (self.constraints.len(), self.in_loop);
         match (&flow.head, &flow.args[..]) {
             (Head::Each, flows) => flows.iter().try_for_each(|flow| self.flow(flow))?,
             (Head::Let(var) | Head::Defer(var), [value, body]) => {
+                let value =
+                    Extremes { least_of: self.bounds(value, Arith::Min), greatest_of: self.bounds(value, Arith::Max) };
                 // What is computed and never used could still fail, so it has to be understood too.
-                self.bounds(value, Arith::Min).or_else(|_| self.bounds(value, Arith::Max))?;
-                self.values.insert(var.id, value.clone());
+                if let (Err(_), Err(obstacle)) = (&value.least_of, &value.greatest_of) {
+                    return Err(obstacle.clone());
+                }
+                self.values.insert(var.id, value);
                 self.flow(body)?;
             }
             (Head::If, [test, then, otherwise])
@@ -199,17 +216,22 @@ pub(crate) enum Geometry {
 }
 
 /// What makes up the options of `routine`, whose parameters are `nat`s.
-pub(crate) fn geometry(routine: &Routine) -> Result<Geometry, Obstacle> {
+pub(crate) fn geometry(routine: &Routine, budget: &Budget) -> diagnostic::Result<Reading<Geometry>> {
+    metered(budget, |meter| read_geometry(routine, meter))
+}
+
+fn read_geometry(routine: &Routine, meter: &mut Meter) -> Result<Geometry, Obstacle> {
     let known = routine.params.iter().enumerate().map(|(index, param)| (param.id, Linear::variable(index))).collect();
-    let (values, constraints, runs, steps) = Default::default();
+
     let mut reader = Reader {
+        meter,
         dimensions: routine.params.len(),
-        values,
+        values: HashMap::new(),
         known,
-        constraints,
+        constraints: vec![],
         in_loop: false,
-        runs,
-        steps,
+        runs: vec![],
+        steps: vec![],
         obstacle: None,
     };
     reader.flow(&with_open_ranges(&routine.body))?;

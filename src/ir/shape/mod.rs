@@ -1,18 +1,23 @@
 //! Reads the shape of a rule from its specialised valuing form, so that the spelling does not matter.
 //!
-//! Whatever is not understood is an obstacle, never a guess.
+//! Whatever is not understood is an obstacle, never a guess. Even so a reading is only a claim: the engine compares it
+//! with the rule's own moves before any method relies on it.
 
 mod heap;
 mod linear;
 mod lines;
 mod shrinking;
+mod stretches;
 
 use super::{Expr, Head};
 use crate::builtin::{Fold, ListOp, Op};
-use crate::diagnostic::Span;
-pub(crate) use heap::heap_rule;
+use crate::diagnostic::{self, Diagnostic, Span};
+use crate::limits::Budget;
+use crate::machine;
+pub(crate) use heap::{HeapReading, heap_rule};
 pub(crate) use lines::{Geometry, geometry};
-pub(crate) use shrinking::always_ends;
+pub(crate) use shrinking::shrinking_parameter;
+pub(crate) use stretches::Stretches;
 
 /// What keeps a rule from a method.
 #[derive(Clone, Debug)]
@@ -28,6 +33,45 @@ impl Obstacle {
     }
 }
 
+/// A rule that takes more steps than this to read is left to the general search.
+const MOST_STEPS: usize = 2_000_000;
+/// A step of a reader costs about this many steps of a running rule.
+const TICKS_PER_STEP: usize = 8;
+
+/// Counts the steps of a reader, against the command's budget and against [`MOST_STEPS`].
+struct Meter<'a> {
+    budget: &'a Budget,
+    steps: usize,
+    /// The limit that has ended the reading, if one has.
+    stop: Option<Diagnostic>,
+}
+
+impl Meter<'_> {
+    fn step(&mut self, span: &Span) -> Result<(), Obstacle> {
+        self.steps += 1;
+        if self.stop.is_none() {
+            self.stop = self.budget.tick(TICKS_PER_STEP).err();
+        }
+        if self.stop.is_some() || self.steps > MOST_STEPS || machine::is_stack_short() {
+            return Err(Obstacle::at(span, "has too many cases"));
+        }
+        Ok(())
+    }
+}
+
+/// What a reader makes of a rule.
+pub(crate) enum Reading<T> {
+    Shape(T),
+    Refused(Obstacle),
+}
+
+/// Runs a reader under the `budget`. A limit is an error and not an obstacle, since it says nothing about the rule.
+fn metered<T>(budget: &Budget, read: impl FnOnce(&mut Meter) -> Result<T, Obstacle>) -> diagnostic::Result<Reading<T>> {
+    let mut meter = Meter { budget, steps: 0, stop: None };
+    let reading = read(&mut meter).map_or_else(Reading::Refused, Reading::Shape);
+    meter.stop.map_or(Ok(reading), Err)
+}
+
 /// What a `for` walks, with whatever only changes the order taken off.
 enum Walk<'a> {
     /// The two ends, lesser first, each with what to add to it.
@@ -37,7 +81,8 @@ enum Walk<'a> {
     Fused(Expr),
 }
 
-const MOST_ITEMS: usize = 1 << 14;
+/// The longest loop that is read round by round. A longer one must grow with the state, and is read as a whole.
+pub(crate) const MOST_ITEMS: usize = 1 << 14;
 
 /// Reads the collection of the loop `flow`. The order of options changes no value, and nor do repeats.
 fn walk<'a>(flow: &'a Expr, var: &super::Var) -> Result<Walk<'a>, Obstacle> {

@@ -1,5 +1,6 @@
 //! Recognises games that must end, because every move takes something out of one set or graph.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use crate::builtin::{GraphOp, Op, SetOp};
@@ -7,7 +8,11 @@ use crate::ir::{Expr, Game, Head, Var};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
+/// A `let` may be used twice by the next, and so on, so the reading is given up after this many steps.
+const MOST_STEPS: usize = 100_000;
+
 struct Reader<'a> {
+    steps: &'a Cell<usize>,
     game: &'a Game,
     /// Which parameter shrinks.
     place: usize,
@@ -17,9 +22,13 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// The value that `expr` names. Once the steps are used up a name stays a name, which proves nothing.
     fn meaning(&self, expr: &'a Expr) -> &'a Expr {
+        self.steps.set(self.steps.get() + 1);
         match expr.head {
-            Head::Local(id) => self.values.get(&id).map_or(expr, |value| self.meaning(value)),
+            Head::Local(id) if self.steps.get() < MOST_STEPS => {
+                self.values.get(&id).map_or(expr, |value| self.meaning(value))
+            }
             _ => expr,
         }
     }
@@ -85,18 +94,17 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whether all play of `game` ends. A `same as` keeps the tree of play, so it keeps that too; a `worth` need not.
-pub(crate) fn always_ends(game: &Game) -> bool {
-    let shrinks = |place: usize| {
-        let mut reader = Reader {
-            game,
-            place,
-            members: vec![],
-            values: game.lets.iter().map(|(var, value)| (var.id, value)).collect(),
-        };
+/// The parameter that every move of `game` shrinks, if that shows that all play ends. A `same as` keeps the tree of
+/// play, so it keeps that too; a `worth` need not.
+pub(crate) fn shrinking_parameter(game: &Game) -> Option<usize> {
+    let can_draw = game.endings.iter().any(|ending| ending.outcome == Outcome::Draw);
+    if can_draw || game.hints_of(HintKind::Worth).next().is_some() {
+        return None;
+    }
+    let steps = Cell::new(0);
+    (0..game.params.len()).find(|&place| {
+        let values = game.lets.iter().map(|(var, value)| (var.id, value)).collect();
+        let mut reader = Reader { steps: &steps, game, place, members: vec![], values };
         game.moves.iter().all(|flow| reader.shrinks(flow))
-    };
-    game.endings.iter().all(|ending| ending.outcome != Outcome::Draw)
-        && game.hints_of(HintKind::Worth).next().is_none()
-        && (0..game.params.len()).any(shrinks)
+    })
 }

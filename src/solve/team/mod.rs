@@ -20,7 +20,8 @@ use worker::Worker;
 
 use super::{Expander, Key};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::{self, Budget};
+use crate::limits::Budget;
+use crate::machine;
 use crate::theory::Nimber;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,7 +143,7 @@ impl Team {
                         .ok()
                         .inspect(|_| is_over.store(true, Relaxed))
                 };
-                std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work).ok()
+                std::thread::Builder::new().stack_size(machine::helper_stack_bytes()).spawn_scoped(scope, work).ok()
             };
             let helpers: Vec<_> = (1..).zip(others).filter_map(help).collect();
             let found = Worker::new(own, shared, 0, most).search(root);
