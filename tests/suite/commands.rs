@@ -125,3 +125,14 @@ fn long_answers_come_soon_and_say_that_they_are_cut() {
     assert!(line.contains("The line is cut after 2000 moves") && line.contains("the choice is sound"));
     assert!(grundy(&["moves star(1e18)", "--format", "csv"]).err.contains("the list is cut"));
 }
+
+#[test]
+fn a_move_in_a_misere_sum_says_which_part_it_is_in() {
+    let mut session = session("", &[]);
+    let parts = |session: &mut _, position: &str, key: &str| -> Vec<_> {
+        let strategy = json(session, &format!("strategy {position}"));
+        strategy["moves"].as_array().unwrap().iter().map(|found| found[key].clone()).collect()
+    };
+    assert_eq!(parts(&mut session, "misere(nim(3, 5, 7))", "part"), [0, 1, 2]);
+    assert!(grundy(&["strategy misere(nim(3, 5, 7))"]).ok().contains("part 2, star(5):  take 1"));
+}

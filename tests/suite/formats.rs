@@ -119,3 +119,40 @@ fn completions_know_the_commands_and_the_flags() {
         assert!(script.contains("strategy") && script.contains("max-memory"), "{shell}");
     }
 }
+
+#[test]
+fn a_graph_of_many_paths_is_laid_out() {
+    let svg = grundy(&["--timeout", "60", "graph bachet(99, 4)", "--format", "svg"]).ok();
+    assert_eq!(svg.matches("bachet(").count(), 100);
+}
+
+#[test]
+fn a_long_label_is_cut_to_what_graphviz_accepts() {
+    let folder = Folder::new();
+    folder.write("g.game", "game g(n, s: str) { move \"{s}\" -> g(n - 1, s) }");
+    let dot = folder.run(&["g.game", "graph g(1, \"é&\" * 20_000)"]).ok();
+    assert!(dot.contains("é&amp;é") && dot.lines().all(|line| line.len() < 16_384));
+}
+
+#[test]
+fn a_heat_map_of_blocks_shows_every_losing_position() {
+    let folder = Folder::new();
+    // The only lost cell is one that no sample of its block would hit.
+    folder
+        .write("g.game", "fn g(a, b) = star(if a == LOST[0] and b == LOST[1] then 0 else 1)\nconst LOST = (301, 302)");
+    for subject in ["g(a, b)", "grundy(g(a, b))", "loses(g(a, b))", "wins(g(a, b))", "outcome(g(a, b)) != Lose"] {
+        for format in ["text", "svg"] {
+            let plot = |question: &str| {
+                let picture = folder.run(&["g.game", &format!("plot {question}"), "--format", format]).ok();
+                picture.lines().filter(|line| !line.contains("g(a")).collect::<Vec<_>>().join("\n")
+            };
+            let steps = "for a in 0..399, b in 0..399";
+            let elsewhere = subject.replace("g(a, b)", "g(a + 200, b + 200)");
+            assert_ne!(
+                plot(&format!("{subject} {steps}")),
+                plot(&format!("{elsewhere} {steps}")),
+                "{subject} as {format}"
+            );
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Inputs that are too large, too deep or endless end in a clear error, and later answers are still right.
 
 use grundy::{ErrorKind, Session};
+use wait4::Wait4;
 
 use crate::support::{Folder, holds, session, value};
 
@@ -127,4 +128,59 @@ fn loading_keeps_within_the_limits() {
 fn a_dense_graph_of_bits_counts_against_the_memory() {
     let script = "const K = complete_graph(128)\nlet all = [edges(K - {i}) for i in 1..3000]";
     Folder::new().pipe(&["--max-memory", "50M"], script).fails(3, "more than 50M");
+}
+
+#[test]
+fn reading_a_shape_keeps_within_the_limits() {
+    let folder = Folder::new();
+    folder.write("many.game", "game g(n) { move for i in 1..1e6, j in 1..1e6 -> zero }");
+    folder.run(&["-f", "many.game", "--timeout", "1", "--max-memory", "300M", "g(100)"]).fails(3, "no answer within");
+
+    // Written out in full, the last of these has 3^60 terms.
+    let lets: String = (1..=60).map(|i| format!("let a{i} = a{0} + a{0} - a{0}\n", i - 1)).collect();
+    let source = format!("game g(a0) {{\n{lets}move for k in 1..a60 -> g(a0 - k) }}");
+    assert_eq!(value(&mut session(&source, &["timeout 60"]), "grundy(g(100))"), 100);
+}
+
+#[test]
+fn comparing_nested_values_keeps_within_the_limits() {
+    let mut session = session("fn square(last) = [[0] * 300_000 + [last]] * 300_000", &["timeout 0.2"]);
+    let endless = [
+        "square(0) == square(0)",
+        "square(0) < square(0)",
+        "square(1)[0] in square(0)",
+        "index_of(square(0) + square(1), square(1)[0])",
+        "len(set(square(0) + square(0)) | set([square(n % 2)[0] for n in 0..1e6]))",
+        "len(sort([square(0), square(0)]))",
+        "len(max(square(0), square(0)))",
+    ];
+    for expression in endless {
+        assert_eq!(session.run(expression).expect_err(expression).kind(), ErrorKind::Limit, "{expression}");
+    }
+    assert_eq!(value(&mut session, "[[0] * 3] * 3 == [[0] * 3] * 3"), true);
+}
+
+#[test]
+fn writing_a_large_table_takes_little_more_than_holding_it() {
+    let folder = Folder::new();
+    for file in ["t.json", "t.txt", "t.md"] {
+        let args = ["--max-memory", "80M", "--output", file, "table a * b for a in 0..599, b in 0..599"];
+        let ended = folder.command(&args).spawn().unwrap().wait4().unwrap();
+        let peak_bytes = ended.rusage.maxrss;
+        assert!(ended.status.success());
+        assert!(peak_bytes < 150 << 20, "{file} took {peak_bytes} bytes");
+        assert!(folder.read(file).contains("358801"));
+    }
+}
+
+#[test]
+fn many_lets_take_time_in_proportion() {
+    let piped: String = (1..=20_000).map(|n| format!("let a{n} = a{} + 1\n", n - 1)).collect();
+    assert_eq!(Folder::new().pipe(&[], format!("let a0 = 0\n{piped}a20000")).ok(), "20000\n");
+
+    let source = format!("game g(a0) {{\n{piped}move if a20000 > 20000 -> g(a0 - 1) }}");
+    assert_eq!(value(&mut session(&source, &["timeout 60"]), "grundy(g(101))"), 1);
+
+    let nested = format!("eval {}a", "let a = 1; ".repeat(25_000));
+    assert_eq!(Session::new().run(&nested).unwrap_err().kind(), ErrorKind::Syntax);
 }

@@ -12,6 +12,9 @@ mod loading;
 mod manual;
 mod mutants;
 mod native;
+mod near_misses;
+mod near_rules;
+mod output;
 mod play;
 #[cfg(unix)]
 mod prompt;
@@ -19,6 +22,8 @@ mod pruning;
 mod runner;
 mod shapes;
 mod shipped;
+#[cfg(unix)]
+mod signals;
 mod solver;
 mod support;
 mod values;

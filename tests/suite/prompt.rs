@@ -1,5 +1,7 @@
 //! The prompt, on a pseudo-terminal.
 
+use std::io::Write;
+
 use rexpect::session::{PtySession, spawn_command};
 
 use crate::support::Folder;
@@ -114,4 +116,38 @@ fn a_game_is_played_and_the_prompt_comes_back() {
     terminal.enter("table heap(n) for n in 0..3\r").see("value");
     assert!(!terminal.see(" 1 2 3").contains('\x1b'), "NO_COLOR is set");
     terminal.quit();
+}
+
+#[test]
+fn a_completed_path_with_a_space_is_loaded() {
+    let folder = Folder::new();
+    folder.write("my rules.game", "const X = 7");
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("load my\t\r").see("loaded my rules.game");
+    terminal.quit();
+}
+
+#[test]
+fn a_byte_that_is_not_utf8_loses_no_definition() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("let kept = 6 * 7\r");
+    terminal.enter("1 + ").0.process().get_file_handle().unwrap().write_all(b"\xff").unwrap();
+    terminal.press("").see("UTF-8");
+    terminal.enter("kept + 100\r").see("142");
+    terminal.quit();
+}
+
+#[test]
+fn the_prompt_stays_on_the_terminal_when_the_results_go_to_a_file() {
+    let folder = Folder::new();
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "exec \"$0\" > out.txt", env!("CARGO_BIN_EXE_grundy")]).current_dir(folder.path(""));
+    // A relative path is no place for the history, by the XDG specification.
+    shell.env("TERM", "xterm").env("XDG_STATE_HOME", "relative").env("HOME", folder.path("home"));
+    let mut terminal = Terminal(spawn_command(shell, Some(30_000)).unwrap());
+    terminal.enter("6 * 7\r").see("\n");
+    terminal.quit();
+    assert_eq!(folder.read("out.txt"), "42\n");
+    assert!(folder.read("home/.local/state/grundy/history").contains("6 * 7") && !folder.path("relative").exists());
 }

@@ -93,3 +93,22 @@ fn a_path_with_no_test_fails() {
     folder.run(&["test", "missing.game"]).fails(1, "cannot read missing.game");
     folder.run(&["test", "broken", "full"]).fails(1, "2 files: 1 passed, 1 failed");
 }
+
+#[test]
+fn an_answer_is_compared_as_its_file_would_be_read() {
+    let folder = Folder::new();
+    folder.write("g.game", r#"snapshot eval "e" + "\u{301}""#).run(&["test", "--update"]).ok();
+    assert!(folder.run(&["test"]).ok().ends_with("1 passed, 0 failed\n"));
+}
+
+#[test]
+fn an_update_removes_a_file_whose_last_command_is_gone() {
+    let folder = Folder::new();
+    folder.write("g.game", "check true").write("snapshots/g.snap", VERSION_1).run(&["test"]).ok();
+    assert!(folder.path("snapshots/g.snap").exists());
+    folder.run(&["test", "--update"]).ok();
+    assert!(!folder.path("snapshots").exists());
+
+    folder.write("snapshots/g.snap", VERSION_1.replace("snapshot 1", "snapshot 2")).run(&["test", "--update"]).ok();
+    assert!(folder.path("snapshots/g.snap").exists(), "a newer release's file is not ours to remove");
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::generator::Generator;
-use crate::support::{holds, json, seeded, session, value};
+use crate::support::{Folder, holds, json, seeded, session, value};
 
 /// The method that `explain` names for `g`, once its values have been held to the plain ones.
 #[track_caller]
@@ -218,5 +218,58 @@ fn a_guess_comes_with_a_check_that_passes() {
     }
     for game in ["subtract_square", "grundys_game"] {
         assert_eq!(json(&mut session, &format!("guess {game}(n) for n in 0..100"))["formula"], json!(null));
+    }
+}
+
+#[test]
+fn a_split_that_a_loop_has_only_for_large_heaps_still_counts_for_small_ones() {
+    let clauses = "move for i in 3..n - 3 -> g(i) + g(n - i)  move let i = n / 2 - 2 if i >= 1 -> g(i) + g(n - i)";
+    assert!(heap_method(clauses, 300).contains("take-and-break"));
+    let mut session = session(&format!("game g(n) {{ {clauses} }}"), &[]);
+    assert_eq!(value(&mut session, "[grundy(g(49)), grundy(g(100))]"), json!([7, 6]));
+    assert_eq!(json(&mut session, "period g(n) for n in 0..2000")["period"], json!(null));
+}
+
+#[test]
+fn a_cycle_among_the_small_heaps_is_no_way_to_win() {
+    let source = "game g(n) { move \"back\" if n == 2 -> g(60)  move \"take {k}\" for k in 1..2 -> g(n - k) }";
+    let moves = json(&mut session(source, &[]), "strategy g(2)")["moves"].take();
+    assert_eq!(moves, json!([{"label": "take 2", "to": "g(0)", "grundy": 0, "outcome": "lose"}]));
+}
+
+#[test]
+fn the_small_parts_of_a_huge_heap_may_lie_in_the_middle_of_a_loop() {
+    let source = "game g(n) { move for k in 1..2, d in 0..n let i = (n - k) / 2 - d if i >= 0 -> g(i) + g(n - k - i) }";
+    let mut session = session(source, &[]);
+    let strategy = json(&mut session, "strategy g(1000002) + star(4)");
+    let targets: Vec<_> = strategy["moves"].as_array().unwrap().iter().map(|found| found["to"].clone()).collect();
+    let expected = [70, 34, 28, 22, 18, 6, 0].map(|i| json!(format!("g({i}) + g({}) + star(4)", 1_000_001 - i)));
+    assert_eq!(targets, expected);
+    assert_eq!(value(&mut session, "len(winning_moves(g(1000002) + star(4)))"), 7);
+}
+
+#[test]
+fn a_period_is_not_proved_of_heaps_that_overflow() {
+    let error = session("", &[]).run("period kayles(n + 9223372036854775000) for n in 0..1000").unwrap_err();
+    assert!(error.render().contains("overflow"), "{}", error.render());
+}
+
+#[test]
+fn a_long_thin_box_is_swept_in_little_memory_whichever_way_it_lies() {
+    let folder = Folder::new();
+    // With a heap of 2 the values of Wythoff's game repeat with period 3 and gain 3 (Dress, Flammenkamp and Pink).
+    let small = value(&mut session("", &["method plain"]), "grundy(wythoff(2, 99))");
+    let expected = small.as_i64().unwrap() + 65535 - 99;
+    for long in ["wythoff(2, 65535)", "wythoff(65535, 2)"] {
+        assert_eq!(folder.run(&["--max-memory", "60M", &format!("grundy({long})")]).ok(), format!("{expected}\n"));
+    }
+    let source = "game g(a, b, c) { move for k in 1..a -> g(a - k, b, c)  move for k in 2..b -> g(a, b - k, c)
+        move for k in 1..c -> g(a, b - k, c - k) }";
+    for steps in [
+        "a in 200..0 by -1, b in 0..2, c in 0..2",
+        "a in 0..2, b in 200..0 by -1, c in 0..2",
+        "a in 0..2, b in 0..2, c in 200..0 by -1",
+    ] {
+        assert!(method(source, &format!("table g(a, b, c) for {steps}"), "g(1, 1, 1)").contains("runs along lines"));
     }
 }
