@@ -7,6 +7,7 @@ mod errors;
 mod formats;
 mod generator;
 mod hints;
+mod install;
 mod limits;
 mod loading;
 mod manual;
