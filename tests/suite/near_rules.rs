@@ -183,11 +183,14 @@ pub fn cycling(random: &mut Generator) -> Rule {
     Rule { parameters: "n", clauses, lost_at: None }
 }
 
+/// A condition on the state `a, b` and the distance `k`.
+type SlideGuard = Box<dyn Fn(i64, i64, i64) -> bool>;
+
 /// A run along a line or a single step, on two numbers.
 fn slide(random: &mut Generator, is_step: bool) -> Clause {
     let (small, far) = (number(random, 1, 4), number(random, 30, 55));
     let (down, left) = random.pick(&[(1, 0), (0, 1), (1, 1), (2, 1)]);
-    let guard: (String, Box<dyn Fn(i64, i64, i64) -> bool>) = match random.below(14) {
+    let (condition, allows): (String, SlideGuard) = match random.below(14) {
         0 => (format!(" if k != {small}"), Box::new(move |_, _, k| k != small)),
         1 => (format!(" if k < {far}"), Box::new(move |_, _, k| k < far)),
         2 => (format!(" if a - k >= {small}"), Box::new(move |a, _, k| a - k >= small)),
@@ -203,11 +206,11 @@ fn slide(random: &mut Generator, is_step: bool) -> Clause {
     };
     let options = move |state: &[i64], sink: Sink| {
         let (a, b) = (state[0], state[1]);
-        for k in (small..=farthest.min(a + b)).filter(|&k| guard.1(a, b, k)) {
+        for k in (small..=farthest.min(a + b)).filter(|&k| allows(a, b, k)) {
             sink(&[a - down * k, b - left * k]);
         }
     };
-    Clause { text: format!("{steps}{} -> g(a - {down} * k, b - {left} * k)", guard.0), options: Box::new(options) }
+    Clause { text: format!("{steps}{condition} -> g(a - {down} * k, b - {left} * k)"), options: Box::new(options) }
 }
 
 /// A piece that slides or steps toward the corner of a board.

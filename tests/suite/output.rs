@@ -1,6 +1,5 @@
 //! `--output`, and the rows of a table that is stopped: nothing that the user has is ever lost.
 
-use std::fs::OpenOptions;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -87,7 +86,7 @@ fn a_stream_is_added_to() {
     let folder = Folder::new();
     folder.write("log", "earlier\n");
     for path in ["/dev/stdout", "/dev/fd/1", "log"] {
-        let log = OpenOptions::new().append(true).open(folder.path("log")).unwrap();
+        let log = std::fs::OpenOptions::new().append(true).open(folder.path("log")).unwrap();
         assert!(folder.command(&["--output", path, "eval", "1"]).stdout(log).status().unwrap().success());
     }
     assert_eq!(folder.read("log"), "earlier\n1\n1\n1\n");
