@@ -276,7 +276,7 @@ mod tests {
     /// The state at which the claim is refuted.
     fn refutation(source: &str, claim: Claim) -> Option<String> {
         let obstacle = with_game(source, |engine, game| {
-            let routine = engine.specialise(game, &[], Stage::Moves);
+            let routine = engine.specialise(game, &[], Stage::Moves)?;
             engine.audit(game, &[], &routine, claim)
         });
         obstacle.map(|Obstacle(reason)| reason["the moves of ".len()..=reason.find(')').unwrap()].to_owned())

@@ -12,7 +12,7 @@ use super::teams::{Teamwork, Termination};
 use super::{Engine, Native, TableSize, Visit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::simplify::simplify;
-use crate::ir::{Emit, Game, Head, Routine, Stage, valuing};
+use crate::ir::{Emit, Expr, Game, Head, Routine, Stage, valuing};
 use crate::limits::Budget;
 use crate::solve::{Batch, FamilyId, Layout, Node, Rules, Store};
 use crate::theory::Nimber;
@@ -22,6 +22,7 @@ use crate::vm::{self, Frame};
 
 /// The work after which a family's rules are worth specialising.
 const HOT_TICKS: u64 = 5_000;
+const BYTES_PER_RULE_NODE: usize = 6 * size_of::<Expr>();
 
 pub(super) struct Family {
     /// `None` for whole sums.
@@ -44,6 +45,8 @@ pub(super) struct Family {
     specialised: Option<Box<Frame>>,
     /// Whether one of its options has come through a `worth`.
     pub trusts: bool,
+    /// Set once a search with no hint has proved too dear.
+    pub needs_hints: bool,
     /// The other families that its options have led to.
     pub leads_to: Vec<FamilyId>,
 }
@@ -128,6 +131,7 @@ impl Engine {
             heat: 0,
             specialised: None,
             trusts: false,
+            needs_hints: false,
             leads_to: vec![],
         });
         self.store.add_family(layout)
@@ -180,10 +184,12 @@ impl Engine {
     }
 
     /// The valuing form of a family's rules, with its fixed parameters as constants.
-    pub(super) fn specialise(&mut self, game: &Game, fixed: &[Value], stage: Stage) -> Routine {
+    pub(super) fn specialise(&mut self, game: &Game, fixed: &[Value], stage: Stage) -> Result<Routine> {
+        // The passes and the compiler cannot be stopped on their way, and each holds a copy of the rules.
+        self.budget.reserve(BYTES_PER_RULE_NODE * game.exprs().map(Expr::size).sum::<usize>())?;
         let general = valuing::routine(game, stage, &mut |target| simplify(target, [], self));
         let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
-        Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), self) }
+        Ok(Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), self) })
     }
 
     #[inline(always)]
@@ -217,7 +223,7 @@ impl Engine {
     /// Gives a family code of its own, unless it has that.
     pub(super) fn specialise_family(&mut self, id: FamilyId) -> Result<()> {
         let Family { game: Some(game), fixed, stage, specialised: None, .. } = self.family(id) else { return Ok(()) };
-        let routine = self.specialise(&game.clone(), &fixed.clone(), *stage);
+        let routine = self.specialise(&game.clone(), &fixed.clone(), *stage)?;
         let code = vm::compile(&routine, valuing_mode(&self.store.table(id).layout), false);
         let family = &mut self.families.all[id as usize];
         family.may_trust = builds_positions(&routine);

@@ -1,5 +1,7 @@
 //! Takes positions through their hints, to the nodes whose values they have.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use super::Engine;
@@ -185,17 +187,26 @@ impl Engine {
         Ok(())
     }
 
+    /// The families that play from the solved `position` may come to, ascending.
+    pub(super) fn families_reached(&mut self, position: &Position) -> Result<Vec<FamilyId>> {
+        let resolved = self.resolve(position, self.first_stage())?;
+        Ok(self.families_from(&resolved))
+    }
+
+    fn families_from(&self, resolved: &Resolved) -> Vec<FamilyId> {
+        let mut waiting: Vec<FamilyId> = resolved.nodes.iter().map(|node| node.family).collect();
+        let mut reached = BTreeSet::new();
+        while let Some(id) = waiting.pop() {
+            if reached.insert(id) {
+                waiting.extend(&self.family(id).leads_to);
+            }
+        }
+        reached.into_iter().collect()
+    }
+
     /// Whether the value of the solved `position` may rest on a `worth`, here or further down.
     pub fn rests_on_worth(&mut self, position: &Position) -> Result<bool> {
         let resolved = self.resolve(position, self.first_stage())?;
-        let mut reached: Vec<FamilyId> = resolved.nodes.iter().map(|node| node.family).collect();
-        let mut seen = hashbrown::HashSet::new();
-        while let Some(id) = reached.pop() {
-            if self.family(id).trusts {
-                return Ok(true);
-            }
-            reached.extend(self.family(id).leads_to.iter().filter(|&&other| seen.insert(other)));
-        }
-        Ok(resolved.is_trusted)
+        Ok(resolved.is_trusted || self.families_from(&resolved).into_iter().any(|id| self.family(id).trusts))
     }
 }

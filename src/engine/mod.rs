@@ -12,6 +12,7 @@ mod moves;
 mod multisets;
 mod outcome;
 
+mod progress;
 mod routines;
 mod shapes;
 mod strategy;

@@ -159,8 +159,10 @@ impl Engine {
         let family = &mut self.families.all[node.family as usize];
         let (game, fixed, stage) =
             (family.outcomes.range.take().and(family.game.clone()), family.fixed.clone(), family.stage);
-        let routine =
-            game.map(|game| self.specialise(&game, &fixed, stage)).filter(|routine| !builds_positions(routine));
+        let routine = game
+            .map(|game| self.specialise(&game, &fixed, stage))
+            .transpose()?
+            .filter(|routine| !builds_positions(routine));
         let Some(code) = routine.map(|routine| vm::compile(&routine, vm::Mode::Keys, false)) else { return Ok(None) };
         let sweep = |engine: &mut Engine, keys: &_| {
             Retrograde::sweep(&mut KeyedRules::new(engine, keys, &code), range, 2 * range)

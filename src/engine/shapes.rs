@@ -58,6 +58,11 @@ impl Shape {
         }
     }
 
+    /// Whether reading it has met a cycle, which its sweep would not notice.
+    pub fn has_cycles(&self) -> bool {
+        matches!(self, Shape::Heap(heaps) if heaps.acyclic_from > 0)
+    }
+
     /// The value of `state`, if it is legal and the sweep has it already.
     #[inline(always)]
     pub fn known(&self, state: &[i64]) -> Option<Nimber> {
@@ -142,7 +147,7 @@ impl Engine {
         if !(1..=MOST_DIMENSIONS).contains(&state.clone().count()) || state.clone().any(|param| param.ty != Type::Nat) {
             return general("its state is not one to four `nat`s");
         }
-        let routine = self.specialise(&game, &fixed, Stage::Moves);
+        let routine = self.specialise(&game, &fixed, Stage::Moves)?;
         if routine.params.len() > 1 {
             return self.geometric_shape(&game, &fixed, &routine);
         }

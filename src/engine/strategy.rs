@@ -1,14 +1,13 @@
-//! Which moves win, which of those really end the game, and which move perfect play makes.
+//! Which moves win, and which move perfect play makes.
 
 use super::moves::Visitor;
 use super::{Engine, Move, Visit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::Stage;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Part, Position};
 
 /// What a choice by remoteness may cost: a few tenths of a second.
-const REMOTENESS_TICKS: u64 = 30_000_000;
+pub(super) const REMOTENESS_TICKS: u64 = 30_000_000;
 /// How many moves are compared when one has to be chosen.
 const MOST_COMPARED: usize = 10_000;
 
@@ -78,7 +77,11 @@ impl Engine {
 
     fn has_value(&mut self, position: &Position, wanted: u64, listing: Listing) -> Result<bool> {
         if listing == Listing::Provable {
-            return Ok(self.optional(REMOTENESS_TICKS / 8, |engine| engine.outcome(position))? == Some(Outcome::Lose));
+            return match self.optional(REMOTENESS_TICKS / 8, |engine| engine.outcome(position)) {
+                // This option may have no proof at all. A limit of the whole command shows again at once.
+                Err(error) if error.kind() == ErrorKind::Limit => self.budget.heed().map(|()| false),
+                outcome => Ok(outcome? == Some(Outcome::Lose)),
+            };
         }
         Ok(if wanted == 0 {
             self.outcome(position)? == Outcome::Lose
@@ -139,8 +142,9 @@ impl Engine {
             );
             return Err(Diagnostic::runtime(message).help("`verify` finds it, and `--no-hints` answers without it"));
         }
+        let is_whole = moves.len() <= most;
         moves.truncate(most);
-        let count = moves.len();
+        let mut count = moves.len();
         // Ranks come with values. Where those are out of reach, only remoteness shows progress.
         let basis = if !has_value && moves.len() < 2 {
             Basis::Exact
@@ -153,12 +157,21 @@ impl Engine {
         } else if self.rests_on_worth(position)? {
             self.put_lowering_first(position, &mut moves)?;
             Basis::Hint
-        } else if self.store.has_cycles() {
-            self.keep_progress(position, &mut moves)?
+        } else if self.may_cycle(position)? {
+            let mut basis = self.keep_progress(position, &mut moves, is_whole)?;
+            if moves.is_empty() && !is_whole {
+                // The moves that make progress come later in the list.
+                moves = self.first_winning_moves(position, Listing::Telling, crate::limits::VALUE_ITEMS)?;
+                count = moves.len();
+                basis = self.keep_progress(position, &mut moves, true)?;
+            }
+            basis
         } else {
             Basis::Exact
         };
-        Ok(Choice { idle: count - moves.len(), moves, basis, is_cut })
+        let idle = count - moves.len();
+        moves.truncate(most);
+        Ok(Choice { idle, moves, basis, is_cut })
     }
 
     fn put_lowering_first(&mut self, position: &Position, moves: &mut Vec<Move>) -> Result<()> {
@@ -170,48 +183,6 @@ impl Engine {
         keyed.sort_by_key(|(raises, _)| *raises);
         moves.extend(keyed.into_iter().map(|(_, found)| found));
         Ok(())
-    }
-
-    /// The components and ranks of the nodes of `position` that lie on cycles, greatest first.
-    fn ranks(&mut self, position: &Position) -> Result<Vec<(usize, usize)>> {
-        let nodes = self.resolve(position, self.first_stage().max(Stage::SameAs))?.nodes;
-        let mut ranks: Vec<_> = nodes.into_iter().filter_map(|node| self.store.rank(node)).collect();
-        ranks.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(ranks)
-    }
-
-    /// Keeps the winning moves that can never be undone, or that lower the remoteness.
-    fn keep_progress(&mut self, position: &Position, moves: &mut Vec<Move>) -> Result<Basis> {
-        let (mut kept, mut doubtful) = (Vec::new(), Vec::new());
-        for (index, found) in moves.iter().enumerate() {
-            let part = position.parts()[found.part].clone().into();
-            let (before, after) = (self.ranks(&part)?, self.ranks(&found.left)?);
-            let components = |ranks: &[(usize, usize)]| ranks.iter().map(|rank| rank.0).collect::<Vec<_>>();
-            let is_finite = self.value(&part)?.finite().is_some();
-            // The target of a winning move is finite, so with no rank it lies on no cycle.
-            if after.is_empty() || is_finite && (before.is_empty() || components(&after) < components(&before)) {
-                kept.push(index);
-            } else {
-                let total = |ranks: &[(usize, usize)]| ranks.iter().map(|rank| rank.1 as i128).sum::<i128>();
-                doubtful.push((total(&after) - total(&before), index));
-            }
-        }
-        let hurried = self.optional(REMOTENESS_TICKS, |engine| {
-            let mut hurried = Vec::new();
-            for &(_, index) in &doubtful {
-                if engine.remoteness(position)? > engine.remoteness(&moves[index].after(position))? {
-                    hurried.push(index);
-                }
-            }
-            Ok(hurried)
-        })?;
-        let basis = if hurried.is_some() { Basis::Exact } else { Basis::Sound };
-        // The sum of the ranks is Fraenkel's counter: to keep it least ends the game.
-        let least = doubtful.iter().min().map(|&(_, index)| index).filter(|_| kept.is_empty());
-        kept.extend(hurried.unwrap_or_else(|| least.into_iter().collect()));
-        kept.sort_unstable();
-        *moves = kept.into_iter().map(|index| moves[index].clone()).collect();
-        Ok(basis)
     }
 
     /// The move of perfect play in a legal position that is not over. `effort` halves each time that remoteness
@@ -232,7 +203,7 @@ impl Engine {
         if outcome == Outcome::Win {
             // With neither a cycle nor a `worth`, any winning move is sound.
             let is_free = self.value_or_outcome(position)?.is_ok()
-                && !self.store.has_cycles()
+                && !self.may_cycle(position)?
                 && !self.rests_on_worth(position)?;
             let choice = self.strategy(position, if is_free { 1 } else { MOST_COMPARED })?;
             (fallback, basis) = (choice.moves.into_iter().next(), choice.basis.max(basis));

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::brute::{self, Map};
 use crate::generator::Generator;
-use crate::support::{Folder, json, script, seeded, session};
+use crate::support::{Folder, holds, json, script, seeded, session};
 
 fn text(tokens: &[usize], is_misere: bool) -> String {
     let sum = tokens
@@ -164,4 +164,51 @@ fn outcomes_from_the_frontier_are_those_of_the_values() {
             .map(|settings| json(&mut session(&source, settings), "[outcome(ring(at)) for at in 1..150000 by 7]"));
         assert!(lazy == plain, "{moves}");
     }
+}
+
+/// The labels of the moves that `strategy` names.
+fn named_labels(session: &mut grundy::Session, position: &str) -> Vec<String> {
+    let moves = json(session, &format!("strategy {position}"))["moves"].take();
+    moves.as_array().unwrap().iter().map(|found| found["label"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_split_on_a_cycle_is_progress_though_it_leaves_more_parts() {
+    let source = r#"game g(n) {
+        move "finish" if n == 1 -> g(0)         move "restart" if n == 1 -> g(7)
+        move "step" if 2 <= n <= 6 -> g(n - 1)  move "split" if n == 7 -> g(6) + g(6)
+        move "wait" if n == 7 -> g(8)           move "back" if n == 8 -> g(7)
+    }"#;
+    assert_eq!(named_labels(&mut session(source, &[]), "g(7)"), ["split"]);
+}
+
+#[test]
+fn the_move_that_ends_the_game_may_come_after_a_thousand_that_do_not() {
+    let source = r#"game g(n) {
+        move "wait" for k in 1..1001 if n == 1 -> g(2)  move "end" if n == 1 -> g(0)  move "back" if n == 2 -> g(1)
+    }"#;
+    for position in ["g(1)", "g(1) + star(5000) + star(5000)"] {
+        assert_eq!(named_labels(&mut session(source, &[]), position), ["end"], "{position}");
+    }
+}
+
+#[test]
+fn a_true_hint_hides_no_cycle() {
+    let swept = r#"move "back" if n >= 2 -> g(1)  same as g(100) if n == 2"#;
+    let copied = r#"move "back" if n % 10 == 2 -> g(n - 1)  same as g(12) if n == 2
+        move "wait" if n == 11 -> g(12)  move "end" if n == 11 -> g(0)"#;
+    for rest in [swept, copied] {
+        let source = format!(r#"game g(n) {{ move "wait" if n == 1 -> g(2)  move "end" if n == 1 -> g(0)  {rest} }}"#);
+        let mut session = session(&source, &[]);
+        for position in ["g(1)", "g(1) + star(5000) + star(5000)"] {
+            assert_eq!(named_labels(&mut session, position), ["end"], "{position} of {source}");
+        }
+        holds(&mut session, "verify g(1)");
+    }
+}
+
+#[test]
+fn a_win_in_one_is_named_beside_a_move_that_runs_away() {
+    let source = r#"game g(n) { move "climb" if n >= 1 -> g(2 * n)  move "end" if n == 1 -> g(0) }"#;
+    assert_eq!(named_labels(&mut session(source, &[]), "g(1)"), ["end"]);
 }
