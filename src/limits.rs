@@ -12,8 +12,8 @@ use crate::machine;
 pub(crate) const FILE_BYTES: usize = 64 << 20;
 /// The height of an expression's tree, which bounds operator chains.
 pub(crate) const EXPRESSION_HEIGHT: usize = 2_000;
-/// Each `let` clause of a game encloses the later ones, and a pass over it takes about this much stack.
-pub(crate) const STACK_PER_LET: usize = 4 << 10;
+/// What a pass over a game may take for each `require`, ending or hint. A `let` counts twice.
+pub(crate) const STACK_PER_CLAUSE: usize = 2 << 10;
 pub(crate) const USE_DEPTH: usize = 64;
 /// How many names a type may have when it is written out.
 pub(crate) const TYPE_SIZE: usize = 256;
@@ -29,6 +29,7 @@ const TICKS_PER_POLL: i64 = 1 << 15;
 const LEAST_MEMORY: u64 = 16 << 20;
 /// What writing an answer may take beyond the memory that finding it has left in use.
 const WRITING_BYTES: u64 = 64 << 20;
+const GRACE_TICKS_PER_CELL: u64 = 64;
 
 /// Called now and then during long work, with the time spent and the positions solved.
 pub(crate) type Progress = Arc<dyn Fn(Duration, u64) + Send + Sync>;
@@ -60,6 +61,8 @@ pub(crate) struct Budget {
     /// For a thread that helps another: set when its work is no longer needed.
     dismissal: Option<Arc<AtomicBool>>,
     is_writing: bool,
+    /// Up to this tick the timeout does not apply.
+    grace: u64,
     /// What was in use when the memory was first looked at.
     first_usage: OnceCell<machine::Usage>,
 }
@@ -77,6 +80,7 @@ impl Budget {
             allowance: Cell::new(u64::MAX),
             dismissal: None,
             is_writing: false,
+            grace: 0,
             first_usage: OnceCell::new(),
         }
     }
@@ -102,6 +106,12 @@ impl Budget {
     /// of its own, so that an answer is not lost because finding it used up either.
     pub fn for_writing(limits: &Limits) -> Budget {
         Budget { is_writing: true, ..Budget::new(Limits { progress: None, ..limits.clone() }) }
+    }
+
+    /// Exempts from the timeout the work of writing so many plain `cells`. A cheap row takes longer to write than to
+    /// find, and no finished row is to be lost for that.
+    pub fn with_grace_for(self, cells: usize) -> Budget {
+        Budget { grace: GRACE_TICKS_PER_CELL * cells as u64, ..self }
     }
 
     /// For short work that must not stop halfway.
@@ -134,7 +144,8 @@ impl Budget {
             return Err(Diagnostic::new(ErrorKind::Interrupted, "interrupted"));
         }
         let now = Instant::now();
-        if let Some(timeout) = self.limits.timeout.filter(|&timeout| now - self.started > timeout) {
+        let is_late = |timeout: &Duration| now - self.started > *timeout && self.spent.get() >= self.grace;
+        if let Some(timeout) = self.limits.timeout.filter(is_late) {
             return Err(Diagnostic::limit(format!("limit reached: no answer within {} s", timeout.as_secs_f64()))
                 .help("allow more time with `--timeout SECONDS`, or `set timeout SECONDS` at the prompt"));
         }

@@ -210,8 +210,9 @@ fn unquoted(text: &str) -> &str {
     }
 }
 
-/// As [`unquoted`], and without the backslashes that completion puts before blanks and punctuation.
+/// As [`unquoted`], and without the backslashes that completion puts before some characters.
 fn typed_path(text: &str) -> String {
+    const ESCAPED: &str = " \t\"\\'`@$><=;|&{(";
     let text = unquoted(text);
     // On Windows a backslash parts folders, and completion uses quotes instead.
     if cfg!(windows) || Path::new(text).exists() {
@@ -220,7 +221,7 @@ fn typed_path(text: &str) -> String {
     let mut path = String::new();
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
-        let escaped = chars.next_if(|next| c == '\\' && (next.is_ascii_punctuation() || next.is_ascii_whitespace()));
+        let escaped = chars.next_if(|next| c == '\\' && ESCAPED.contains(*next));
         path.push(escaped.unwrap_or(c));
     }
     path
@@ -244,7 +245,7 @@ impl Report {
 
     /// As much as could be written, and what kept that from being all.
     fn written(&self, format: Format) -> (String, Option<Diagnostic>) {
-        let (mut text, budget) = (String::new(), Budget::for_writing(&self.limits));
+        let (mut text, budget) = (String::new(), self.answer.writing_budget(&self.limits));
         let mut append = |more: &str| {
             text += more;
             Ok(())

@@ -11,6 +11,12 @@ use crate::theory::Outcome;
 use crate::value::{Signature, Type};
 use crate::{limits, machine};
 
+/// Every clause but a `move` encloses the later ones, so a pass over the game recurses once for each.
+fn is_too_deep(game: &Game) -> bool {
+    let tests = game.requirements.len() + game.endings.len() + game.hints.len();
+    (2 * game.lets.len() + tests) * limits::STACK_PER_CLAUSE > machine::stack_bytes()
+}
+
 impl Checker<'_> {
     /// The game, or an error for each clause that has one.
     pub(super) fn game(
@@ -24,6 +30,10 @@ impl Checker<'_> {
         self.bind_params(&game.params);
         let mut errors = Vec::new();
         for clause in clauses {
+            if is_too_deep(&game) {
+                let error = Diagnostic::limit("limit reached: this game has too many clauses other than `move`");
+                return Err(vec![error.at(name).help("put the cases in a list or a set, and test that in one clause")]);
+            }
             if let Err(error) = self.clause(clause, &mut game) {
                 errors.push(error);
                 // The clauses below would only complain that its names are unknown.
@@ -75,12 +85,6 @@ impl Checker<'_> {
             Clause::Let(pattern, value) => {
                 let value = self.expr(value)?;
                 let Binding { whole, fields } = self.bind(pattern, &value.ty)?;
-                let most = machine::stack_bytes() / limits::STACK_PER_LET;
-                if game.lets.len() + fields.len() >= most {
-                    let error =
-                        Diagnostic::limit(format!("limit reached: a game names more than {most} values with `let`"));
-                    return Err(error.at(&value.span).help("put the values in a list, or compute them with a `fn`"));
-                }
                 game.lets.extend([(whole, value)].into_iter().chain(fields));
             }
             Clause::Require { condition, reason } => {

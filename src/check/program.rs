@@ -168,8 +168,13 @@ impl Program {
 
     /// Counts the checking of one expression.
     pub(super) fn tick(&mut self) -> Result<()> {
+        self.spend(32)
+    }
+
+    /// Counts so many `ticks` of checking.
+    pub(super) fn spend(&mut self, ticks: usize) -> Result<()> {
         if let Some(Ok(budget)) = &self.meter
-            && let Err(stop) = budget.tick(32)
+            && let Err(stop) = budget.tick(ticks)
         {
             self.meter = Some(Err(stop));
         }
@@ -270,7 +275,11 @@ impl Program {
     }
 
     /// The error for a `name` that means nothing.
-    pub fn unknown(&self, scope: ScopeId, name: &str, span: &Span, others: &[&str]) -> Diagnostic {
+    pub fn unknown(&mut self, scope: ScopeId, name: &str, span: &Span, others: &[&str]) -> Diagnostic {
+        // The search for a near name compares this one with every other.
+        if let Err(stopped) = self.spend((self.len() + others.len()) * name.len()) {
+            return stopped;
+        }
         let error = Diagnostic::name(span, format!("`{name}` is not defined"));
         if name == "_" {
             return error.help("`_` discards a value; give the value a name to use it");

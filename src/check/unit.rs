@@ -162,6 +162,8 @@ impl Unit<'_> {
         let name = declaration.name.text.to_string();
         let mut defaults = vec![None; params.len()];
         for index in (0..params.len()).filter(|&index| declaration.params[index].default.is_some()) {
+            // A default is a function of all the earlier parameters.
+            self.program.spend(16 * index)?;
             let own = self.program.len() as DefId;
             let signature = Arc::new(Signature { id: own, name: name.clone(), params: params[..index].to_vec() });
             let result = Some(params[index].ty.settled());
@@ -258,6 +260,7 @@ impl Unit<'_> {
     }
 
     fn routine(&mut self, index: usize, recursive: bool) -> Result<Routine> {
+        self.program.spend(16 * self.members[index].default.unwrap_or(0))?;
         let Member { id, declaration, default } = &self.members[index];
         let Interface::Callable { kind, signature, result, .. } = self.program.definition(*id).interface.clone() else {
             return Err(super::already_reported());

@@ -4,18 +4,16 @@
 //! not the user's rules, not a stream, and not an earlier result of the run.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::files::{Draft, folder_of, real_path, unwritable};
+use super::files::{Draft, folder_of, links, real_path, unwritable};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 
 /// The canonical paths of the files that a run reads.
 pub(super) type Sources = BTreeSet<PathBuf>;
-
-/// As many links as Linux follows.
-const MOST_LINKS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Destination {
@@ -61,8 +59,7 @@ impl Contents {
 /// Whether `path` names a descriptor of this process, as `/dev/fd/3` does, itself or through links.
 fn is_descriptor(path: &Path) -> bool {
     let Ok(descriptors) = Path::new("/dev/fd").canonicalize() else { return false };
-    let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
-    links.take(MOST_LINKS).any(|link| folder_of(&link).canonicalize().is_ok_and(|folder| folder == descriptors))
+    links(path).any(|link| folder_of(&link).canonicalize().is_ok_and(|folder| folder == descriptors))
 }
 
 /// Whether the regular file at `path` is the one behind a standard `stream`.
@@ -74,6 +71,7 @@ fn protect(path: &Path, sources: &Sources) -> Result<()> {
     let role = match path.is_file() {
         true if sources.contains(&real_path(path)) => "is loaded",
         true if is_behind(path, Handle::stdin()) => "holds the commands",
+        false if path == Path::new("/dev/stdin") && !std::io::stdin().is_terminal() => "holds the commands",
         _ => return Ok(()),
     };
     Err(Diagnostic::new(ErrorKind::Io, format!("{} {role}, and the output would destroy it", path.display()))

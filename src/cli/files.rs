@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::NamedTempFile;
 
@@ -24,8 +25,28 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 
 /// The one name of the file at `path`, which need not exist yet. Links are followed, so that a link stays a link.
 pub(super) fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+    let target = links(path).last().unwrap_or_else(|| path.to_owned());
+    let in_real_folder = || Some(folder_of(&target).canonicalize().ok()?.join(target.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or(target)
+}
+
+/// `path`, and then what each link on the way from it points to.
+pub(super) fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS)
+}
+
+/// Where the latest draft lies, or lay. Only one is written at a time.
+static LATEST_DRAFT: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// Removes the draft that is being written, for a process that ends with no time to drop it.
+pub(super) fn discard_draft() {
+    if let Some(path) = LATEST_DRAFT.try_lock().ok().and_then(|mut latest| latest.take()) {
+        // It is gone already if it was finished.
+        let _ = std::fs::remove_file(path);
+    }
 }
 
 /// Text on its way to a file. It lies beside that file until it is whole, and is removed if it never is.
@@ -39,11 +60,17 @@ impl Draft {
         if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
-            return Err(io::ErrorKind::PermissionDenied.into());
+        match path.metadata() {
+            Ok(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
         }
         let create = |path: &Path| File::create_new(path);
-        Ok(Draft { file: tempfile::Builder::new().prefix(".grundy-").make_in(folder_of(&real_path(path)), create)? })
+        let file = tempfile::Builder::new().prefix(".grundy-").make_in(folder_of(&real_path(path)), create)?;
+        if let Ok(mut latest) = LATEST_DRAFT.lock() {
+            *latest = Some(file.path().to_owned());
+        }
+        Ok(Draft { file })
     }
 
     pub fn write(&mut self, text: &str) -> io::Result<()> {

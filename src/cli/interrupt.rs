@@ -25,6 +25,7 @@ pub(super) struct Interrupts {
 }
 
 fn leave() -> ! {
+    super::files::discard_draft();
     std::process::exit(Status::Interrupted as i32)
 }
 

@@ -15,7 +15,7 @@ use super::files::{Draft, unwritable};
 use super::interrupt::Interrupts;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::io_reason;
-use crate::limits::{Budget, Limits, size_text};
+use crate::limits::{Limits, size_text};
 use crate::machine;
 use crate::query::{Answer, Format, Settings};
 use crate::render::{self, Page, Style, printable};
@@ -150,13 +150,16 @@ impl Output {
         self.complain(&format!("note: {}\n", printable(notice)));
     }
 
-    fn warn_about(&self, answer: &Answer, settings: &Settings) {
-        match (answer, settings.format()) {
+    fn warn_about(&self, answer: &Answer, format: Format, settings: &Settings) {
+        match (answer, format) {
             (_, Format::Text | Format::Json) => {}
             _ if answer.is_cut() => self
                 .warn("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit"),
             (Answer::Table(table) | Answer::Plot { table, .. }, Format::Bfile)
-                if table.is_first() && settings.offset.is_none() && !render::has_consecutive_indices(table) =>
+                if table.is_first()
+                    && table.is_sequence()
+                    && settings.offset.is_none()
+                    && !render::has_consecutive_indices(table) =>
             {
                 self.warn(
                     "the OEIS takes only a b-file whose indices are consecutive; `--offset N` counts the rows from N",
@@ -171,19 +174,21 @@ impl Output {
     /// # Errors
     /// If it cannot be written, and after the rows of a table that was stopped.
     pub fn answer(&mut self, answer: &Answer, settings: &Settings, sources: &Sources) -> Result<()> {
-        self.warn_about(answer, settings);
         let is_result = !matches!(answer, Answer::Nothing | Answer::Done { .. } | Answer::Settings(_) | Answer::Quit);
         let path = settings.output.as_deref().filter(|_| is_result);
-        let format = if is_result || settings.output.is_none() { settings.format() } else { Format::Text };
+        let format = if is_result || settings.output.is_none() { settings.format_for(answer) } else { Format::Text };
         let destination = Destination::of(path, sources)?;
+        self.warn_about(answer, format, settings);
 
         let is_table = matches!(answer, Answer::Table(_));
         let mut limits = settings.limits.clone();
-        if matches!(answer, Answer::Table(table) if table.stop().is_some()) {
-            // The request to stop has been met. The rows are still wanted, unless a second one ends the process.
+        if let Answer::Table(table) = answer
+            && (table.stop().is_some() || matches!(destination, Destination::File(_)))
+        {
+            // Ctrl-C asks for no more rows. Those that are finished are still wanted, unless a second one comes.
             limits.interrupt = Arc::default();
         }
-        let budget = Budget::for_writing(&limits);
+        let budget = answer.writing_budget(&limits);
         let contents = match render::format_of(answer, format) {
             Format::Markdown => Contents::Markdown,
             Format::Svg => Contents::Picture,
@@ -249,7 +254,7 @@ impl Output {
             }
             Err(stop) if stop.is_stop() && delivery.is_useful_in_part && !is_empty => {
                 Err(stop.note(match self.files.add_partial(draft, path, delivery.contents, sources) {
-                    Ok(taken) => format!("what was finished is in {}", taken.display()),
+                    Ok(taken) => format!("what could be written is in {}", taken.display()),
                     Err(error) => format!("what was finished is lost: {error}"),
                 }))
             }

@@ -50,12 +50,17 @@ impl Engine {
         }
     }
 
-    fn labelled(position: &Position, moves: Vec<Move>) -> Value {
-        Value::list(
-            moves
-                .into_iter()
-                .map(|found| Value::tuple(vec![found.label.clone(), Value::Position(found.after(position))])),
-        )
+    /// One item for each of the `moves` of `position`, made of its label and the whole position that it leaves.
+    fn move_list(&self, position: &Position, moves: Vec<Move>, item: fn(Value, Value) -> Value) -> Result<Value> {
+        let mut items = Vec::with_capacity(moves.len());
+        for found in moves {
+            // Each item holds a copy of all the parts that the move leaves alone.
+            self.budget.reserve((position.parts().len() + found.left.parts().len()) * size_of::<Part>())?;
+            self.budget.tick(position.parts().len())?;
+            let target = Value::Position(found.after(position));
+            items.push(item(found.label, target));
+        }
+        Ok(Value::list(items))
     }
 
     pub(super) fn answer(&mut self, ask: Ask, position: &Position) -> Result<Value> {
@@ -67,10 +72,14 @@ impl Engine {
         self.require_legal(position)?;
         Ok(match ask {
             Ask::Options => {
-                Value::list(self.moves(position, false)?.iter().map(|found| Value::Position(found.after(position))))
+                let moves = self.moves(position, false)?;
+                self.move_list(position, moves, |_, target| target)?
             }
-            Ask::Moves => Engine::labelled(position, self.moves(position, true)?),
-            Ask::WinningMoves => Engine::labelled(position, self.all_winning_moves(position)?),
+            Ask::Moves | Ask::WinningMoves => {
+                let moves =
+                    if ask == Ask::Moves { self.moves(position, true)? } else { self.all_winning_moves(position)? };
+                self.move_list(position, moves, |label, target| Value::tuple(vec![label, target]))?
+            }
             Ask::Over | Ask::Fault => Value::bool(self.is_over(position)?),
             Ask::Outcome | Ask::Wins | Ask::Loses => Value::Int(from_outcome(ask, self.outcome(position)?)),
             Ask::Finite => Value::bool(self.value(position)?.finite().is_some()),

@@ -8,7 +8,7 @@ use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 use crate::value::{Signature, Type};
 
-/// Past this many nodes of copied hints, the remaining moves take the general way.
+/// Past this many nodes of copied tests and hints, the remaining moves take the general way.
 const MOST_COPIED: usize = 20_000;
 
 struct Valuing<'a> {
@@ -69,11 +69,11 @@ impl Valuing<'_> {
         self.game.own_args(term).filter(|_| self.copied < MOST_COPIED)
     }
 
-    fn is_legal(&self, args: &[Var]) -> Expr {
+    fn is_legal(&mut self, args: &[Var]) -> Expr {
         let tests = self.game.legality().into_iter().map(|(test, _)| test);
-        self.game
-            .with_lets(tests.fold(Expr::bool(true, &self.game.span), Expr::and))
-            .instantiate(&self.game.params, args)
+        let all = self.game.with_lets(tests.fold(Expr::bool(true, &self.game.span), Expr::and));
+        self.copied += all.size();
+        all.instantiate(&self.game.params, args)
     }
 
     /// Whether the only test of legality is of plain `nat`s, which `Move` and `Split` make by themselves.

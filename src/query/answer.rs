@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::engine::{Applied, Basis, Move, TableSize, Verified};
+use crate::limits::{Budget, Limits};
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Position, Type, Value};
 
@@ -66,6 +67,12 @@ pub(crate) enum Answer {
 }
 
 impl Answer {
+    /// The budget for writing it out, if it was found within these `limits`.
+    pub fn writing_budget(&self, limits: &Limits) -> Budget {
+        let cells = if let Answer::Table(table) = self { table.cells.len() } else { 0 };
+        Budget::for_writing(limits).with_grace_for(cells)
+    }
+
     /// Whether it is a list of moves that stops before the last.
     pub fn is_cut(&self) -> bool {
         matches!(
@@ -233,6 +240,12 @@ pub(crate) enum TableEnd {
 }
 
 impl Table {
+    /// Whether it is over one name, and holds only integers.
+    pub fn is_sequence(&self) -> bool {
+        let is_integer = |datum: &Datum| matches!(datum, Datum::Int(_) | Datum::Worth(GameValue::Finite(_)));
+        self.loops == [1] && self.cells.iter().all(is_integer)
+    }
+
     /// A longer table is laid out in pieces, so that this takes bounded memory.
     pub const PIECE_ROWS: usize = 100_000;
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Answer;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Methods, Native, Pruning, expand_home};
 use crate::limits::{Limits, size_text};
@@ -41,14 +42,15 @@ impl Format {
     }
 
     fn of_path(path: &Path) -> Option<Format> {
-        // The OEIS wants the b-file of the sequence A002186 under the name `b002186.txt`.
-        let number = path.file_name()?.to_str().and_then(|name| name.strip_prefix('b')?.strip_suffix(".txt"));
-        if number.is_some_and(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_digit())) {
-            return Some(Format::Bfile);
-        }
         let extension = path.extension()?.to_str()?.to_lowercase();
         FORMATS.iter().find(|format| format.2.contains(&extension.as_str())).map(|format| format.0)
     }
+}
+
+/// The OEIS wants the b-file of the sequence A002186 under the name `b002186.txt`.
+fn is_bfile_name(path: &Path) -> bool {
+    let number = path.file_name().and_then(|name| name.to_str()?.strip_prefix('b')?.strip_suffix(".txt"));
+    number.is_some_and(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_digit()))
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +80,16 @@ impl Settings {
     /// A format that is asked for wins over the one that the output's extension picks.
     pub fn format(&self) -> Format {
         self.format.or_else(|| Format::of_path(self.output.as_ref()?)).unwrap_or(Format::Text)
+    }
+
+    /// As [`Settings::format`], but a sequence that goes to a file with the name of a b-file is written as one.
+    pub fn format_for(&self, answer: &Answer) -> Format {
+        let is_sequence = matches!(answer, Answer::Table(table) if table.is_sequence());
+        if is_sequence && self.format.is_none() && self.output.as_deref().is_some_and(is_bfile_name) {
+            Format::Bfile
+        } else {
+            self.format()
+        }
     }
 
     pub fn set(&mut self, name: &str, written: &str) -> Result<()> {

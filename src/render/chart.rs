@@ -125,7 +125,8 @@ pub(super) struct HeatMap {
     pub scale: Axis,
     /// Row by row. One may stand for a block of the table's cells.
     pub cells: Vec<Vec<Option<Level>>>,
-    pub is_reduced: bool,
+    /// What a cell shows of its block, in words. `None` if each is one cell of the table.
+    pub block_shows: Option<&'static str>,
 }
 
 pub(super) enum Chart {
@@ -163,35 +164,68 @@ impl Chart {
         let (height, width) = (matrix.rows.len(), matrix.columns.len());
         let block = (height.div_ceil(room.0), width.div_ceil(room.1));
         let mut cells = vec![vec![None; width.div_ceil(block.1)]; height.div_ceil(block.0)];
-        let prominence = prominence(&matrix, losing);
+        let ranking = Ranking::of(&matrix, losing);
         for &(row, column, value) in &matrix.entries {
             budget.tick(4)?;
-            let (cell, level) = (&mut cells[row / block.0][column / block.1], Level::of(value));
-            if cell.is_none_or(|shown| prominence(level) > prominence(shown)) {
+            // On a scale of many values, 0 would look like its neighbours.
+            let is_losing = losing == Some(0) && *value == Datum::Int(0);
+            let level = if is_losing { Level::Losing } else { Level::of(value) };
+            let cell = &mut cells[row / block.0][column / block.1];
+            if cell.is_none_or(|shown| ranking.rank(level) > ranking.rank(shown)) {
                 *cell = Some(level);
             }
         }
         let (down, across) =
             (Axis::named(&matrix.names[0], matrix.rows), Axis::named(&matrix.names[1], matrix.columns));
-        Ok(Chart::HeatMap(HeatMap { down, across, scale: Axis::of_values(table), cells, is_reduced: block != (1, 1) }))
+        let block_shows = (block != (1, 1)).then(|| ranking.in_words());
+        Ok(Chart::HeatMap(HeatMap { down, across, scale: Axis::of_values(table), cells, block_shows }))
     }
 }
 
-/// Ranks the levels of `matrix`, so that a block shows the highest that it holds. A losing position comes before all
-/// else. Among truths or named states the rarer comes first, since that is what makes the pattern. Numbers tie.
-fn prominence(matrix: &Matrix, losing: Option<i64>) -> impl Fn(Level) -> usize + use<> {
-    let mut counts = BTreeMap::<i64, usize>::new();
-    for (_, _, datum) in &matrix.entries {
-        if let Datum::Other(other) = datum {
-            *counts.entry(other.0.int()).or_default() += 1;
+/// Which of its levels a block shows.
+enum Ranking {
+    /// The subject is a position or a question about one, and this number stands for a loss.
+    LosingFirst(i64),
+    /// How often each of a few levels occurs. However the user has written who wins, the rare level is the pattern.
+    RarestFirst(BTreeMap<i64, usize>),
+    /// Among many levels, 0 is the one that a losing position would have.
+    ZeroFirst,
+}
+
+impl Ranking {
+    const FEW_LEVELS: usize = 4;
+
+    fn of(matrix: &Matrix, losing: Option<i64>) -> Ranking {
+        let are_positions = matches!(matrix.entries[0].2, Datum::Worth(_));
+        if let Some(losing) = if are_positions { Some(0) } else { losing } {
+            return Ranking::LosingFirst(losing);
+        }
+        let mut counts = BTreeMap::new();
+        for number in matrix.entries.iter().filter_map(|(_, _, datum)| Level::of(datum).number()) {
+            *counts.entry(number).or_default() += 1;
+            if counts.len() > Ranking::FEW_LEVELS {
+                return Ranking::ZeroFirst;
+            }
+        }
+        Ranking::RarestFirst(counts)
+    }
+
+    /// A block shows the first of its levels that has the highest rank.
+    fn rank(&self, level: Level) -> usize {
+        match (self, level.number()) {
+            (_, None) => 0,
+            (Ranking::LosingFirst(losing), Some(number)) => usize::from(number == *losing),
+            (Ranking::RarestFirst(counts), Some(number)) => usize::MAX - counts[&number],
+            (Ranking::ZeroFirst, Some(number)) => usize::from(number == 0),
         }
     }
-    let total = matrix.entries.len();
-    move |level| match level {
-        Level::Losing => usize::MAX,
-        Level::Number(number) if losing == Some(number) => usize::MAX,
-        Level::Number(number) => counts.get(&number).map_or(0, |count| total - count),
-        Level::Infinite => 0,
+
+    fn in_words(&self) -> &'static str {
+        match self {
+            Ranking::LosingFirst(_) => "a losing position",
+            Ranking::RarestFirst(_) => "the rarest value",
+            Ranking::ZeroFirst => "a 0",
+        }
     }
 }
 

@@ -155,8 +155,8 @@ fn heat_map(chart: &HeatMap, drawing: &mut Drawing) -> (f64, f64) {
         drawing.rectangle((left, top), (16.0, 16.0), colour);
         drawing.text((left + 22.0, top + 8.0), "start", 12.0, name);
     }
-    if chart.is_reduced {
-        for (line, text) in (0..).zip(["A cell is a block, and", "shows a losing position", "if the block holds one."])
+    if let Some(shown) = chart.block_shows {
+        for (line, text) in (0..).zip(["A cell is a block, and", &format!("shows {shown}"), "if the block holds one."])
         {
             drawing.text((left, TOP + size.1 + 14.0 * f64::from(line) + 12.0), "start", 10.0, text);
         }

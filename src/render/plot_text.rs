@@ -115,11 +115,9 @@ fn heat_map(chart: &HeatMap, style: Style) -> String {
     {
         legend += &format!("   {} {name}", cell(Some(level)));
     }
-    let note = if chart.is_reduced {
-        "\nEach cell stands for a block, and shows a losing position if the block holds one."
-    } else {
-        ""
-    };
+    let note = chart.block_shows.map_or(String::new(), |shown| {
+        format!("\nEach cell stands for a block, and shows {shown} if the block holds one.")
+    });
     let ruler = ruler(&chart.across, margin, 2 * columns, |tick| 2 * place(&chart.across, columns, tick));
     format!("{:>margin$}\n{text}{ruler}{legend}{note}\n", chart.down.name)
 }

@@ -58,6 +58,7 @@ fn choose(from: &Value, size: usize, all: &mut Vec<Value>, budget: &Budget) -> R
 }
 
 fn cartesian(lists: &Value, all: &mut Vec<Value>, budget: &Budget) -> Result<()> {
+    budget.tick(lists.len())?;
     let count = lists.items().fold(1u128, |count, list| count.saturating_mul(list.len() as u128));
     room_for_lists(count, lists.len(), budget)?;
     if count == 0 {

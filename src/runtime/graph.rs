@@ -8,6 +8,8 @@ use crate::value::{Graph, Value};
 
 /// Two arcs, and the vertices that they name before repeats are shed.
 const EDGE_BYTES: usize = 48;
+/// What a graph takes however small it is. Each vertex may be a component of its own.
+const COMPONENT_BYTES: usize = 256;
 const CANONICAL_TICKS: usize = 100;
 
 pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Value> {
@@ -52,7 +54,10 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
         GraphOp::Without if matches!(args[1], Value::Bits(_)) => by_bits(1)?.without(args[1]).into(),
         GraphOp::Without => passed()?.without(args[1]).into(),
         GraphOp::Component => passed()?.component(vertex()?).into(),
-        GraphOp::Components => Value::list(passed()?.components().into_iter().map(Value::from)),
+        GraphOp::Components => {
+            budget.reserve(COMPONENT_BYTES * args[0].graph().size())?;
+            Value::list(args[0].graph().components().into_iter().map(Value::from))
+        }
         GraphOp::Canonical => by_bits(CANONICAL_TICKS)?.canonical(budget)?.into(),
         GraphOp::Path => {
             let n = room(size("path_graph", 0)? as u128)? as i64;

@@ -63,6 +63,7 @@ fn repeat_count(count: &Value) -> Result<usize> {
 
 fn position(op: PositionOp, args: &[&Value], budget: &Budget) -> Result<Value> {
     let sum = |terms: &[&Value], times: usize| {
+        budget.tick(terms.len())?;
         let parts = terms.iter().flat_map(|term| term.position().parts());
         let count = terms.iter().map(|term| term.position().parts().len() as u128).sum::<u128>() * times as u128;
         let count = budget.reserve_items(count, 2 * size_of::<Part>())?;

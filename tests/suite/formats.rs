@@ -140,7 +140,16 @@ fn a_heat_map_of_blocks_shows_every_losing_position() {
     // The only lost cell is one that no sample of its block would hit.
     folder
         .write("g.game", "fn g(a, b) = star(if a == LOST[0] and b == LOST[1] then 0 else 1)\nconst LOST = (301, 302)");
-    for subject in ["g(a, b)", "grundy(g(a, b))", "loses(g(a, b))", "wins(g(a, b))", "outcome(g(a, b)) != Lose"] {
+    let subjects = [
+        "g(a, b)",
+        "grundy(g(a, b))",
+        "loses(g(a, b))",
+        "wins(g(a, b))",
+        "outcome(g(a, b)) != Lose",
+        "if grundy(g(a, b)) > 0 then 7 else 8",
+        "grundy(g(a, b)) * (100 + a % 9)",
+    ];
+    for subject in subjects {
         for format in ["text", "svg"] {
             let plot = |question: &str| {
                 let picture = folder.run(&["g.game", &format!("plot {question}"), "--format", format]).ok();

@@ -184,3 +184,29 @@ fn many_lets_take_time_in_proportion() {
     let nested = format!("eval {}a", "let a = 1; ".repeat(25_000));
     assert_eq!(Session::new().run(&nested).unwrap_err().kind(), ErrorKind::Syntax);
 }
+
+#[test]
+fn the_options_of_a_long_sum_count_against_the_memory() {
+    for question in ["len(options(nim(1..300)))", "len(moves(20_000 * heap(1)))", "len(winning_moves(3001 * heap(1)))"]
+    {
+        Folder::new().run(&["--max-memory", "80M", question]).fails(3, "more than 80M");
+    }
+}
+
+#[test]
+fn a_file_that_is_dear_to_check_keeps_within_the_limits() {
+    let folder = Folder::new();
+    let unknown: String = (0..20_000).map(|n| format!("fn name{n}(n) = nome{n}(n)\n")).collect();
+    folder.write("unknown.game", unknown).run(&["--timeout", "1", "-f", "unknown.game", "1"]).fails(3, "within 1 s");
+    let params: String = (0..20_000).map(|n| format!(", p{n} = 0")).collect();
+    folder.write("defaults.game", format!("fn f(n{params}) = n"));
+    folder.run(&["--max-memory", "150M", "-f", "defaults.game", "1"]).fails(3, "more than 150M");
+}
+
+#[test]
+fn many_requirements_are_not_copied_to_each_of_many_moves() {
+    let clauses: String = (1..=2000).map(|k| format!("require n != 1e6 + {k}\nmove -> g(n - {k})\n")).collect();
+    let folder = Folder::new();
+    folder.write("g.game", format!("game g(n) {{ {clauses} }}"));
+    assert_eq!(folder.run(&["--max-memory", "150M", "-f", "g.game", "grundy(g(20))"]).ok(), "20\n");
+}

@@ -72,12 +72,16 @@ fn a_loaded_file_is_never_overwritten() {
 
 #[cfg(unix)]
 #[test]
-fn a_link_to_a_loaded_file_is_that_file() {
+fn a_link_stands_for_its_file() {
     let folder = Folder::new();
     folder.write("mine.game", "const X = 1");
     std::os::unix::fs::symlink("mine.game", folder.path("link.txt")).unwrap();
     folder.run(&["-f", "mine.game", "--output", "link.txt", "eval", "1"]).fails(1, "would destroy it");
     assert_eq!(folder.read("mine.game"), "const X = 1");
+
+    std::os::unix::fs::symlink("later.txt", folder.path("ahead.txt")).unwrap();
+    folder.run(&["--output", "ahead.txt", "eval", "1"]).ok();
+    assert!(folder.path("ahead.txt").is_symlink() && folder.read("later.txt") == "1\n");
 }
 
 #[cfg(unix)]
@@ -107,6 +111,7 @@ fn a_file_that_cannot_be_written_is_refused_before_the_work() {
     folder.write("g.game", format!("check {ENDLESS} == 0")).write("taken/file", "");
     folder.run(&["--output", "nowhere/o.txt", ENDLESS]).fails(1, "its folder does not exist");
     folder.run(&["--output", "nowhere/o.json", "test", "g.game"]).fails(1, "its folder does not exist");
+    folder.run(&["--output", &"x".repeat(300), ENDLESS]).fails(1, "cannot write xxx");
     folder.run(&["--output", "taken", ENDLESS]).fails(1, "cannot write taken");
     folder.run(&["--output", "o.svg", &format!("table {ENDLESS} for k in 1..2")]).fails(2, "svg");
 }
@@ -140,6 +145,8 @@ fn a_b_file_is_named_and_counted_as_the_oeis_wants() {
     let folder = Folder::new();
     folder.run(&["losing coprime(n) for n in 0..4", "--output", "b002186.txt", "--offset", "0"]).ok();
     assert_eq!(folder.read("b002186.txt"), "0 0\n1 2\n2 4\n");
+    folder.run(&["eval 1 + 1", "--output", "b000001.txt"]).ok();
+    assert_eq!(folder.read("b000001.txt"), "2\n", "what is no sequence stays text");
     let odd = ["table n * n for n in 1..5 by 2", "--format", "bfile"];
     assert_eq!(folder.run(&odd).fails(0, "consecutive").out, "1 1\n3 9\n5 25\n");
     assert_eq!(folder.run(&[&odd[..], &["--offset", "1"]].concat()).ok(), "1 1\n2 9\n3 25\n");
@@ -164,5 +171,17 @@ fn a_closed_pipe_hides_no_failure() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         assert_eq!(folder.command(args).stdout(writer).status().unwrap().code(), Some(1), "{args:?}");
+    }
+}
+
+#[test]
+fn every_finished_row_is_written_though_that_takes_longer_than_the_timeout() {
+    let folder = Folder::new();
+    for file in ["t.csv", "t.md", "t.txt", "t.tex"] {
+        let question = "table a * 1000 + b for a in 0..1e9, b in 0..999";
+        let ran = folder.run(&["--timeout", "0.2", "--output", file, question]).fails(3, ".partial");
+        let reached: u64 = ran.err.split("at a = ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap();
+        let written = folder.read(&format!("{file}.partial"));
+        assert!(reached == 0 || written.contains(&(reached * 1000 - 1).to_string()), "{file}: {}", ran.err);
     }
 }

@@ -69,6 +69,7 @@ fn a_second_ctrl_c_ends_what_is_deaf_to_the_first() {
 #[test]
 fn a_cap_on_the_address_space_is_a_limit_like_any_other() {
     let folder = Folder::new();
+    folder.write("endings.game", format!("game g(n) {{ {} }}", "lose if n == 9\n".repeat(20_000)));
     let capped = |command: &str| {
         let script = "ulimit -v 262144 && exec \"$0\" --threads 4 \"$1\"";
         let mut shell = Command::new("sh");
@@ -79,8 +80,12 @@ fn a_cap_on_the_address_space_is_a_limit_like_any_other() {
     for command in ["dim(3)", "chomp(8, 8)", &("1+".repeat(1900) + "1")] {
         assert_eq!(capped(command), (Some(0), folder.run(&[command]).ok()));
     }
-    for command in ["len([0] * 90_000_000)", "reverse([n * n for n in 0..9e7])[0]"] {
+    for command in
+        ["len([0] * 90_000_000)", "reverse([n * n for n in 0..9e7])[0]", "len(components(graph(0..1e6, [])))"]
+    {
         let (status, text) = capped(command);
         assert!(status == Some(3) && text.contains("ulimit -v"), "{command}: {text}");
     }
+    let (status, text) = capped("load endings.game");
+    assert!(status == Some(3) && text.contains("too many clauses"), "{text}");
 }
