@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use super::outcome::is_runaway;
 use super::{Engine, Visit};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::shape::Obstacle;
 use crate::ir::{Game, Routine};
 use crate::theory::rule::{HeapRule, Run};
@@ -210,14 +210,12 @@ impl Engine {
     fn verdict(&mut self, ticks: u64, comparison: impl FnOnce(&mut Engine) -> Result<bool>) -> Result<Verdict> {
         // The samples are no part of the user's search, so an error must not name them as where it stood.
         let listed = std::mem::take(&mut self.listed);
-        let result = self.optional(ticks, comparison);
+        let result = self.if_within_reach(ticks, comparison);
         self.listed = listed;
         match result {
             Ok(Some(true)) => Ok(Verdict::Agrees),
             Ok(None) => Ok(Verdict::OutOfReach),
-            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
-            // A value may be too large at this sample alone. A limit of the whole command shows again at once.
-            Err(error) if error.kind() == ErrorKind::Limit => self.budget.heed().map(|()| Verdict::OutOfReach),
+            Err(error) if error.is_stop() => Err(error),
             Err(error) if is_runaway(&error) => Ok(Verdict::OutOfReach),
             Ok(Some(false)) | Err(_) => Ok(Verdict::Differs),
         }

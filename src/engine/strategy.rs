@@ -2,7 +2,7 @@
 
 use super::moves::Visitor;
 use super::{Engine, Move, Visit};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::theory::{GameValue, Outcome};
 use crate::value::{Part, Position};
 
@@ -77,11 +77,8 @@ impl Engine {
 
     fn has_value(&mut self, position: &Position, wanted: u64, listing: Listing) -> Result<bool> {
         if listing == Listing::Provable {
-            return match self.optional(REMOTENESS_TICKS / 8, |engine| engine.outcome(position)) {
-                // This option may have no proof at all. A limit of the whole command shows again at once.
-                Err(error) if error.kind() == ErrorKind::Limit => self.budget.heed().map(|()| false),
-                outcome => Ok(outcome? == Some(Outcome::Lose)),
-            };
+            let outcome = self.if_within_reach(REMOTENESS_TICKS / 8, |engine| engine.outcome(position))?;
+            return Ok(outcome == Some(Outcome::Lose));
         }
         Ok(if wanted == 0 {
             self.outcome(position)? == Outcome::Lose
@@ -212,7 +209,7 @@ impl Engine {
         let exact = if basis == Basis::Hint {
             None
         } else {
-            self.optional(ticks, |engine| engine.exact_move(position, outcome))?
+            self.if_within_reach(ticks, |engine| engine.exact_move(position, outcome))?
         };
         *effort = effort.saturating_add(exact.is_none().into());
         if let Some(found) = exact.flatten() {

@@ -210,5 +210,7 @@ fn a_true_hint_hides_no_cycle() {
 #[test]
 fn a_win_in_one_is_named_beside_a_move_that_runs_away() {
     let source = r#"game g(n) { move "climb" if n >= 1 -> g(2 * n)  move "end" if n == 1 -> g(0) }"#;
-    assert_eq!(named_labels(&mut session(source, &[]), "g(1)"), ["end"]);
+    let mut session = session(source, &[]);
+    assert_eq!(named_labels(&mut session, "g(1)"), ["end"]);
+    assert_eq!(json(&mut session, "line g(1)")["moves"][0]["label"], "end");
 }
