@@ -185,11 +185,11 @@ impl Chart {
 /// Which of its levels a block shows.
 enum Ranking {
     /// The subject is a position or a question about one, and this number stands for a loss.
-    LosingFirst(i64),
+    Losing(i64),
     /// How often each of a few levels occurs. However the user has written who wins, the rare level is the pattern.
-    RarestFirst(BTreeMap<i64, usize>),
+    Rarest(BTreeMap<i64, usize>),
     /// Among many levels, 0 is the one that a losing position would have.
-    ZeroFirst,
+    Zero,
 }
 
 impl Ranking {
@@ -198,33 +198,33 @@ impl Ranking {
     fn of(matrix: &Matrix, losing: Option<i64>) -> Ranking {
         let are_positions = matches!(matrix.entries[0].2, Datum::Worth(_));
         if let Some(losing) = if are_positions { Some(0) } else { losing } {
-            return Ranking::LosingFirst(losing);
+            return Ranking::Losing(losing);
         }
         let mut counts = BTreeMap::new();
         for number in matrix.entries.iter().filter_map(|(_, _, datum)| Level::of(datum).number()) {
             *counts.entry(number).or_default() += 1;
             if counts.len() > Ranking::FEW_LEVELS {
-                return Ranking::ZeroFirst;
+                return Ranking::Zero;
             }
         }
-        Ranking::RarestFirst(counts)
+        Ranking::Rarest(counts)
     }
 
     /// A block shows the first of its levels that has the highest rank.
     fn rank(&self, level: Level) -> usize {
         match (self, level.number()) {
             (_, None) => 0,
-            (Ranking::LosingFirst(losing), Some(number)) => usize::from(number == *losing),
-            (Ranking::RarestFirst(counts), Some(number)) => usize::MAX - counts[&number],
-            (Ranking::ZeroFirst, Some(number)) => usize::from(number == 0),
+            (Ranking::Losing(losing), Some(number)) => usize::from(number == *losing),
+            (Ranking::Rarest(counts), Some(number)) => usize::MAX - counts[&number],
+            (Ranking::Zero, Some(number)) => usize::from(number == 0),
         }
     }
 
     fn in_words(&self) -> &'static str {
         match self {
-            Ranking::LosingFirst(_) => "a losing position",
-            Ranking::RarestFirst(_) => "the rarest value",
-            Ranking::ZeroFirst => "a 0",
+            Ranking::Losing(_) => "a losing position",
+            Ranking::Rarest(_) => "the rarest value",
+            Ranking::Zero => "a 0",
         }
     }
 }

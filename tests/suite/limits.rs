@@ -1,7 +1,6 @@
 //! Inputs that are too large, too deep or endless end in a clear error, and later answers are still right.
 
 use grundy::{ErrorKind, Session};
-use wait4::Wait4;
 
 use crate::support::{Folder, holds, session, value};
 
@@ -158,19 +157,6 @@ fn comparing_nested_values_keeps_within_the_limits() {
         assert_eq!(session.run(expression).expect_err(expression).kind(), ErrorKind::Limit, "{expression}");
     }
     assert_eq!(value(&mut session, "[[0] * 3] * 3 == [[0] * 3] * 3"), true);
-}
-
-#[test]
-fn writing_a_large_table_takes_little_more_than_holding_it() {
-    let folder = Folder::new();
-    for file in ["t.json", "t.txt", "t.md"] {
-        let args = ["--max-memory", "80M", "--output", file, "table a * b for a in 0..599, b in 0..599"];
-        let ended = folder.command(&args).spawn().unwrap().wait4().unwrap();
-        let peak_bytes = ended.rusage.maxrss;
-        assert!(ended.status.success());
-        assert!(peak_bytes < 150 << 20, "{file} took {peak_bytes} bytes");
-        assert!(folder.read(file).contains("358801"));
-    }
 }
 
 #[test]

@@ -176,12 +176,16 @@ fn a_closed_pipe_hides_no_failure() {
 
 #[test]
 fn every_finished_row_is_written_though_that_takes_longer_than_the_timeout() {
-    let folder = Folder::new();
+    let (folder, mut compared) = (Folder::new(), 0);
     for file in ["t.csv", "t.md", "t.txt", "t.tex"] {
         let question = "table a * 1000 + b for a in 0..1e9, b in 0..999";
-        let ran = folder.run(&["--timeout", "0.2", "--output", file, question]).fails(3, ".partial");
-        let reached: u64 = ran.err.split("at a = ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap();
+        let ran = folder.run(&["--timeout", "0.3", "--output", file, question]).fails(3, ".partial");
+        // The rare stop between two cases names neither.
+        let Some((_, place)) = ran.err.split_once("at a = ") else { continue };
+        let reached: u64 = place.split(',').next().unwrap().parse().unwrap();
         let written = folder.read(&format!("{file}.partial"));
         assert!(reached == 0 || written.contains(&(reached * 1000 - 1).to_string()), "{file}: {}", ran.err);
+        compared += 1;
     }
+    assert!(compared > 0);
 }

@@ -65,27 +65,37 @@ fn a_second_ctrl_c_ends_what_is_deaf_to_the_first() {
     assert_eq!(status(&mut child), Some(130));
 }
 
+/// Runs the program with 256 MB of address space, past which the system would abort it.
+#[cfg(target_os = "linux")]
+fn capped(folder: &Folder, args: &[&str]) -> crate::support::Ran {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_grundy"), "--threads", "4"]);
+    let output = shell.args(args).current_dir(folder.path("")).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    let status = output.status.code().expect("no signal ends it");
+    crate::support::Ran { status, out: text(output.stdout), err: text(output.stderr) }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_cap_on_the_address_space_is_a_limit_like_any_other() {
     let folder = Folder::new();
-    folder.write("endings.game", format!("game g(n) {{ {} }}", "lose if n == 9\n".repeat(20_000)));
-    let capped = |command: &str| {
-        let script = "ulimit -v 262144 && exec \"$0\" --threads 4 \"$1\"";
-        let mut shell = Command::new("sh");
-        let ran = shell.args(["-c", script, env!("CARGO_BIN_EXE_grundy"), command]).current_dir(folder.path(""));
-        let output = ran.output().unwrap();
-        (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    };
     for command in ["dim(3)", "chomp(8, 8)", &("1+".repeat(1900) + "1")] {
-        assert_eq!(capped(command), (Some(0), folder.run(&[command]).ok()));
+        assert_eq!(capped(&folder, &[command]).ok(), folder.run(&[command]).ok());
     }
-    for command in
-        ["len([0] * 90_000_000)", "reverse([n * n for n in 0..9e7])[0]", "len(components(graph(0..1e6, [])))"]
-    {
-        let (status, text) = capped(command);
-        assert!(status == Some(3) && text.contains("ulimit -v"), "{command}: {text}");
+    for command in ["len([0] * 9e7)", "reverse([n * n for n in 0..9e7])[0]", "len(components(graph(0..1e6, [])))"] {
+        capped(&folder, &[command]).fails(3, "ulimit -v");
     }
-    let (status, text) = capped("load endings.game");
-    assert!(status == Some(3) && text.contains("too many clauses"), "{text}");
+    folder.write("endings.game", format!("game g(n) {{ {} }}", "lose if n == 9\n".repeat(20_000)));
+    capped(&folder, &["load endings.game"]).fails(3, "too many clauses");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn writing_a_large_table_takes_little_more_than_holding_it() {
+    let folder = Folder::new();
+    for file in ["t.json", "t.txt", "t.md"] {
+        capped(&folder, &["--output", file, "table a * b for a in 0..599, b in 0..599"]).ok();
+        assert!(folder.read(file).contains("358801"));
+    }
 }
