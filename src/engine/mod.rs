@@ -202,7 +202,7 @@ impl Engine {
     /// As [`Engine::optional`], and also `None` if the work meets a limit of its own, as a search with no proof does.
     fn if_within_reach<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<Option<T>> {
         match self.optional(ticks, work) {
-            // A limit of the whole command shows again at once.
+            // A timeout shows again here, and memory that is really full does at the next poll.
             Err(error) if error.kind() == ErrorKind::Limit => self.budget.heed().map(|()| None),
             other => other,
         }

@@ -3,7 +3,6 @@
 use super::Engine;
 use super::routines::{Purpose, in_rules};
 use crate::diagnostic::{Diagnostic, Result};
-
 use crate::theory::Outcome;
 use crate::value::{Part, Position, Type, Value};
 

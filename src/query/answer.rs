@@ -207,6 +207,11 @@ pub(crate) enum Datum {
 }
 
 impl Datum {
+    /// Whether it is a number, or the finite value of a position.
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Datum::Int(_) | Datum::Worth(GameValue::Finite(_)))
+    }
+
     pub fn new(value: Value, ty: &Type) -> Datum {
         if *ty == Type::Int { Datum::Int(value.int()) } else { Datum::Other(Box::new((value, ty.clone()))) }
     }
@@ -240,14 +245,13 @@ pub(crate) enum TableEnd {
 }
 
 impl Table {
-    /// Whether it is over one name, and holds only integers.
-    pub fn is_sequence(&self) -> bool {
-        let is_integer = |datum: &Datum| matches!(datum, Datum::Int(_) | Datum::Worth(GameValue::Finite(_)));
-        self.loops == [1] && self.cells.iter().all(is_integer)
-    }
-
     /// A longer table is laid out in pieces, so that this takes bounded memory.
     pub const PIECE_ROWS: usize = 100_000;
+
+    /// Whether it is over one name, and holds only integers.
+    pub fn is_sequence(&self) -> bool {
+        self.loops == [1] && self.cells.iter().all(Datum::is_integer)
+    }
 
     pub fn is_first(&self) -> bool {
         self.rows_before == 0

@@ -84,11 +84,10 @@ impl Settings {
 
     /// As [`Settings::format`], but a sequence that goes to a file with the name of a b-file is written as one.
     pub fn format_for(&self, answer: &Answer) -> Format {
-        let is_sequence = matches!(answer, Answer::Table(table) if table.is_sequence());
-        if is_sequence && self.format.is_none() && self.output.as_deref().is_some_and(is_bfile_name) {
-            Format::Bfile
-        } else {
-            self.format()
+        let is_named_so = self.format.is_none() && self.output.as_deref().is_some_and(is_bfile_name);
+        match answer {
+            Answer::Table(table) if is_named_so && table.is_sequence() => Format::Bfile,
+            _ => self.format(),
         }
     }
 

@@ -3,15 +3,16 @@
 use super::Page;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::query::{Datum, Table};
-use crate::theory::GameValue;
 
 /// The index of a table's row is its loop's variable, and losing positions are counted from 1. With an offset, the rows
 /// of either are counted from that.
 pub(super) fn write(table: &Table, page: &mut Page) -> Result<()> {
-    let integer = |datum: &Datum| match datum {
-        Datum::Int(_) | Datum::Worth(GameValue::Finite(_)) => Ok(datum.brief(0)),
-        other => Err(Diagnostic::usage(format!("a b-file holds integers, and {} is not one", other.brief(60)))
-            .help("use `--format csv`")),
+    let integer = |datum: &Datum| {
+        if datum.is_integer() {
+            return Ok(datum.brief(0));
+        }
+        Err(Diagnostic::usage(format!("a b-file holds integers, and {} is not one", datum.brief(60)))
+            .help("use `--format csv`"))
     };
     let first = i128::from(page.offset.unwrap_or(1)) + table.rows_before as i128;
     for (count, row) in (first..).zip(table.rows()) {

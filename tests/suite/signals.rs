@@ -70,10 +70,7 @@ fn a_second_ctrl_c_ends_what_is_deaf_to_the_first() {
 fn capped(folder: &Folder, args: &[&str]) -> crate::support::Ran {
     let mut shell = Command::new("sh");
     shell.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_grundy"), "--threads", "4"]);
-    let output = shell.args(args).current_dir(folder.path("")).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    let status = output.status.code().expect("no signal ends it");
-    crate::support::Ran { status, out: text(output.stdout), err: text(output.stderr) }
+    shell.args(args).current_dir(folder.path("")).output().unwrap().into()
 }
 
 #[cfg(target_os = "linux")]

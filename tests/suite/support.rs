@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use grundy::Session;
 use proptest::test_runner::{Config, RngSeed};
@@ -37,6 +37,14 @@ pub struct Ran {
     pub err: String,
 }
 
+impl From<Output> for Ran {
+    fn from(output: Output) -> Ran {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let status = output.status.code().expect("no signal ends it");
+        Ran { status, out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
 impl Folder {
     pub fn new() -> Folder {
         Folder(tempfile::tempdir().unwrap())
@@ -69,12 +77,7 @@ impl Folder {
         let writer = std::thread::spawn(move || stdin.write_all(&input));
         let output = child.wait_with_output().unwrap();
         drop(writer.join());
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
-            status: output.status.code().expect("no signal ends it"),
-            out: text(output.stdout),
-            err: text(output.stderr),
-        }
+        output.into()
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
