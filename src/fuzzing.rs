@@ -2,13 +2,12 @@
 //!
 //! Each stage must end in a result or a diagnostic that can be shown.
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::Engine;
-use crate::limits::Budget;
-use crate::machine::with_stack;
+use crate::base::{Budget, Diagnostic, Result};
+use crate::{Report, Session, query};
+
+use crate::lang::check::check_file;
 use crate::syntax::command::{Meaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
-use crate::{Report, Session, query};
 
 fn shown<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|error| assert!(!error.render().is_empty())).ok()
@@ -18,7 +17,7 @@ fn shown<T>(result: Result<T>) -> Option<T> {
 pub fn parse(bytes: &[u8]) {
     let Some(text) = shown(text::decode("fuzz.game", bytes)) else { return };
     let source = text::source("fuzz.game", &text);
-    with_stack(|| {
+    crate::os::platform().on_command_stack(|| {
         shown(Diagnostic::gather(parse_file(&source, 0).1));
         shown(parse_command(&source, |_| Meaning::Nothing));
         is_unfinished(&source.text);
@@ -26,13 +25,13 @@ pub fn parse(bytes: &[u8]) {
 }
 
 /// Checks `bytes` as a file, with no regard to its `use`s, so that nothing is read from the disk.
-fn checked(session: &mut Session, bytes: &[u8]) -> Option<Vec<crate::check::CheckedTest>> {
+fn checked(session: &mut Session, bytes: &[u8]) -> Option<Vec<crate::lang::check::CheckedTest>> {
     let source = text::source("fuzz.game", str::from_utf8(bytes).ok()?);
-    let check = |engine: &mut Engine| {
+    let checked = session.command(|project, _| {
         let (file, errors) = parse_file(&source, 0);
-        engine.program.add_file(file, errors, vec![])
-    };
-    shown(session.work(check)).map(|(_, tests)| tests)
+        check_file(&mut project.symbols, file, errors, vec![])
+    });
+    shown(checked).map(|(_, tests)| tests)
 }
 
 /// Checks the names and types of the file `bytes`.
@@ -49,7 +48,7 @@ pub fn evaluate(bytes: &[u8]) {
         for setting in [method, "set hints off", "set timeout 0.02"] {
             shown(session.run(setting));
         }
-        let facts = |test: &crate::check::CheckedTest| {
+        let facts = |test: &crate::lang::check::CheckedTest| {
             let answer = shown(session.work(|engine| query::facts(engine, &test.query)))?;
             let report = Report { answer, limits: session.settings.limits.clone() };
             let _ = (report.to_string(), report.to_json());

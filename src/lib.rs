@@ -15,29 +15,26 @@
 //! # Ok::<(), grundy::Diagnostic>(())
 //! ```
 
-mod builtin;
-mod check;
+mod base;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
-mod diagnostic;
 mod engine;
+mod exec;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod ir;
-mod limits;
-mod machine;
-#[cfg(feature = "native")]
-mod native;
+mod lang;
+#[cfg(not(target_family = "wasm"))]
+mod os;
+mod project;
 mod query;
 mod render;
-mod runtime;
 mod session;
 mod solve;
 mod syntax;
 mod theory;
-mod value;
-mod vm;
 
+pub use base::{Diagnostic, ErrorKind};
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use cli::main;
-pub use diagnostic::{Diagnostic, ErrorKind};
 pub use session::{Report, Session};

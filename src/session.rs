@@ -1,12 +1,14 @@
 //! The one path that every input takes, from a file, the prompt, a pipe, the shell or another program.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 
-use crate::check::{CheckedTest, Kind, PROMPT, Referent};
-use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::engine::{Engine, Loaded, expand_home, within_limit};
-use crate::limits::{Budget, Limits};
+use crate::base::platform::Files;
+use crate::base::{Budget, Diagnostic, Limits, Metered, Platform, Result, counted};
+use crate::engine::Engine;
+use crate::lang::check::{CheckedTest, Kind, PROMPT, Referent, SymbolTable, check_let, check_query};
+use crate::project::{Loaded, Project, expand_home, reserve_for_parsing, within_limit};
 use crate::query::{self, Answer, Format, Recipient, Settings, Table, TableEnd, Whole, manual};
 use crate::render::{self, Page, Style};
 use crate::syntax::command::{Command, Meaning, parse_command};
@@ -14,7 +16,8 @@ use crate::syntax::{ast, text};
 
 /// The loaded definitions, and everything that has been solved so far. The shipped games are always there.
 pub struct Session {
-    pub(crate) engine: Engine,
+    pub(crate) project: Project,
+    engine: Engine,
     pub(crate) settings: Settings,
     finished_rows: Option<Report>,
 }
@@ -26,6 +29,14 @@ pub struct Report {
     pub(crate) limits: Limits,
 }
 
+/// The platform of this target. WebAssembly has no clock, file or thread of its own.
+fn native_platform() -> Platform {
+    #[cfg(not(target_family = "wasm"))]
+    return crate::os::platform();
+    #[cfg(target_family = "wasm")]
+    Platform::default()
+}
+
 impl Default for Session {
     fn default() -> Session {
         Session::new()
@@ -35,11 +46,13 @@ impl Default for Session {
 impl Session {
     /// A session with the default settings, which the command `set` changes.
     pub fn new() -> Session {
-        Session::with_settings(Settings::default())
+        let mut settings = Settings::default();
+        settings.limits.platform = native_platform();
+        Session::with_settings(settings)
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Session {
-        Session { engine: Engine::new(), settings, finished_rows: None }
+        Session { project: Project::new(), engine: Engine::new(), settings, finished_rows: None }
     }
 
     /// Loads the text of a `.game` file. The `name` stands in errors, and a second load under it replaces the first.
@@ -47,7 +60,7 @@ impl Session {
     /// # Errors
     /// Every independent error in the text. The session is then unchanged.
     pub fn load(&mut self, name: &str, text: &str) -> Result<(), Diagnostic> {
-        self.work(|engine| engine.load_text(name, text)).map(drop)
+        self.command(|project, engine| project.load_text(name, text, engine.budget())).map(drop)
     }
 
     /// Loads a `.game` file.
@@ -55,7 +68,11 @@ impl Session {
     /// # Errors
     /// As for [`Session::load`], or if the file cannot be read.
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
-        self.work(|engine| engine.load_file(path.as_ref())).map(drop)
+        self.load_path(path.as_ref()).map(drop)
+    }
+
+    pub(crate) fn load_path(&mut self, path: &Path) -> Result<Loaded> {
+        self.command(|project, engine| project.load_file(path, engine.budget()))
     }
 
     /// Runs one command, as typed at the prompt.
@@ -103,7 +120,7 @@ impl Session {
     /// The text that `grundy test` compares with `snapshots/NAME.snap`, for the file at `path`, which it loads.
     #[doc(hidden)]
     pub fn snapshot(&mut self, path: impl AsRef<Path>) -> Result<String, Diagnostic> {
-        let tests = self.work(|engine| engine.load_file(path.as_ref()))?.tests;
+        let tests = self.load_path(path.as_ref())?.tests;
         let entries = tests.iter().filter(|test| test.snapshot).map(|test| self.snapshot_entry(test));
         Ok(render::snapshot::body(&entries.collect::<Result<Vec<String>>>()?))
     }
@@ -113,9 +130,22 @@ impl Session {
         render::snapshot::entry(&test.query.span, &answer, &Budget::for_writing(&self.settings.limits))
     }
 
-    /// Runs `work` as one command, under the limits and methods that are set.
+    /// Runs `work` as one command, under the limits and the tuning that are set.
+    pub(crate) fn command<T>(&mut self, work: impl FnOnce(&mut Project, &mut Engine) -> Result<T>) -> Result<T> {
+        let Session { project, engine, settings, .. } = self;
+        engine.begin_command(settings.limits.clone(), settings.tuning);
+        let result = settings.limits.platform.on_command_stack(|| work(project, engine));
+        let result = result.map_err(|error| engine.fail_command(error));
+        project.symbols.publish(engine.program_mut());
+        if project.take_has_retired() {
+            engine.drop_outdated(|id| project.is_current(id));
+        }
+        result
+    }
+
+    /// As [`Session::command`], for `work` that reads and defines nothing.
     pub(crate) fn work<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
-        self.engine.command(self.settings.limits.clone(), self.settings.methods, work)
+        self.command(|_, engine| work(engine))
     }
 
     /// A long table may go to the `recipient` piece by piece, and the answer is then its last piece. A table that was
@@ -123,27 +153,14 @@ impl Session {
     pub(crate) fn answer(&mut self, input: &str, recipient: &mut dyn Recipient) -> Result<Answer> {
         within_limit("this input", input.len())?;
         let source = text::source("input", input);
-        let (limits, methods, settings) = (self.settings.limits.clone(), self.settings.methods, &mut self.settings);
-        let answer = self.engine.command(limits, methods, |engine| {
-            engine.room_to_parse(&source)?;
-            let program = std::cell::RefCell::new(&mut engine.program);
-            let command = parse_command(&source, |word| {
-                let mut program = program.borrow_mut();
-                if program.behind_let(PROMPT, word).is_some() {
-                    return Meaning::Both;
-                }
-                match program.lookup(PROMPT, word) {
-                    Ok(Some(Referent::Defined(id)))
-                        if matches!(program.definition(id).kind(), None | Some(Kind::Constant)) =>
-                    {
-                        Meaning::Value
-                    }
-                    Ok(Some(_)) => Meaning::Function,
-                    _ => Meaning::Nothing,
-                }
-            })?;
-            perform(command, engine, settings, recipient)
+        let mut settings = self.settings.clone();
+        let answer = self.command(|project, engine| {
+            reserve_for_parsing(&source, engine.budget())?;
+            let symbols = RefCell::new(&mut project.symbols);
+            let command = parse_command(&source, |word| meaning(&mut symbols.borrow_mut(), word))?;
+            perform(command, project, engine, &mut settings, recipient)
         });
+        self.settings = settings;
         match (answer, recipient.take_finished()) {
             (Err(stop), Some(rows)) => Ok(Answer::Table(Table { end: TableEnd::Stopped(stop), ..rows })),
             (answer, _) => answer,
@@ -151,22 +168,40 @@ impl Session {
     }
 }
 
+/// What a `word` means at the prompt, which decides whether a line that starts with it is a command.
+fn meaning(symbols: &mut SymbolTable, word: &str) -> Meaning {
+    if symbols.behind_let(PROMPT, word).is_some() {
+        return Meaning::Both;
+    }
+    match symbols.lookup(PROMPT, word) {
+        Ok(Some(Referent::Defined(id))) if matches!(symbols.definition(id).kind(), None | Some(Kind::Constant)) => {
+            Meaning::Value
+        }
+        Ok(Some(_)) => Meaning::Function,
+        Ok(None) | Err(_) => Meaning::Nothing,
+    }
+}
+
 fn perform(
     command: Command,
+    project: &mut Project,
     engine: &mut Engine,
     settings: &mut Settings,
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
+    let Platform { files, memory, .. } = settings.limits.platform.clone();
     Ok(match command {
         Command::Nothing => Answer::Nothing,
         Command::Query(query) => {
-            let query = engine.program.check_query(PROMPT, &query)?;
+            let query = check_query(&mut project.symbols, PROMPT, &query)?;
+            project.symbols.publish(engine.program_mut());
             query::run(engine, &query, settings, recipient)?
         }
         Command::Let(pattern, value) => {
-            let naming = engine.program.check_let(&pattern, &value)?;
-            let values = engine.evaluate(&naming.values)?;
-            Answer::Done { summary: String::new(), notices: engine.program.name_values(naming, &values)? }
+            let checked = check_let(&mut project.symbols, &pattern, &value)?;
+            project.symbols.publish(engine.program_mut());
+            let values = engine.evaluate(&checked.values)?;
+            Answer::Done { summary: String::new(), notices: project.name_values(checked, &values)? }
         }
         Command::Declare(ast::File { tests, .. }) if !tests.is_empty() => {
             return Err(Diagnostic::syntax(
@@ -175,25 +210,30 @@ fn perform(
             )
             .help("put it on a line by itself, or in a file for `grundy test`"));
         }
-        Command::Declare(file) => Answer::Done { summary: String::new(), notices: engine.declare(file)? },
-        Command::Games => manual::games(&mut engine.program)?,
-        Command::Help(topic) => manual::help(&mut engine.program, topic.as_ref())?,
-        Command::Source(name) => manual::source(&mut engine.program, &name)?,
+        Command::Declare(file) => {
+            Answer::Done { summary: String::new(), notices: project.declare(file, engine.budget())? }
+        }
+        Command::Games => manual::games(&mut project.symbols)?,
+        Command::Help(topic) => manual::help(&mut project.symbols, topic.as_ref())?,
+        Command::Source(name) => manual::source(&mut project.symbols, &name)?,
         Command::Load(path) => {
-            let written = typed_path(path.text());
+            let written = typed_path(&*files, path.text());
             let Loaded { notices, scope, .. } =
-                engine.load_file(&expand_home(&written)).map_err(|error| error.at(&path))?;
-            Answer::Done { summary: format!("loaded {written}: {}", manual::contents(&engine.program, scope)), notices }
+                project.load_file(&expand_home(&*files, &written), engine.budget()).map_err(|error| error.at(&path))?;
+            Answer::Done {
+                summary: format!("loaded {written}: {}", manual::contents(&project.symbols, scope)),
+                notices,
+            }
         }
         Command::Reload => {
-            let (paths, notices) = engine.reload()?;
-            Answer::Done { summary: format!("reloaded {}", counted(paths.len(), "file")), notices }
+            let (count, notices) = project.reload(engine.budget())?;
+            Answer::Done { summary: format!("reloaded {}", counted(count, "file")), notices }
         }
-        Command::Stats => Answer::Stats { tables: engine.table_sizes(), resident: crate::machine::usage().resident },
+        Command::Stats => Answer::Stats { tables: engine.table_sizes(), resident: memory.in_use().resident },
         Command::Set(words) => match &words[..] {
             [] => Answer::Settings(settings.listed()),
             [name, value @ ..] => settings
-                .set(name, &typed_path(&value.join(" ")))
+                .set(name, &typed_path(&*files, &value.join(" ")))
                 .map(|()| Answer::Done { summary: String::new(), notices: vec![] })?,
         },
         Command::Quit => Answer::Quit,
@@ -201,21 +241,21 @@ fn perform(
 }
 
 /// A path as typed: in quotes, or bare and perhaps followed by a comment.
-fn unquoted(text: &str) -> &str {
+fn unquoted<'a>(files: &dyn Files, text: &'a str) -> &'a str {
     let is_quote = |c: char| crate::syntax::scan::is_quote(c) || c == '\'';
     match text.strip_prefix(is_quote).and_then(|rest| rest.rsplit_once(is_quote)) {
         Some((inside, _)) => inside,
-        None if Path::new(text).exists() => text,
+        None if files.kind(Path::new(text)).is_some() => text,
         None => text.split(" #").next().unwrap_or(text).trim_end(),
     }
 }
 
 /// As [`unquoted`], and without the backslashes that completion puts before some characters.
-fn typed_path(text: &str) -> String {
+fn typed_path(files: &dyn Files, text: &str) -> String {
     const ESCAPED: &str = " \t\"\\'`@$><=;|&{(";
-    let text = unquoted(text);
+    let text = unquoted(files, text);
     // On Windows a backslash parts folders, and completion uses quotes instead.
-    if cfg!(windows) || Path::new(text).exists() {
+    if cfg!(windows) || files.kind(Path::new(text)).is_some() {
         return text.to_owned();
     }
     let mut path = String::new();

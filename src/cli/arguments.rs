@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::query::{Format, Settings};
 use crate::syntax::command::{COMMANDS, CommandHelp};
 

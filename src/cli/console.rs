@@ -8,9 +8,9 @@ use super::editor::Prompt;
 use super::interrupt::Interrupts;
 use super::output::Output;
 use crate::Session;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::engine::{io_reason, within_limit};
-use crate::limits::FILE_BYTES;
+use crate::base::limits::FILE_BYTES;
+use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
+use crate::project::within_limit;
 use crate::syntax::command::{CommandHelp, is_unfinished, pasted_prompt};
 use crate::syntax::{scan, text};
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::files::{Draft, folder_of, links, real_path, unwritable};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::base::{Diagnostic, ErrorKind, Result};
 
 /// The canonical paths of the files that a run reads.
 pub(super) type Sources = BTreeSet<PathBuf>;

@@ -15,9 +15,9 @@ use rustyline::{Behavior, CompletionType, Config, Context, Editor, Helper};
 
 use super::output::{Output, style_of};
 use crate::Session;
-use crate::builtin::Builtin;
-use crate::check::Kind;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::base::{Diagnostic, ErrorKind, Result};
+use crate::lang::builtin::Builtin;
+use crate::lang::check::Kind;
 use crate::query::manual;
 use crate::render::{Ink, Style, printable};
 use crate::syntax::command::{COMMANDS, CommandHelp, is_unfinished};
@@ -68,7 +68,7 @@ impl Prompt {
 
     fn give_up_history(&mut self, error: &ReadlineError, output: &Output) {
         let reason =
-            if let ReadlineError::Io(error) = error { crate::engine::io_reason(error) } else { error.to_string() };
+            if let ReadlineError::Io(error) = error { crate::base::io_reason(error) } else { error.to_string() };
         if let Some(path) = self.history.take() {
             output.warn(&format!(
                 "the history is kept only until you quit, since {} cannot be used: {reason}",
@@ -114,7 +114,7 @@ impl Prompt {
 
     /// What is typed at `grundy> `, or `None` after Ctrl-D.
     pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
-        let definitions = session.work(|engine| manual::visible(&mut engine.program))?;
+        let definitions = session.command(|project, _| manual::visible(&mut project.symbols))?;
         if let Some(assistant) = self.editor.helper_mut() {
             let builtins = Builtin::all().map(|builtin| {
                 (builtin.name().to_owned(), Some(builtin.forms[0].0.to_owned()).filter(|form| form.contains('(')))

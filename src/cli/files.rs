@@ -7,8 +7,7 @@ use std::sync::Mutex;
 
 use tempfile::NamedTempFile;
 
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::engine::io_reason;
+use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
 
 pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     let failure = Diagnostic::new(ErrorKind::Io, format!("cannot write {}: {}", path.display(), io_reason(error)));

@@ -1,4 +1,10 @@
-//! Arguments, the prompt, pipes and the test runner: the only room that prints.
+//! Arguments, the prompt, pipes and the test runner: the only folder that prints.
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "a terminal program"
+)]
 
 mod arguments;
 mod console;
@@ -14,10 +20,10 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::base::{Diagnostic, ErrorKind, Result};
 use crate::query::{Answer, Format, Recipient, Settings, Table};
 use crate::syntax::command::Verb;
-use crate::{Session, machine, render};
+use crate::{Session, os, render};
 use arguments::{Arguments, Task};
 use console::Console;
 use destination::{Destination, Sources};
@@ -93,7 +99,7 @@ impl Recipient for Courier<'_> {
 
 /// Runs the `grundy` program on the process's arguments.
 pub fn main() -> ExitCode {
-    machine::share_one_arena();
+    os::share_one_arena();
     let arguments = Arguments::read();
     let mut app = App::new();
     let status = app.start(&arguments).unwrap_or_else(|error| app.fail(&error));
@@ -112,12 +118,12 @@ impl App {
 
     /// Fails if results could not be written where the settings say.
     fn check_output(&self) -> Result<()> {
-        Destination::of(self.session.settings.output.as_deref(), &self.session.engine.sources()).map(drop)
+        Destination::of(self.session.settings.output.as_deref(), &self.session.project.sources()).map(drop)
     }
 
     /// Writes a result that is text already.
     fn put_result(&mut self, text: &str) -> Result<()> {
-        self.output.text(text, None, self.session.settings.output.as_deref(), &self.session.engine.sources())
+        self.output.text(text, None, self.session.settings.output.as_deref(), &self.session.project.sources())
     }
 
     fn start(&mut self, arguments: &Arguments) -> Result<Status> {
@@ -131,7 +137,7 @@ impl App {
             if io::stdout().is_terminal() { self.output.say(&banner)? } else { self.output.complain(&banner) }
         }
         for file in files {
-            match self.session.work(|engine| engine.load_file(&file)) {
+            match self.session.load_path(&file) {
                 Ok(loaded) => loaded.notices.iter().for_each(|notice| self.output.warn(notice)),
                 // At the prompt the file can be mended and loaded again.
                 Err(error) if is_prompt => drop(self.fail(&error)),
@@ -173,7 +179,7 @@ impl App {
     }
 
     fn try_run(&mut self, command: &str) -> Result<Status> {
-        let (settings, sources) = (self.session.settings.clone(), self.session.engine.sources());
+        let (settings, sources) = (self.session.settings.clone(), self.session.project.sources());
         let mut courier = Courier { output: &mut self.output, settings, sources, finished: None, is_cut: false };
         let answer = self.session.answer(command, &mut courier)?;
         let earlier_output = courier.settings.output;
@@ -184,7 +190,7 @@ impl App {
             return self.play(subject);
         }
         self.has_quit = matches!(answer, Answer::Quit);
-        match self.output.answer(&answer, &self.session.settings, &self.session.engine.sources()) {
+        match self.output.answer(&answer, &self.session.settings, &self.session.project.sources()) {
             Err(error) if !self.is_closed_pipe(&error) => Err(error),
             _ => Ok(if answer.passed() { Status::Done } else { Status::Failed }),
         }

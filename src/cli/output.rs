@@ -13,10 +13,7 @@ use indicatif::{HumanCount, ProgressBar};
 use super::destination::{Contents, Destination, ResultFiles, Sources};
 use super::files::{Draft, unwritable};
 use super::interrupt::Interrupts;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::engine::io_reason;
-use crate::limits::{Limits, size_text};
-use crate::machine;
+use crate::base::{Diagnostic, ErrorKind, Limits, Result, io_reason, size_text};
 use crate::query::{Answer, Format, Settings};
 use crate::render::{self, Page, Style, printable};
 
@@ -64,9 +61,10 @@ impl Output {
         let spinner = Arc::new(Mutex::new(None));
         if io::stderr().is_terminal() {
             let spinner = spinner.clone();
+            let memory = limits.platform.memory.clone();
             limits.progress = Some(Arc::new(move |spent, positions| {
                 if let (true, Ok(mut spinner)) = (spent >= PROGRESS_AFTER, spinner.lock()) {
-                    let (seconds, memory) = (spent.as_secs(), size_text(machine::usage().resident));
+                    let (seconds, memory) = (spent.as_secs(), size_text(memory.in_use().resident));
                     let message = format!("{seconds} s, {} positions, {memory}; Ctrl-C stops", HumanCount(positions));
                     let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
                     spinner.set_message(message);

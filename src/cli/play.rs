@@ -3,13 +3,12 @@
 use serde_json::json;
 
 use super::{App, Status};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
+use crate::base::{Budget, Diagnostic, ErrorKind, Result, counted};
 use crate::engine::{Basis, Move};
-use crate::limits::Budget;
+use crate::lang::value::Position;
 use crate::query::{self, Format, Subject};
 use crate::render::{self, printable, text};
 use crate::theory::Outcome;
-use crate::value::Position;
 
 const PAGE: usize = 20;
 /// How many moves of each part are offered.

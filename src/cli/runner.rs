@@ -9,10 +9,9 @@ use super::destination::{Destination, Sources};
 use super::files::{real_path, unwritable, write_atomically};
 use super::{App, Status};
 use crate::Session;
-use crate::check::CheckedTest;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
-use crate::engine::{io_reason, read_text};
-use crate::limits::Budget;
+use crate::base::{Budget, Diagnostic, ErrorKind, Result, counted, io_reason};
+use crate::lang::check::CheckedTest;
+use crate::project::read_text;
 use crate::query::{self, Format, Whole};
 use crate::render::{self, Ink, Style, printable, snapshot};
 
@@ -120,7 +119,7 @@ impl Run<'_> {
     }
 
     fn file(&mut self, slow: bool) -> Result<()> {
-        let loaded = self.session.work(|engine| engine.load_file(self.path));
+        let loaded = self.session.load_path(self.path);
         let Some(loaded) = self.absorb(None, loaded)? else { return Ok(()) };
         let mut snapshots = Vec::new();
         for test in loaded.tests.iter() {
@@ -153,7 +152,8 @@ impl Run<'_> {
         if snapshots.is_empty() {
             return if self.update { self.remove_snapshots(&path) } else { Ok(()) };
         }
-        let text = path.exists().then(|| read_text(&path)).transpose()?;
+        let text =
+            path.exists().then(|| read_text(&*self.session.settings.limits.platform.files, &path)).transpose()?;
         let mut kept = match text.map(|text| snapshot::read(&text)).transpose() {
             Err(reason) if !self.update || reason.contains("newer") => {
                 return Err(Diagnostic::new(ErrorKind::Io, format!("{} {reason}", path.display()))
@@ -197,7 +197,12 @@ impl Run<'_> {
 
     /// Removes the snapshots at `path`, whose last command is gone. Any other file there is none of this version's.
     fn remove_snapshots(&mut self, path: &Path) -> Result<()> {
-        let Some(entries) = read_text(path).ok().and_then(|text| snapshot::read(&text).ok()) else { return Ok(()) };
+        let Some(entries) = read_text(&*self.session.settings.limits.platform.files, path)
+            .ok()
+            .and_then(|text| snapshot::read(&text).ok())
+        else {
+            return Ok(());
+        };
         std::fs::remove_file(path).map_err(|error| unwritable(path, &error))?;
         self.tally.updated += entries.len();
         // This fails, as it should, while the folder holds the snapshots of other files.
@@ -278,7 +283,7 @@ impl App {
             groups.push((path, files));
         }
         let all_files = groups.iter().flat_map(|(_, files)| files);
-        let mut sources = Sources::clone(&self.session.engine.sources());
+        let mut sources = Sources::clone(&self.session.project.sources());
         sources.extend(all_files.flat_map(|file| [real_path(file), real_path(&snapshot_path(file))]));
         let output = self.session.settings.output.clone();
         Destination::of(output.as_deref(), &sources)?;
@@ -326,7 +331,7 @@ impl App {
             if !suite.is_json {
                 self.report(suite, &run.text())?;
             }
-            suite.sources.extend(run.session.engine.sources().iter().cloned());
+            suite.sources.extend(run.session.project.sources().iter().cloned());
             suite.total.add(run.tally);
             suite.file_count += 1;
         }

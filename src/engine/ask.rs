@@ -2,12 +2,12 @@
 
 use super::family::Shortcut;
 use super::{Engine, Move};
-use crate::builtin::Ask;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::Stage;
+use crate::base::{DefId, Diagnostic, Result};
+use crate::lang::builtin::Ask;
+use crate::lang::ir::Stage;
+use crate::lang::value::{Part, Position, Value};
 use crate::solve::{self, Node};
-use crate::theory::{GameValue, Nimber, Outcome};
-use crate::value::{GameId, Part, Position, Value};
+use crate::theory::{GrundyValue, Nimber, Outcome};
 
 /// The answer to a question whose subject has this finite `value`.
 #[inline(always)]
@@ -16,7 +16,7 @@ fn from_nimber(ask: Ask, value: Nimber) -> i64 {
         Ask::Grundy => value as i64,
         Ask::Wins => (value != 0).into(),
         Ask::Loses => (value == 0).into(),
-        Ask::Outcome => GameValue::Finite(value).outcome() as i64,
+        Ask::Outcome => GrundyValue::Finite(value).outcome() as i64,
         _ => 1,
     }
 }
@@ -31,13 +31,13 @@ fn from_outcome(ask: Ask, outcome: Outcome) -> i64 {
 
 impl Engine {
     /// The value of a legal position.
-    pub fn value(&mut self, position: &Position) -> Result<GameValue> {
+    pub fn value(&mut self, position: &Position) -> Result<GrundyValue> {
         self.value_from(position, self.first_stage())
     }
 
-    fn value_from(&mut self, position: &Position, stage: Stage) -> Result<GameValue> {
+    fn value_from(&mut self, position: &Position, stage: Stage) -> Result<GrundyValue> {
         let resolved = self.resolve(position, stage)?;
-        let mut total = GameValue::Finite(resolved.heap);
+        let mut total = GrundyValue::Finite(resolved.heap);
         for node in resolved.nodes {
             self.try_pruned_value(node)?;
             total = total.plus(&solve::solve(self, node)?);
@@ -84,7 +84,7 @@ impl Engine {
             Ask::Outcome | Ask::Wins | Ask::Loses => Value::Int(from_outcome(ask, self.outcome(position)?)),
             Ask::Finite => Value::bool(self.value(position)?.finite().is_some()),
             Ask::Grundy => match self.value(position)? {
-                GameValue::Finite(value) => Value::Int(value as i64),
+                GrundyValue::Finite(value) => Value::Int(value as i64),
                 infinite => {
                     return Err(Diagnostic::runtime(format!(
                         "{} has no finite value: it is {infinite}",
@@ -114,8 +114,8 @@ impl Engine {
 
     /// As [`Engine::answer`], but with no position built if the last such question was in the same family.
     #[inline(always)]
-    pub(super) fn answer_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
-        if let Some(Some(Shortcut { has_fixed: false, family, .. })) = self.families.shortcuts.get(game as usize)
+    pub(super) fn answer_ints(&mut self, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
+        if let Some(Some(Shortcut { has_fixed: false, family, .. })) = self.families.shortcuts.get(game.index())
             && let Some(value) = self.family(*family).shape.known(args)
         {
             return Ok(from_nimber(ask, value));
@@ -124,11 +124,11 @@ impl Engine {
     }
 
     /// The first `answers` along a line of arguments, as far as a sweep has them. Returns how many those are.
-    #[cfg(feature = "native")]
+    #[cfg(jit)]
     pub(super) fn answers_along(
         &self,
         ask: Ask,
-        game: GameId,
+        game: DefId,
         (start, step): (&[i64], &[i64]),
         answers: &mut [i64],
     ) -> usize {
@@ -150,7 +150,7 @@ impl Engine {
             answers.len()
         }
 
-        let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) else { return 0 };
+        let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game.index()) else { return 0 };
         let (family, mut line, mut count) = (self.family(*family), [[0; 2]; 2], 0);
         for ((&start, &step), &fixed) in start.iter().zip(step).zip(fixed) {
             match fixed {
@@ -190,8 +190,8 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn answer_ints_by_table(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
-        if let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game as usize) {
+    fn answer_ints_by_table(&mut self, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
+        if let Some(Some(Shortcut { fixed, family, .. })) = self.families.shortcuts.get(game.index()) {
             let (mut state, mut count, mut is_same) = ([0; 8], 0, args.len() <= 8);
             for index in 0..args.len().min(8) {
                 match fixed[index] {
@@ -204,7 +204,7 @@ impl Engine {
                 if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) {
                     return self.outcome_of_node(Node { key, family }).map(|outcome| from_outcome(ask, outcome));
                 }
-                if let GameValue::Finite(value) = solve::solve(self, Node { key, family })? {
+                if let GrundyValue::Finite(value) = solve::solve(self, Node { key, family })? {
                     return Ok(from_nimber(ask, value));
                 }
             }
@@ -213,18 +213,18 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn answer_ints_slowly(&mut self, ask: Ask, id: GameId, args: &[i64]) -> Result<i64> {
+    fn answer_ints_slowly(&mut self, ask: Ask, id: DefId, args: &[i64]) -> Result<i64> {
         let part = Part::new(self.program.signature(id), args.iter().copied().map(Value::Int))?;
         let answer = self.answer(ask, &part.clone().into())?.int();
         // A state that has a direct key is not negative, so with no `require` on it and no hint it needs no test at all.
-        let is_simple = |game: &&std::sync::Arc<crate::ir::Game>| {
+        let is_simple = |game: &&std::sync::Arc<crate::lang::ir::Game>| {
             game.requires_nothing_of_state() && (game.hints.is_empty() || !self.uses_hints())
         };
         if let Some(game) = self.program.game(id).filter(is_simple).filter(|_| !self.methods.plain).cloned() {
             let fixed = std::array::from_fn(|index| args.get(index).copied().filter(|_| game.fixed[index]));
             let family = self.family_of(&game, &part.args)?;
             self.families.shortcuts.resize_with(self.program.len(), || None);
-            self.families.shortcuts[id as usize] =
+            self.families.shortcuts[id.index()] =
                 Some(Shortcut { fixed, has_fixed: game.fixed.contains(&true), family });
         }
         Ok(answer)

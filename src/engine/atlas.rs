@@ -3,12 +3,12 @@
 use hashbrown::HashMap;
 
 use super::{Engine, Move, Visit};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
+use crate::lang::value::pack::{Unpacker, pack_part, pack_position, room_to_unpack};
+use crate::lang::value::{Part, Position, Type};
 use crate::solve::Interner;
 use crate::solve::paths::{self, Terrain};
 use crate::theory::Outcome;
-use crate::value::pack::{Unpacker, pack_part, pack_position, room_to_unpack};
-use crate::value::{Part, Position, Type};
 
 #[derive(Default)]
 pub(super) struct Atlas {

@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 
 use super::outcome::is_runaway;
 use super::{Engine, Visit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::shape::Obstacle;
-use crate::ir::{Game, Routine};
+use crate::base::{Diagnostic, Metered, Result};
+use crate::lang::ir::shape::Obstacle;
+use crate::lang::ir::{Game, Routine};
+use crate::lang::value::{Part, Position, Value};
 use crate::theory::rule::{HeapRule, Run};
-use crate::value::{Part, Position, Value};
 
 /// A state's coordinates, or the states of an option's parts one after another, in ascending order.
 type Numbers = Vec<i64>;
@@ -256,15 +256,15 @@ fn numbers_of(game: &Game, option: &Position) -> Option<Numbers> {
 mod tests {
     use super::*;
     use crate::Session;
-    use crate::check::{PROMPT, Referent};
-    use crate::ir::Stage;
+    use crate::lang::check::{PROMPT, Referent};
+    use crate::lang::ir::Stage;
     use crate::theory::rule::{Break, Take};
 
     fn with_game<T>(source: &str, work: impl FnOnce(&mut Engine, &Game) -> Result<T>) -> T {
         let mut session = Session::new();
         session.load("g.game", source).unwrap();
-        let result = session.work(|engine| {
-            let Some(Referent::Defined(id)) = engine.program.lookup(PROMPT, "g")? else { panic!("no game") };
+        let result = session.command(|project, engine| {
+            let Some(Referent::Defined(id)) = project.symbols.lookup(PROMPT, "g")? else { panic!("no game") };
             let game = engine.program.game(id).unwrap().clone();
             work(engine, &game)
         });

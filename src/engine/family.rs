@@ -10,15 +10,14 @@ use super::routines::Purpose;
 use super::shapes::Shape;
 use super::teams::{Teamwork, Termination};
 use super::{Engine, Native, TableSize, Visit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::simplify::simplify;
-use crate::ir::{Emit, Expr, Game, Head, Routine, Stage, valuing};
-use crate::limits::Budget;
-use crate::solve::{Batch, FamilyId, Layout, Node, Rules, Store};
+use crate::base::{Budget, DefId, Diagnostic, InstanceId, Result};
+use crate::exec::vm::{self, Frame};
+use crate::lang::ir::simplify::simplify;
+use crate::lang::ir::{Emit, Expr, Game, Head, Routine, Stage, generator};
+use crate::lang::value::pack::pack;
+use crate::lang::value::{Part, Position, Signature, Value, print};
+use crate::solve::{Batch, Layout, Node, Rules, Store};
 use crate::theory::Nimber;
-use crate::value::pack::pack;
-use crate::value::{GameId, Part, Position, Signature, Value, print};
-use crate::vm::{self, Frame};
 
 /// The work after which a family's rules are worth specialising.
 const HOT_TICKS: u64 = 5_000;
@@ -48,7 +47,7 @@ pub(super) struct Family {
     /// Set once a search with no hint has proved too dear.
     pub needs_hints: bool,
     /// The other families that its options have led to.
-    pub leads_to: Vec<FamilyId>,
+    pub leads_to: Vec<InstanceId>,
 }
 
 impl Family {
@@ -64,14 +63,14 @@ pub(super) struct Shortcut {
     /// For each of the first parameters, its value if it is fixed.
     pub fixed: [Option<i64>; 8],
     pub has_fixed: bool,
-    pub family: FamilyId,
+    pub family: InstanceId,
 }
 
 #[derive(Default)]
 pub(super) struct Families {
     pub all: Vec<Family>,
     /// By game, methods and fixed arguments, packed.
-    index: HashMap<Vec<u8>, FamilyId>,
+    index: HashMap<Vec<u8>, InstanceId>,
     pub shortcuts: Vec<Option<Shortcut>>,
     /// Where targets start in the run of rules that is going on.
     pub stage: Option<Stage>,
@@ -80,7 +79,7 @@ pub(super) struct Families {
 }
 
 impl Families {
-    pub fn games(&self) -> impl Iterator<Item = GameId> + '_ {
+    pub fn games(&self) -> impl Iterator<Item = DefId> + '_ {
         self.all.iter().filter_map(|family| Some(family.game.as_ref()?.signature.id))
     }
 
@@ -109,14 +108,14 @@ impl Engine {
     }
 
     #[inline(always)]
-    pub(super) fn family(&self, id: FamilyId) -> &Family {
-        &self.families.all[id as usize]
+    pub(super) fn family(&self, id: InstanceId) -> &Family {
+        &self.families.all[id.index()]
     }
 
-    pub(super) fn add_family(&mut self, game: Option<Arc<Game>>, fixed: Vec<Value>, layout: Layout) -> FamilyId {
+    pub(super) fn add_family(&mut self, game: Option<Arc<Game>>, fixed: Vec<Value>, layout: Layout) -> InstanceId {
         let (stage, is_plain) = (self.first_stage(), self.methods.plain);
         let shrinking =
-            game.as_deref().filter(|_| !layout.values.is_empty()).and_then(crate::ir::shape::shrinking_parameter);
+            game.as_deref().filter(|_| !layout.values.is_empty()).and_then(crate::lang::ir::shape::shrinking_parameter);
         self.families.all.push(Family {
             game,
             fixed,
@@ -137,18 +136,18 @@ impl Engine {
         self.store.add_family(layout)
     }
 
-    pub(super) fn family_of(&mut self, game: &Arc<Game>, args: &[Value]) -> Result<FamilyId> {
+    pub(super) fn family_of(&mut self, game: &Arc<Game>, args: &[Value]) -> Result<InstanceId> {
         let stage = self.first_stage();
         let key = &mut self.families.key;
         key.clear();
-        key.extend(game.signature.id.to_le_bytes().into_iter().chain([stage as u8, self.methods.plain.into()]));
+        key.extend(game.signature.id.index().to_le_bytes().into_iter().chain([stage as u8, self.methods.plain.into()]));
         for (arg, param) in game.select(true, args).zip(game.select(true, &game.signature.params)) {
             pack(arg, &param.ty, key, &self.budget)?;
         }
         if let Some(&id) = self.families.index.get(&*key) {
             return Ok(id);
         }
-        self.families.index.insert(key.clone(), self.families.all.len() as FamilyId);
+        self.families.index.insert(key.clone(), InstanceId::new(self.families.all.len()));
         Ok(self.add_family(Some(game.clone()), game.select(true, args).cloned().collect(), layout_of(game)))
     }
 
@@ -187,7 +186,7 @@ impl Engine {
     pub(super) fn specialise(&mut self, game: &Game, fixed: &[Value], stage: Stage) -> Result<Routine> {
         // The passes and the compiler cannot be stopped on their way, and each holds a copy of the rules.
         self.budget.reserve(BYTES_PER_RULE_NODE * game.exprs().map(Expr::size).sum::<usize>())?;
-        let general = valuing::routine(game, stage, &mut |target| simplify(target, [], self));
+        let general = generator::routine(game, stage, &mut |target| simplify(target, [], self));
         let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
         Ok(Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), self) })
     }
@@ -212,7 +211,7 @@ impl Engine {
         let result = self.run_rules(&mut frame, node);
         self.families.stage = None;
         self.return_frame(id, purpose, frame);
-        let family = &mut self.families.all[node.family as usize];
+        let family = &mut self.families.all[node.family.index()];
         family.heat += 16 + self.budget.ticks() - started;
         if (family.heat > HOT_TICKS || self.methods.native == Native::Eager) && !family.is_plain {
             self.specialise_family(node.family)?;
@@ -221,11 +220,11 @@ impl Engine {
     }
 
     /// Gives a family code of its own, unless it has that.
-    pub(super) fn specialise_family(&mut self, id: FamilyId) -> Result<()> {
+    pub(super) fn specialise_family(&mut self, id: InstanceId) -> Result<()> {
         let Family { game: Some(game), fixed, stage, specialised: None, .. } = self.family(id) else { return Ok(()) };
         let routine = self.specialise(&game.clone(), &fixed.clone(), *stage)?;
         let code = vm::compile(&routine, valuing_mode(&self.store.table(id).layout), false);
-        let family = &mut self.families.all[id as usize];
+        let family = &mut self.families.all[id.index()];
         family.may_trust = builds_positions(&routine);
         family.teamwork = (code.uses_batch && !family.may_trust).then(|| Teamwork::new(code.clone()));
         family.specialised.insert(Frame::new(&code)).family = id;
@@ -233,7 +232,7 @@ impl Engine {
     }
 
     /// How many positions of a family have a value.
-    pub(super) fn solved(&self, id: FamilyId) -> usize {
+    pub(super) fn solved(&self, id: InstanceId) -> usize {
         self.store.table(id).positions.max(self.family(id).teamwork.as_ref().map_or(0, |work| work.team.len()))
     }
 
@@ -264,7 +263,7 @@ impl Engine {
 
     pub fn table_sizes(&self) -> Vec<TableSize> {
         let mut sizes = indexmap::IndexMap::<String, (usize, usize)>::new();
-        for (id, (family, table)) in (0..).zip(self.families.all.iter().zip(&self.store.tables)) {
+        for (id, (family, table)) in (0..).map(InstanceId::new).zip(self.families.all.iter().zip(&self.store.tables)) {
             if family.game.is_none() && table.positions == 0 {
                 continue;
             }
@@ -304,10 +303,10 @@ impl Rules for Engine {
         if let Some(value) = self.value_by_team(node)? {
             return Ok(Some(value));
         }
-        let result = match self.families.all[node.family as usize].specialised_for(trust) {
+        let result = match self.families.all[node.family.index()].specialised_for(trust) {
             Some(mut frame) => {
                 let result = self.run_rules(&mut frame, node);
-                self.families.all[node.family as usize].specialised = Some(frame);
+                self.families.all[node.family.index()].specialised = Some(frame);
                 result
             }
             None => self.expand_cold(node, trust),

@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use super::Engine;
 use super::routines::Purpose;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::ir::{Emit, Stage};
-use crate::solve::{FamilyId, Node};
+use crate::base::{DefId, Diagnostic, InstanceId, Result, Span};
+use crate::lang::ir::{Emit, Stage};
+use crate::lang::value::{Part, Position};
+use crate::solve::Node;
 use crate::syntax::ast::HintKind;
 use crate::theory::Nimber;
-use crate::value::{GameId, Part, Position};
 
 /// A position as the solver sees it: some nodes, and a Nim heap.
 #[derive(Default)]
@@ -31,14 +31,14 @@ pub(crate) struct Applied {
 }
 
 /// Takes a part, and the games whose hints led to it.
-type Arrival<'a> = dyn FnMut(&mut Engine, &Part, &[GameId]) -> Result<()> + 'a;
+type Arrival<'a> = dyn FnMut(&mut Engine, &Part, &[DefId]) -> Result<()> + 'a;
 
 /// One trip through the hints.
 struct Trip<'a> {
     /// Where the parts of other games start.
     start: Stage,
     /// The games whose hints have led here.
-    chain: SmallVec<[GameId; 4]>,
+    chain: SmallVec<[DefId; 4]>,
     /// Receives each part that no further hint applies to.
     arrive: &'a mut Arrival<'a>,
     applied: Vec<Applied>,
@@ -109,10 +109,10 @@ impl Engine {
         &mut self,
         position: &Position,
         start: Stage,
-        within: Option<(GameId, Stage)>,
+        within: Option<(DefId, Stage)>,
     ) -> Result<(Resolved, Vec<Applied>)> {
         let mut resolved = Resolved::default();
-        let mut arrive = |engine: &mut Engine, part: &Part, chain: &[GameId]| {
+        let mut arrive = |engine: &mut Engine, part: &Part, chain: &[DefId]| {
             match (engine.program.game(part.game.id).cloned(), part.misere_of()) {
                 (Some(game), _) => resolved.nodes.push(engine.node_of(&game, &part.args)?),
                 (None, Some(inner)) => resolved.nodes.push(engine.whole_node(inner, true, chain)?),
@@ -138,9 +138,9 @@ impl Engine {
     }
 
     /// The parts of the very same game, after `same as`. `chain` lists the games whose hints led here.
-    pub(super) fn normal_parts(&mut self, position: &Position, chain: &[GameId]) -> Result<Vec<Part>> {
+    pub(super) fn normal_parts(&mut self, position: &Position, chain: &[DefId]) -> Result<Vec<Part>> {
         let mut parts = Vec::new();
-        let mut arrive = |_: &mut Engine, part: &Part, _: &[GameId]| {
+        let mut arrive = |_: &mut Engine, part: &Part, _: &[DefId]| {
             parts.push(part.clone());
             Ok(())
         };
@@ -151,7 +151,7 @@ impl Engine {
     }
 
     /// Tells the solver about a position that the rules of `family` have built.
-    pub(super) fn emit_position(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()> {
+    pub(super) fn emit_position(&mut self, emit: Emit, family: InstanceId, position: &Position) -> Result<()> {
         let start = self.families.stage.unwrap_or(self.family(family).stage);
         if self.first_fault(position)?.is_some() {
             let is_dropped = emit == Emit::Target && position.parts().len() == 1;
@@ -164,7 +164,7 @@ impl Engine {
         let own = self.family(family).game.as_ref().map(|game| game.signature.id);
         let within = if let Emit::Hinted(stage) = emit { own.map(|game| (game, stage)) } else { None };
         let (resolved, _) = self.trace(position, start, within)?;
-        let own = &mut self.families.all[family as usize];
+        let own = &mut self.families.all[family.index()];
         if resolved.is_trusted || emit == Emit::Trust {
             own.trusts = true;
             self.store.survey.trust();
@@ -188,13 +188,13 @@ impl Engine {
     }
 
     /// The families that play from the solved `position` may come to, ascending.
-    pub(super) fn families_reached(&mut self, position: &Position) -> Result<Vec<FamilyId>> {
+    pub(super) fn families_reached(&mut self, position: &Position) -> Result<Vec<InstanceId>> {
         let resolved = self.resolve(position, self.first_stage())?;
         Ok(self.families_from(&resolved))
     }
 
-    fn families_from(&self, resolved: &Resolved) -> Vec<FamilyId> {
-        let mut waiting: Vec<FamilyId> = resolved.nodes.iter().map(|node| node.family).collect();
+    fn families_from(&self, resolved: &Resolved) -> Vec<InstanceId> {
+        let mut waiting: Vec<InstanceId> = resolved.nodes.iter().map(|node| node.family).collect();
         let mut reached = BTreeSet::new();
         while let Some(id) = waiting.pop() {
             if reached.insert(id) {

@@ -3,17 +3,17 @@
 //! Past the preperiod the value of a split depends only on its lesser part modulo the period. So the splits whose lesser
 //! part is below `start + length` show every value, and those lie near the ends of the [stretches] of the rule's loops.
 //!
-//! [stretches]: crate::ir::shape::Stretches
+//! [stretches]: crate::lang::ir::shape::Stretches
 
 use std::collections::BTreeSet;
 
 use super::moves::Visitor;
 use super::routines::Purpose;
 use super::{Engine, Move, Visit};
-use crate::diagnostic::Result;
+use crate::base::Result;
+use crate::lang::value::{Part, Position, Value};
 use crate::theory::Nimber;
 use crate::theory::period::Period;
-use crate::value::{Part, Position, Value};
 
 /// A smaller heap has its moves listed in full.
 const LEAST_HUGE_HEAP: i64 = 1_000_000;

@@ -3,13 +3,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Engine;
-use crate::builtin::Ask;
-use crate::diagnostic::Result;
-use crate::ir::{DefId, Emit};
-use crate::limits::Budget;
-use crate::solve::{Expander, FamilyId, Interner, Key, Layout, Piece, Store};
-use crate::value::{GameId, Position, Value};
-use crate::vm::{Call, Code, Entered, Exit, Frame, Host};
+use crate::base::{Budget, DefId, InstanceId, Result};
+use crate::exec::vm::{Call, Code, Entered, Exit, Frame, Host};
+use crate::lang::builtin::Ask;
+use crate::lang::ir::Emit;
+use crate::lang::value::{Position, Value};
+use crate::solve::{Expander, Interner, Key, Layout, Piece, Store};
 
 /// How a family's states become keys. Every thread uses the one interner, which its table has lent.
 pub(super) struct Keys {
@@ -99,33 +98,33 @@ impl Host for Relay<'_> {
         self.engine.ask(ask, position)
     }
 
-    fn ask_ints(&mut self, _: Ask, _: GameId, _: &[i64]) -> Result<i64> {
+    fn ask_ints(&mut self, _: Ask, _: DefId, _: &[i64]) -> Result<i64> {
         unreachable!("the checker lets no rule ask a question")
     }
 
-    fn emit(&mut self, _: Emit, _: FamilyId, _: &Position) -> Result<()> {
+    fn emit(&mut self, _: Emit, _: InstanceId, _: &Position) -> Result<()> {
         unreachable!("these rules tell of their options by keys alone")
     }
 
-    fn key(&mut self, _: FamilyId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
+    fn key(&mut self, _: InstanceId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
         let (layout, budget) = (&self.keys.layout, &self.engine.budget);
         let intern = |bytes: &[u8]| self.keys.interner().intern(bytes, budget);
         layout.is_legal(ints).then(|| layout.key(ints, values, self.scratch, intern, budget)).transpose()
     }
 
     #[inline(always)]
-    fn take(&mut self, _: FamilyId, pieces: &[Piece]) -> bool {
+    fn take(&mut self, _: InstanceId, pieces: &[Piece]) -> bool {
         (self.take)(pieces)
     }
 }
 
 impl Engine {
     /// Does `work` with the keys of the family `id`.
-    pub(super) fn with_keys<T>(&mut self, id: FamilyId, work: impl FnOnce(&mut Engine, &Keys) -> T) -> T {
-        let table = &mut self.store.tables[id as usize];
+    pub(super) fn with_keys<T>(&mut self, id: InstanceId, work: impl FnOnce(&mut Engine, &Keys) -> T) -> T {
+        let table = &mut self.store.tables[id.index()];
         let keys = Keys { layout: table.layout.clone(), interner: Mutex::new(std::mem::take(&mut table.interner)) };
         let result = work(self, &keys);
-        self.store.tables[id as usize].interner = std::mem::take(&mut keys.interner());
+        self.store.tables[id.index()].interner = std::mem::take(&mut keys.interner());
         result
     }
 }

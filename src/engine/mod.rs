@@ -7,7 +7,6 @@ mod family;
 mod hints;
 mod huge_heap;
 mod keyed;
-mod loader;
 mod moves;
 mod multisets;
 mod outcome;
@@ -19,66 +18,26 @@ mod strategy;
 mod teams;
 mod verify;
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
-use crate::check::Program;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, counted};
-use crate::limits::{Budget, Limits};
-use crate::machine;
+use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Limits, Metered, Native, Pruning, Result, Tuning, counted};
+use crate::lang::ir::Program;
+use crate::lang::value::{Part, Position, Value};
 use crate::solve::Store;
-use crate::value::{GameId, Part, Position, Value};
 pub(crate) use hints::Applied;
-pub(crate) use loader::{Loaded, expand_home, io_reason, read_text, within_limit};
 pub(crate) use moves::{Move, Visit};
 pub(crate) use strategy::Basis;
 pub(crate) use verify::Verified;
 
-/// The choices that change how an answer is found, and never what it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Methods {
-    pub hints: bool,
-    /// The definition itself, interpreted, with no hint and no shortcut.
-    pub plain: bool,
-    pub native: Native,
-    pub pruning: Pruning,
-}
-
-/// Whether a hashed game is searched with pruning. Only tests and measurements need more than `Auto`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pruning {
-    Auto,
-    Always,
-    Never,
-}
-
-/// When code is translated to machine code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Native {
-    Never,
-    WhenHot,
-    /// At once, so that tests reach it with small games.
-    Eager,
-}
-
-impl Default for Methods {
-    fn default() -> Methods {
-        Methods {
-            hints: true,
-            plain: false,
-            pruning: Pruning::Auto,
-            native: if cfg!(feature = "native") { Native::WhenHot } else { Native::Never },
-        }
-    }
-}
-
 pub(crate) struct Engine {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub budget: Budget,
-    methods: Methods,
-    files: loader::Files,
+    methods: Tuning,
     routines: routines::Routines,
     /// The results of constants and recursive functions, by definition and packed arguments.
-    memos: HashMap<GameId, HashMap<Box<[u8]>, Value>>,
+    memos: HashMap<DefId, HashMap<Box<[u8]>, Value>>,
     store: Store,
     families: family::Families,
     pieces: multisets::Pieces,
@@ -97,13 +56,13 @@ pub(crate) struct TableSize {
 
 impl Engine {
     pub fn new() -> Engine {
-        let (methods, files, routines, memos, families, pieces, atlas, listed) = Default::default();
-        let (program, budget, store) = (Program::new(), Budget::new(Limits::default()), Store::new());
-        Engine { program, budget, methods, files, routines, memos, store, families, pieces, atlas, listed, depth: 0 }
+        let (methods, routines, memos, families, pieces, atlas, listed) = Default::default();
+        let (program, budget, store) = (Arc::default(), Budget::new(Limits::default()), Store::new());
+        Engine { program, budget, methods, routines, memos, store, families, pieces, atlas, listed, depth: 0 }
     }
 
     /// An engine with the same definitions and limits, and nothing solved.
-    fn fork(&self, methods: Methods) -> Engine {
+    fn fork(&self, methods: Tuning) -> Engine {
         Engine {
             program: self.program.clone(),
             budget: self.budget.clone(),
@@ -114,28 +73,29 @@ impl Engine {
     }
 
     /// The constants that have been computed.
-    fn constants(&self) -> HashMap<GameId, HashMap<Box<[u8]>, Value>> {
+    fn constants(&self) -> HashMap<DefId, HashMap<Box<[u8]>, Value>> {
         let constants = self.memos.iter().filter(|(id, _)| self.program.signature(**id).params.is_empty());
         constants.map(|(id, memo)| (*id, memo.clone())).collect()
     }
 
-    /// Runs one command's `work` under fresh `limits`.
-    pub fn command<T>(
-        &mut self,
-        limits: Limits,
-        methods: Methods,
-        work: impl FnOnce(&mut Engine) -> Result<T>,
-    ) -> Result<T> {
+    pub fn program_mut(&mut self) -> &mut Arc<Program> {
+        &mut self.program
+    }
+
+    pub fn begin_command(&mut self, limits: Limits, methods: Tuning) {
         self.budget = Budget::new(limits);
         self.set_methods(methods);
         self.store.latest.clear();
         self.listed = Default::default();
-        let result = machine::with_stack(|| work(self)).map_err(|error| self.tell_growth(error));
+    }
+
+    pub fn fail_command(&mut self, error: Diagnostic) -> Diagnostic {
+        let error = self.tell_growth(error);
         // Tables that fill the memory would leave none for the next question.
-        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) && self.budget.memory_is_tight() {
+        if error.kind() == ErrorKind::Limit && self.budget.memory_is_tight() {
             self.forget();
         }
-        result
+        error
     }
 
     /// Adds to a limit's error which game was growing, and a few of its latest positions.
@@ -154,7 +114,7 @@ impl Engine {
         error.note(format!("`{game}` was growing{solved}; the search was at {}", examples.join(", ")))
     }
 
-    fn set_methods(&mut self, methods: Methods) {
+    fn set_methods(&mut self, methods: Tuning) {
         if methods != self.methods {
             // A remembered answer to a question would hide what the other method finds.
             self.memos.retain(|&id, _| self.program.function(id).asks.is_none());
@@ -172,39 +132,15 @@ impl Engine {
     fn forget(&mut self) {
         (self.routines, self.memos, self.families, self.pieces, self.atlas) = Default::default();
         self.store = Store::new();
-        machine::release_memory();
+        self.budget.platform().memory.release();
     }
 
     /// Drops the tables if one is of a game that has been redefined, since others may hold its positions.
-    pub fn drop_outdated(&mut self) {
+    pub fn drop_outdated(&mut self, is_current: impl Fn(DefId) -> bool) {
         let mut defined = self.families.games().chain(self.memos.keys().copied());
-        if defined.any(|id| !self.program.is_current(id, &self.files.retired)) {
+        if defined.any(|id| !is_current(id)) {
             drop(defined);
             self.forget();
-        }
-    }
-
-    /// Does `work` that is not worth more than `ticks`, and gives `None` if it would need more.
-    pub fn optional<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<Option<T>> {
-        let outer = self.budget.allow(ticks);
-        let result = work(self);
-        let is_spent = self.budget.allowance_is_spent();
-        self.budget.restore_allowance(outer);
-        match result {
-            Err(error) if error.kind() == ErrorKind::Limit && is_spent && !self.budget.allowance_is_spent() => {
-                self.store.latest.clear();
-                Ok(None)
-            }
-            other => other.map(Some),
-        }
-    }
-
-    /// As [`Engine::optional`], and also `None` if the work meets a limit of its own, as a search with no proof does.
-    fn if_within_reach<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<Option<T>> {
-        match self.optional(ticks, work) {
-            // A timeout shows again here, and memory that is really full does at the next poll.
-            Err(error) if error.kind() == ErrorKind::Limit => self.budget.heed().map(|()| None),
-            other => other,
         }
     }
 
@@ -224,5 +160,11 @@ impl Engine {
             false => "a parameter with no type is a `nat`; declare it `: int` to allow negative numbers".to_owned(),
         };
         Diagnostic::runtime(message).help(help)
+    }
+}
+
+impl Metered for Engine {
+    fn budget(&self) -> &Budget {
+        &self.budget
     }
 }

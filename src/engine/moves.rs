@@ -2,9 +2,9 @@
 
 use super::Engine;
 use super::routines::{Purpose, in_rules};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
+use crate::lang::value::{Part, Position, Type, Value};
 use crate::theory::Outcome;
-use crate::value::{Part, Position, Type, Value};
 
 /// Building a listed move costs about this many steps of a rule.
 const TICKS_PER_MOVE: usize = 32;
@@ -101,7 +101,7 @@ impl Engine {
         if let Some(inner) = part.misere_of() {
             return Ok(self.first_fault(inner)?.map(|(part, fault)| format!("in {}, {fault}", part.brief())));
         }
-        let has_tests = |game: &crate::ir::Game| {
+        let has_tests = |game: &crate::lang::ir::Game| {
             !game.requirements.is_empty() || params.iter().any(|param| param.ty.holds(&Type::Position))
         };
         if !self.program.game(part.game.id).is_some_and(|game| has_tests(game)) {
@@ -252,7 +252,7 @@ impl Engine {
     pub fn moves(&mut self, position: &Position, labelled: bool) -> Result<Vec<Move>> {
         let known: u128 = position.parts().iter().filter_map(Part::star_size).map(|size| size as u128).sum();
         self.budget.reserve_items(known, size_of::<Move>() + size_of::<Part>())?;
-        let moves = self.first_moves(position, labelled, crate::limits::VALUE_ITEMS + 1)?;
+        let moves = self.first_moves(position, labelled, crate::base::limits::VALUE_ITEMS + 1)?;
         self.budget.reserve_items(moves.len() as u128, 0).map(|_| moves)
     }
 

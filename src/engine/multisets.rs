@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Engine, Visit};
-use crate::diagnostic::Result;
-use crate::solve::{Batch, FamilyId, Key, Layout, Node, Piece};
-use crate::value::pack::{Unpacker, pack_part, pack_size};
-use crate::value::{GameId, Part, Position, ones};
+use crate::base::{DefId, InstanceId, Result, ones};
+use crate::lang::value::pack::{Unpacker, pack_part, pack_size};
+use crate::lang::value::{Part, Position};
+use crate::solve::{Batch, Key, Layout, Node, Piece};
 
 /// Piece numbers, ascending.
 type Multiset = Vec<u32>;
@@ -50,11 +50,11 @@ pub(super) struct Pieces {
     /// The distinct options of each piece, once they have been listed.
     options: Vec<Option<Arc<[Multiset]>>>,
     /// Those of normal and of misère play.
-    pub families: [Option<FamilyId>; 2],
+    pub families: [Option<InstanceId>; 2],
 }
 
 impl Engine {
-    fn multiset(&mut self, position: &Position, chain: &[GameId]) -> Result<Multiset> {
+    fn multiset(&mut self, position: &Position, chain: &[DefId]) -> Result<Multiset> {
         let mut pieces = Multiset::new();
         for part in self.normal_parts(position, chain)? {
             let mut key = Vec::new();
@@ -71,7 +71,7 @@ impl Engine {
         Ok(pieces)
     }
 
-    fn multiset_node(&mut self, family: FamilyId, pieces: &[u32]) -> Result<Node> {
+    fn multiset_node(&mut self, family: InstanceId, pieces: &[u32]) -> Result<Node> {
         if let Some(key) = staircase(pieces).and_then(Key::of_bits) {
             return Ok(Node { key, family });
         }
@@ -91,7 +91,7 @@ impl Engine {
     }
 
     /// The node of `sum`, or of `misere(sum)`. `chain` lists the games whose hints led here.
-    pub(super) fn whole_node(&mut self, sum: &Position, is_misere: bool, chain: &[GameId]) -> Result<Node> {
+    pub(super) fn whole_node(&mut self, sum: &Position, is_misere: bool, chain: &[DefId]) -> Result<Node> {
         let family = match self.pieces.families[usize::from(is_misere)] {
             Some(family) => family,
             None => self.add_family(None, vec![], Layout::default()),
@@ -112,7 +112,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn is_normal_sum(&self, family: FamilyId) -> bool {
+    pub(super) fn is_normal_sum(&self, family: InstanceId) -> bool {
         self.pieces.families[0] == Some(family)
     }
 

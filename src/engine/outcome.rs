@@ -3,12 +3,12 @@
 use super::Engine;
 use super::family::builds_positions;
 use super::keyed::KeyedRules;
-use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::ir::Stage;
+use crate::base::{Diagnostic, ErrorKind, Metered, Result};
+use crate::exec::vm;
+use crate::lang::ir::Stage;
+use crate::lang::value::{Part, Position};
 use crate::solve::{self, Frontier, Node, Retrograde};
-use crate::theory::{GameValue, Outcome};
-use crate::value::{Part, Position};
-use crate::vm;
+use crate::theory::{GrundyValue, Outcome};
 
 /// A search for a value that has this many positions open at once may be on its way to infinity.
 const DEEP: usize = 50_000;
@@ -36,7 +36,7 @@ pub(super) struct Outcomes {
 
 /// An endless climb ends in an overflow, long before it runs out of memory.
 pub(super) fn is_runaway(error: &Diagnostic) -> bool {
-    error.kind() == ErrorKind::Runtime && error.0.message.starts_with("overflow")
+    error.cause() == crate::base::Cause::Overflow
 }
 
 fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
@@ -61,7 +61,7 @@ impl Engine {
     }
 
     fn by_frontier(&mut self, node: Node, most: usize) -> Result<Option<Outcome>> {
-        let mut kept = self.families.all[node.family as usize].outcomes.frontier.take();
+        let mut kept = self.families.all[node.family.index()].outcomes.frontier.take();
         loop {
             // What is left of an earlier root's queue could starve this one, so an old frontier gets only so far. If it
             // is large the game may well be finite, and is then cheaper to finish than to begin again and again.
@@ -78,7 +78,7 @@ impl Engine {
                 .inspect_err(|_| self.store.latest = frontier.latest().collect())?;
             if outcome.is_some() || is_fresh {
                 let has_gaps = frontier.has_gaps() && self.family(node.family).game.is_some();
-                self.families.all[node.family as usize].outcomes.frontier = outcome.and(Some(frontier));
+                self.families.all[node.family.index()].outcomes.frontier = outcome.and(Some(frontier));
                 if outcome.is_some() || !has_gaps {
                     return Ok(outcome);
                 }
@@ -90,7 +90,7 @@ impl Engine {
     }
 
     /// The value of a legal position, unless the search for that of a part has more than `depth` positions open.
-    fn value_within(&mut self, position: &Position, depth: usize) -> Result<Option<GameValue>> {
+    fn value_within(&mut self, position: &Position, depth: usize) -> Result<Option<GrundyValue>> {
         for node in self.resolve(position, self.first_stage())?.nodes {
             self.try_pruned_value(node)?;
             if solve::solve_within(self, node, depth)?.is_none() {
@@ -106,7 +106,7 @@ impl Engine {
         for part in sum.parts() {
             let alone = part.clone().into();
             match self.value_within(&alone, DEEP) {
-                Ok(Some(GameValue::Finite(value))) => heap ^= value,
+                Ok(Some(GrundyValue::Finite(value))) => heap ^= value,
                 Err(error) if !is_runaway(&error) => return Err(error),
                 _ => {
                     let outcome =
@@ -116,7 +116,7 @@ impl Engine {
             }
         }
         match (&open[..], heap) {
-            ([], _) => return Ok(Some(GameValue::Finite(heap).outcome())),
+            ([], _) => return Ok(Some(GrundyValue::Finite(heap).outcome())),
             ([(_, Some(outcome))], 0) => return Ok(Some(*outcome)),
             _ => {}
         }
@@ -126,7 +126,7 @@ impl Engine {
     }
 
     /// As [`Engine::value_or_outcome`] for a sum. An outcome that is found early is enough, unless the value is wanted.
-    fn appraise_sum(&mut self, sum: &Position, is_value_wanted: bool) -> Result<Result<GameValue, Outcome>> {
+    fn appraise_sum(&mut self, sum: &Position, is_value_wanted: bool) -> Result<Result<GrundyValue, Outcome>> {
         if self.methods.plain {
             return self.value(sum).map(Ok);
         }
@@ -156,7 +156,7 @@ impl Engine {
         {
             return Ok(Some(outcome));
         }
-        let family = &mut self.families.all[node.family as usize];
+        let family = &mut self.families.all[node.family.index()];
         let (game, fixed, stage) =
             (family.outcomes.range.take().and(family.game.clone()), family.fixed.clone(), family.stage);
         let routine = game
@@ -173,7 +173,7 @@ impl Engine {
             .ok()
             .flatten()
             .flatten();
-        let outcomes = &mut self.families.all[node.family as usize].outcomes;
+        let outcomes = &mut self.families.all[node.family.index()].outcomes;
         outcomes.frontier.take_if(|_| swept.is_some());
         outcomes.swept = swept;
         Ok(outcomes.swept.as_ref().and_then(|swept| swept.outcome(node.key)))
@@ -182,7 +182,7 @@ impl Engine {
     /// Notes how far the search that has just been given up went.
     fn measure(&mut self, node: Node) {
         let (layout, outcomes) =
-            (&self.store.table(node.family).layout, &mut self.families.all[node.family as usize].outcomes);
+            (&self.store.table(node.family).layout, &mut self.families.all[node.family.index()].outcomes);
         if !std::mem::replace(&mut outcomes.is_measured, true) && !layout.is_hashed() && layout.naturals == [true] {
             outcomes.range = (self.store.farthest < MOST_SWEPT).then_some(self.store.farthest + 1);
         }
@@ -229,7 +229,7 @@ impl Engine {
     }
 
     /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
-    pub fn value_or_outcome(&mut self, position: &Position) -> Result<Result<GameValue, Outcome>> {
+    pub fn value_or_outcome(&mut self, position: &Position) -> Result<Result<GrundyValue, Outcome>> {
         let Some(node) = self.lone_node(position)? else { return self.appraise_sum(position, true) };
         self.try_pruned_value(node)?;
         let failure = match solve::solve_within(self, node, 20 * DEEP) {

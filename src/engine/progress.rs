@@ -10,11 +10,10 @@ use std::cmp::Ordering;
 use super::outcome::is_runaway;
 use super::strategy::REMOTENESS_TICKS;
 use super::{Basis, Engine, Move};
-use crate::diagnostic::Result;
-use crate::ir::Stage;
-use crate::solve::FamilyId;
+use crate::base::{InstanceId, Metered, Result};
+use crate::lang::ir::Stage;
+use crate::lang::value::Position;
 use crate::syntax::ast::HintKind;
-use crate::value::Position;
 
 /// Where a position on a cycle stands in the order of labelling.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +80,7 @@ impl Engine {
 
     /// Whether a `same as` may hide a cycle. It can send a position on one to its like elsewhere, so that a move seems
     /// to leave the cycle while the players go round it.
-    fn may_hide_a_cycle(&self, reached: &[FamilyId]) -> bool {
+    fn may_hide_a_cycle(&self, reached: &[InstanceId]) -> bool {
         let families = || reached.iter().map(|&id| self.family(id));
         let mut games = families().filter_map(|family| family.game.as_ref());
         let has_cycles = || {
@@ -108,7 +107,7 @@ impl Engine {
 
         let changes = changes.or_else(|error| if is_runaway(&error) { Ok(None) } else { Err(error) })?;
         if changes.is_none() {
-            reached.into_iter().for_each(|id| self.families.all[id as usize].needs_hints = true);
+            reached.into_iter().for_each(|id| self.families.all[id.index()].needs_hints = true);
         }
         Ok(changes)
     }

@@ -6,17 +6,15 @@ use hashbrown::HashMap;
 
 use super::family::{layout_of, valuing_mode};
 use super::{Engine, Native};
-use crate::builtin::Ask;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::simplify::{Oracle, simplify};
-use crate::ir::{DefId, Emit, Expr, Function, Routine, Stage, valuing};
-use crate::limits::{self, Budget};
-use crate::machine;
-use crate::solve::{FamilyId, Key, Piece, Store};
+use crate::base::{Budget, DefId, Diagnostic, InstanceId, Result, limits, stack};
+use crate::exec::vm::{self, Call, Code, Entered, Exit, Frame, Host, Mode};
+use crate::lang::builtin::Ask;
+use crate::lang::ir::simplify::{Oracle, simplify};
+use crate::lang::ir::{Emit, Expr, Function, Routine, Stage, generator};
+use crate::lang::value::pack::pack;
+use crate::lang::value::{Part, Position, Value};
+use crate::solve::{Key, Piece, Store};
 use crate::syntax::ast::HintKind;
-use crate::value::pack::pack;
-use crate::value::{GameId, Part, Position, Value};
-use crate::vm::{self, Call, Code, Entered, Exit, Frame, Host, Mode};
 
 /// How much work it is worth to find that an expression is constant.
 const FOLDING_TICKS: u64 = 200_000;
@@ -59,7 +57,7 @@ impl Engine {
             (Purpose::WindowedListing, Some(game)) => game.windowed_listing(),
             (Purpose::Hint(kind), Some(game)) => game.hint(kind),
             (Purpose::Picture, Some(game)) => game.picture(),
-            (Purpose::Valuing(stage), Some(game)) => valuing::routine(&game, stage, &mut Expr::clone),
+            (Purpose::Valuing(stage), Some(game)) => generator::routine(&game, stage, &mut Expr::clone),
             (Purpose::Function { simplified: true }, _) => {
                 let function = self.program.function(id).clone();
                 Routine { params: function.routine.params.clone(), body: simplify(&function.routine.body, [], self) }
@@ -86,7 +84,7 @@ impl Engine {
 
     /// Runs `work`, which may come back here through the user's code.
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
-        if self.depth > 4 * limits::REENTRY || self.depth > 0 && machine::is_stack_short() {
+        if self.depth > 4 * limits::REENTRY || self.depth > 0 && stack::is_short() {
             return Err(Diagnostic::limit(
                 "limit reached: rules that ask for the moves of other positions are nested too deep",
             )
@@ -113,7 +111,7 @@ impl Engine {
 
     /// A frame, ready to run, for an expression or a flow with no free variable.
     pub fn start(&mut self, body: &Expr, is_flow: bool) -> Box<Frame> {
-        let has_loop = body.any(&|node| matches!(node.head, crate::ir::Head::For(_)));
+        let has_loop = body.any(&|node| matches!(node.head, crate::lang::ir::Head::For(_)));
         let body = if self.simplifies() && has_loop { simplify(body, [], self) } else { body.clone() };
         Frame::new(&vm::compile(
             &Routine { params: vec![], body },
@@ -146,7 +144,7 @@ impl Oracle for Engine {
     fn evaluate(&mut self, closed: &Expr) -> Option<Value> {
         let outer = std::mem::replace(&mut self.routines.folding, true);
         // An error here belongs to a branch that may never run. A timeout or an interrupt comes again at the next poll.
-        let value = self.optional(FOLDING_TICKS, |engine| Engine::evaluate(engine, closed));
+        let value = crate::base::Metered::optional(self, FOLDING_TICKS, |engine| Engine::evaluate(engine, closed));
         self.routines.folding = outer;
         value.ok().flatten()
     }
@@ -154,9 +152,9 @@ impl Oracle for Engine {
 
 #[inline(always)]
 pub(super) fn accelerate(_host: &mut impl Host, _frame: &mut Frame) -> Option<Result<Exit>> {
-    #[cfg(feature = "native")]
+    #[cfg(jit)]
     if _host.hot() != u32::MAX {
-        return crate::native::run(_host, _frame);
+        return crate::exec::jit::run(_host, _frame);
     }
     None
 }
@@ -219,25 +217,25 @@ impl Host for Engine {
     }
 
     #[inline(always)]
-    fn ask_ints(&mut self, ask: Ask, game: GameId, args: &[i64]) -> Result<i64> {
+    fn ask_ints(&mut self, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
         self.answer_ints(ask, game, args)
     }
 
-    #[cfg(feature = "native")]
-    fn known_along(&self, ask: Ask, game: GameId, line: (&[i64], &[i64]), answers: &mut [i64]) -> usize {
+    #[cfg(jit)]
+    fn known_along(&self, ask: Ask, game: DefId, line: (&[i64], &[i64]), answers: &mut [i64]) -> usize {
         self.answers_along(ask, game, line, answers)
     }
 
-    fn emit(&mut self, emit: Emit, family: FamilyId, position: &Position) -> Result<()> {
+    fn emit(&mut self, emit: Emit, family: InstanceId, position: &Position) -> Result<()> {
         self.emit_position(emit, family, position)
     }
 
-    fn key(&mut self, family: FamilyId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
+    fn key(&mut self, family: InstanceId, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
         let is_legal = self.store.table(family).layout.is_legal(ints);
         is_legal.then(|| self.store.node(family, ints, values, &self.budget).map(|node| node.key)).transpose()
     }
 
-    fn take(&mut self, family: FamilyId, pieces: &[Piece]) -> bool {
+    fn take(&mut self, family: InstanceId, pieces: &[Piece]) -> bool {
         self.store.add_pieces(family, pieces);
         true
     }

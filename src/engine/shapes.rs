@@ -4,18 +4,16 @@ use std::sync::Arc;
 
 use super::audit::Claim;
 use super::teams::Tactic;
-use super::{Engine, Methods};
-use crate::diagnostic::{Result, counted};
-use crate::ir::shape::{self, Geometry, HeapReading, Obstacle, Reading, Stretches};
-use crate::ir::{Game, Routine, Stage};
-use crate::limits::Budget;
+use super::{Engine, Tuning};
+use crate::base::{Budget, InstanceId, Metered, Result, counted};
+use crate::lang::ir::shape::{self, Geometry, HeapReading, Obstacle, Reading, Stretches};
+use crate::lang::ir::{Game, Routine, Stage};
+use crate::lang::value::{Part, Type, Value};
 use crate::solve::grid::MOST_DIMENSIONS;
 use crate::solve::stencil::{MOST_STEPS, StencilSweep};
-use crate::solve::{FamilyId, HeapSweep, LineSweep, Node};
+use crate::solve::{HeapSweep, LineSweep, Node};
 use crate::theory::Nimber;
-
 use crate::theory::rule::HeapRule;
-use crate::value::{Part, Type, Value};
 
 /// A search from a state below this is over before a shape could be read.
 const SMALL_STATE: i64 = 48;
@@ -81,7 +79,7 @@ impl Engine {
     /// so what stands for it is never read.
     fn small_heaps(&mut self, game: &Arc<Game>, fixed: &[Value], rule: &HeapRule) -> Result<Option<SmallHeaps>> {
         // This may be called in the middle of a search, so it takes an engine of its own.
-        let mut apart = self.fork(Methods { plain: true, ..self.methods });
+        let mut apart = self.fork(Tuning { plain: true, ..self.methods });
         let values = apart.optional(FIRST_VALUES_TICKS, |engine| {
             let value = |heap: usize| {
                 let position = game.part(fixed, &[heap as i64])?.into();
@@ -139,7 +137,7 @@ impl Engine {
         })
     }
 
-    fn read_shape(&mut self, id: FamilyId) -> Result<Shape> {
+    fn read_shape(&mut self, id: InstanceId) -> Result<Shape> {
         let general = |reason: &str| Ok(Shape::General(Obstacle(reason.to_owned())));
         let family = self.family(id);
         let Some(game) = family.game.clone().filter(|_| !family.is_plain) else { return general("") };
@@ -162,11 +160,11 @@ impl Engine {
         })
     }
 
-    pub(super) fn shape(&mut self, id: FamilyId) -> Result<&mut Shape> {
+    pub(super) fn shape(&mut self, id: InstanceId) -> Result<&mut Shape> {
         if let Shape::Unread = self.family(id).shape {
-            self.families.all[id as usize].shape = self.read_shape(id)?;
+            self.families.all[id.index()].shape = self.read_shape(id)?;
         }
-        Ok(&mut self.families.all[id as usize].shape)
+        Ok(&mut self.families.all[id.index()].shape)
     }
 
     /// The value of `node` by the method of its family's shape, if it has one.
@@ -179,7 +177,7 @@ impl Engine {
         }
         let is_direct = layout.key_of_ints(&state[..count]) == Some(node.key);
         self.shape(node.family)?;
-        match &mut self.families.all[node.family as usize].shape {
+        match &mut self.families.all[node.family.index()].shape {
             Shape::Heap(heaps) if is_direct && state[0] as usize >= heaps.acyclic_from => {
                 heaps.sweep.value(state[0] as usize, &self.budget)
             }
@@ -196,12 +194,12 @@ impl Engine {
         let Some(game) = self.program.game(part.game.id).cloned() else { return Ok(None) };
         let id = self.family_of(&game, &part.args)?;
         self.shape(id)?;
-        let Shape::Heap(heaps) = &mut self.families.all[id as usize].shape else { return Ok(None) };
+        let Shape::Heap(heaps) = &mut self.families.all[id.index()].shape else { return Ok(None) };
         Ok(Some((heaps, &self.budget)))
     }
 
     /// How the values of a family are found, in words.
-    pub(super) fn method_of(&mut self, id: FamilyId) -> Result<String> {
+    pub(super) fn method_of(&mut self, id: InstanceId) -> Result<String> {
         let solved = counted(self.solved(id), "position");
         if self.family(id).game.is_none() {
             return Ok(format!("a search of whole sums, since misère values do not add ({solved} so far)"));

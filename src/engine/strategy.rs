@@ -2,9 +2,9 @@
 
 use super::moves::Visitor;
 use super::{Engine, Move, Visit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::theory::{GameValue, Outcome};
-use crate::value::{Part, Position};
+use crate::base::{Diagnostic, Metered, Result};
+use crate::lang::value::{Part, Position};
+use crate::theory::{GrundyValue, Outcome};
 
 /// What a choice by remoteness may cost: a few tenths of a second.
 pub(super) const REMOTENESS_TICKS: u64 = 30_000_000;
@@ -57,9 +57,9 @@ impl Engine {
         if let [part] = position.parts() {
             return self.each_move_to(part, 0, listing, visit);
         }
-        let values: Vec<GameValue> =
+        let values: Vec<GrundyValue> =
             position.parts().iter().map(|part| self.value(&part.clone().into())).collect::<Result<_>>()?;
-        let total = values.iter().filter_map(GameValue::finite).fold(0, |total, value| total ^ value);
+        let total = values.iter().filter_map(GrundyValue::finite).fold(0, |total, value| total ^ value);
         let infinite = values.iter().position(|value| value.finite().is_none());
         for (index, part) in
             position.parts().iter().enumerate().filter(|(index, _)| infinite.is_none_or(|only| only == *index))
@@ -119,7 +119,7 @@ impl Engine {
 
     /// With or without progress.
     pub fn all_winning_moves(&mut self, position: &Position) -> Result<Vec<Move>> {
-        let moves = self.first_winning_moves(position, Listing::Labelled, crate::limits::VALUE_ITEMS + 1)?;
+        let moves = self.first_winning_moves(position, Listing::Labelled, crate::base::limits::VALUE_ITEMS + 1)?;
         self.budget.reserve_items(moves.len() as u128, 0).map(|_| moves)
     }
 
@@ -158,7 +158,7 @@ impl Engine {
             let mut basis = self.keep_progress(position, &mut moves, is_whole)?;
             if moves.is_empty() && !is_whole {
                 // The moves that make progress come later in the list.
-                moves = self.first_winning_moves(position, Listing::Telling, crate::limits::VALUE_ITEMS)?;
+                moves = self.first_winning_moves(position, Listing::Telling, crate::base::limits::VALUE_ITEMS)?;
                 count = moves.len();
                 basis = self.keep_progress(position, &mut moves, true)?;
             }

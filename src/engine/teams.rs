@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::keyed::KeyedRules;
 use super::{Engine, Native, Pruning};
-use crate::diagnostic::Result;
+use crate::base::{Metered, Result};
+use crate::exec::vm::Code;
 use crate::solve::team::{Found, Halt, Task, Team};
 use crate::solve::{self, Node};
 use crate::theory::{Nimber, Outcome};
-use crate::vm::Code;
 
 /// The full search gets this long first. It finishes a small game, and for a large one it samples the endgames.
 const PROBE_TICKS: u64 = 300_000;
@@ -79,7 +79,7 @@ impl Engine {
 
     /// What the team finds for `node`, or `None` if the general search must do it.
     fn ask_team(&mut self, node: Node, is_value_wanted: bool) -> Result<Option<Found>> {
-        let (tactic, family) = (self.tactic(node), &mut self.families.all[node.family as usize]);
+        let (tactic, family) = (self.tactic(node), &mut self.families.all[node.family.index()]);
         let known = family.teamwork.as_mut().and_then(|work| work.team.known(node.key));
         let Some(mut work) = family.teamwork.take_if(|_| known.is_none() && tactic != Some(Tactic::Retired)) else {
             return Ok(known.map(Some));
@@ -103,7 +103,7 @@ impl Engine {
             _ => None,
         };
         work.tactic = if found.is_ok() || failure.is_some() { work.tactic } else { Tactic::Retired };
-        self.families.all[node.family as usize].teamwork = Some(work);
+        self.families.all[node.family.index()].teamwork = Some(work);
         let Some((error, path)) = failure else { return Ok(found.ok()) };
         self.store.latest = path.iter().map(|&key| Node { key, ..node }).collect();
         Err(self.replay(self.store.latest.last().copied().unwrap_or(node), true, error))
@@ -123,7 +123,7 @@ impl Engine {
     fn confirm_termination(&mut self, node: Node) -> Result<bool> {
         if let Termination::Claimed(place) = self.family(node.family).termination {
             let holds = self.audit_shrinking(&self.part_of(node)?, place)?;
-            self.families.all[node.family as usize].termination =
+            self.families.all[node.family.index()].termination =
                 if holds { Termination::Confirmed } else { Termination::Unknown };
         }
         Ok(self.family(node.family).termination == Termination::Confirmed)
@@ -145,7 +145,7 @@ impl Engine {
                 return Ok(false);
             }
             let ends = self.confirm_termination(node)?;
-            let family = &mut self.families.all[node.family as usize];
+            let family = &mut self.families.all[node.family.index()];
             family.is_probed = true;
             if let Some(work) = family.teamwork.as_mut().filter(|work| work.tactic == Tactic::Undecided) {
                 let values_stay_small = work.team.mean_value() <= LARGEST_MEAN_VALUE;

@@ -6,16 +6,16 @@ use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::hints::Applied;
-use super::{Engine, Methods, Visit};
-use crate::diagnostic::Result;
+use super::{Engine, Tuning, Visit};
+use crate::base::Result;
+use crate::lang::value::{Part, Position};
 use crate::syntax::ast::HintKind;
-use crate::theory::GameValue;
-use crate::value::{Part, Position};
+use crate::theory::GrundyValue;
 
 pub(crate) struct WrongHint {
     pub hint: Applied,
     /// Of the position and of what the hint gives, by the plain rules.
-    pub values: [GameValue; 2],
+    pub values: [GrundyValue; 2],
 }
 
 /// How much a `verify` has looked at.
@@ -33,7 +33,7 @@ impl Engine {
     /// Tests every hint that applies to a part reachable from the legal `roots`.
     pub fn verify(&mut self, roots: &[Position]) -> Result<Verified> {
         let outer = self.methods;
-        self.set_methods(Methods { hints: false, ..outer });
+        self.set_methods(Tuning { hints: false, ..outer });
         let verified = self.verify_unhinted(roots);
         self.set_methods(outer);
         verified

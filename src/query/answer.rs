@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::{Budget, Diagnostic, Limits, Span};
 use crate::engine::{Applied, Basis, Move, TableSize, Verified};
-use crate::limits::{Budget, Limits};
-use crate::theory::{GameValue, Outcome};
-use crate::value::{Position, Type, Value};
+use crate::lang::value::{Position, Type, Value};
+use crate::theory::{GrundyValue, Outcome};
 
 pub(crate) enum Answer {
     /// To a blank line or a comment.
@@ -92,12 +91,12 @@ impl Answer {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Appraisal {
     /// `None` if only the outcome was found.
-    pub value: Option<GameValue>,
+    pub value: Option<GrundyValue>,
     pub outcome: Outcome,
 }
 
-impl From<GameValue> for Appraisal {
-    fn from(value: GameValue) -> Appraisal {
+impl From<GrundyValue> for Appraisal {
+    fn from(value: GrundyValue) -> Appraisal {
         Appraisal { outcome: value.outcome(), value: Some(value) }
     }
 }
@@ -202,14 +201,14 @@ pub(crate) struct PositionGraph {
 pub(crate) enum Datum {
     Int(i64),
     /// That of a position.
-    Worth(GameValue),
+    Worth(GrundyValue),
     Other(Box<(Value, Type)>),
 }
 
 impl Datum {
     /// Whether it is a number, or the finite value of a position.
     pub fn is_integer(&self) -> bool {
-        matches!(self, Datum::Int(_) | Datum::Worth(GameValue::Finite(_)))
+        matches!(self, Datum::Int(_) | Datum::Worth(GrundyValue::Finite(_)))
     }
 
     pub fn new(value: Value, ty: &Type) -> Datum {

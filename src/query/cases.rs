@@ -1,11 +1,11 @@
 //! Runs the steps of a command, one binding of its loops after another.
 
 use super::Datum;
-use crate::check::CheckedQuery;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::engine::{Engine, Visit};
-use crate::ir::{Expr, Var};
-use crate::value::{Type, Value, print};
+use crate::lang::check::CheckedQuery;
+use crate::lang::ir::{Expr, Var};
+use crate::lang::value::{Type, Value, print};
 
 /// The values of the names that the loops bind, and after them those of the `let`s.
 pub(super) struct Case<'a> {
@@ -43,11 +43,11 @@ pub(super) fn each_given(
     let vars: Vec<Var> = query.loops.iter().flatten().chain(&query.lets).cloned().collect();
     // Each case gives its bindings, then what `flow` gives, each in a list of one, and last a plain number.
     let wrapped = flow.map_leaves(&mut |leaf| {
-        Expr::op(crate::builtin::Op::List, leaf.args.clone(), Type::list(Type::Hole), span).give()
+        Expr::op(crate::lang::builtin::Op::List, leaf.args.clone(), Type::list(Type::Hole), span).yielded()
     });
     let bindings = Expr::tuple(vars.iter().map(|var| var.read(span)).collect(), span);
     let whole = query.flow.map_leaves(&mut |_| {
-        Expr::each(vec![bindings.clone().give(), wrapped.clone(), Expr::int(0, span).give()], span)
+        Expr::each(vec![bindings.clone().yielded(), wrapped.clone(), Expr::int(0, span).yielded()], span)
     });
     let mut frame = engine.start(&whole, true);
     let mut cases = 0;
@@ -69,5 +69,5 @@ pub(super) fn each_subject(
     query: &CheckedQuery,
     visit: impl FnMut(&mut Engine, &Case, Value) -> Result<Visit>,
 ) -> Result<u64> {
-    each_given(engine, query, query.subject.clone().give(), visit)
+    each_given(engine, query, query.subject.clone().yielded(), visit)
 }

@@ -2,12 +2,11 @@
 
 use super::cases::{each_given, each_subject};
 use super::{Answer, Counterexample, Datum};
-use crate::check::CheckedQuery;
-use crate::diagnostic::Result;
+use crate::base::{Budget, Result};
 use crate::engine::{Engine, Visit};
-use crate::ir::refute::refutation;
-use crate::limits::Budget;
-use crate::value::{Type, Value};
+use crate::lang::check::CheckedQuery;
+use crate::lang::ir::refute::refutation;
+use crate::lang::value::{Type, Value};
 
 pub(super) fn check(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
     let (mut failures, mut counterexample) = (Vec::new(), None);

@@ -2,9 +2,9 @@
 
 use super::position::{appraise_parts, appraised_moves, strategy_for, subject_of};
 use super::{Answer, Explanation, Line, LineEnd};
-use crate::check::CheckedQuery;
-use crate::diagnostic::Result;
+use crate::base::Result;
 use crate::engine::{Basis, Engine};
+use crate::lang::check::CheckedQuery;
 use crate::theory::Outcome;
 
 /// Past this many options, the mex is not worked out before the reader's eyes.

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::position::named;
 use super::{Answer, Arrow, ArrowKind, Format, PositionGraph, Settings, Vertex, appraise};
-use crate::check::CheckedQuery;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::engine::{Engine, Visit};
+use crate::lang::check::CheckedQuery;
+use crate::lang::value::Position;
 use crate::theory::Outcome;
-use crate::value::Position;
 
 /// The most positions and moves that are drawn, and that are written out for another program to draw.
 const DRAWN: (usize, usize) = (100, 400);

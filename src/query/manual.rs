@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use super::{Answer, Listed};
-use crate::builtin::{Builtin, GROUPS};
-use crate::check::{Definition, Interface, Kind, PROMPT, Program, Referent, ScopeId};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::base::{Diagnostic, Result, ScopeId, Span};
+use crate::lang::builtin::{Builtin, GROUPS};
+use crate::lang::check::{Definition, Interface, Kind, PROMPT, Referent, SymbolTable};
 use crate::syntax::command::{COMMANDS, CommandHelp};
 
 /// The words of the language that `help` knows, each with an example and what it means.
@@ -36,12 +36,12 @@ const KEYWORDS: [(&str, &str, &str); 22] = [
 ];
 
 /// Every definition that can be named at the prompt, the user's own first.
-pub(crate) fn visible(program: &mut Program) -> Result<Vec<Definition>> {
-    let names: IndexSet<String> = program.visible_names(PROMPT).map(String::from).collect();
+pub(crate) fn visible(symbols: &mut SymbolTable) -> Result<Vec<Definition>> {
+    let names: IndexSet<String> = symbols.visible_names(PROMPT).map(String::from).collect();
     let mut definitions = Vec::new();
     for name in names {
-        if let Some(Referent::Defined(id)) = program.lookup(PROMPT, &name)? {
-            definitions.push(program.definition(id).clone());
+        if let Some(Referent::Defined(id)) = symbols.lookup(PROMPT, &name)? {
+            definitions.push(symbols.definition(id).clone());
         }
     }
     Ok(definitions)
@@ -52,9 +52,9 @@ fn first_sentence(help: &str) -> String {
     text.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
 }
 
-pub(crate) fn games(program: &mut Program) -> Result<Answer> {
+pub(crate) fn games(symbols: &mut SymbolTable) -> Result<Answer> {
     let games =
-        visible(program)?.into_iter().filter(|definition| matches!(definition.kind(), Some(Kind::Game | Kind::Sum)));
+        visible(symbols)?.into_iter().filter(|definition| matches!(definition.kind(), Some(Kind::Game | Kind::Sum)));
     let listed = games.filter_map(|game| {
         let declaration = game.declaration.as_ref()?;
         let (about, file) = (first_sentence(&declaration.help), declaration.span.source.name.clone());
@@ -64,13 +64,13 @@ pub(crate) fn games(program: &mut Program) -> Result<Answer> {
 }
 
 /// `take(n), 2 other names`: what a file has brought.
-pub(crate) fn contents(program: &Program, scope: ScopeId) -> String {
+pub(crate) fn contents(symbols: &SymbolTable, scope: ScopeId) -> String {
     let (games, others): (Vec<&Definition>, Vec<_>) =
-        program.declared_in(scope).partition(|d| matches!(d.kind(), Some(Kind::Game | Kind::Sum)));
+        symbols.declared_in(scope).partition(|d| matches!(d.kind(), Some(Kind::Game | Kind::Sum)));
     let mut pieces: Vec<String> = games.iter().take(8).map(|game| game.heading()).collect();
     let rest = others.len() + games.len() - pieces.len();
     if rest > 0 || pieces.is_empty() {
-        pieces.push(crate::diagnostic::counted(rest, if pieces.is_empty() { "name" } else { "other name" }));
+        pieces.push(crate::base::counted(rest, if pieces.is_empty() { "name" } else { "other name" }));
     }
     pieces.join(", ")
 }
@@ -119,7 +119,7 @@ fn about_definition(definition: &Definition) -> String {
     format!("{heading}\n{help}  `source {}` shows its text, from {}.\n", definition.name, declaration.span.source.name)
 }
 
-pub(crate) fn help(program: &mut Program, topic: Option<&Span>) -> Result<Answer> {
+pub(crate) fn help(symbols: &mut SymbolTable, topic: Option<&Span>) -> Result<Answer> {
     let Some(topic) = topic else { return Ok(Answer::Page(overview())) };
     let (name, word) = (topic.text(), topic.text().to_lowercase());
     let mut pages = Vec::new();
@@ -129,23 +129,23 @@ pub(crate) fn help(program: &mut Program, topic: Option<&Span>) -> Result<Answer
     pages.extend(
         KEYWORDS.iter().find(|keyword| keyword.0 == word).map(|(_, example, about)| format!("{example}\n  {about}\n")),
     );
-    pages.extend(program.lookup(PROMPT, name)?.map(|referent| match referent {
+    pages.extend(symbols.lookup(PROMPT, name)?.map(|referent| match referent {
         Referent::Builtin(builtin) => about_builtin(builtin),
-        Referent::Defined(id) => about_definition(program.definition(id)),
+        Referent::Defined(id) => about_definition(symbols.definition(id)),
     }));
     if pages.is_empty() {
         let words: Vec<&str> =
             COMMANDS.iter().map(CommandHelp::word).chain(KEYWORDS.map(|keyword| keyword.0)).collect();
-        return Err(program.unknown(PROMPT, name, topic, &words));
+        return Err(symbols.unknown(PROMPT, name, topic, &words));
     }
     Ok(Answer::Page(pages.join("\n")))
 }
 
-pub(crate) fn source(program: &mut Program, name: &Span) -> Result<Answer> {
-    let declaration = match program.lookup(PROMPT, name.text())? {
-        Some(Referent::Defined(id)) => program.definition(id).declaration.clone(),
+pub(crate) fn source(symbols: &mut SymbolTable, name: &Span) -> Result<Answer> {
+    let declaration = match symbols.lookup(PROMPT, name.text())? {
+        Some(Referent::Defined(id)) => symbols.definition(id).declaration.clone(),
         Some(Referent::Builtin(_)) => None,
-        None => return Err(program.unknown(PROMPT, name.text(), name, &[])),
+        None => return Err(symbols.unknown(PROMPT, name.text(), name, &[])),
     };
     let Some(declaration) = declaration else {
         let message = format!("`{}` is built in or was named by `let`, so it has no source", name.text());

@@ -14,11 +14,11 @@ mod reference;
 mod settings;
 mod table;
 
-use crate::check::CheckedQuery;
-use crate::diagnostic::Result;
+use crate::base::Result;
 use crate::engine::Engine;
+use crate::lang::check::CheckedQuery;
+use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;
-use crate::value::{Type, print};
 pub(crate) use answer::*;
 pub(crate) use position::{appraise, strategy_for, subject};
 pub(crate) use settings::{Format, Settings};

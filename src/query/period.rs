@@ -2,15 +2,15 @@
 
 use super::cases::each_subject;
 use super::{Answer, FoundPeriod, PeriodReport};
-use crate::builtin::{Arith, Op};
-use crate::check::CheckedQuery;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::engine::{Engine, Visit};
-use crate::ir::simplify::simplify;
-use crate::ir::{Expr, Head};
+use crate::lang::builtin::{Arith, Op};
+use crate::lang::check::CheckedQuery;
+use crate::lang::ir::simplify::simplify;
+use crate::lang::ir::{Expr, Head};
+use crate::lang::value::{Part, Position, Range, Type, Value};
 use crate::solve::HeapSweep;
 use crate::theory::period::{self, Period};
-use crate::value::{Part, Position, Range, Type, Value};
 
 const MOST_EXCEPTIONS: usize = 1_000;
 const MOST_SHOWN_VALUES: usize = 80;

@@ -1,11 +1,11 @@
 //! The commands about one position: `eval`, `moves`, `strategy` and `solve`.
 
 use super::{Answer, Appraisal, Appraised, Strategy, Subject};
-use crate::check::CheckedQuery;
-use crate::diagnostic::Result;
+use crate::base::Result;
 use crate::engine::{Basis, Engine, Move, Visit};
-use crate::theory::{GameValue, Outcome};
-use crate::value::Position;
+use crate::lang::check::CheckedQuery;
+use crate::lang::value::Position;
+use crate::theory::{GrundyValue, Outcome};
 
 /// Longer lists are cut, and say so.
 const MOST_MOVES: usize = 100_000;
@@ -57,7 +57,7 @@ pub(super) fn appraised_moves(
 ) -> Result<(Vec<Appraised>, Vec<Move>, bool)> {
     let (mut moves, mut dropped, position) = (Vec::new(), Vec::new(), &subject.position);
     let (parts, total) =
-        (appraise_parts(engine, position)?, subject.appraisal.value.as_ref().and_then(GameValue::finite));
+        (appraise_parts(engine, position)?, subject.appraisal.value.as_ref().and_then(GrundyValue::finite));
     let last = engine.each_move_and_dropped(position, true, &mut |engine, played| {
         if moves.len() + dropped.len() == most {
             return Ok(Visit::Stop);
@@ -66,8 +66,8 @@ pub(super) fn appraised_moves(
             dropped.push(played);
             return Ok(Visit::Next);
         }
-        let appraisal = match total.zip(parts[played.part].value.as_ref().and_then(GameValue::finite)) {
-            Some((total, own)) => engine.value(&played.left)?.plus(&GameValue::Finite(total ^ own)).into(),
+        let appraisal = match total.zip(parts[played.part].value.as_ref().and_then(GrundyValue::finite)) {
+            Some((total, own)) => engine.value(&played.left)?.plus(&GrundyValue::Finite(total ^ own)).into(),
             None => appraise(engine, &played.after(position))?,
         };
         moves.push(Appraised { played, appraisal });
@@ -88,7 +88,7 @@ fn winning(subject: Subject, moves: Vec<Move>) -> Strategy {
     let moves = moves
         .into_iter()
         .filter(|_| !subject.is_over)
-        .map(|played| Appraised { played, appraisal: GameValue::Finite(0).into() });
+        .map(|played| Appraised { played, appraisal: GrundyValue::Finite(0).into() });
     Strategy { moves: moves.collect(), subject, resistance: None, basis: Basis::Exact, idle: 0, is_cut: false }
 }
 

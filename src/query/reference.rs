@@ -2,7 +2,7 @@
 
 use super::{Answer, manual};
 use crate::Session;
-use crate::builtin::{Builtin, GROUPS};
+use crate::lang::builtin::{Builtin, GROUPS};
 use crate::syntax::command::COMMANDS;
 
 fn cell(text: &str) -> String {
@@ -49,7 +49,7 @@ fn the_manual_lists_the_commands() {
 
 #[test]
 fn the_manual_lists_the_games() {
-    let Answer::Games(games) = Session::new().work(|engine| manual::games(&mut engine.program)).unwrap() else {
+    let Answer::Games(games) = Session::new().command(|project, _| manual::games(&mut project.symbols)).unwrap() else {
         panic!("no list")
     };
     let rows = games.iter().map(|game| {
@@ -65,7 +65,7 @@ fn every_example_runs_and_gives_what_it_says() {
         let printed = session.run(&format!("[({})]", builtin.example.0)).unwrap().to_string();
         assert_eq!(printed, format!("[{}]\n", builtin.example.1), "{}", builtin.name());
         assert!(
-            !crate::check::library::PUBLIC.contains_key(builtin.name()),
+            !crate::lang::check::library::PUBLIC.contains_key(builtin.name()),
             "a shipped game hides behind {}",
             builtin.name()
         );

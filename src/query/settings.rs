@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Answer;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Methods, Native, Pruning, expand_home};
-use crate::limits::{Limits, size_text};
+use crate::base::{Diagnostic, Limits, Native, Pruning, Result, Tuning, size_text};
+use crate::project::expand_home;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -58,7 +57,7 @@ pub(crate) struct Settings {
     format: Option<Format>,
     pub output: Option<PathBuf>,
     pub limits: Limits,
-    pub methods: Methods,
+    pub tuning: Tuning,
     /// How many moves deep `graph` goes.
     pub depth: Option<usize>,
     /// The first index of a b-file.
@@ -119,7 +118,9 @@ impl Settings {
                 return Err(Diagnostic::usage(format!("grundy cannot write the format of {written}"))
                     .help("write .svg for a picture or .csv for a table, and convert that"));
             }
-            "output" => self.output = (!is_off && value != "-").then(|| expand_home(written)),
+            "output" => {
+                self.output = (!is_off && value != "-").then(|| expand_home(&*self.limits.platform.files, written))
+            }
             "timeout" if is_off => self.limits.timeout = None,
             "timeout" => {
                 let seconds = value.trim_end_matches('s').trim().parse().ok().filter(|&seconds| seconds > 0.0);
@@ -131,16 +132,16 @@ impl Settings {
                 self.limits.memory =
                     Some(parse_size(&value).ok_or_else(|| wrong("a size such as `500M` or `2G`, of at least 1M"))?)
             }
-            "hints" | "no-hints" => self.methods.hints = switch()?,
-            "native" if value == "eager" => self.methods.native = Native::Eager,
+            "hints" | "no-hints" => self.tuning.hints = switch()?,
+            "native" if value == "eager" => self.tuning.native = Native::Eager,
             "native" | "no-native" => {
-                self.methods.native = if switch()? { Methods::default().native } else { Native::Never }
+                self.tuning.native = if switch()? { Tuning::default().native } else { Native::Never }
             }
             "pruning" => {
                 let choice = [("auto", Pruning::Auto), ("always", Pruning::Always), ("never", Pruning::Never)]
                     .into_iter()
                     .find(|own| own.0 == value);
-                self.methods.pruning = choice.ok_or_else(|| wrong("`auto`, `always` or `never`"))?.1;
+                self.tuning.pruning = choice.ok_or_else(|| wrong("`auto`, `always` or `never`"))?.1;
             }
             "threads" if is_off => self.limits.threads = None,
             "threads" => self.limits.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),
@@ -151,7 +152,7 @@ impl Settings {
             "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
             "first" if ["machine", "computer"].contains(&value.as_str()) => self.machine_starts = true,
             "first" => return Err(wrong("`you` or `machine`")),
-            "method" if value == "auto" || value == "plain" => self.methods.plain = value == "plain",
+            "method" if value == "auto" || value == "plain" => self.tuning.plain = value == "plain",
             "method" => return Err(wrong("`auto` or `plain`")),
             _ => {
                 let names = self.listed().into_iter().map(|(name, _)| name);
@@ -175,9 +176,9 @@ impl Settings {
             ("offset", self.offset.map_or("off".into(), |offset| offset.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
             ("threads", self.limits.threads.map_or("default".into(), |threads| threads.to_string())),
-            ("native", switch(self.methods.native != Native::Never)),
-            ("hints", switch(self.methods.hints)),
-            ("method", if self.methods.plain { "plain" } else { "auto" }.to_owned()),
+            ("native", switch(self.tuning.native != Native::Never)),
+            ("hints", switch(self.tuning.hints)),
+            ("method", if self.tuning.plain { "plain" } else { "auto" }.to_owned()),
         ]
     }
 }

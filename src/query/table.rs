@@ -1,17 +1,17 @@
 //! `table`, `losing` and `plot`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::cases::each_subject;
 use super::{Answer, Datum, Recipient, Table, TableEnd, Whole};
-use crate::builtin::{Ask, Comparison, Op};
-use crate::check::CheckedQuery;
-use crate::diagnostic::Result;
+use crate::base::Result;
 use crate::engine::{Engine, Visit};
-use crate::ir::{Expr, Head};
+use crate::lang::builtin::{Ask, Comparison, Op};
+use crate::lang::check::CheckedQuery;
+use crate::lang::ir::{Expr, Head};
+use crate::lang::value::{Type, Value};
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
-use crate::value::{Type, Value};
 
 /// A table that takes longer than this goes out in pieces.
 const PIECE_TIME: Duration = Duration::from_secs(2);
@@ -48,7 +48,7 @@ pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, recipient: &mut d
     let bound: usize = table.loops.iter().sum();
     let takes_pieces = recipient.takes_pieces();
     let mut row = Vec::new();
-    let mut sent = Instant::now();
+    let mut sent = engine.budget.elapsed();
     let finished = each_subject(engine, query, |engine, case, subject| {
         // All that can stop the work comes before a row is begun, so that none is left half made.
         engine.budget.reserve_items(table.rows as u128, 0)?;
@@ -67,13 +67,14 @@ pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, recipient: &mut d
         }
         row.extend(case.data().take(bound).chain(value));
 
-        let is_due = || table.rows >= Table::PIECE_ROWS || table.rows > 0 && sent.elapsed() > PIECE_TIME;
+        let is_due =
+            || table.rows >= Table::PIECE_ROWS || table.rows > 0 && engine.budget.elapsed() - sent > PIECE_TIME;
         if takes_pieces && is_due() && table.may_end_before(table.rows, &row) {
             let cells = std::mem::take(&mut table.cells);
             let piece = Table { cells, ..table.clone() };
             table.rows_before += std::mem::take(&mut table.rows);
             recipient.piece(&Answer::Table(piece))?;
-            sent = Instant::now();
+            sent = engine.budget.elapsed();
         }
         table.cells.append(&mut row);
         table.rows += 1;

@@ -1,7 +1,7 @@
 //! The OEIS form of a sequence: an index and an integer a line.
 
 use super::Page;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::query::{Datum, Table};
 
 /// The index of a table's row is its loop's variable, and losing positions are counted from 1. With an offset, the rows

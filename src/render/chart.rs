@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::table::{Matrix, key, together};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
+use crate::base::{Budget, Diagnostic, Result};
 use crate::query::{Datum, Table};
-use crate::theory::GameValue;
+use crate::theory::GrundyValue;
 
 pub(super) type Colour = [u8; 3];
 
@@ -38,9 +37,9 @@ pub(super) enum Level {
 impl Level {
     fn of(datum: &Datum) -> Level {
         match datum {
-            Datum::Worth(GameValue::Finite(0)) => Level::Losing,
-            Datum::Worth(GameValue::Finite(value)) => Level::Number(*value as i64),
-            Datum::Worth(GameValue::Infinite(_)) => Level::Infinite,
+            Datum::Worth(GrundyValue::Finite(0)) => Level::Losing,
+            Datum::Worth(GrundyValue::Finite(value)) => Level::Number(*value as i64),
+            Datum::Worth(GrundyValue::Infinite(_)) => Level::Infinite,
             Datum::Int(number) => Level::Number(*number),
             Datum::Other(other) => Level::Number(other.0.int()),
         }
@@ -84,7 +83,7 @@ impl Axis {
         let mut axis = Axis::over("value", values().filter_map(|value| Level::of(value).number()));
         if let Some(Datum::Other(other)) = values().next() {
             axis.labels = (axis.low..=axis.high)
-                .map(|index| crate::value::print::brief(&crate::value::Value::Int(index), &other.1, 20))
+                .map(|index| crate::lang::value::print::brief(&crate::lang::value::Value::Int(index), &other.1, 20))
                 .collect();
         }
         axis
@@ -98,7 +97,7 @@ impl Axis {
     pub fn label(&self, number: i64) -> String {
         self.labels
             .get(number.abs_diff(self.low) as usize)
-            .map_or_else(|| number.to_string(), |label| crate::diagnostic::abridge(label, 20))
+            .map_or_else(|| number.to_string(), |label| crate::base::abridge(label, 20))
     }
 
     /// About `most` round places on it at most.

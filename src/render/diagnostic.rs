@@ -8,8 +8,8 @@ use miette::{
 };
 
 use super::{Style, printable};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::value::print::is_unprintable;
+use crate::base::{Diagnostic, Span};
+use crate::lang::value::print::is_unprintable;
 
 const MOST_SHOWN: usize = 20;
 /// How many characters of a long line are shown before a label, and from its start.

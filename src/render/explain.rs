@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use super::layout::{Cell, columns, paragraph};
 use super::text::{advice, appraised_rows, basis_note, dropped_rows, move_cells, numbered_moves, value_text, verdict};
 use super::{Ink, Style, printable};
-use crate::diagnostic::{Result, abridge, counted};
-use crate::limits::Budget;
+use crate::base::{Budget, Result, abridge, counted};
 use crate::query::{Appraisal, Appraised, Explanation, Line, LineEnd};
 use crate::syntax::ast::HintKind;
-use crate::theory::{GameValue, Nimber, Outcome, mex};
+use crate::theory::{GrundyValue, Nimber, Outcome, mex};
 
 const MOST_ROWS: usize = 40;
 
@@ -57,7 +56,7 @@ fn by_mex(explanation: &Explanation, style: Style) -> String {
     let values: BTreeSet<Nimber> = moves.iter().filter_map(|found| finite(&found.appraisal)).collect();
     let (least, set) = (mex(values.iter().copied()), set_text(&values));
     let infinite = || moves.iter().filter(|found| finite(&found.appraisal).is_none());
-    let blocks = |found: &&Appraised| !matches!(&found.appraisal.value, Some(GameValue::Infinite(exits)) if exits.contains(&least));
+    let blocks = |found: &&Appraised| !matches!(&found.appraisal.value, Some(GrundyValue::Infinite(exits)) if exits.contains(&least));
     let mut reason = match infinite().next() {
         None => {
             format!("The options have the values {set}. The least natural number that is missing, the mex, is {least}.")
@@ -120,7 +119,7 @@ fn by_nim_sum(explanation: &Explanation, style: Style) -> String {
     );
     rows.push(vec![Cell::left(""), Cell::left(""), Cell::left("─".repeat(binary(0).len()))]);
     rows.push(
-        row("nim-sum".into(), &GameValue::Finite(total).into())
+        row("nim-sum".into(), &GrundyValue::Finite(total).into())
             .into_iter()
             .map(|cell| cell.inked(Ink::Strong))
             .collect(),

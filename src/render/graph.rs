@@ -6,10 +6,9 @@ use super::chart::{Colour, INFINITE, LOSING, POINT};
 use super::drawing::{INK, WHITE, web};
 use super::printable;
 use super::text::value_text;
-use crate::diagnostic::{Result, abridge};
-use crate::limits::Budget;
+use crate::base::{Budget, Result, abridge};
 use crate::query::{ArrowKind, PositionGraph, Vertex};
-use crate::theory::{GameValue, Outcome};
+use crate::theory::{GrundyValue, Outcome};
 
 pub(super) const LOSING_FILL: Colour = [251, 220, 196];
 const INFINITE_FILL: Colour = [236, 236, 236];
@@ -24,7 +23,7 @@ pub(super) fn caption(vertex: &Vertex) -> [String; 2] {
 pub(super) fn look(vertex: &Vertex) -> (Colour, Colour, usize) {
     match &vertex.appraisal.value {
         _ if vertex.appraisal.outcome == Outcome::Lose => (LOSING_FILL, LOSING, 3),
-        Some(GameValue::Infinite(_)) => (INFINITE_FILL, INFINITE, 1),
+        Some(GrundyValue::Infinite(_)) => (INFINITE_FILL, INFINITE, 1),
         _ => (WHITE, INK, 1),
     }
 }

@@ -7,8 +7,7 @@ use super::drawing::{Drawing, WHITE, round, web};
 use super::graph::{LOSING_FILL, caption, look, merged};
 use super::layers::{self, LABEL_HEIGHT, NODE_HEIGHT, Point};
 use super::layout::width;
-use crate::diagnostic::{Result, abridge};
-use crate::limits::Budget;
+use crate::base::{Budget, Result, abridge};
 use crate::query::{ArrowKind, PositionGraph};
 
 const FAINT: Colour = [130, 130, 130];

@@ -3,16 +3,17 @@
 use serde_json::{Value as Json, json};
 
 use super::Page;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Budget, Diagnostic, Result};
 use crate::engine::{Applied, Basis, Move, Verified};
-use crate::limits::Budget;
-use crate::query::{Answer, Appraisal, Appraised, Counterexample, Datum, Strategy, Subject, Table};
-use crate::query::{Arrow, ArrowKind, Explanation, LineEnd, PeriodReport, PositionGraph, Vertex, replay};
+use crate::lang::value::{Position, Type, Value, print};
+use crate::query::{
+    Answer, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, LineEnd, PeriodReport,
+    PositionGraph, Strategy, Subject, Table, Vertex, replay,
+};
 use crate::syntax::ast::HintKind;
-use crate::theory::{GameValue, Outcome};
-use crate::value::{Position, Type, Value, print};
+use crate::theory::{GrundyValue, Outcome};
 
-const LONGEST_LIST: usize = crate::limits::OUTPUT_BYTES / 32;
+const LONGEST_LIST: usize = crate::base::limits::OUTPUT_BYTES / 32;
 /// A node of the tree costs about this many steps of a rule.
 const TICKS_PER_NODE: usize = 8;
 
@@ -115,8 +116,8 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
 fn appraisal(appraisal: &Appraisal) -> Json {
     let outcome = outcome_word(appraisal.outcome);
     match &appraisal.value {
-        Some(GameValue::Finite(value)) => json!({"status": "finite", "grundy": value, "outcome": outcome}),
-        Some(GameValue::Infinite(exits)) => {
+        Some(GrundyValue::Finite(value)) => json!({"status": "finite", "grundy": value, "outcome": outcome}),
+        Some(GrundyValue::Infinite(exits)) => {
             json!({"status": "infinite", "grundy": null, "outcome": outcome, "exits": exits[..]})
         }
         None => json!({"status": "unknown", "grundy": null, "outcome": outcome}),
@@ -127,7 +128,7 @@ fn datum(datum: &Datum, budget: &Budget) -> Result<Json> {
     budget.tick(TICKS_PER_NODE)?;
     match datum {
         Datum::Int(number) => Ok((*number).into()),
-        Datum::Worth(GameValue::Finite(value)) => Ok((*value).into()),
+        Datum::Worth(GrundyValue::Finite(value)) => Ok((*value).into()),
         Datum::Worth(infinite) => Ok(appraisal(&infinite.clone().into())),
         Datum::Other(other) => value(&other.0, &other.1, budget),
     }
@@ -159,7 +160,7 @@ fn step(position: &Position, played: &Move, budget: &Budget) -> Result<Json> {
 
 fn appraised(position: &Position, found: &Appraised, budget: &Budget) -> Result<Json> {
     let mut object = merged(step(position, &found.played, budget)?, appraisal(&found.appraisal));
-    if let (Json::Object(keys), Some(GameValue::Finite(_))) = (&mut object, &found.appraisal.value) {
+    if let (Json::Object(keys), Some(GrundyValue::Finite(_))) = (&mut object, &found.appraisal.value) {
         keys.shift_remove("status");
     }
     Ok(object)

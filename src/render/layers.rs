@@ -6,8 +6,7 @@
 //! 3. Each layer is sorted by the mean place of its neighbours, down and up, and the order with the fewest crossings is kept.
 //! 4. Each slot moves toward its neighbours as far as the others of its layer let it.
 
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 
 pub(super) type Point = (f64, f64);
 

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::value::print::is_unprintable;
+use crate::lang::value::print::is_unprintable;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Style {

@@ -20,11 +20,10 @@ mod state;
 mod table;
 pub(crate) mod text;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
+use crate::base::{Budget, Diagnostic, Result};
+use crate::lang::value::print;
 use crate::query::{Answer, Datum, Format};
 use crate::syntax::command::Verb;
-use crate::value::print;
 pub(crate) use bfile::has_consecutive_indices;
 pub(crate) use layout::{Ink, Style, printable};
 pub(crate) use page::Page;

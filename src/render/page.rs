@@ -1,8 +1,7 @@
 //! Where an answer is written to, a stretch at a time, so that a long one never stands in memory whole.
 
 use super::Style;
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

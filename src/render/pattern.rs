@@ -2,7 +2,7 @@
 
 use super::layout::{paragraph, wrap};
 use super::{Ink, Style, printable};
-use crate::diagnostic::counted;
+use crate::base::counted;
 use crate::query::{Conjecture, PeriodReport};
 
 const MOST_EXCEPTIONS: usize = 30;

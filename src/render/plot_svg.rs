@@ -6,8 +6,7 @@ use svg::node::element::Path;
 
 use super::chart::{Axis, Chart, Colour, HeatMap, INFINITE, LOSING, Level, POINT, Scatter, shade};
 use super::drawing::{Drawing, INK, web};
-use crate::diagnostic::{Result, abridge};
-use crate::limits::Budget;
+use crate::base::{Budget, Result, abridge};
 use crate::query::Table;
 
 const LEFT: f64 = 84.0;

@@ -3,8 +3,7 @@
 use super::chart::{Axis, Chart, Colour, HeatMap, Level, Scatter, shade};
 use super::layout::width;
 use super::{Style, printable};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 use crate::query::Table;
 
 const MOST_ROWS: usize = 48;

@@ -6,12 +6,11 @@ use super::layout::width;
 use super::table::Matrix;
 use super::text::value_text;
 use super::{Page, printable};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Budget, Diagnostic, Result};
 use crate::engine::Move;
-use crate::limits::Budget;
+use crate::lang::value::{Position, Type};
 use crate::query::{Answer, Appraisal, Appraised, Datum, Table, replay};
-use crate::theory::GameValue;
-use crate::value::{Position, Type};
+use crate::theory::GrundyValue;
 
 /// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.
 const MEASURED_ROWS: usize = 20_000;
@@ -51,7 +50,7 @@ fn entry(datum: &Datum, budget: &Budget) -> Result<Entry> {
     Ok(match datum {
         Datum::Other(other) if other.1 == Type::Str => users_text(other.0.text(), budget)?,
         Datum::Other(_) => text(datum.source(budget)?),
-        _ => Entry { is_losing: *datum == Datum::Worth(GameValue::Finite(0)), ..number(datum.source(budget)?) },
+        _ => Entry { is_losing: *datum == Datum::Worth(GrundyValue::Finite(0)), ..number(datum.source(budget)?) },
     })
 }
 

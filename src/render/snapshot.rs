@@ -3,12 +3,11 @@
 //! Users keep these files, so this layout is frozen. A different one needs a new version and a reader for this one.
 
 use super::json::outcome_word;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::limits::Budget;
+use crate::base::{Budget, Diagnostic, Result, Span};
+use crate::lang::value::{Type, print};
 use crate::query::{Answer, Appraised, Subject, Table};
 use crate::syntax::scan::{Scanner, Token};
 use crate::syntax::text::normalise;
-use crate::value::{Type, print};
 
 pub(crate) const VERSION_LINE: &str = "grundy snapshot 1";
 

@@ -1,7 +1,7 @@
 //! What a `show` clause gives, as text: a string as it is, a board as a grid, a graph as lists of neighbours.
 
 use super::layout::printable_lines;
-use crate::value::{Graph, Type, Value, print};
+use crate::lang::value::{Graph, Type, Value, print};
 
 const LARGEST_GRID: u64 = 60;
 const MOST_LINES: usize = 100;
@@ -13,11 +13,7 @@ pub(crate) fn state(picture: &Value) -> String {
         board => grid(board).unwrap_or_else(|| print::brief(board, &Type::board(), 400) + "\n"),
     };
     let cut = text.lines().nth(MOST_LINES).map(|_| "…");
-    text.lines()
-        .take(MOST_LINES)
-        .chain(cut)
-        .map(|line| format!("  {}\n", crate::diagnostic::abridge(line, 400)))
-        .collect()
+    text.lines().take(MOST_LINES).chain(cut).map(|line| format!("  {}\n", crate::base::abridge(line, 400))).collect()
 }
 
 /// From the origin if that is near, so that cells keep their places from move to move.

@@ -4,10 +4,9 @@ use indexmap::IndexMap;
 
 use super::layout::{Cell, columns, width, wrap};
 use super::{Ink, Page, Style};
-use crate::diagnostic::{Result, counted};
-use crate::limits::Budget;
+use crate::base::{Budget, Result, counted};
 use crate::query::{Datum, Table, TableEnd};
-use crate::theory::GameValue;
+use crate::theory::GrundyValue;
 
 const WIDEST_CELL: usize = 200;
 /// About what a cell takes while it is being laid out, with its text.
@@ -82,7 +81,7 @@ impl<'a> Matrix<'a> {
 }
 
 fn value_cell(value: &Datum) -> Cell {
-    Cell::right(value.brief(WIDEST_CELL)).inked(if *value == Datum::Worth(GameValue::Finite(0)) {
+    Cell::right(value.brief(WIDEST_CELL)).inked(if *value == Datum::Worth(GrundyValue::Finite(0)) {
         Ink::Marked
     } else {
         Ink::Plain

@@ -2,13 +2,12 @@
 
 use super::layout::{Cell, columns, paragraph, printable_lines, width, wrap};
 use super::{Ink, Style, diagnostic, explain, graph, printable};
-use crate::diagnostic::{Result, abridge, counted};
+use crate::base::{Budget, Result, abridge, counted, size_text};
 use crate::engine::{Basis, Move, TableSize, Verified};
-use crate::limits::{Budget, size_text};
+use crate::lang::value::{Part, Position};
 use crate::query::{Answer, Appraisal, Appraised, Counterexample, Listed, Strategy, Subject, replay};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
-use crate::value::{Part, Position};
 
 /// A sum with more parts than this is not listed part by part in full.
 const MOST_PARTS: usize = 200;
@@ -287,7 +286,7 @@ fn games(listed: &[Listed], style: Style) -> String {
     const HEADING: usize = 30;
     let group = |game: &Listed| match game.file.as_str() {
         "input" => "Typed at the prompt".to_owned(),
-        file if crate::check::library::FILES.iter().any(|shipped| shipped.0 == file) => {
+        file if crate::lang::check::library::FILES.iter().any(|shipped| shipped.0 == file) => {
             format!("Shipped, in {}", file.rsplit_once('/').map_or(file, |split| split.0))
         }
         file => format!("From {}", printable(file)),

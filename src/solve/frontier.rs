@@ -4,11 +4,10 @@
 //! lies beyond the frontier. An undecided position is a draw only when no way through undecided ones leads from it
 //! to the frontier.
 
-use super::pages::prefer_huge;
 use super::table::Table;
-use super::{Cell, FamilyId, Key, Node, Rules};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
+use super::{Cell, InstanceId, Key, Node, Rules};
+use crate::base::pages::prefer_huge;
+use crate::base::{Budget, Diagnostic, Result};
 use crate::theory::Outcome;
 
 const WON: u32 = u32::MAX;
@@ -30,7 +29,7 @@ struct Entry {
 }
 
 pub(crate) struct Frontier {
-    family: FamilyId,
+    family: InstanceId,
     /// Each position's index in `entries`, plus 1; or once its search is finished, minus 1 less its outcome.
     numbers: Table,
     entries: Vec<Entry>,
@@ -52,7 +51,7 @@ pub(crate) struct Frontier {
 }
 
 impl Frontier {
-    pub fn new(family: FamilyId, layout: super::Layout) -> Frontier {
+    pub fn new(family: InstanceId, layout: super::Layout) -> Frontier {
         let (entries, edges, queue, decided, options, batch) = Default::default();
         Frontier {
             family,

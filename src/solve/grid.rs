@@ -1,8 +1,7 @@
 //! A flat array for states that are a few small naturals. Its cells start at a byte and widen when they must.
 
 use super::Cell;
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 
 pub(crate) const MOST_DIMENSIONS: usize = 4;
 
@@ -133,7 +132,7 @@ impl Grid {
         budget.reserve(self.bytes_held() / self.cells.width() * width)?;
         let mut cells = Cells::zeroed(extent.iter().product(), width);
         if let (Cells::Wide(cells), [_, 1, 1, 1]) = (&cells, extent) {
-            super::pages::prefer_huge(cells);
+            crate::base::pages::prefer_huge(cells);
         }
         // From the last side that changes on, the old cells lie together in the new box too.
         let outer = (0..MOST_DIMENSIONS).rfind(|&side| extent[side] != self.extent[side]).unwrap_or(0);

@@ -4,8 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
+use crate::base::{Budget, Diagnostic, Result};
 
 #[derive(Default)]
 pub(crate) struct Interner {

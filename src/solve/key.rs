@@ -9,10 +9,9 @@
 use std::sync::Arc;
 
 use super::Interner;
-use crate::diagnostic::Result;
-use crate::limits::Budget;
-use crate::value::pack::{Unpacker, pack, room_to_unpack};
-use crate::value::{GameId, Mask, Short, Signature, Type, Value, bitboard};
+use crate::base::{Budget, DefId, Result};
+use crate::lang::value::pack::{Unpacker, pack, room_to_unpack};
+use crate::lang::value::{Mask, Short, Signature, Type, Value, bitboard};
 
 const PAYLOAD_BITS: usize = 94;
 const DIRECT: u32 = 1;
@@ -257,7 +256,7 @@ impl Layout {
         key: Key,
         (ints, values): (&mut [i64], &mut [Value]),
         interner: &Interner,
-        games: &dyn Fn(GameId) -> Arc<Signature>,
+        games: &dyn Fn(DefId) -> Arc<Signature>,
     ) -> Result<()> {
         if self.direct_state(key, (ints, values)) {
             return Ok(());

@@ -9,10 +9,8 @@ use std::collections::{BTreeSet, VecDeque};
 use super::store::{open_cell, open_height};
 use super::survey::{Survey, Term};
 use super::{Cell, Node, Store};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
-use crate::theory::{GameValue, Nimber};
-use crate::value::ones;
+use crate::base::{Budget, Result, ones};
+use crate::theory::{GrundyValue, Nimber};
 
 const UNLABELLED: Nimber = Nimber::MAX;
 
@@ -81,16 +79,16 @@ impl Tangle {
             store,
         };
         let order = labelling.run(budget)?;
-        let values: Vec<GameValue> = (0..count).map(|index| labelling.value(index)).collect();
+        let values: Vec<GrundyValue> = (0..count).map(|index| labelling.value(index)).collect();
         // Half a component would later be taken for finished positions off any cycle, so nothing may stop this.
         let unlimited = Budget::unlimited();
         for (node, value) in self.nodes(first).zip(values) {
             match value {
-                GameValue::Finite(value) => store.set_finite(node, value, &unlimited)?,
+                GrundyValue::Finite(value) => store.set_finite(node, value, &unlimited)?,
                 infinite => store.set_rare(node, infinite, &unlimited)?,
             }
         }
-        budget.positions.set(budget.positions.get() + count as u64);
+        budget.count_positions(count);
         if is_cyclic {
             store.labelled.extend(order.iter().map(|&index| self.members[first + index as usize].node));
             store.component_ends.push(store.labelled.len());
@@ -157,7 +155,7 @@ impl Labelling<'_> {
             let wanted = Nimber::from(mex) ^ shift;
             let reverses = || match (open_height(cell), self.store.rare(cell)) {
                 (Some(other), _) => self.has_seen(other, wanted),
-                (_, Some(GameValue::Infinite(exits))) => exits.binary_search(&wanted).is_ok(),
+                (_, Some(GrundyValue::Infinite(exits))) => exits.binary_search(&wanted).is_ok(),
                 _ => false,
             };
             if unvalued > 1 || unvalued == 1 && !reverses() {
@@ -225,12 +223,12 @@ impl Labelling<'_> {
         Ok(order)
     }
 
-    fn value(&self, member: usize) -> GameValue {
+    fn value(&self, member: usize) -> GrundyValue {
         if self.values[member] != UNLABELLED {
-            return GameValue::Finite(self.values[member]);
+            return GrundyValue::Finite(self.values[member]);
         }
         let high =
             self.seen_high.range((self.first + member, 0)..(self.first + member + 1, 0)).map(|&(_, value)| value);
-        GameValue::infinite(ones(self.members[member].seen.into()).map(Nimber::from).chain(high))
+        GrundyValue::infinite(ones(self.members[member].seen.into()).map(Nimber::from).chain(high))
     }
 }

@@ -8,8 +8,7 @@
 
 use smallvec::SmallVec;
 
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 use crate::theory::rule::Run;
 

@@ -7,7 +7,7 @@ mod interner;
 mod key;
 mod labelling;
 mod lines;
-mod pages;
+
 pub(crate) mod paths;
 mod piece;
 mod retrograde;
@@ -19,8 +19,7 @@ mod survey;
 mod table;
 pub(crate) mod team;
 
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, InstanceId, Result};
 use crate::theory::Nimber;
 pub(crate) use frontier::Frontier;
 pub(crate) use heaps::HeapSweep;
@@ -31,17 +30,14 @@ pub(crate) use piece::{Batch, Piece};
 pub(crate) use retrograde::Retrograde;
 pub(crate) use search::{solve, solve_within};
 pub(crate) use store::Store;
-#[cfg(feature = "native")]
+#[cfg(jit)]
 pub(crate) use survey::LEAST_MARKS;
-
-/// One game with its fixed parameters given. Each has a table of its own.
-pub(crate) type FamilyId = u32;
 
 /// A position that is not a sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Node {
     pub key: Key,
-    pub family: FamilyId,
+    pub family: InstanceId,
 }
 
 /// What a table holds for a position.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 
-use crate::diagnostic::Result;
+use crate::base::Result;
 use crate::theory::Outcome;
 
 /// Whole positions, sums included, by number.
@@ -60,7 +60,7 @@ pub(crate) fn remoteness(terrain: &mut impl Terrain, root: u32, known: &mut Hash
         }
     }
     known.get(&root).copied().ok_or_else(|| {
-        crate::diagnostic::Diagnostic::runtime("the outcomes of these positions contradict their moves")
+        crate::base::Diagnostic::runtime("the outcomes of these positions contradict their moves")
             .help("a hint may be wrong: run `verify`")
     })
 }

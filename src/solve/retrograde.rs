@@ -2,10 +2,9 @@
 //!
 //! It suits a game with cycles whose play stays below the bound and visits much of what lies there.
 
-use super::pages::{prefer_huge, prefetch};
 use super::{Batch, Expander, Key, Piece};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::pages::{prefer_huge, prefetch};
+use crate::base::{Budget, Result};
 use crate::theory::Outcome;
 
 /// In place of the number of a state's options that are not yet won.
@@ -118,7 +117,7 @@ impl Retrograde {
             budget.tick(4 * STRIDE)?;
             next = stride.end;
         }
-        budget.positions.set(budget.positions.get() + open.len() as u64);
+        budget.count_positions(open.len());
         let outcome = |&count: &u32| match count {
             WON => Outcome::Win,
             LOST => Outcome::Lose,

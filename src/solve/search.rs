@@ -8,9 +8,8 @@ use hashbrown::HashSet;
 use super::labelling::Tangle;
 use super::store::{open_cell, open_height};
 use super::{Node, Rules, Store};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
-use crate::theory::GameValue;
+use crate::base::{Budget, Result};
+use crate::theory::GrundyValue;
 
 /// How many unknown options a position may leave waiting at first, while the stack is low and once it is high.
 const ROOMY: u32 = 256;
@@ -42,21 +41,21 @@ pub(super) struct Search {
 
 /// The value of `root`. Whatever happens, the store is left with finished values only.
 #[inline]
-pub(crate) fn solve<R: Rules>(rules: &mut R, root: Node) -> Result<GameValue> {
+pub(crate) fn solve<R: Rules>(rules: &mut R, root: Node) -> Result<GrundyValue> {
     solve_within(rules, root, usize::MAX)
         .map(|value| value.unwrap_or_else(|| unreachable!("a finished search values its root")))
 }
 
 /// As [`solve`], but gives up once more than `most` positions are open at once.
 #[inline]
-pub(crate) fn solve_within<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GameValue>> {
+pub(crate) fn solve_within<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GrundyValue>> {
     match rules.store().value(root) {
         None => solve_unknown(rules, root, most),
         known => Ok(known),
     }
 }
 
-fn solve_unknown<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GameValue>> {
+fn solve_unknown<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GrundyValue>> {
     rules.store().latest.clear();
     let mut search = rules.store().search.take().unwrap_or_default();
     let result = search.run(rules, root, most);

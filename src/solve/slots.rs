@@ -1,8 +1,7 @@
 //! Open addressing on inline keys. A key and its cell share 16 bytes, so a look-up touches one cache line.
 
 use super::{Cell, Key};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
@@ -43,7 +42,7 @@ impl Slots {
 
     #[inline(always)]
     pub fn prefetch(&self, key: Key) {
-        super::pages::prefetch(&self.slots, key.hash() as usize & self.slots.len().wrapping_sub(1));
+        crate::base::pages::prefetch(&self.slots, key.hash() as usize & self.slots.len().wrapping_sub(1));
     }
 
     #[inline(always)]
@@ -83,7 +82,7 @@ impl Slots {
     #[cold]
     fn rebuild(&mut self, size: usize, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
         budget.reserve(size * size_of::<Slot>())?;
-        let old = std::mem::replace(self, Slots { slots: super::pages::filled(size), used: 0 });
+        let old = std::mem::replace(self, Slots { slots: crate::base::pages::filled(size), used: 0 });
         for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {
             if let Some((index, _)) = self.find(key) {
                 self.slots[index] = Slot { key, cell };

@@ -4,8 +4,7 @@
 
 use std::collections::VecDeque;
 
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 
 /// With at most this many steps a value is below 8, so a set of values is one byte.
@@ -78,7 +77,7 @@ impl StencilSweep {
         }
         let start = self.rows.len();
         self.rows.reserve(first + BAND);
-        super::pages::prefer_huge(&self.rows);
+        crate::base::pages::prefer_huge(&self.rows);
         self.rows.resize(start + first + BAND, [0; BAND]);
         for (rows, start) in self.rows[start..].chunks_mut(BAND).zip((0..).step_by(BAND)) {
             for (place, cells) in self.recent.iter().take(BAND).rev().enumerate() {
@@ -90,7 +89,7 @@ impl StencilSweep {
         }
         self.recent.truncate(self.steps.iter().map(|step| step.0).max().unwrap_or(0));
         self.bands += 1;
-        budget.positions.set(budget.positions.get() + (BAND * first) as u64);
+        budget.count_positions(BAND * first);
         Ok(())
     }
 }

@@ -6,16 +6,15 @@ use indexmap::IndexSet;
 use super::search::Search;
 use super::survey::Survey;
 use super::table::Table;
-use super::{Cell, FamilyId, Key, Layout, Node, Piece};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
-use crate::theory::{GameValue, Nimber};
-use crate::value::Value;
+use super::{Cell, InstanceId, Key, Layout, Node, Piece};
+use crate::base::{Budget, Diagnostic, Result};
+use crate::lang::value::Value;
+use crate::theory::{GrundyValue, Nimber};
 
 pub(crate) struct Store {
     pub tables: Vec<Table>,
     pub survey: Survey,
-    rare: IndexSet<GameValue>,
+    rare: IndexSet<GrundyValue>,
     /// The positions on cycles that have a finite value, in the order in which they got it.
     pub(super) labelled: Vec<Node>,
     /// Where each strongly connected component ends in `labelled`.
@@ -62,19 +61,19 @@ impl Store {
         }
     }
 
-    pub fn add_family(&mut self, layout: Layout) -> FamilyId {
+    pub fn add_family(&mut self, layout: Layout) -> InstanceId {
         self.tables.push(Table::new(layout));
-        self.tables.len() as FamilyId - 1
+        InstanceId::new(self.tables.len() - 1)
     }
 
     #[inline(always)]
-    pub fn table(&self, family: FamilyId) -> &Table {
-        &self.tables[family as usize]
+    pub fn table(&self, family: InstanceId) -> &Table {
+        &self.tables[family.index()]
     }
 
     #[inline]
-    pub fn node(&mut self, family: FamilyId, ints: &[i64], values: &[&Value], budget: &Budget) -> Result<Node> {
-        let Table { layout, interner, .. } = &mut self.tables[family as usize];
+    pub fn node(&mut self, family: InstanceId, ints: &[i64], values: &[&Value], budget: &Budget) -> Result<Node> {
+        let Table { layout, interner, .. } = &mut self.tables[family.index()];
         Ok(Node {
             key: layout.key(ints, values, &mut self.scratch, |bytes| interner.intern(bytes, budget), budget)?,
             family,
@@ -82,9 +81,9 @@ impl Store {
     }
 
     /// A node of a family that packs its own states.
-    pub fn node_of_bytes(&mut self, family: FamilyId, bytes: &[u8], budget: &Budget) -> Result<Node> {
+    pub fn node_of_bytes(&mut self, family: InstanceId, bytes: &[u8], budget: &Budget) -> Result<Node> {
         Ok(Node {
-            key: Key::of_bytes(bytes, |bytes| self.tables[family as usize].interner.intern(bytes, budget))?,
+            key: Key::of_bytes(bytes, |bytes| self.tables[family.index()].interner.intern(bytes, budget))?,
             family,
         })
     }
@@ -96,12 +95,12 @@ impl Store {
 
     #[inline(always)]
     pub(super) fn set_cell(&mut self, node: Node, cell: Cell, budget: &Budget) -> Result<()> {
-        self.tables[node.family as usize].set(node.key, cell, budget)
+        self.tables[node.family.index()].set(node.key, cell, budget)
     }
 
     /// The value that `cell` holds, if it is a rare one.
     #[inline]
-    pub(super) fn rare(&self, cell: Cell) -> Option<&GameValue> {
+    pub(super) fn rare(&self, cell: Cell) -> Option<&GrundyValue> {
         (cell < 0 && cell & 1 == 0).then(|| &self.rare[(!cell / 2) as usize])
     }
 
@@ -111,21 +110,21 @@ impl Store {
     }
 
     #[inline]
-    pub fn value(&self, node: Node) -> Option<GameValue> {
+    pub fn value(&self, node: Node) -> Option<GrundyValue> {
         let cell = self.cell(node);
-        if cell > 0 { Some(GameValue::Finite(cell as Nimber - 1)) } else { self.rare(cell).cloned() }
+        if cell > 0 { Some(GrundyValue::Finite(cell as Nimber - 1)) } else { self.rare(cell).cloned() }
     }
 
     #[inline(always)]
     pub fn set_finite(&mut self, node: Node, value: Nimber, budget: &Budget) -> Result<()> {
-        budget.positions.set(budget.positions.get() + 1);
+        budget.count_positions(1);
         match Cell::try_from(value + 1) {
             Ok(cell) => self.set_cell(node, cell, budget),
-            Err(_) => self.set_rare(node, GameValue::Finite(value), budget),
+            Err(_) => self.set_rare(node, GrundyValue::Finite(value), budget),
         }
     }
 
-    pub(super) fn set_rare(&mut self, node: Node, value: GameValue, budget: &Budget) -> Result<()> {
+    pub(super) fn set_rare(&mut self, node: Node, value: GrundyValue, budget: &Budget) -> Result<()> {
         let cell = Cell::try_from(2 * self.rare.insert_full(value).0 + 1).map_err(|_| too_many())?;
         self.set_cell(node, !cell, budget)
     }
@@ -140,7 +139,7 @@ impl Store {
     }
 
     /// Adds the parts and the ends of options in a hashed `family`.
-    pub fn add_pieces(&mut self, family: FamilyId, pieces: &[Piece]) {
+    pub fn add_pieces(&mut self, family: InstanceId, pieces: &[Piece]) {
         pieces.iter().for_each(|piece| self.table(family).prefetch(piece.key));
         for &piece in pieces {
             match piece.as_heap() {

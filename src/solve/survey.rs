@@ -89,13 +89,13 @@ impl Survey {
     }
 
     /// For code that sets marks by itself. It must then call [`Survey::note_marked`].
-    #[cfg(feature = "native")]
+    #[cfg(jit)]
     pub fn marks_mut(&mut self) -> &mut [u8] {
         &mut self.marks
     }
 
     /// Takes the bitwise or of the values that were marked.
-    #[cfg(feature = "native")]
+    #[cfg(jit)]
     pub fn note_marked(&mut self, values: usize) {
         self.top |= values;
     }

@@ -3,8 +3,7 @@
 use super::grid::{Cells, Grid, MOST_DIMENSIONS, Point};
 use super::slots::Slots;
 use super::{Cell, Interner, Key, Layout};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 
 /// The grid grows only while it costs no more for each position than a hashed one would, give or take.
 const GRID_BYTES_PER_POSITION: usize = 48;

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::command::Verb;
-use crate::diagnostic::Span;
+use crate::base::Span;
 use crate::theory::Outcome;
 
 #[derive(Clone, Debug)]

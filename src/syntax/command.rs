@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ast::{Expr, File, Pattern, Query, Step};
 use super::scan::{self, Scanner, Token};
 use super::{Builder, Rule, parse_file};
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::base::{Diagnostic, Result, Source, Span};
 
 /// A command that is about an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ast::{Body, Clause, Declaration, ExprKind, File, HintKind, Name, Param, Query, Test, TypeExpr};
 use super::command::Verb;
 use super::{Builder, Children, Pair, Rule, scan};
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::base::{Diagnostic, Result, Source, Span};
 use crate::theory::Outcome;
 
 /// A file with more mistakes than this is most likely not a `.game` file at all.

@@ -2,8 +2,7 @@
 
 use super::ast::{Argument, BinaryOp, Brackets, Expr, ExprKind, Pattern, Relation, Step};
 use super::{Builder, Children, Pair, Rule, too_deep};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::limits;
+use crate::base::{Diagnostic, Result, Span, limits};
 
 const NOT: u8 = 3;
 const RANGE: u8 = 5;

@@ -6,7 +6,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::scan::{self, Scanner, Token};
 use super::{Rule, too_deep};
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::base::{Diagnostic, Source, Span};
 
 /// A token from another language, what is wrong with it, and the repair.
 const FOREIGN: [(&str, &str, &str); 14] = [

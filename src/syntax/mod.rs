@@ -14,8 +14,7 @@ use std::sync::Arc;
 
 use pest::Parser;
 
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::{limits, machine};
+use crate::base::{Diagnostic, Result, Source, Span, limits, stack};
 pub(crate) use declaration::parse_file;
 
 #[derive(pest_derive::Parser)]
@@ -99,7 +98,7 @@ impl<'a> Builder<'a> {
     }
 
     fn nested<T>(&mut self, pair: Pair<'a>, build: impl FnOnce(&mut Self, Pair<'a>) -> Result<T>) -> Result<T> {
-        if self.depth >= limits::EXPRESSION_HEIGHT || machine::is_stack_short() {
+        if self.depth >= limits::EXPRESSION_HEIGHT || stack::is_short() {
             return Err(too_deep(&self.span(&pair)));
         }
         self.depth += 1;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Source};
+use crate::base::{Diagnostic, ErrorKind, Result, Source};
 
 /// `text` in NFC, with `\n` for every line ending and no byte-order mark.
 pub(crate) fn normalise(text: &str) -> String {

@@ -1,12 +1,12 @@
 //! The mathematics of impartial games, with no knowledge of the language.
 
-mod game_value;
+mod grundy_value;
 pub(crate) mod nim;
 pub(crate) mod period;
 pub(crate) mod primes;
 pub(crate) mod rule;
 
-pub(crate) use game_value::{GameValue, Outcome};
+pub(crate) use grundy_value::{GrundyValue, Outcome};
 
 /// A finite Grundy value: the size of the Nim heap that a position is worth.
 pub(crate) type Nimber = u64;

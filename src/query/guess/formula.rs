@@ -1,7 +1,7 @@
 //! Small expressions of the language, which share their parts.
 
-use crate::builtin::{Arith, Unary};
-use crate::runtime::integer::{try_arith, try_unary};
+use crate::lang::builtin::{Arith, Unary};
+use crate::lang::runtime::integer::{try_arith, try_unary};
 
 /// Each with its spelling and precedence, or 0 for a call. The plainer come first, since the first that fits wins.
 pub(super) const BINARY: [(Arith, &str, u8); 11] = [

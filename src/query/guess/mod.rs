@@ -6,11 +6,11 @@ mod search;
 use super::cases::each_subject;
 use super::period::number_of;
 use super::{Answer, Conjecture, Datum};
-use crate::check::CheckedQuery;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::engine::{Engine, Visit};
+use crate::lang::check::CheckedQuery;
+use crate::lang::value::Type;
 use crate::syntax::scan::{Scanner, Token};
-use crate::value::Type;
 use search::{Case, Search};
 
 /// With fewer cases than this, some formula would fit by chance.

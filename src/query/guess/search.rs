@@ -3,10 +3,9 @@
 use hashbrown::HashSet;
 
 use super::formula::{BINARY, Formula, UNARY};
-use crate::builtin::Arith;
-use crate::diagnostic::Result;
-use crate::limits::Budget;
-use crate::runtime::integer::{try_arith, try_unary};
+use crate::base::{Budget, Result};
+use crate::lang::builtin::Arith;
+use crate::lang::runtime::integer::{try_arith, try_unary};
 
 const SAMPLE: usize = 24;
 /// The largest formulas that are kept as parts, and that are tried, counted in names, numbers and operators.

@@ -7,8 +7,7 @@ mod sparse;
 use std::cell::RefCell;
 
 use super::survey::first_unmarked;
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 use crate::theory::period::{self, Period};
 use crate::theory::rule::{Break, HeapRule};
@@ -114,7 +113,7 @@ impl HeapSweep {
                 return Ok(None);
             }
             budget.tick(work)?;
-            budget.positions.set(budget.positions.get() + 1);
+            budget.count_positions(1);
             self.push(value);
             if self.values.len() >= self.next_proof {
                 self.try_proof(budget)?;

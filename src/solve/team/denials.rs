@@ -10,8 +10,8 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
-use super::super::pages;
 use super::ledger::Tag;
+use crate::base::pages;
 
 const VERSION: u64 = 0xffff_ff00;
 

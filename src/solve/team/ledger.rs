@@ -12,9 +12,8 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-use super::super::{Key, Piece, pages};
-use crate::diagnostic::Result;
-use crate::limits::Budget;
+use super::super::{Key, Piece};
+use crate::base::{Budget, Result, pages};
 
 /// Values stay below this.
 pub(super) const VALUES: usize = 255;

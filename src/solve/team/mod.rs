@@ -19,9 +19,8 @@ use ledger::{Ledger, Refusal, Tag};
 use worker::Worker;
 
 use super::{Expander, Key};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::Budget;
-use crate::machine;
+use crate::base::platform::Job;
+use crate::base::{Budget, Diagnostic, Result};
 use crate::theory::Nimber;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,24 +133,25 @@ impl Team {
         if others.is_empty() {
             return Worker::new(own, shared, 0, most).search(root);
         }
-        std::thread::scope(|scope| {
-            let help = |(number, rules)| {
-                // What stops a helper is left for the first thread to meet, or not, so that it alone reports errors.
-                let work = move || {
-                    Worker::new(rules, shared, number, u64::MAX)
-                        .search(root)
-                        .ok()
-                        .inspect(|_| is_over.store(true, Relaxed))
-                };
-                std::thread::Builder::new().stack_size(machine::helper_stack_bytes()).spawn_scoped(scope, work).ok()
-            };
-            let helpers: Vec<_> = (1..).zip(others).filter_map(help).collect();
-            let found = Worker::new(own, shared, 0, most).search(root);
+        let theirs = &Mutex::new(None);
+        let help = |(number, rules)| -> Job {
+            // What stops a helper is left for the first thread to meet, or not, so that it alone reports errors.
+            Box::new(move || {
+                if let Ok(found) = Worker::new(rules, shared, number, u64::MAX).search(root) {
+                    *theirs.lock().unwrap_or_else(PoisonError::into_inner) = Some(found);
+                    is_over.store(true, Relaxed);
+                }
+            })
+        };
+        let threads = own.budget().platform().threads.clone();
+        let (mut own, mut found) = (Some(own), Err(Halt::Spent));
+        let mut search = || {
+            if let Some(own) = own.take() {
+                found = Worker::new(own, shared, 0, most).search(root);
+            }
             is_over.store(true, Relaxed);
-            let theirs = helpers
-                .into_iter()
-                .filter_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            theirs.last().map_or(found, Ok)
-        })
+        };
+        threads.run_beside(&mut search, (1..).zip(others).map(help).collect());
+        theirs.lock().unwrap_or_else(PoisonError::into_inner).map_or(found, Ok)
     }
 }

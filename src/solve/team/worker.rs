@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError};
 use super::super::{Batch, Expander, Key, Piece};
 use super::ledger::{Refusal, Tag, VALUES};
 use super::{Found, Halt, Shared, Tables, Task};
-use crate::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::theory::Nimber;
 
 /// The searches recurse, and give up at this depth, which is also how they notice a cycle.
@@ -180,8 +180,7 @@ impl<'a, E: Expander> Worker<'a, E> {
     }
 
     fn count(&mut self) {
-        let positions = &self.rules.budget().positions;
-        positions.set(positions.get() + self.uncounted as u64);
+        self.rules.budget().count_positions(self.uncounted);
         if self.tables.ledger.count(std::mem::take(&mut self.uncounted)) {
             self.refuse(Refusal::Full);
         }
@@ -202,8 +201,8 @@ impl<'a, E: Expander> Worker<'a, E> {
             let budget = self.rules.budget();
             let Some(tables) = Arc::get_mut(&mut current) else {
                 // Another thread may be deep in a rule, so the limits must be heeded meanwhile.
-                std::thread::yield_now();
-                budget.heed().map_err(|error| self.failure(error))?;
+                budget.platform().threads.pause();
+                budget.check_limits().map_err(|error| self.failure(error))?;
                 continue;
             };
             let refusal = *self.shared.refusal.lock().unwrap_or_else(PoisonError::into_inner);

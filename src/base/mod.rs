@@ -1,0 +1,31 @@
+//! What every other folder stands on: errors, ids, limits, and the platform as a value.
+
+mod budget;
+mod diagnostic;
+mod ids;
+pub(crate) mod limits;
+pub(crate) mod pages;
+pub(crate) mod platform;
+mod span;
+pub(crate) mod stack;
+mod tuning;
+mod words;
+
+pub(crate) use budget::{Budget, Limits, Metered};
+pub(crate) use diagnostic::{Cause, Result};
+pub use diagnostic::{Diagnostic, ErrorKind};
+pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId};
+pub(crate) use platform::Platform;
+pub(crate) use span::{Source, Span};
+pub(crate) use tuning::{Native, Pruning, Tuning};
+pub(crate) use words::{abridge, counted, io_reason, nearest, size_text};
+
+/// The indexes of the set bits, ascending.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u128) -> impl Iterator<Item = u32> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

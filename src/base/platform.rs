@@ -1,0 +1,180 @@
+//! All that the library needs from the world around it, as a value.
+//!
+//! Nothing but `os` and `cli` reads a clock or a file, or starts a thread. So the library also runs where there are
+//! none, as in a browser, and whoever embeds it decides what counts as its memory.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use super::stack;
+
+#[derive(Clone)]
+pub(crate) struct Platform {
+    pub clock: Arc<dyn Clock>,
+    pub memory: Arc<dyn Memory>,
+    pub files: Arc<dyn Files>,
+    pub threads: Arc<dyn Threads>,
+}
+
+pub(crate) trait Clock: Send + Sync {
+    /// The time since some fixed moment. It never goes back.
+    fn now(&self) -> Duration;
+}
+
+/// The memory in use, in bytes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MemoryUse {
+    pub resident: u64,
+    /// The resident memory, and what has been mapped but never touched.
+    pub mapped: u64,
+}
+
+/// A cap on what may be mapped, such as `ulimit -v` sets.
+#[derive(Clone, Copy)]
+pub(crate) struct AddressSpace {
+    pub cap: u64,
+    /// How much may be in use, with room left for every list to double.
+    pub usable: u64,
+}
+
+pub(crate) trait Memory: Send + Sync {
+    fn in_use(&self) -> MemoryUse;
+
+    /// How many bytes there are to be had in all.
+    fn total(&self) -> u64;
+
+    fn address_space(&self) -> Option<AddressSpace>;
+
+    /// Hands freed memory back, so that it no longer counts as in use.
+    fn release(&self);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a platform with files names their kinds"))]
+pub(crate) enum FileKind {
+    Regular,
+    Folder,
+    /// A pipe or a device.
+    Other,
+}
+
+pub(crate) trait Files: Send + Sync {
+    /// The bytes of a file, up to the `most` that are wanted.
+    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>>;
+
+    /// What is at `path`, or `None` if nothing is.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// The names in a folder. One that cannot be read has none.
+    fn names_in(&self, folder: &Path) -> Vec<OsString>;
+
+    /// The one path that all spellings of `path` have in common, if there is one.
+    fn canonical(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The folder that `~` stands for.
+    fn home(&self) -> Option<PathBuf>;
+}
+
+/// The work of one helper thread.
+pub(crate) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+pub(crate) trait Threads: Send + Sync {
+    /// How many threads to use: those that are `wanted`, or else one to a core, as far as there is room for them.
+    fn available(&self, wanted: Option<usize>) -> usize;
+
+    /// Does the `own` work on this thread and each of the `helpers` on another, and waits for them all. A helper whose
+    /// thread cannot be started is left out.
+    fn run_beside(&self, own: &mut dyn FnMut(), helpers: Vec<Job<'_>>);
+
+    /// Lets other threads run, while this one waits for them.
+    fn pause(&self);
+
+    /// Does a command's `work` on the largest stack to be had, whose size it tells to [`stack::declare`].
+    fn with_stack(&self, work: &mut dyn FnMut());
+}
+
+impl Platform {
+    /// Does `work` by way of [`Threads::with_stack`].
+    pub fn on_command_stack<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut work = Some(work);
+        let mut result = None;
+        self.threads.with_stack(&mut || result = work.take().map(|work| work()));
+        result.unwrap_or_else(|| unreachable!("a platform does the work that it is given, once"))
+    }
+}
+
+impl Default for Platform {
+    /// The platform that needs nothing: time stands still, there is no file, and there is one thread.
+    fn default() -> Platform {
+        static BARE: LazyLock<Arc<Bare>> = LazyLock::new(|| Arc::new(Bare));
+        Platform { clock: BARE.clone(), memory: BARE.clone(), files: BARE.clone(), threads: BARE.clone() }
+    }
+}
+
+struct Bare;
+
+impl Clock for Bare {
+    fn now(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+impl Memory for Bare {
+    fn in_use(&self) -> MemoryUse {
+        MemoryUse::default()
+    }
+
+    fn total(&self) -> u64 {
+        // No allocation can be larger.
+        isize::MAX as u64
+    }
+
+    fn address_space(&self) -> Option<AddressSpace> {
+        None
+    }
+
+    fn release(&self) {}
+}
+
+impl Files for Bare {
+    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Err(io::Error::new(io::ErrorKind::Unsupported, "there are no files on this platform"))
+    }
+
+    fn kind(&self, _: &Path) -> Option<FileKind> {
+        None
+    }
+
+    fn names_in(&self, _: &Path) -> Vec<OsString> {
+        vec![]
+    }
+
+    fn canonical(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        None
+    }
+}
+
+impl Threads for Bare {
+    fn available(&self, _: Option<usize>) -> usize {
+        1
+    }
+
+    fn run_beside(&self, own: &mut dyn FnMut(), _: Vec<Job<'_>>) {
+        own();
+    }
+
+    fn pause(&self) {}
+
+    fn with_stack(&self, work: &mut dyn FnMut()) {
+        /// What is left of the megabyte that WebAssembly programs get by default, after the caller's own frames.
+        const BYTES: usize = 900 << 10;
+        stack::declare(BYTES, work);
+    }
+}

@@ -1,0 +1,5 @@
+//! Runs code.
+
+#[cfg(jit)]
+pub(crate) mod jit;
+pub(crate) mod vm;

@@ -1,0 +1,201 @@
+//! Short ways to make nodes. A node that is not given a span takes that of an argument.
+
+use super::{Emit, Expr, Head, Var};
+use crate::base::Span;
+use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op, TextOp};
+use crate::lang::value::{Type, Value};
+
+/// The type of a flow, which gives no value.
+const FLOW: Type = Type::Hole;
+
+impl Var {
+    pub fn read(&self, span: &Span) -> Expr {
+        Expr::new(Head::Local(self.id), vec![], self.ty.clone(), span)
+    }
+}
+
+impl Expr {
+    pub fn new(head: Head, args: Vec<Expr>, ty: Type, span: &Span) -> Expr {
+        Expr { head, args, ty, span: span.clone() }
+    }
+
+    pub fn literal(value: Value, ty: Type, span: &Span) -> Expr {
+        Expr::new(Head::Literal(value), vec![], ty, span)
+    }
+
+    pub fn int(value: i64, span: &Span) -> Expr {
+        Expr::literal(Value::Int(value), Type::Int, span)
+    }
+
+    pub fn bool(truth: bool, span: &Span) -> Expr {
+        Expr::literal(Value::bool(truth), Type::Bool, span)
+    }
+
+    pub fn text(text: &str, span: &Span) -> Expr {
+        Expr::literal(Value::str(text), Type::Str, span)
+    }
+
+    pub fn op(op: Op, args: Vec<Expr>, ty: Type, span: &Span) -> Expr {
+        Expr::new(Head::Op(op), args, ty, span)
+    }
+
+    pub fn arith(op: Arith, left: Expr, right: Expr, span: &Span) -> Expr {
+        Expr::op(Op::Arith(op), vec![left, right], Type::Int, span)
+    }
+
+    pub fn compare(self, comparison: Comparison, other: Expr) -> Expr {
+        let span = self.span.clone();
+        Expr::op(Op::Compare(comparison), vec![self, other], Type::Bool, &span)
+    }
+
+    pub fn tuple(fields: Vec<Expr>, span: &Span) -> Expr {
+        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        Expr::op(Op::Tuple, fields, ty, span)
+    }
+
+    pub fn field(self, index: usize) -> Expr {
+        let (ty, span) = (self.ty.children()[index].clone(), self.span.clone());
+        Expr::op(Op::Field(index), vec![self], ty, &span)
+    }
+
+    pub fn len(self) -> Expr {
+        let span = self.span.clone();
+        Expr::op(Op::Lists(ListOp::Len), vec![self], Type::Int, &span)
+    }
+
+    /// Its source text, even if it is a string.
+    pub fn printed(self) -> Expr {
+        let span = self.span.clone();
+        Expr::op(Op::Print(self.ty.clone()), vec![self], Type::Str, &span)
+    }
+
+    /// A string itself; anything else as it prints.
+    pub fn shown(self) -> Expr {
+        if self.ty == Type::Str { self } else { self.printed() }
+    }
+
+    /// The strings `pieces`, one after another.
+    pub fn joined(pieces: Vec<Expr>, span: &Span) -> Expr {
+        let pieces = Expr::op(Op::List, pieces, Type::list(Type::Str), span);
+        Expr::op(Op::Text(TextOp::Join), vec![pieces, Expr::text("", span)], Type::Str, span)
+    }
+
+    /// Raises an error where a value of type `ty` is wanted.
+    pub fn fail(message: Expr, help: &str, ty: Type) -> Expr {
+        let span = message.span.clone();
+        Expr::op(Op::Fail, vec![message, Expr::text(help, &span)], ty, &span)
+    }
+
+    pub fn choose(self, then: Expr, otherwise: Expr) -> Expr {
+        let (ty, span) = (then.ty.clone(), self.span.clone());
+        Expr::new(Head::If, vec![self, then, otherwise], ty, &span)
+    }
+
+    pub fn and(self, other: Expr) -> Expr {
+        let no = Expr::bool(false, &self.span);
+        if self.as_int() == Some(1) { other } else { self.choose(other, no) }
+    }
+
+    pub fn or(self, other: Expr) -> Expr {
+        let yes = Expr::bool(true, &self.span);
+        self.choose(yes, other)
+    }
+
+    pub fn negated(self) -> Expr {
+        let (no, yes) = (Expr::bool(false, &self.span), Expr::bool(true, &self.span));
+        self.choose(no, yes)
+    }
+
+    pub fn bind(var: Var, value: Expr, body: Expr) -> Expr {
+        let (ty, span) = (body.ty.clone(), body.span.clone());
+        Expr::new(Head::Let(var), vec![value, body], ty, &span)
+    }
+
+    /// Computes this once, for a `body` that may read it several times.
+    pub fn share(self, body: impl FnOnce(Expr) -> Expr) -> Expr {
+        if matches!(self.head, Head::Literal(_) | Head::Local(_)) {
+            return body(self);
+        }
+        let var = Var::new("", self.ty.clone());
+        let body = body(var.read(&self.span));
+        Expr::bind(var, self, body)
+    }
+
+    /// Computes `values` in order, for a `body` that reads them from variables.
+    pub fn bind_all(values: Vec<Expr>, body: impl FnOnce(&[Var]) -> Expr) -> Expr {
+        let vars: Vec<Var> = values.iter().map(|value| Var::new("", value.ty.clone())).collect();
+        let body = body(&vars);
+        vars.into_iter().zip(values).rfold(body, |body, (var, value)| Expr::bind(var, value, body))
+    }
+
+    pub fn each(flows: Vec<Expr>, span: &Span) -> Expr {
+        Expr::new(Head::Each, flows, FLOW, span)
+    }
+
+    /// The flow `then`, if this holds.
+    pub fn guard(self, then: Expr) -> Expr {
+        let nothing = Expr::each(vec![], &self.span);
+        self.choose(then, nothing)
+    }
+
+    pub fn for_each(var: Var, collection: Expr, body: Expr) -> Expr {
+        let span = collection.span.clone();
+        Expr::new(Head::For(var), vec![collection, body], FLOW, &span)
+    }
+
+    /// The flow that runs `body` for each item of this collection.
+    pub fn walking(self, body: impl FnOnce(Expr) -> Expr) -> Expr {
+        let var = Var::new("", self.ty.item().unwrap_or(Type::Int).settled());
+        let body = body(var.read(&self.span));
+        Expr::for_each(var, self, body)
+    }
+
+    pub fn yielded(self) -> Expr {
+        let span = self.span.clone();
+        Expr::new(Head::Yield, vec![self], FLOW, &span)
+    }
+
+    pub fn flow(head: Head, args: Vec<Expr>, span: &Span) -> Expr {
+        Expr::new(head, args, FLOW, span)
+    }
+
+    pub fn emit(emit: Emit, args: Vec<Expr>, span: &Span) -> Expr {
+        Expr::flow(Head::Emit(emit), args, span)
+    }
+
+    /// The flow that gives the items of this collection. A list comprehension is not built first.
+    pub fn into_flow(mut self) -> Expr {
+        match self.head {
+            Head::Fold(Fold::List) => self.args.remove(0),
+            _ => self.walking(Expr::yielded),
+        }
+    }
+
+    /// This flow with each of its own `Give`s and `Move`s replaced.
+    pub fn map_leaves(&self, replace: &mut impl FnMut(&Expr) -> Expr) -> Expr {
+        if matches!(self.head, Head::Yield | Head::Move) {
+            return replace(self);
+        }
+        let plain = match self.head {
+            Head::Each => 0,
+            Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
+            _ => self.args.len(),
+        };
+        let flows = self.args[plain..].iter().map(|flow| flow.map_leaves(replace));
+        self.with_args(self.args[..plain].iter().cloned().chain(flows).collect())
+    }
+
+    /// Whether this value has no negative number where the `declared` type says `nat`.
+    pub fn natural_test(self, declared: &Type) -> Expr {
+        let span = self.span.clone();
+        match declared {
+            Type::Nat => self.compare(Comparison::GreaterOrEqual, Expr::int(0, &span)),
+            _ if !declared.holds(&Type::Nat) => Expr::bool(true, &span),
+            Type::Tuple(fields) => self.share(|tuple| {
+                let tests = fields.iter().enumerate().map(|(index, ty)| tuple.clone().field(index).natural_test(ty));
+                tests.fold(Expr::bool(true, &span), Expr::and)
+            }),
+            _ => Expr::op(Op::Natural(declared.clone()), vec![self], Type::Bool, &span),
+        }
+    }
+}

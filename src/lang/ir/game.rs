@@ -1,0 +1,257 @@
+//! A game's clauses, and the small routines that answer one thing each about a position.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Expr, Head, Routine, Var};
+use crate::base::{Result, Span};
+use crate::lang::builtin::{Ask, Comparison, Fold, ListOp, Op};
+use crate::lang::value::{Part, Position, Signature, Type, Value};
+use crate::syntax::ast::HintKind;
+use crate::theory::Outcome;
+
+#[derive(Debug)]
+pub(crate) struct Requirement {
+    pub condition: Expr,
+    pub reason: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Ending {
+    pub outcome: Outcome,
+    pub is_goal: bool,
+    pub condition: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Hint {
+    pub kind: HintKind,
+    pub condition: Expr,
+    pub target: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Game {
+    pub signature: Arc<Signature>,
+    pub params: Vec<Var>,
+    /// For each parameter, whether every move passes it on unchanged. Those select a table; the rest are the state.
+    pub fixed: Vec<bool>,
+    pub lets: Vec<(Var, Expr)>,
+    pub requirements: Vec<Requirement>,
+    pub endings: Vec<Ending>,
+    /// A flow for each `move` clause.
+    pub moves: Vec<Expr>,
+    pub hints: Vec<Hint>,
+    pub show: Option<Expr>,
+    /// The game's name.
+    pub span: Span,
+}
+
+impl Game {
+    /// A game with no clause.
+    pub fn new(signature: Arc<Signature>, span: &Span) -> Game {
+        let params: Vec<Var> = signature.params.iter().map(|param| Var::new(&param.name, param.ty.settled())).collect();
+        let (fixed, span) = (vec![false; params.len()], span.clone());
+        let (lets, requirements, endings, moves, hints) = Default::default();
+        Game { signature, params, fixed, lets, requirements, endings, moves, hints, show: None, span }
+    }
+
+    /// Every expression of every clause.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let lets = self.lets.iter().map(|(_, value)| value);
+        let requirements = self.requirements.iter().flat_map(|r| [&r.condition].into_iter().chain(&r.reason));
+        let endings = self.endings.iter().map(|ending| &ending.condition);
+        let hints = self.hints.iter().flat_map(|hint| [&hint.condition, &hint.target]);
+        lets.chain(requirements).chain(endings).chain(&self.moves).chain(hints).chain(&self.show)
+    }
+
+    /// Which parameters every call of the game in its own clauses passes on as they are.
+    pub fn unchanged_params(&self) -> Vec<bool> {
+        let mut calls = Vec::new();
+        self.exprs().for_each(|expr| expr.walk(&mut |node| calls.extend(self.own_args(node))));
+        let unchanged = |(index, param)| !calls.is_empty() && calls.iter().all(|args| Expr::is(&args[index], param));
+        self.params.iter().enumerate().map(unchanged).collect()
+    }
+
+    /// The arguments, if `expr` is a position of this very game.
+    pub fn own_args<'a>(&self, expr: &'a Expr) -> Option<&'a [Expr]> {
+        matches!(&expr.head, Head::Part(game) if game.id == self.signature.id).then_some(&expr.args)
+    }
+
+    /// Of one item for each parameter, those for the fixed parameters, or those for the state.
+    pub fn select<'a, T>(&'a self, fixed: bool, items: &'a [T]) -> impl Iterator<Item = &'a T> + Clone {
+        items.iter().zip(&self.fixed).filter(move |(_, own)| **own == fixed).map(|(item, _)| item)
+    }
+
+    /// The position with these `fixed` arguments, whose other arguments are the integers of `state`.
+    pub fn part(&self, fixed: &[Value], state: &[i64]) -> Result<Part> {
+        let (mut fixed, mut state) = (fixed.iter().cloned(), state.iter().copied().map(Value::Int));
+        let args = self.fixed.iter().flat_map(|&is_fixed| if is_fixed { fixed.next() } else { state.next() });
+        Part::new(&self.signature, args)
+    }
+
+    pub fn hints_of(&self, kind: HintKind) -> impl DoubleEndedIterator<Item = &Hint> {
+        self.hints.iter().filter(move |hint| hint.kind == kind)
+    }
+
+    /// Whether every `require` is about the fixed parameters alone.
+    pub fn requires_nothing_of_state(&self) -> bool {
+        let tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
+        !tests.into_iter().any(|test| self.select(false, &self.params).any(|param| test.mentions(param)))
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.endings.iter().any(|ending| ending.is_goal)
+    }
+
+    /// `body` under the `let` clauses that it needs.
+    pub fn with_lets(&self, mut body: Expr) -> Expr {
+        if self.lets.is_empty() {
+            return body;
+        }
+        let mut needed = HashSet::new();
+        body.add_reads(&mut needed);
+        for (var, value) in self.lets.iter().rev() {
+            if needed.contains(&var.id) {
+                value.add_reads(&mut needed);
+                let (ty, span) = (body.ty.clone(), body.span.clone());
+                body = Expr::new(Head::Defer(var.clone()), vec![value.clone(), body], ty, &span);
+            }
+        }
+        body
+    }
+
+    fn routine(&self, body: Expr) -> Routine {
+        Routine { params: self.params.clone(), body: self.with_lets(body) }
+    }
+
+    /// The tests of a legal position in their order, each with the reason to give if it fails.
+    pub(super) fn legality(&self) -> Vec<(Expr, Expr)> {
+        let span = &self.span;
+        let declared = || self.params.iter().zip(&self.signature.params).map(|(var, param)| (var, &param.ty));
+        let naturals = declared().filter(|(_, ty)| ty.holds(&Type::Nat)).map(|(var, ty)| {
+            let reason =
+                format!("`{}` {}", var.name, if *ty == Type::Nat { "is negative" } else { "holds a negative number" });
+            (var.read(span).natural_test(ty), Expr::text(&reason, span))
+        });
+        let inner = declared().filter(|(_, ty)| ty.holds(&Type::Position)).map(|(var, _)| {
+            let fault = first_fault(var.read(span));
+            let reason = vec![Expr::text(&format!("in `{}`, ", var.name), span), fault.clone()];
+            (fault.compare(Comparison::Equal, Expr::text("", span)), Expr::joined(reason, span))
+        });
+        let required = self.requirements.iter().map(|Requirement { condition, reason }| {
+            let plain = Expr::text(&format!("`{}` does not hold", condition.span.brief()), span);
+            let or_plain = |reason: Expr| {
+                reason.clone().len().compare(Comparison::Equal, Expr::int(0, span)).choose(plain.clone(), reason)
+            };
+            (condition.clone(), reason.clone().map_or(plain.clone(), or_plain))
+        });
+        naturals.chain(inner).chain(required).collect()
+    }
+
+    /// Gives the reason why the position is illegal, or `""`.
+    pub fn fault(&self) -> Routine {
+        let tests = self.legality().into_iter();
+        self.routine(tests.rfold(Expr::text("", &self.span), |rest, (test, reason)| test.choose(rest, reason)))
+    }
+
+    /// Gives the index of the ending that applies, or -1.
+    pub fn ending(&self) -> Routine {
+        let endings = self.endings.iter().enumerate();
+        self.routine(endings.rfold(Expr::int(-1, &self.span), |rest, (index, ending)| {
+            ending.condition.clone().choose(Expr::int(index as i64, &self.span), rest)
+        }))
+    }
+
+    /// Yields the label and the target of each way through the `move` clauses, legal or not.
+    pub fn listing(&self, labelled: bool) -> Routine {
+        self.routine(self.written_moves(labelled))
+    }
+
+    /// As [`Game::listing`] with labels, but a loop over a long range visits only the items within some windows. Those
+    /// are one more parameter: a list of the first and the last item of each.
+    pub fn windowed_listing(&self) -> Routine {
+        let windows = Var::new("", Type::list(Type::cell()));
+        let mut routine = self.routine(windowed_loops(&self.written_moves(true), &windows));
+        routine.params.push(windows);
+        routine
+    }
+
+    fn written_moves(&self, labelled: bool) -> Expr {
+        Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
+            let label = if labelled { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
+            Expr::tuple(vec![label, leaf.args[1].clone()], &leaf.args[1].span).yielded()
+        })
+    }
+
+    /// Gives the index in [`Game::hints`] of the first hint of this `kind` that applies, or -1, and its position.
+    pub fn hint(&self, kind: HintKind) -> Routine {
+        let span = &self.span;
+        let zero = Expr::literal(Value::Position(Position::default()), Type::Position, span);
+        let hints = self.hints.iter().enumerate().filter(|(_, hint)| hint.kind == kind);
+        self.routine(hints.rfold(Expr::tuple(vec![Expr::int(-1, span), zero], span), |rest, (index, hint)| {
+            hint.condition
+                .clone()
+                .choose(Expr::tuple(vec![Expr::int(index as i64, span), hint.target.clone()], span), rest)
+        }))
+    }
+
+    /// Gives what `show` draws, or `""`.
+    pub fn picture(&self) -> Routine {
+        self.routine(self.show.clone().unwrap_or_else(|| Expr::text("", &self.span)))
+    }
+}
+
+/// Why the first illegal position inside `value` is illegal, or `""`.
+fn first_fault(value: Expr) -> Expr {
+    fn faults(value: Expr) -> Expr {
+        let span = value.span.clone();
+        match value.ty.clone() {
+            Type::Position => Expr::op(Op::Ask(Ask::Fault), vec![value], Type::Str, &span).yielded(),
+            Type::Tuple(fields) => {
+                Expr::each((0..fields.len()).map(|i| faults(value.clone().field(i))).collect(), &span)
+            }
+            ty if ty.holds(&Type::Position) => value.walking(faults),
+            _ => Expr::each(vec![], &span),
+        }
+    }
+    let span = value.span.clone();
+    let none = Expr::text("", &span);
+    let real = faults(value).map_leaves(&mut |leaf| {
+        leaf.args[0]
+            .clone()
+            .share(|fault| fault.clone().compare(Comparison::NotEqual, none.clone()).guard(fault.yielded()))
+    });
+    Expr::new(Head::Fold(Fold::First), vec![real, none], Type::Str, &span)
+}
+
+/// `flow` with each of its loops kept to the `windows`. Loops that compute a test or a target stay whole.
+fn windowed_loops(flow: &Expr, windows: &Var) -> Expr {
+    let mut args = flow.args.clone();
+    let first_flow = match flow.head {
+        Head::Each => 0,
+        Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
+        _ => args.len(),
+    };
+    if let Head::For(_) = flow.head {
+        args[0] = windowed_collection(&args[0], windows);
+    }
+    for inner in &mut args[first_flow..] {
+        *inner = windowed_loops(inner, windows);
+    }
+    flow.with_args(args)
+}
+
+fn windowed_collection(collection: &Expr, windows: &Var) -> Expr {
+    match collection.head {
+        Head::Op(Op::Lists(ListOp::Reverse | ListOp::Sort | ListOp::ToList | ListOp::ToSet)) => {
+            collection.with_args(vec![windowed_collection(&collection.args[0], windows)])
+        }
+        Head::Fold(Fold::List | Fold::Set) => collection.with_args(vec![windowed_loops(&collection.args[0], windows)]),
+        _ => {
+            let within = Op::Lists(ListOp::Within { whole_up_to: super::shape::MOST_ITEMS });
+            let args = vec![collection.clone(), windows.read(&collection.span)];
+            Expr::op(within, args, collection.ty.clone(), &collection.span)
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The typed intermediate form, and the passes over it.
+//!
+//! Every node is a head with arguments, so a pass needs to name only the heads that it cares about. Nodes that give
+//! no value (loops, and what they hold) are called flows.
+
+mod build;
+mod game;
+pub(crate) mod generator;
+mod program;
+pub(crate) mod refute;
+pub(crate) mod shape;
+pub(crate) mod simplify;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use smol_str::SmolStr;
+
+use crate::base::{DefId, Span};
+use crate::lang::builtin::{Fold, Op};
+use crate::lang::value::{Signature, Type, Value};
+pub(crate) use game::{Ending, Game, Hint, Requirement};
+pub(crate) use program::{Checked, Program};
+
+/// A local binding. No two share an id, so moving an expression never captures a name.
+#[derive(Clone, Debug)]
+pub(crate) struct Var {
+    pub id: u64,
+    /// Empty if the user did not write it.
+    pub name: SmolStr,
+    pub ty: Type,
+}
+
+impl Var {
+    pub fn new(name: &str, ty: Type) -> Var {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Var { id: NEXT.fetch_add(1, Ordering::Relaxed), name: name.into(), ty }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub head: Head,
+    pub args: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Head {
+    Literal(Value),
+    Local(u64),
+    /// A function, a named sum or a constant.
+    Call(DefId),
+    /// A position of one game.
+    Part(Arc<Signature>),
+    Op(Op),
+    /// Condition, then, else.
+    If,
+    /// Value, body.
+    Let(Var),
+    /// As `Let`, but the value is computed when it is first needed.
+    Defer(Var),
+    /// A flow that gives the items, then for `First`, `Last`, `Min` and `Max` the answer if there are none.
+    Fold(Fold),
+    /// A flow: collection, body.
+    For(Var),
+    /// A flow: each argument in turn.
+    Each,
+    /// A flow: hands an item to the nearest fold, or with none around, to whoever runs the routine.
+    Yield,
+    /// A flow: label, target. It stands only in [`Game::moves`].
+    Move,
+    /// A flow that tells the solver about an option.
+    Emit(Emit),
+}
+
+/// Which hints a position has still to go through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Stage {
+    Worth,
+    SameAs,
+    Moves,
+}
+
+/// An option is either told at once, or part by part and then ended. A "state" is the arguments that moves change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Emit {
+    /// A whole option: this game in a state. It is dropped if a `nat` of it is negative.
+    Move,
+    /// A whole option: this game in two states. A negative `nat` is a slip.
+    Split,
+    /// A whole option: any position, to be tested and taken through its hints.
+    Target,
+    /// A part: this game in a legal state.
+    Part,
+    /// A part: a Nim heap of a legal size.
+    Star,
+    /// Parts: any position that a hint gave. Those of this game go on at the given stage.
+    Hinted(Stage),
+    /// The option rests on a `worth`.
+    Trust,
+    End,
+    /// An illegal position where none may be. The slow run that lists the moves finds the words.
+    IllegalMove,
+}
+
+/// What the interpreter runs.
+#[derive(Clone, Debug)]
+pub(crate) struct Routine {
+    pub params: Vec<Var>,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub routine: Routine,
+    /// Recursive functions and constants keep their results.
+    pub memoized: bool,
+    /// Where it asks a question, itself or through what it uses.
+    pub asks: Option<Span>,
+}
+
+impl Head {
+    /// The variable that it binds in its last argument.
+    pub fn binds(&self) -> Option<&Var> {
+        match self {
+            Head::Let(var) | Head::Defer(var) | Head::For(var) => Some(var),
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    /// Visits this node and all below it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.args.iter().for_each(|arg| arg.walk(visit));
+    }
+
+    pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.args.iter().map(Expr::size).sum::<usize>()
+    }
+
+    pub fn mentions(&self, var: &Var) -> bool {
+        self.any(&|expr| expr.is(var))
+    }
+
+    /// Adds the id of every variable that it reads.
+    pub fn add_reads(&self, reads: &mut HashSet<u64>) {
+        self.walk(&mut |node| {
+            if let Head::Local(id) = node.head {
+                reads.insert(id);
+            }
+        });
+    }
+
+    pub fn is(&self, var: &Var) -> bool {
+        matches!(self.head, Head::Local(id) if id == var.id)
+    }
+
+    pub fn as_literal(&self) -> Option<&Value> {
+        if let Head::Literal(value) = &self.head { Some(value) } else { None }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        if let Head::Literal(Value::Int(value)) = self.head { Some(value) } else { None }
+    }
+
+    /// The arguments, if this applies `op`.
+    pub fn as_op(&self, op: &Op) -> Option<&[Expr]> {
+        matches!(&self.head, Head::Op(own) if own == op).then_some(&self.args)
+    }
+
+    /// A copy in which `replace` has had its say on each node, parents first.
+    pub fn rewrite(&self, replace: &mut impl FnMut(&Expr) -> Option<Expr>) -> Expr {
+        replace(self).unwrap_or_else(|| self.with_args(self.args.iter().map(|arg| arg.rewrite(replace)).collect()))
+    }
+
+    pub fn with_args(&self, args: Vec<Expr>) -> Expr {
+        Expr { head: self.head.clone(), args, ty: self.ty.clone(), span: self.span.clone() }
+    }
+
+    /// A copy with fresh variables, in which each of `params` is read from its place in `args`.
+    pub fn instantiate(&self, params: &[Var], args: &[Var]) -> Expr {
+        self.renamed(&mut params.iter().zip(args).map(|(param, arg)| (param.id, arg.id)).collect())
+    }
+
+    fn renamed(&self, names: &mut HashMap<u64, u64>) -> Expr {
+        let mut fresh = |var: &Var| {
+            let new = Var::new(&var.name, var.ty.clone());
+            names.insert(var.id, new.id);
+            new
+        };
+        let head = match &self.head {
+            Head::Let(var) => Head::Let(fresh(var)),
+            Head::Defer(var) => Head::Defer(fresh(var)),
+            Head::For(var) => Head::For(fresh(var)),
+            Head::Local(id) => Head::Local(*names.get(id).unwrap_or(id)),
+            other => other.clone(),
+        };
+        let args = self.args.iter().map(|arg| arg.renamed(names)).collect();
+        Expr { head, args, ty: self.ty.clone(), span: self.span.clone() }
+    }
+}

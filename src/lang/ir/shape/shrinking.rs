@@ -1,0 +1,110 @@
+//! Recognises games that must end, because every move takes something out of one set or graph.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+
+use crate::lang::builtin::{GraphOp, Op, SetOp};
+use crate::lang::ir::{Expr, Game, Head, Var};
+use crate::syntax::ast::HintKind;
+use crate::theory::Outcome;
+
+/// A `let` may be used twice by the next, and so on, so the reading is given up after this many steps.
+const MOST_STEPS: usize = 100_000;
+
+struct Reader<'a> {
+    steps: &'a Cell<usize>,
+    game: &'a Game,
+    /// Which parameter shrinks.
+    place: usize,
+    /// The variables that walk its items.
+    members: Vec<u64>,
+    values: HashMap<u64, &'a Expr>,
+}
+
+impl<'a> Reader<'a> {
+    /// The value that `expr` names. Once the steps are used up a name stays a name, which proves nothing.
+    fn meaning(&self, expr: &'a Expr) -> &'a Expr {
+        self.steps.set(self.steps.get() + 1);
+        match expr.head {
+            Head::Local(id) if self.steps.get() < MOST_STEPS => {
+                self.values.get(&id).map_or(expr, |value| self.meaning(value))
+            }
+            _ => expr,
+        }
+    }
+
+    fn is_state(&self, expr: &'a Expr) -> bool {
+        self.meaning(expr).is(&self.game.params[self.place])
+    }
+
+    /// Which member `expr` is, if it is one: itself, or all its fields in their order.
+    fn member(&self, expr: &'a Expr) -> Option<u64> {
+        let expr = self.meaning(expr);
+        let Some(fields) = expr.as_op(&Op::Tuple) else {
+            return self.members.iter().copied().find(|&id| matches!(expr.head, Head::Local(own) if own == id));
+        };
+        let whole = |(index, field): (usize, &'a Expr)| self.member(&self.meaning(field).as_op(&Op::Field(index))?[0]);
+        fields.iter().enumerate().map(whole).reduce(|a, b| a.filter(|_| a == b))?
+    }
+
+    fn holds_member(&self, set: &'a Expr) -> bool {
+        let set = self.meaning(set);
+        match set.head {
+            Head::Op(Op::Set) => set.args.iter().any(|item| self.member(item).is_some()),
+            Head::Op(Op::Sets(SetOp::Union)) => set.args.iter().any(|side| self.holds_member(side)),
+            _ => false,
+        }
+    }
+
+    fn is_smaller(&self, expr: &'a Expr) -> bool {
+        let expr = self.meaning(expr);
+        match (&expr.head, &expr.args[..]) {
+            (Head::Op(Op::Sets(SetOp::Difference) | Op::Graph(GraphOp::Without)), [from, taken]) => {
+                self.is_state(from) && self.holds_member(taken) || self.is_smaller(from)
+            }
+            _ => false,
+        }
+    }
+
+    fn walks_state(&self, collection: &'a Expr) -> bool {
+        let collection = self.meaning(collection);
+        self.is_state(collection.as_op(&Op::Graph(GraphOp::Vertices)).map_or(collection, |graph| &graph[0]))
+    }
+
+    fn bind(&mut self, var: &Var, value: &'a Expr) {
+        self.values.insert(var.id, value);
+    }
+
+    fn shrinks(&mut self, flow: &'a Expr) -> bool {
+        match (&flow.head, &flow.args[..]) {
+            (Head::Move, [_, target]) => {
+                self.game.own_args(target).is_some_and(|args| self.is_smaller(&args[self.place]))
+            }
+            (Head::For(var), [collection, body]) => {
+                self.members.extend(self.walks_state(collection).then_some(var.id));
+                self.shrinks(body)
+            }
+            (Head::Let(var), [value, body]) => {
+                self.bind(var, value);
+                self.shrinks(body)
+            }
+            (Head::If, [_, flows @ ..]) | (Head::Each, flows) => flows.iter().all(|flow| self.shrinks(flow)),
+            _ => false,
+        }
+    }
+}
+
+/// The parameter that every move of `game` shrinks, if that shows that all play ends. A `same as` keeps the tree of
+/// play, so it keeps that too; a `worth` need not.
+pub(crate) fn shrinking_parameter(game: &Game) -> Option<usize> {
+    let can_draw = game.endings.iter().any(|ending| ending.outcome == Outcome::Draw);
+    if can_draw || game.hints_of(HintKind::Worth).next().is_some() {
+        return None;
+    }
+    let steps = Cell::new(0);
+    (0..game.params.len()).find(|&place| {
+        let values = game.lets.iter().map(|(var, value)| (var.id, value)).collect();
+        let mut reader = Reader { steps: &steps, game, place, members: vec![], values };
+        game.moves.iter().all(|flow| reader.shrinks(flow))
+    })
+}

@@ -1,0 +1,212 @@
+//! Specialises a routine: computes what is constant, inlines small functions, and unrolls short constant loops.
+//!
+//! Nothing that could fail is moved or dropped, so the simpler routine raises the same errors at the same spans.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{Expr, Function, Head, Var};
+use crate::base::DefId;
+use crate::lang::builtin::{Arith, Op};
+use crate::lang::value::Value;
+
+const LARGEST_INLINED: usize = 300;
+const LONGEST_UNROLLED: usize = 64;
+/// How many nodes inlining and unrolling may add to one routine.
+const GROWTH: usize = 8_000;
+
+pub(crate) trait Oracle {
+    fn function(&self, id: DefId) -> Arc<Function>;
+
+    /// The value of an expression with no free variable and no question, unless it fails or is too dear.
+    fn evaluate(&mut self, closed: &Expr) -> Option<Value>;
+}
+
+struct Simplifier<'a> {
+    oracle: &'a mut dyn Oracle,
+    /// Variables that stand for a literal, another variable, or a tuple of those.
+    known: HashMap<u64, Expr>,
+    room: usize,
+}
+
+/// `body`, with each of the `constants` put in for its variable.
+pub(crate) fn simplify<'a>(
+    body: &Expr,
+    constants: impl IntoIterator<Item = (&'a Var, &'a Value)>,
+    oracle: &mut dyn Oracle,
+) -> Expr {
+    let known =
+        constants.into_iter().map(|(var, value)| (var.id, Expr::literal(value.clone(), var.ty.clone(), &body.span)));
+    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH }.expr(body);
+    drop_unread_lets(&mut simple, &mut HashSet::new());
+    simple
+}
+
+/// Drops each deferred value that nothing reads. Later code is visited first, and adds what it reads to `reads`.
+fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<u64>) {
+    match &expr.head {
+        Head::Local(id) => {
+            reads.insert(*id);
+        }
+        Head::Defer(var) => {
+            drop_unread_lets(&mut expr.args[1], reads);
+            if reads.remove(&var.id) {
+                drop_unread_lets(&mut expr.args[0], reads);
+            } else {
+                *expr = expr.args.swap_remove(1);
+            }
+        }
+        _ => expr.args.iter_mut().for_each(|arg| drop_unread_lets(arg, reads)),
+    }
+}
+
+/// Whether reading it is free and cannot fail.
+fn is_atom(expr: &Expr, deferred: &impl Fn(u64) -> bool) -> bool {
+    match expr.head {
+        Head::Literal(_) => true,
+        Head::Local(id) => !deferred(id),
+        Head::Op(Op::Tuple) => expr.args.iter().all(|field| is_atom(field, deferred)),
+        _ => false,
+    }
+}
+
+impl Simplifier<'_> {
+    fn spend(&mut self, nodes: usize) -> bool {
+        self.room.checked_sub(nodes).map(|left| self.room = left).is_some()
+    }
+
+    fn is_atom(&self, expr: &Expr) -> bool {
+        // A deferred variable stands for itself in `known`; no other does.
+        is_atom(expr, &|id| self.known.get(&id).is_some_and(|own| matches!(own.head, Head::Local(same) if same == id)))
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Expr {
+        match (&expr.head, &expr.args[..]) {
+            (Head::Local(id), _) => match self.known.get(id) {
+                Some(known) => Expr { span: expr.span.clone(), ty: expr.ty.clone(), ..known.clone() },
+                None => expr.clone(),
+            },
+            (Head::If, [condition, then, otherwise]) => {
+                let condition = self.expr(condition);
+                match condition.as_int() {
+                    Some(truth) => Expr { ty: expr.ty.clone(), ..self.expr(if truth != 0 { then } else { otherwise }) },
+                    None => expr.with_args(vec![condition, self.expr(then), self.expr(otherwise)]),
+                }
+            }
+            (Head::Let(var), [value, body]) => {
+                let value = self.expr(value);
+                self.bind(var, value, body)
+            }
+            (Head::Defer(var), [value, body]) => {
+                let value = self.expr(value);
+                if self.is_atom(&value) {
+                    return self.bind(var, value, body);
+                }
+                self.known.insert(var.id, var.read(&expr.span));
+                expr.with_args(vec![value, self.expr(body)])
+            }
+            (Head::For(var), [collection, body]) => {
+                let collection = self.expr(collection);
+                self.unroll(var, collection, body)
+            }
+            _ => {
+                let args = expr.args.iter().map(|arg| self.expr(arg)).collect();
+                self.reduce(expr.with_args(args))
+            }
+        }
+    }
+
+    /// `body`, not yet simplified, under a `value` that is.
+    fn bind(&mut self, var: &Var, value: Expr, body: &Expr) -> Expr {
+        if self.is_atom(&value) {
+            self.known.insert(var.id, value);
+            return self.expr(body);
+        }
+        if value.as_op(&Op::Tuple).is_some() {
+            let span = value.span.clone();
+            return Expr::bind_all(value.args, |fields| {
+                self.known.insert(var.id, Expr::tuple(fields.iter().map(|field| field.read(&span)).collect(), &span));
+                self.expr(body)
+            });
+        }
+        self.known.remove(&var.id);
+        Expr::bind(var.clone(), value, self.expr(body))
+    }
+
+    fn unroll(&mut self, var: &Var, collection: Expr, body: &Expr) -> Expr {
+        let span = collection.span.clone();
+        let literal = |item| Expr::literal(item, var.ty.clone(), &span);
+        let items: Option<Vec<Expr>> = match &collection.head {
+            Head::Literal(items) if items.len() <= LONGEST_UNROLLED => Some(items.items().map(literal).collect()),
+            Head::Op(Op::List) if collection.args.len() <= LONGEST_UNROLLED => Some(collection.args.clone()),
+            _ => None,
+        };
+        let Some(items) = items.filter(|items| self.spend(items.len() * body.size())) else {
+            self.known.remove(&var.id);
+            return Expr::for_each(var.clone(), collection, self.expr(body));
+        };
+        // All the items are computed before the first round, as they would be in a list.
+        let unrolled = Expr::bind_all(items, |items| {
+            let rounds =
+                items.iter().map(|item| body.instantiate(std::slice::from_ref(var), std::slice::from_ref(item)));
+            Expr::each(rounds.collect(), &span)
+        });
+        self.expr(&unrolled)
+    }
+
+    /// Simplifies a node whose arguments are simple already.
+    fn reduce(&mut self, mut expr: Expr) -> Expr {
+        let constant = match &expr.head {
+            Head::Op(Op::Ask(_) | Op::Fail) => false,
+            Head::Op(_) | Head::Call(_) => expr.args.iter().all(|arg| arg.as_literal().is_some()),
+            Head::Fold(_) => is_closed(&expr),
+            _ => false,
+        };
+        // Positions keep their written shape, which the valuing form and the recognisers read.
+        let constant = constant && !expr.ty.holds(&crate::lang::value::Type::Position) && !self.asks(&expr);
+        if let Some(value) = constant.then(|| self.oracle.evaluate(&expr)).flatten() {
+            return Expr::literal(value, expr.ty, &expr.span);
+        }
+        match (&expr.head, &expr.args[..]) {
+            (&Head::Op(Op::Field(index)), [tuple]) if tuple.as_op(&Op::Tuple).is_some() && self.is_atom(tuple) => {
+                tuple.args[index].clone()
+            }
+            (Head::Op(Op::Arith(Arith::Add | Arith::Subtract)), [_, right]) if right.as_int() == Some(0) => {
+                expr.args.remove(0)
+            }
+            (Head::Each, _) => {
+                let flows = std::mem::take(&mut expr.args).into_iter();
+                expr.args = flows
+                    .flat_map(|flow| if matches!(flow.head, Head::Each) { flow.args } else { vec![flow] })
+                    .collect();
+                expr
+            }
+            (&Head::Call(id), _) => {
+                let function = self.oracle.function(id);
+                let body = &function.routine.body;
+                if function.memoized || body.size() > LARGEST_INLINED || !self.spend(body.size() + 8) {
+                    return expr;
+                }
+                self.expr(&Expr::bind_all(expr.args, |args| body.instantiate(&function.routine.params, args)))
+            }
+            _ => expr,
+        }
+    }
+
+    fn asks(&self, expr: &Expr) -> bool {
+        expr.any(&|node| match node.head {
+            Head::Op(Op::Ask(ask)) => ask.is_question(),
+            Head::Call(id) => self.oracle.function(id).asks.is_some(),
+            _ => false,
+        })
+    }
+}
+
+fn is_closed(expr: &Expr) -> bool {
+    let (mut bound, mut closed) = (HashSet::new(), true);
+    expr.walk(&mut |node| {
+        bound.extend(node.head.binds().map(|var| var.id));
+        closed &= !matches!(node.head, Head::Local(id) if !bound.contains(&id));
+    });
+    closed
+}

@@ -1,0 +1,142 @@
+//! What the user has loaded and typed: files, their scopes, and the prompt's.
+//!
+//! A project runs nothing. It gives the [`Program`](crate::lang::ir::Program) that evaluators share.
+
+mod prompt;
+mod reader;
+mod text;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId};
+use crate::lang::check::{CheckedLet, CheckedTest, SymbolTable};
+use crate::lang::value::{Signature, Value};
+use crate::syntax::ast::File;
+use prompt::Prompt;
+pub(crate) use reader::reserve_for_parsing;
+use reader::{CheckedFile, History, Reader};
+pub(crate) use text::{expand_home, read_text, within_limit};
+
+pub(crate) struct Project {
+    pub symbols: SymbolTable,
+    /// What the user has loaded, earliest first, with the path as they wrote it.
+    loaded: IndexMap<Origin, (PathBuf, ScopeId)>,
+    history: History,
+    /// Whether a definition may have lost its name since [`Project::take_has_retired`] was last called.
+    has_retired: bool,
+}
+
+/// Where a loaded source came from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    /// By its canonical path.
+    File(PathBuf),
+    /// By the name that it was given.
+    Text(String),
+}
+
+/// What a load has brought.
+pub(crate) struct Loaded {
+    pub tests: Arc<[CheckedTest]>,
+    pub notices: Vec<String>,
+    pub scope: ScopeId,
+}
+
+impl Project {
+    pub fn new() -> Project {
+        Project {
+            symbols: SymbolTable::new(),
+            loaded: IndexMap::new(),
+            history: History::default(),
+            has_retired: false,
+        }
+    }
+
+    /// The files that hold the user's rules, which no output may replace.
+    pub fn sources(&self) -> Arc<BTreeSet<PathBuf>> {
+        self.history.sources.clone()
+    }
+
+    /// Loads a file and makes its names visible at the prompt. A failure changes nothing.
+    pub fn load_file(&mut self, path: &Path, budget: &Budget) -> Result<Loaded> {
+        let (canonical, checked) = Reader::new(&mut self.symbols, &mut self.history, budget).read_file(path)?;
+        self.add_loaded(Origin::File(canonical), path, checked)
+    }
+
+    /// Loads `text` as if it were the file `name`.
+    pub fn load_text(&mut self, name: &str, text: &str, budget: &Budget) -> Result<Loaded> {
+        within_limit(name, text.len())?;
+        let checked = Reader::new(&mut self.symbols, &mut self.history, budget).read_text(name, text)?;
+        self.add_loaded(Origin::Text(name.into()), Path::new(name), checked)
+    }
+
+    /// Reads every loaded file again. Returns how many are loaded, and the notices. A failure changes nothing.
+    pub fn reload(&mut self, budget: &Budget) -> Result<(usize, Vec<String>)> {
+        let mut reader = Reader::new(&mut self.symbols, &mut self.history, budget);
+        let mut loaded = self.loaded.clone();
+        let mut errors = Vec::new();
+        for (_, (path, scope)) in loaded.iter_mut().filter(|(origin, _)| matches!(origin, Origin::File(_))) {
+            match reader.read_file(path) {
+                Ok((_, checked)) => *scope = checked.scope,
+                Err(error) => errors.push(error),
+            }
+        }
+        Diagnostic::gather(errors)?;
+        self.loaded = loaded;
+        Ok((self.loaded.len(), self.expose_loaded()?))
+    }
+
+    /// Adds declarations typed at the prompt, where `use` is `load`. Returns the notices.
+    pub fn declare(&mut self, file: File, budget: &Budget) -> Result<Vec<String>> {
+        let mut notices = Vec::new();
+        for used in &file.uses {
+            let path = expand_home(&*budget.platform().files, &used.text);
+            notices.extend(self.load_file(&path, budget).map_err(|error| error.at(&used.span))?.notices);
+        }
+        notices.extend(self.prompt().declare(file.declarations)?);
+        Ok(notices)
+    }
+
+    /// Gives the names of a `let` command the fields of `values`. Returns the notices.
+    pub fn name_values(&mut self, checked: CheckedLet, values: &Value) -> Result<Vec<String>> {
+        self.prompt().name_values(checked, values)
+    }
+
+    /// Whether some definition may have ceased to be [current](Project::is_current) since the last call.
+    pub fn take_has_retired(&mut self) -> bool {
+        std::mem::take(&mut self.has_retired)
+    }
+
+    /// Whether the definition `id` can still be named at the prompt, directly or through a loaded file.
+    pub fn is_current(&self, id: DefId) -> bool {
+        let name = &self.symbols.definition(id).name;
+        let is_retired = |index: usize| self.history.retired.contains(&ScopeId::new(index));
+        let mut scopes = self.symbols.scopes.iter().enumerate();
+        id <= Signature::MISERE || scopes.any(|(index, scope)| scope.names.get(name) == Some(&id) && !is_retired(index))
+    }
+
+    fn prompt(&mut self) -> Prompt<'_> {
+        Prompt { symbols: &mut self.symbols, has_retired: &mut self.has_retired }
+    }
+
+    fn add_loaded(&mut self, origin: Origin, path: &Path, checked: CheckedFile) -> Result<Loaded> {
+        let CheckedFile { scope, tests } = checked;
+        if let Some((_, old)) = self.loaded.shift_remove(&origin)
+            && old != scope
+        {
+            self.history.retired.push(old);
+        }
+        self.loaded.insert(origin, (path.to_owned(), scope));
+        Ok(Loaded { tests, notices: self.expose_loaded()?, scope })
+    }
+
+    fn expose_loaded(&mut self) -> Result<Vec<String>> {
+        self.has_retired = true;
+        let scopes = self.loaded.values().map(|(_, scope)| *scope).collect();
+        self.prompt().expose(scopes)
+    }
+}
