@@ -3,11 +3,10 @@
 //! Each stage must end in a result or a diagnostic that can be shown.
 
 use crate::base::{Budget, Diagnostic, Result};
-use crate::{Report, Session, query};
-
 use crate::lang::check::check_file;
 use crate::syntax::command::{Meaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
+use crate::{Report, Session, query};
 
 fn shown<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|error| assert!(!error.render().is_empty())).ok()
@@ -49,7 +48,7 @@ pub fn evaluate(bytes: &[u8]) {
             shown(session.run(setting));
         }
         let facts = |test: &crate::lang::check::CheckedTest| {
-            let answer = shown(session.work(|engine| query::facts(engine, &test.query)))?;
+            let answer = shown(session.work(|analyst| query::facts(analyst, &test.query)))?;
             let report = Report { answer, limits: session.settings.limits.clone() };
             let _ = (report.to_string(), report.to_json());
             Some((

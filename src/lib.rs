@@ -15,21 +15,24 @@
 //! # Ok::<(), grundy::Diagnostic>(())
 //! ```
 
+mod analysis;
 mod base;
 #[cfg(not(target_family = "wasm"))]
 mod cli;
-mod engine;
 mod exec;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod graph;
 mod lang;
 #[cfg(not(target_family = "wasm"))]
 mod os;
 mod project;
 mod query;
 mod render;
+mod rules;
 mod session;
 mod solve;
+mod solver;
 mod syntax;
 mod theory;
 

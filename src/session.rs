@@ -4,20 +4,22 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 
+use crate::analysis::{self, Analyst};
 use crate::base::platform::Files;
 use crate::base::{Budget, Diagnostic, Limits, Metered, Platform, Result, counted};
-use crate::engine::Engine;
 use crate::lang::check::{CheckedTest, Kind, PROMPT, Referent, SymbolTable, check_let, check_query};
 use crate::project::{Loaded, Project, expand_home, reserve_for_parsing, within_limit};
 use crate::query::{self, Answer, Format, Recipient, Settings, Table, TableEnd, Whole, manual};
 use crate::render::{self, Page, Style};
+use crate::rules::Evaluates;
+use crate::solver::report;
 use crate::syntax::command::{Command, Meaning, parse_command};
 use crate::syntax::{ast, text};
 
 /// The loaded definitions, and everything that has been solved so far. The shipped games are always there.
 pub struct Session {
     pub(crate) project: Project,
-    engine: Engine,
+    analyst: Analyst,
     pub(crate) settings: Settings,
     finished_rows: Option<Report>,
 }
@@ -52,7 +54,7 @@ impl Session {
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Session {
-        Session { project: Project::new(), engine: Engine::new(), settings, finished_rows: None }
+        Session { project: Project::new(), analyst: Analyst::new(), settings, finished_rows: None }
     }
 
     /// Loads the text of a `.game` file. The `name` stands in errors, and a second load under it replaces the first.
@@ -60,7 +62,7 @@ impl Session {
     /// # Errors
     /// Every independent error in the text. The session is then unchanged.
     pub fn load(&mut self, name: &str, text: &str) -> Result<(), Diagnostic> {
-        self.command(|project, engine| project.load_text(name, text, engine.budget())).map(drop)
+        self.command(|project, analyst| project.load_text(name, text, analyst.budget())).map(drop)
     }
 
     /// Loads a `.game` file.
@@ -72,7 +74,7 @@ impl Session {
     }
 
     pub(crate) fn load_path(&mut self, path: &Path) -> Result<Loaded> {
-        self.command(|project, engine| project.load_file(path, engine.budget()))
+        self.command(|project, analyst| project.load_file(path, analyst.budget()))
     }
 
     /// Runs one command, as typed at the prompt.
@@ -126,26 +128,26 @@ impl Session {
     }
 
     pub(crate) fn snapshot_entry(&mut self, test: &CheckedTest) -> Result<String> {
-        let answer = self.work(|engine| query::facts(engine, &test.query))?;
+        let answer = self.work(|analyst| query::facts(analyst, &test.query))?;
         render::snapshot::entry(&test.query.span, &answer, &Budget::for_writing(&self.settings.limits))
     }
 
     /// Runs `work` as one command, under the limits and the tuning that are set.
-    pub(crate) fn command<T>(&mut self, work: impl FnOnce(&mut Project, &mut Engine) -> Result<T>) -> Result<T> {
-        let Session { project, engine, settings, .. } = self;
-        engine.begin_command(settings.limits.clone(), settings.tuning);
-        let result = settings.limits.platform.on_command_stack(|| work(project, engine));
-        let result = result.map_err(|error| engine.fail_command(error));
-        project.symbols.publish(engine.program_mut());
+    pub(crate) fn command<T>(&mut self, work: impl FnOnce(&mut Project, &mut Analyst) -> Result<T>) -> Result<T> {
+        let Session { project, analyst, settings, .. } = self;
+        analyst.begin_command(settings.limits.clone(), settings.tuning);
+        let result = settings.limits.platform.on_command_stack(|| work(project, analyst));
+        let result = result.map_err(|error| analyst.fail_command(error));
+        project.symbols.publish(analyst.program_mut());
         if project.take_has_retired() {
-            engine.drop_outdated(|id| project.is_current(id));
+            analyst.drop_outdated(|id| project.is_current(id));
         }
         result
     }
 
     /// As [`Session::command`], for `work` that reads and defines nothing.
-    pub(crate) fn work<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
-        self.command(|_, engine| work(engine))
+    pub(crate) fn work<T>(&mut self, work: impl FnOnce(&mut Analyst) -> Result<T>) -> Result<T> {
+        self.command(|_, analyst| work(analyst))
     }
 
     /// A long table may go to the `recipient` piece by piece, and the answer is then its last piece. A table that was
@@ -154,11 +156,11 @@ impl Session {
         within_limit("this input", input.len())?;
         let source = text::source("input", input);
         let mut settings = self.settings.clone();
-        let answer = self.command(|project, engine| {
-            reserve_for_parsing(&source, engine.budget())?;
+        let answer = self.command(|project, analyst| {
+            reserve_for_parsing(&source, analyst.budget())?;
             let symbols = RefCell::new(&mut project.symbols);
             let command = parse_command(&source, |word| meaning(&mut symbols.borrow_mut(), word))?;
-            perform(command, project, engine, &mut settings, recipient)
+            perform(command, project, analyst, &mut settings, recipient)
         });
         self.settings = settings;
         match (answer, recipient.take_finished()) {
@@ -185,7 +187,7 @@ fn meaning(symbols: &mut SymbolTable, word: &str) -> Meaning {
 fn perform(
     command: Command,
     project: &mut Project,
-    engine: &mut Engine,
+    analyst: &mut Analyst,
     settings: &mut Settings,
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
@@ -194,13 +196,13 @@ fn perform(
         Command::Nothing => Answer::Nothing,
         Command::Query(query) => {
             let query = check_query(&mut project.symbols, PROMPT, &query)?;
-            project.symbols.publish(engine.program_mut());
-            query::run(engine, &query, settings, recipient)?
+            project.symbols.publish(analyst.program_mut());
+            query::run(analyst, &query, settings, recipient)?
         }
         Command::Let(pattern, value) => {
             let checked = check_let(&mut project.symbols, &pattern, &value)?;
-            project.symbols.publish(engine.program_mut());
-            let values = engine.evaluate(&checked.values)?;
+            project.symbols.publish(analyst.program_mut());
+            let values = analysis::evaluate(analyst, &checked.values)?;
             Answer::Done { summary: String::new(), notices: project.name_values(checked, &values)? }
         }
         Command::Declare(ast::File { tests, .. }) if !tests.is_empty() => {
@@ -211,25 +213,30 @@ fn perform(
             .help("put it on a line by itself, or in a file for `grundy test`"));
         }
         Command::Declare(file) => {
-            Answer::Done { summary: String::new(), notices: project.declare(file, engine.budget())? }
+            Answer::Done { summary: String::new(), notices: project.declare(file, analyst.budget())? }
         }
         Command::Games => manual::games(&mut project.symbols)?,
         Command::Help(topic) => manual::help(&mut project.symbols, topic.as_ref())?,
         Command::Source(name) => manual::source(&mut project.symbols, &name)?,
         Command::Load(path) => {
             let written = typed_path(&*files, path.text());
-            let Loaded { notices, scope, .. } =
-                project.load_file(&expand_home(&*files, &written), engine.budget()).map_err(|error| error.at(&path))?;
+            let Loaded { notices, scope, .. } = project
+                .load_file(&expand_home(&*files, &written), analyst.budget())
+                .map_err(|error| error.at(&path))?;
             Answer::Done {
                 summary: format!("loaded {written}: {}", manual::contents(&project.symbols, scope)),
                 notices,
             }
         }
         Command::Reload => {
-            let (count, notices) = project.reload(engine.budget())?;
+            let (count, notices) = project.reload(analyst.budget())?;
             Answer::Done { summary: format!("reloaded {}", counted(count, "file")), notices }
         }
-        Command::Stats => Answer::Stats { tables: engine.table_sizes(), resident: memory.in_use().resident },
+        Command::Stats => Answer::Stats {
+            tables: report::tables(&analyst.solver),
+            compiled: analyst.evaluator().count_machine_code(),
+            resident: memory.in_use().resident,
+        },
         Command::Set(words) => match &words[..] {
             [] => Answer::Settings(settings.listed()),
             [name, value @ ..] => settings

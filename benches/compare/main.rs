@@ -1,6 +1,12 @@
 //! Times `grundy` beside other programs in one run, checks that the answers agree, and prints the ratios.
 //!
 //! `cargo bench` runs every section; `cargo bench -- workloads` runs the named ones.
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "a benchmark times real programs"
+)]
 
 mod measure;
 mod peers;

@@ -3,11 +3,14 @@
 use serde_json::json;
 
 use super::{App, Status};
-use crate::base::{Budget, Diagnostic, ErrorKind, Result, counted};
-use crate::engine::{Basis, Move};
+use crate::analysis::Basis;
+use crate::analysis::play::{GameInPlay, Player, Ply, picture};
+use crate::base::{Budget, ErrorKind, Result, counted};
+use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::query::{self, Format, Subject};
 use crate::render::{self, printable, text};
+use crate::rules::{Evaluates, Move, moves};
 use crate::theory::Outcome;
 
 const PAGE: usize = 20;
@@ -15,17 +18,6 @@ const PAGE: usize = 20;
 const MOST_OFFERED: usize = 50_000;
 const HOW: &str = "Type a move's number or its label, or some text to list the moves that hold it.\n\
                    Also: `hint`, `undo`, `more`, `quit`, and `second` to let the machine begin.\n";
-
-struct Game {
-    at: Position,
-    is_yours: bool,
-    /// Each move so far: the position before it, and whether it was yours.
-    history: Vec<(Position, bool, Move)>,
-    /// See [`crate::engine::Engine::best_move`].
-    effort: u32,
-    /// The weakest ground that the machine has owned up to.
-    basis: Basis,
-}
 
 enum Reply {
     Move(Move),
@@ -86,7 +78,10 @@ impl Menu {
             .filter(|&take| take > MOST_OFFERED as i64);
         let heaps = at.parts().iter().enumerate().filter(|(index, _)| in_part(*index));
         exact.extend(heaps.filter_map(|(part, heap)| {
-            Some(Move { part, ..Move::from_star(heap.star_size().filter(|&size| Some(size) >= take)?, take?, true) })
+            Some(Move {
+                part,
+                ..Move::from_star(heap.star_size().filter(|&size| Some(size) >= take)?, take?, Labels::With)
+            })
         }));
         if exact.first().is_some_and(|first| exact.iter().all(|other| other.after(at) == first.after(at))) {
             return exact.pop();
@@ -116,7 +111,7 @@ impl App {
     fn show(&mut self, at: &Position) -> Result<()> {
         let mut text = format!("\n{}\n", at.brief());
         for (index, part) in at.parts().iter().enumerate().take(PAGE) {
-            if let Some(picture) = self.session.work(|engine| engine.picture(part))? {
+            if let Some(picture) = self.session.work(|analyst| picture(analyst.evaluator(), part))? {
                 text += &if at.parts().len() > 1 {
                     format!("part {}, {}:\n", index + 1, part.brief())
                 } else {
@@ -131,7 +126,9 @@ impl App {
     fn menu(&mut self, at: &Position) -> Result<Menu> {
         let (mut moves, mut is_cut) = (Vec::new(), false);
         for (index, part) in at.parts().iter().enumerate() {
-            let own = self.session.work(|engine| engine.first_moves(&part.clone().into(), true, MOST_OFFERED))?;
+            let own = self
+                .session
+                .work(|analyst| moves::first(analyst.evaluator(), &part.clone().into(), Labels::With, MOST_OFFERED))?;
             is_cut |= own.len() == MOST_OFFERED;
             moves.extend(own.into_iter().map(|found| Move { part: index, ..found }));
         }
@@ -139,8 +136,8 @@ impl App {
     }
 
     fn hint(&mut self, at: &Position) -> Result<String> {
-        let strategy = self.session.work(|engine| {
-            query::subject(engine, at.clone(), at.clone()).and_then(|own| query::strategy_for(engine, own))
+        let strategy = self.session.work(|analyst| {
+            query::subject(analyst, at.clone(), at.clone()).and_then(|own| query::strategy_for(analyst, own))
         })?;
         Ok(text::advice(
             &query::Strategy { moves: strategy.moves.into_iter().take(PAGE).collect(), ..strategy },
@@ -149,7 +146,7 @@ impl App {
     }
 
     /// Asks until the answer is a move, or one of the words that end a turn.
-    fn ask(&mut self, game: &Game) -> Result<Reply> {
+    fn ask(&mut self, game: &GameInPlay) -> Result<Reply> {
         let (at, style) = (&game.at, self.output.terminal());
         let mut menu = self.menu(at)?;
         let mut text = menu.next_page(at, style);
@@ -159,7 +156,7 @@ impl App {
             let typed = typed.trim();
             text = match typed.to_lowercase().as_str() {
                 "quit" | "exit" => return Ok(Reply::Quit),
-                "undo" if game.history.iter().any(|(_, was_yours, _)| *was_yours) => return Ok(Reply::Undo),
+                "undo" if game.can_undo() => return Ok(Reply::Undo),
                 "undo" => "You have made no move to take back.\n".to_owned(),
                 "second" if game.history.is_empty() => return Ok(Reply::GoSecond),
                 "hint" => self.hint(at)?,
@@ -191,60 +188,48 @@ impl App {
         }
     }
 
-    fn machine_move(&mut self, game: &mut Game) -> Result<Move> {
-        let best = self.session.work(|engine| engine.best_move(&game.at, &mut game.effort))?;
-        let (played, basis) = best.ok_or_else(|| {
-            Diagnostic::runtime("no move fits this position's value").help("a hint may be wrong: run `verify`")
-        })?;
-        if basis > game.basis {
-            game.basis = basis;
-            self.tell(&text::basis_note(basis, self.output.terminal()))?;
-        }
-        Ok(played)
-    }
-
     /// Plays to the end, and gives your result; or `None` if you quit.
-    fn turns(&mut self, game: &mut Game) -> Result<Option<Outcome>> {
+    fn turns(&mut self, game: &mut GameInPlay) -> Result<Option<Outcome>> {
+        // The weakest ground that the machine has owned up to.
+        let mut weakest = Basis::Exact;
         loop {
-            let is_over = self.session.work(|engine| engine.is_over(&game.at))?;
-            if game.is_yours || is_over {
+            let result = self.session.work(|analyst| game.result(&mut analyst.solver))?;
+            if game.to_move == Player::You || result.is_some() {
                 self.show(&game.at)?;
             }
-            if is_over {
-                return Ok(Some(match (self.session.work(|engine| engine.outcome(&game.at))?, game.is_yours) {
-                    (Outcome::Draw, _) => Outcome::Draw,
-                    (Outcome::Win, true) | (Outcome::Lose, false) => Outcome::Win,
-                    _ => Outcome::Lose,
-                }));
+            if result.is_some() {
+                return Ok(result);
             }
-            match if game.is_yours { self.ask(game)? } else { Reply::Move(self.machine_move(game)?) } {
-                Reply::Move(played) => {
-                    let words: Vec<String> =
-                        text::move_cells(&game.at, &played).into_iter().filter(|cell| !cell.is_empty()).collect();
-                    self.tell(&format!("{}: {}\n", if game.is_yours { "You" } else { "Machine" }, words.join(" ")))?;
-                    let next = played.after(&game.at);
-                    game.history.push((std::mem::replace(&mut game.at, next), game.is_yours, played));
-                    game.is_yours = !game.is_yours;
+            if game.to_move == Player::Machine {
+                let (played, basis) = self.session.work(|analyst| game.machine_move(analyst))?;
+                if basis > weakest {
+                    weakest = basis;
+                    self.tell(&text::basis_note(basis, self.output.terminal()))?;
                 }
-                Reply::Undo => {
-                    let last = game.history.iter().rposition(|(_, was_yours, _)| *was_yours).unwrap_or(0);
-                    game.at = game.history[last].0.clone();
-                    game.history.truncate(last);
-                }
-                Reply::GoSecond => game.is_yours = false,
+                self.make(game, played)?;
+                continue;
+            }
+            match self.ask(game)? {
+                Reply::Move(played) => self.make(game, played)?,
+                Reply::Undo => game.undo(),
+                Reply::GoSecond => game.to_move = Player::Machine,
                 Reply::Quit => return Ok(None),
             }
         }
     }
 
+    /// Announces a move, and makes it.
+    fn make(&mut self, game: &mut GameInPlay, played: Move) -> Result<()> {
+        let words: Vec<String> =
+            text::move_cells(&game.at, &played).into_iter().filter(|cell| !cell.is_empty()).collect();
+        self.tell(&format!("{}: {}\n", if game.to_move == Player::You { "You" } else { "Machine" }, words.join(" ")))?;
+        game.make(played);
+        Ok(())
+    }
+
     pub(super) fn play(&mut self, subject: Subject) -> Result<Status> {
-        let mut game = Game {
-            at: subject.position,
-            is_yours: !self.session.settings.machine_starts,
-            history: vec![],
-            effort: 0,
-            basis: Basis::Exact,
-        };
+        let first = if self.session.settings.machine_starts { Player::Machine } else { Player::You };
+        let mut game = GameInPlay::new(subject.position, first);
         self.tell(HOW)?;
         let result = self.turns(&mut game).map_err(|error| match error.kind() {
             ErrorKind::Limit | ErrorKind::Interrupted => error.note(format!("the game stood at {}", game.at.brief())),
@@ -258,10 +243,9 @@ impl App {
         })?;
         if self.session.settings.format() == Format::Json {
             let budget = Budget::for_writing(&self.session.settings.limits);
-            let step = |(at, was_yours, played): &(Position, bool, Move)| {
-                Ok(
-                    json!({"player": if *was_yours { "you" } else { "machine" }, "label": played.label.text(), "to": played.after(at).source(&budget)?}),
-                )
+            let step = |Ply { before, player, played }: &Ply| {
+                let player = if *player == Player::You { "you" } else { "machine" };
+                Ok(json!({"player": player, "label": played.label.text(), "to": played.after(before).source(&budget)?}))
             };
             let moves: Vec<_> = game.history.iter().map(step).collect::<Result<_>>()?;
             self.put_result(&render::json::line(

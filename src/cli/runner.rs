@@ -131,7 +131,7 @@ impl Run<'_> {
             } else if !is_skipped {
                 let settings = self.session.settings.clone();
                 let answer =
-                    self.session.work(|engine| query::run(engine, &test.query, &settings, &mut Whole::default()));
+                    self.session.work(|analyst| query::run(analyst, &test.query, &settings, &mut Whole::default()));
                 match self.absorb(Some(test), answer)? {
                     Some(answer) if answer.passed() => self.tally.passed += 1,
                     Some(answer) => {

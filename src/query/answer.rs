@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
+use crate::analysis::{Basis, Verified};
 use crate::base::{Budget, Diagnostic, Limits, Span};
-use crate::engine::{Applied, Basis, Move, TableSize, Verified};
 use crate::lang::value::{Position, Type, Value};
+use crate::rules::Move;
+use crate::rules::hints::Applied;
+pub(crate) use crate::solver::Appraisal;
+use crate::solver::report::{MethodReport, TableSummary};
 use crate::theory::{GrundyValue, Outcome};
 
 pub(crate) enum Answer {
@@ -56,8 +60,10 @@ pub(crate) enum Answer {
     /// Help, or the source of a definition.
     Page(String),
     Stats {
-        tables: Vec<TableSize>,
+        tables: Vec<TableSummary>,
         resident: u64,
+        /// How many routines have run as machine code.
+        compiled: usize,
     },
     Settings(Vec<(&'static str, String)>),
     /// For the front end to carry out.
@@ -84,20 +90,6 @@ impl Answer {
 
     pub fn passed(&self) -> bool {
         !matches!(self, Answer::Check { counterexample: Some(_), .. } | Answer::Verify(Verified { wrong: Some(_), .. }))
-    }
-}
-
-/// What is known about who wins.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Appraisal {
-    /// `None` if only the outcome was found.
-    pub value: Option<GrundyValue>,
-    pub outcome: Outcome,
-}
-
-impl From<GrundyValue> for Appraisal {
-    fn from(value: GrundyValue) -> Appraisal {
-        Appraisal { outcome: value.outcome(), value: Some(value) }
     }
 }
 
@@ -139,7 +131,7 @@ pub(crate) struct Explanation {
     pub left: Option<Appraisal>,
     pub hints: Vec<Applied>,
     /// For each game, how its values are found.
-    pub methods: Vec<(String, String)>,
+    pub methods: Vec<MethodReport>,
 }
 
 #[derive(Clone, Copy)]

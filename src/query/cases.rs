@@ -1,11 +1,13 @@
 //! Runs the steps of a command, one binding of its loops after another.
 
 use super::Datum;
+use crate::analysis::Analyst;
 use crate::base::{Diagnostic, Result};
-use crate::engine::{Engine, Visit};
+use crate::exec::{self, Mode};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::{Expr, Var};
 use crate::lang::value::{Type, Value, print};
+use crate::rules::{Evaluates, Visit};
 
 /// The values of the names that the loops bind, and after them those of the `let`s.
 pub(super) struct Case<'a> {
@@ -34,10 +36,10 @@ impl Case<'_> {
 
 /// Visits what `flow` gives for each case, and returns the number of cases. `flow` is made from the subject.
 pub(super) fn each_given(
-    engine: &mut Engine,
+    analyst: &mut Analyst,
     query: &CheckedQuery,
     flow: Expr,
-    mut visit: impl FnMut(&mut Engine, &Case, Value) -> Result<Visit>,
+    mut visit: impl FnMut(&mut Analyst, &Case, Value) -> Result<Visit>,
 ) -> Result<u64> {
     let span = &query.span;
     let vars: Vec<Var> = query.loops.iter().flatten().chain(&query.lets).cloned().collect();
@@ -49,13 +51,15 @@ pub(super) fn each_given(
     let whole = query.flow.map_leaves(&mut |_| {
         Expr::each(vec![bindings.clone().yielded(), wrapped.clone(), Expr::int(0, span).yielded()], span)
     });
-    let mut frame = engine.start(&whole, true);
+    let mut frame = analyst.evaluator().start(&whole, Mode::Flow);
     let mut cases = 0;
-    while let Some(values) = frame.resume(engine)? {
+    while let Some(values) = exec::resume(&mut frame, analyst)? {
         let case = Case { vars: &vars, values };
         cases += 1;
-        while let Some(given) = frame.resume(engine).map_err(|error| case.blame(error))?.and_then(|list| list.get(0)) {
-            if visit(engine, &case, given).map_err(|error| case.blame(error))? == Visit::Stop {
+        while let Some(given) =
+            exec::resume(&mut frame, analyst).map_err(|error| case.blame(error))?.and_then(|list| list.get(0))
+        {
+            if visit(analyst, &case, given).map_err(|error| case.blame(error))? == Visit::Stop {
                 return Ok(cases);
             }
         }
@@ -65,9 +69,9 @@ pub(super) fn each_given(
 
 /// Visits the subject's value for each case.
 pub(super) fn each_subject(
-    engine: &mut Engine,
+    analyst: &mut Analyst,
     query: &CheckedQuery,
-    visit: impl FnMut(&mut Engine, &Case, Value) -> Result<Visit>,
+    visit: impl FnMut(&mut Analyst, &Case, Value) -> Result<Visit>,
 ) -> Result<u64> {
-    each_given(engine, query, query.subject.clone().yielded(), visit)
+    each_given(analyst, query, query.subject.clone().yielded(), visit)
 }

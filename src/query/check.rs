@@ -2,16 +2,18 @@
 
 use super::cases::{each_given, each_subject};
 use super::{Answer, Counterexample, Datum};
-use crate::base::{Budget, Result};
-use crate::engine::{Engine, Visit};
+use crate::analysis::{self, Analyst};
+use crate::base::{Budget, Metered, Result};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::refute::refutation;
 use crate::lang::value::{Type, Value};
+use crate::rules::legality::require_legal;
+use crate::rules::{Evaluates, Visit};
 
-pub(super) fn check(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+pub(super) fn check(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let (mut failures, mut counterexample) = (Vec::new(), None);
     let flow = refutation(&query.subject, &mut failures);
-    let cases = each_given(engine, query, flow, |engine, case, report| {
+    let cases = each_given(analyst, query, flow, |analyst, case, report| {
         let failure = &failures[report.field(0).int() as usize];
         let sides: Vec<(Value, &Type)> = report.items().zip(failure.ty.children()).skip(1).collect();
         let named =
@@ -20,7 +22,7 @@ pub(super) fn check(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer>
             bindings: case.named(),
             span: failure.span.clone(),
             sides: named.collect(),
-            difference: difference(&sides, &engine.budget)?,
+            difference: difference(&sides, analyst.budget())?,
         });
         Ok(Visit::Stop)
     })?;
@@ -48,12 +50,12 @@ fn difference(sides: &[(Value, &Type)], budget: &Budget) -> Result<Option<(usize
     Ok(Some((index, [left, right].map(|list| list.get(index).map(|value| Datum::new(value, item))))))
 }
 
-pub(super) fn verify(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+pub(super) fn verify(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let mut roots = Vec::new();
-    each_subject(engine, query, |engine, _, subject| {
-        engine.require_legal(subject.position())?;
+    each_subject(analyst, query, |analyst, _, subject| {
+        require_legal(analyst.evaluator(), subject.position())?;
         roots.push(subject.position().clone());
         Ok(Visit::Next)
     })?;
-    engine.verify(&roots).map(Answer::Verify)
+    analysis::verify::verify(analyst, &roots).map(Answer::Verify)
 }

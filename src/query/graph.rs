@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::position::named;
-use super::{Answer, Arrow, ArrowKind, Format, PositionGraph, Settings, Vertex, appraise};
-use crate::base::{Diagnostic, Result};
-use crate::engine::{Engine, Visit};
+use super::{Answer, Arrow, ArrowKind, Format, PositionGraph, Settings, Vertex};
+use crate::analysis::endings::is_over;
+use crate::analysis::{Analyst, strategy};
+use crate::base::{Diagnostic, Metered, Result};
 use crate::lang::check::CheckedQuery;
+use crate::lang::ir::Labels;
 use crate::lang::value::Position;
+use crate::rules::{Visit, moves};
+use crate::solver::outcomes;
 use crate::theory::Outcome;
 
 /// The most positions and moves that are drawn, and that are written out for another program to draw.
@@ -24,20 +28,20 @@ fn too_large((positions, moves): (usize, usize), depth: usize, is_drawn: bool) -
     }
 }
 
-pub(super) fn graph(engine: &mut Engine, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
-    let (name, root) = named(engine, query)?;
+pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
+    let (name, root) = named(analyst, query)?;
     let is_drawn = settings.format() == Format::Svg;
     let most = if is_drawn { DRAWN } else { WRITTEN };
     let mut found: Vec<(Position, usize)> = vec![(root.clone(), 0)];
-    let (mut numbers, mut arrows) = (BTreeMap::from([(root.packed(&engine.budget)?, 0)]), Vec::new());
+    let (mut numbers, mut arrows) = (BTreeMap::from([(root.packed(analyst.budget())?, 0)]), Vec::new());
     let mut from = 0;
     while let Some((position, depth)) =
         found.get(from).filter(|(_, depth)| settings.depth.is_none_or(|most| *depth < most)).cloned()
     {
-        if !engine.is_over(&position)? {
-            engine.each_move(&position, true, &mut |engine, played| {
+        if !is_over(&mut analyst.solver, &position)? {
+            moves::each(analyst, &position, Labels::With, &mut |analyst, played| {
                 let target = played.after(&position);
-                let to = *numbers.entry(target.packed(&engine.budget)?).or_insert_with(|| {
+                let to = *numbers.entry(target.packed(analyst.budget())?).or_insert_with(|| {
                     found.push((target, depth + 1));
                     found.len() - 1
                 });
@@ -54,15 +58,15 @@ pub(super) fn graph(engine: &mut Engine, query: &CheckedQuery, settings: &Settin
     let mut vertices = Vec::new();
     for (index, (position, _)) in found.into_iter().enumerate() {
         vertices.push(Vertex {
-            appraisal: appraise(engine, &position)?,
-            is_cut: index >= from && !engine.is_over(&position)?,
+            appraisal: outcomes::appraise(&mut analyst.solver, &position)?,
+            is_cut: index >= from && !is_over(&mut analyst.solver, &position)?,
             position,
         });
     }
     for own in arrows.chunk_by_mut(|a, b| a.from == b.from) {
         let position = &vertices[own[0].from].position;
         let progress: Vec<Position> =
-            engine.strategy(position, most.1)?.moves.iter().map(|played| played.after(position)).collect();
+            strategy::recommend(analyst, position, most.1)?.moves.iter().map(|played| played.after(position)).collect();
         for arrow in own.iter_mut().filter(|arrow| vertices[arrow.to].appraisal.outcome == Outcome::Lose) {
             arrow.kind =
                 if progress.contains(&vertices[arrow.to].position) { ArrowKind::Winning } else { ArrowKind::Idle };

@@ -14,13 +14,13 @@ mod reference;
 mod settings;
 mod table;
 
-use crate::base::Result;
-use crate::engine::Engine;
+use crate::analysis::{self, Analyst};
+use crate::base::{Metered, Result};
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;
 pub(crate) use answer::*;
-pub(crate) use position::{appraise, strategy_for, subject};
+pub(crate) use position::{strategy_for, subject};
 pub(crate) use settings::{Format, Settings};
 
 /// Whoever is to be given the answer of a command.
@@ -64,42 +64,44 @@ impl Recipient for Whole {
 }
 
 pub(crate) fn run(
-    engine: &mut Engine,
+    analyst: &mut Analyst,
     query: &CheckedQuery,
     settings: &Settings,
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
     recipient.prepare(query.verb)?;
     let answer = match query.verb {
-        Verb::Eval if query.subject.ty != Type::Position => engine.evaluate(&query.subject).and_then(|value| {
-            Ok(Answer::Value {
-                source: print::source(&value, &query.subject.ty, &engine.budget)?,
-                value,
-                ty: query.subject.ty.clone(),
+        Verb::Eval if query.subject.ty != Type::Position => {
+            analysis::evaluate(analyst, &query.subject).and_then(|value| {
+                Ok(Answer::Value {
+                    source: print::source(&value, &query.subject.ty, analyst.budget())?,
+                    value,
+                    ty: query.subject.ty.clone(),
+                })
             })
-        }),
-        Verb::Eval => position::eval(engine, query),
-        Verb::Moves => position::moves(engine, query),
-        Verb::Strategy => position::strategy(engine, query),
-        Verb::Solve => position::solve(engine, query),
-        Verb::Table | Verb::Losing => table::table(engine, query, recipient).map(Answer::Table),
-        Verb::Explain => explain::explain(engine, query),
-        Verb::Line => explain::line(engine, query),
-        Verb::Play => position::subject_of(engine, query).map(Answer::Play),
-        Verb::Plot => table::plot(engine, query),
-        Verb::Graph => graph::graph(engine, query, settings),
-        Verb::Check => check::check(engine, query),
-        Verb::Verify => check::verify(engine, query),
-        Verb::Period => period::period(engine, query),
-        Verb::Guess => guess::guess(engine, query),
+        }
+        Verb::Eval => position::eval(analyst, query),
+        Verb::Moves => position::moves(analyst, query),
+        Verb::Strategy => position::strategy(analyst, query),
+        Verb::Solve => position::solve(analyst, query),
+        Verb::Table | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
+        Verb::Explain => explain::explain(analyst, query),
+        Verb::Line => explain::line(analyst, query),
+        Verb::Play => position::subject_of(analyst, query).map(Answer::Play),
+        Verb::Plot => table::plot(analyst, query),
+        Verb::Graph => graph::graph(analyst, query, settings),
+        Verb::Check => check::check(analyst, query),
+        Verb::Verify => check::verify(analyst, query),
+        Verb::Period => period::period(analyst, query),
+        Verb::Guess => guess::guess(analyst, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
 }
 
 /// The answer as a snapshot holds it: only what no choice of method can change.
-pub(crate) fn facts(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
+pub(crate) fn facts(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     match query.verb {
-        Verb::Strategy => position::winning_moves(engine, query),
-        _ => run(engine, query, &Settings::default(), &mut Whole::default()),
+        Verb::Strategy => position::winning_moves(analyst, query),
+        _ => run(analyst, query, &Settings::default(), &mut Whole::default()),
     }
 }

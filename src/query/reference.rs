@@ -1,4 +1,10 @@
 //! Tests that the manual's tables are those that drive `help`, and that the examples in them run.
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "the manual is a folder of files"
+)]
 
 use super::{Answer, manual};
 use crate::Session;

@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use super::cases::each_subject;
 use super::{Answer, Datum, Recipient, Table, TableEnd, Whole};
-use crate::base::Result;
-use crate::engine::{Engine, Visit};
+use crate::analysis::Analyst;
+use crate::base::{Metered, Result};
 use crate::lang::builtin::{Ask, Comparison, Op};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
+use crate::rules::legality::require_legal;
+use crate::rules::{Evaluates, Visit};
+use crate::solver::outcomes;
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 
@@ -34,47 +37,47 @@ fn empty_table(query: &CheckedQuery) -> Table {
 }
 
 /// What `table` shows for one `subject`.
-fn datum_of(engine: &mut Engine, subject: Value, ty: &Type) -> Result<Datum> {
+fn datum_of(analyst: &mut Analyst, subject: Value, ty: &Type) -> Result<Datum> {
     if *ty != Type::Position {
         return Ok(Datum::new(subject, ty));
     }
-    engine.require_legal(subject.position())?;
-    engine.value(subject.position()).map(Datum::Worth)
+    require_legal(analyst.evaluator(), subject.position())?;
+    analyst.solver.value(subject.position()).map(Datum::Worth)
 }
 
 /// The last piece of the table. If the work is stopped, the `recipient` is given the rows that it has finished.
-pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Table> {
+pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Table> {
     let mut table = empty_table(query);
     let bound: usize = table.loops.iter().sum();
     let takes_pieces = recipient.takes_pieces();
     let mut row = Vec::new();
-    let mut sent = engine.budget.elapsed();
-    let finished = each_subject(engine, query, |engine, case, subject| {
+    let mut sent = analyst.budget().elapsed();
+    let finished = each_subject(analyst, query, |analyst, case, subject| {
         // All that can stop the work comes before a row is begun, so that none is left half made.
-        engine.budget.reserve_items(table.rows as u128, 0)?;
-        engine.budget.tick(16)?;
+        analyst.budget().reserve_items(table.rows as u128, 0)?;
+        analyst.budget().tick(16)?;
         let mut value = None;
         if let Some((count, tried)) = &mut table.losing {
-            engine.require_legal(subject.position())?;
-            let loses = engine.outcome(subject.position())? == Outcome::Lose;
+            require_legal(analyst.evaluator(), subject.position())?;
+            let loses = outcomes::outcome(&mut analyst.solver, subject.position())? == Outcome::Lose;
             *tried += 1;
             if !loses {
                 return Ok(Visit::Next);
             }
             *count += 1;
         } else {
-            value = Some(datum_of(engine, subject, &query.subject.ty)?);
+            value = Some(datum_of(analyst, subject, &query.subject.ty)?);
         }
         row.extend(case.data().take(bound).chain(value));
 
         let is_due =
-            || table.rows >= Table::PIECE_ROWS || table.rows > 0 && engine.budget.elapsed() - sent > PIECE_TIME;
+            || table.rows >= Table::PIECE_ROWS || table.rows > 0 && analyst.budget().elapsed() - sent > PIECE_TIME;
         if takes_pieces && is_due() && table.may_end_before(table.rows, &row) {
             let cells = std::mem::take(&mut table.cells);
             let piece = Table { cells, ..table.clone() };
             table.rows_before += std::mem::take(&mut table.rows);
             recipient.piece(&Answer::Table(piece))?;
-            sent = engine.budget.elapsed();
+            sent = analyst.budget().elapsed();
         }
         table.cells.append(&mut row);
         table.rows += 1;
@@ -91,8 +94,8 @@ pub(super) fn table(engine: &mut Engine, query: &CheckedQuery, recipient: &mut d
     }
 }
 
-pub(super) fn plot(engine: &mut Engine, query: &CheckedQuery) -> Result<Answer> {
-    let table = table(engine, query, &mut Whole::default())?;
+pub(super) fn plot(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
+    let table = table(analyst, query, &mut Whole::default())?;
     Ok(Answer::Plot { title: query.subject.span.brief(), table, losing: when_losing(&query.subject) })
 }
 

@@ -7,6 +7,7 @@ use super::text::{advice, appraised_rows, basis_note, dropped_rows, move_cells, 
 use super::{Ink, Style, printable};
 use crate::base::{Budget, Result, abridge, counted};
 use crate::query::{Appraisal, Appraised, Explanation, Line, LineEnd};
+use crate::solver::report::{Means, MethodReport};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Nimber, Outcome, mex};
 
@@ -150,6 +151,37 @@ fn by_nim_sum(explanation: &Explanation, style: Style) -> String {
     text + paragraph(&reason, style).trim_start()
 }
 
+/// `general search, pruned search; machine code; 2 threads`: what has really done the work.
+pub(super) fn means(means: &Means) -> String {
+    let mut words = Vec::new();
+    if !means.methods.is_empty() {
+        words.push(means.methods.join(", "));
+    }
+    if let Some(back_end) = means.back_end {
+        words.push(back_end.name().to_owned());
+    }
+    if means.threads > 1 {
+        words.push(counted(means.threads, "thread"));
+    }
+    words.join("; ")
+}
+
+/// How one game is solved, what has done the work, and what in its rules has kept it from another method.
+fn method(report: &MethodReport, style: Style) -> String {
+    let mut text = format!("Method for {}: {}.", report.game, report.description);
+    for refusal in report.refusals.iter().filter(|refusal| refusal.is_hindrance) {
+        if report.reason_given.as_deref() != Some(&refusal.reason) {
+            text += &format!(" Not {}, since {}.", refusal.method, refusal.reason);
+        }
+    }
+    let mut text = paragraph(&printable(&text), style);
+    let used = means(&report.means);
+    if !used.is_empty() {
+        text += &format!("  Work so far: {used}.\n");
+    }
+    text
+}
+
 pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
     let Explanation { strategy, parts, dropped, hints, methods, .. } = explanation;
     let why = if parts.len() > 1 { by_nim_sum(explanation, style) } else { by_mex(explanation, style) };
@@ -164,10 +196,7 @@ pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
             hint.span.line()
         )
     });
-    let method_lines = methods
-        .iter()
-        .take(MOST_ROWS)
-        .map(|(game, method)| paragraph(&printable(&format!("Method for {game}: {method}.")), style));
+    let method_lines = methods.iter().take(MOST_ROWS).map(|report| method(report, style));
     let sections = [
         verdict(&strategy.subject, style),
         why + &dropped,

@@ -3,13 +3,16 @@
 use serde_json::{Value as Json, json};
 
 use super::Page;
+use crate::analysis::{Basis, Verified};
 use crate::base::{Budget, Diagnostic, Result};
-use crate::engine::{Applied, Basis, Move, Verified};
 use crate::lang::value::{Position, Type, Value, print};
 use crate::query::{
     Answer, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, LineEnd, PeriodReport,
     PositionGraph, Strategy, Subject, Table, Vertex, replay,
 };
+use crate::rules::Move;
+use crate::rules::hints::Applied;
+use crate::solver::report::{BackEnd, Means, MethodReport, Refusal};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Outcome};
 
@@ -215,9 +218,20 @@ fn explanation(own: &Explanation, budget: &Budget) -> Result<Json> {
         "options": all(&own.moves, |found| appraised(position, found, budget))?,
         "dropped": dropped(position, &own.dropped, budget)?,
         "hints": all(&own.hints, hint)?,
-        "methods": all(&own.methods, |(game, method)| Ok(json!({"game": game, "method": method})))?,
+        "methods": all(&own.methods, |report| Ok(method(report)))?,
     });
     Ok(flagged(merged(strategy(&own.strategy, budget)?, reasons), &[("cut", own.is_cut)]))
+}
+
+fn means(means: &Means) -> Json {
+    json!({"answered_by": means.methods, "back_end": means.back_end.map(BackEnd::name), "threads": means.threads})
+}
+
+fn method(report: &MethodReport) -> Json {
+    let refusal = |refusal: &Refusal| json!({"method": refusal.method, "reason": refusal.reason});
+    let refused: Vec<Json> = report.refusals.iter().map(refusal).collect();
+    let described = json!({"game": report.game, "method": report.description});
+    merged(merged(described, means(&report.means)), json!({"refused": refused}))
 }
 
 fn graph(graph: &PositionGraph, budget: &Budget) -> Result<Json> {
@@ -309,11 +323,14 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             json!({"games": all(games, |game| Ok(json!({"name": game.name, "call": game.heading, "about": game.about, "file": game.file})))?})
         }
         Answer::Page(page) => json!({"text": page}),
-        Answer::Stats { tables, resident } => {
+        Answer::Stats { tables, resident, compiled } => {
             let tables = all(tables, |table| {
-                Ok(json!({"name": table.name, "positions": table.positions, "bytes": table.bytes}))
+                Ok(merged(
+                    json!({"name": table.name, "positions": table.positions, "bytes": table.bytes}),
+                    means(&table.means),
+                ))
             })?;
-            json!({"tables": tables, "memory": resident})
+            json!({"tables": tables, "memory": resident, "compiled": compiled})
         }
         Answer::Settings(all) => json!({"settings": all.iter().cloned().collect::<Json>()}),
     })

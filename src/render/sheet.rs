@@ -7,9 +7,9 @@ use super::table::Matrix;
 use super::text::value_text;
 use super::{Page, printable};
 use crate::base::{Budget, Diagnostic, Result};
-use crate::engine::Move;
 use crate::lang::value::{Position, Type};
 use crate::query::{Answer, Appraisal, Appraised, Datum, Table, replay};
+use crate::rules::Move;
 use crate::theory::GrundyValue;
 
 /// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.

@@ -2,10 +2,12 @@
 
 use super::layout::{Cell, columns, paragraph, printable_lines, width, wrap};
 use super::{Ink, Style, diagnostic, explain, graph, printable};
+use crate::analysis::{Basis, Verified};
 use crate::base::{Budget, Result, abridge, counted, size_text};
-use crate::engine::{Basis, Move, TableSize, Verified};
 use crate::lang::value::{Part, Position};
 use crate::query::{Answer, Appraisal, Appraised, Counterexample, Listed, Strategy, Subject, replay};
+use crate::rules::Move;
+use crate::solver::report::TableSummary;
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
@@ -46,7 +48,7 @@ pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<S
         Answer::Verify(verified) => verification(verified, style),
         Answer::Games(listed) => games(listed, style),
         Answer::Page(page) => page_text(page, style),
-        Answer::Stats { tables, resident } => stats(tables, *resident, style),
+        Answer::Stats { tables, resident, compiled } => stats(tables, *resident, *compiled, style),
         Answer::Settings(all) => columns(
             &all.iter().map(|(name, value)| vec![Cell::left(*name), Cell::left(printable(value))]).collect::<Vec<_>>(),
             style,
@@ -307,18 +309,20 @@ fn games(listed: &[Listed], style: Style) -> String {
     text
 }
 
-fn stats(tables: &[TableSize], resident: u64, style: Style) -> String {
-    let row = |table: &TableSize| {
+fn stats(tables: &[TableSummary], resident: u64, compiled: usize, style: Style) -> String {
+    let row = |table: &TableSummary| {
         vec![
             Cell::left(&table.name),
             Cell::right(counted(table.positions, "position")),
             Cell::right(size_text(table.bytes as u64)),
+            Cell::left(explain::means(&table.means)),
         ]
     };
     let positions = counted(tables.iter().map(|table| table.positions).sum::<usize>(), "position");
     format!(
-        "{}{positions} solved; {} of memory in use\n",
+        "{}{positions} solved; {} of memory in use; {} ran as machine code\n",
         columns(&tables.iter().map(row).collect::<Vec<_>>(), style),
-        size_text(resident)
+        size_text(resident),
+        counted(compiled, "routine")
     )
 }

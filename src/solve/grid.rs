@@ -1,9 +1,8 @@
 //! A flat array for states that are a few small naturals. Its cells start at a byte and widen when they must.
 
-use super::Cell;
+use super::cell::TableCell;
 use crate::base::{Budget, Result};
-
-pub(crate) const MOST_DIMENSIONS: usize = 4;
+use crate::graph::{DenseCells, MOST_DIMENSIONS};
 
 /// Unused coordinates are 0.
 pub(crate) type Point = [i64; MOST_DIMENSIONS];
@@ -20,7 +19,7 @@ pub(crate) struct Grid {
     pub extent: [usize; MOST_DIMENSIONS],
     pub cells: Cells,
     /// The bitwise or of the positive cells that it has held.
-    pub top: Cell,
+    pub top: TableCell,
 }
 
 impl Cells {
@@ -33,6 +32,16 @@ impl Cells {
         }
     }
 
+    #[inline(always)]
+    pub fn view(&self) -> DenseCells<'_> {
+        match self {
+            Cells::Narrow(cells) => DenseCells::Narrow(cells),
+            Cells::Middle(cells) => DenseCells::Middle(cells),
+            Cells::Wide(cells) => DenseCells::Wide(cells),
+        }
+    }
+
+    /// The bytes of one cell.
     pub fn width(&self) -> usize {
         match self {
             Cells::Narrow(_) => 1,
@@ -42,7 +51,7 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Cell {
+    pub fn get(&self, index: usize) -> TableCell {
         match self {
             Cells::Narrow(cells) => cells[index].into(),
             Cells::Middle(cells) => cells[index].into(),
@@ -50,9 +59,9 @@ impl Cells {
         }
     }
 
-    /// Whether it fitted.
+    /// Returns false if the cell is too wide for this grid's cells.
     #[inline(always)]
-    fn set(&mut self, index: usize, cell: Cell) -> bool {
+    fn set(&mut self, index: usize, cell: TableCell) -> bool {
         match self {
             Cells::Narrow(cells) => cell.try_into().map(|cell| cells[index] = cell).is_ok(),
             Cells::Middle(cells) => cell.try_into().map(|cell| cells[index] = cell).is_ok(),
@@ -98,7 +107,8 @@ impl Grid {
     pub fn index(&self, point: &[i64]) -> Option<usize> {
         let mut index = 0;
         for (&at, &extent) in point.iter().zip(&self.extent) {
-            if at as usize >= extent {
+            // A negative coordinate becomes too large here.
+            if at as u64 >= extent as u64 {
                 return None;
             }
             index = index * extent + at as usize;
@@ -107,13 +117,13 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, index: usize, cell: Cell, budget: &Budget) -> Result<()> {
+    pub fn set(&mut self, index: usize, cell: TableCell, budget: &Budget) -> Result<()> {
         self.top |= cell.max(0);
         if self.cells.set(index, cell) { Ok(()) } else { self.widen(index, cell, budget) }
     }
 
     #[cold]
-    fn widen(&mut self, index: usize, cell: Cell, budget: &Budget) -> Result<()> {
+    fn widen(&mut self, index: usize, cell: TableCell, budget: &Budget) -> Result<()> {
         self.rebuild(self.extent, if i16::try_from(cell).is_ok() { 2 } else { 4 }, budget)?;
         self.set(index, cell, budget)
     }

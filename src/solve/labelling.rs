@@ -1,4 +1,4 @@
-//! Values inside one strongly connected component, by Smith's rule.
+//! Values inside one strongly connected set of components, by Smith's rule.
 //!
 //! A position gets the value `m`, the mex of its options that have one, as soon as each option without a value has an
 //! option valued `m`. The order of labelling does not matter (Fraenkel and Perl), so a work list will do. Whatever is
@@ -6,45 +6,46 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::store::{open_cell, open_height};
-use super::survey::{Survey, Term};
-use super::{Cell, Node, Store};
+use super::cell::{TableCell, open_cell, open_height};
+use super::expansion::{Expansion, Term};
+use super::tables::Tables;
 use crate::base::{Budget, Result, ones};
+use crate::graph::Component;
 use crate::theory::{GrundyValue, Nimber};
 
 const UNLABELLED: Nimber = Nimber::MAX;
 
 struct Member {
-    node: Node,
+    component: Component,
     /// The values below 64 among its options.
     seen: u64,
     terms_start: usize,
 }
 
-/// The positions that wait for their component to be complete, with their options that are open or infinite.
+/// The positions that wait for their strongly connected set to be complete, with their options that are open or infinite.
 #[derive(Default)]
-pub(super) struct Tangle {
+pub(super) struct TarjanStack {
     members: Vec<Member>,
     terms: Vec<Term>,
     /// Each member's values from 64 up.
     seen_high: BTreeSet<(usize, Nimber)>,
 }
 
-impl Tangle {
+impl TarjanStack {
     pub fn len(&self) -> usize {
         self.members.len()
     }
 
-    pub fn nodes(&self, first: usize) -> impl Iterator<Item = Node> + '_ {
-        self.members[first..].iter().map(|member| member.node)
+    pub fn components(&self, first: usize) -> impl Iterator<Item = Component> + '_ {
+        self.members[first..].iter().map(|member| member.component)
     }
 
-    /// Takes over the marks of `survey`, and its terms from `start` on.
-    pub fn add(&mut self, node: Node, survey: &mut Survey, start: usize) {
-        let (seen, high) = survey.values();
+    /// Takes over the marks of `expansion`, and its terms from `start` on.
+    pub fn add(&mut self, component: Component, expansion: &mut Expansion, start: usize) {
+        let (seen, high) = expansion.values.values();
         self.seen_high.extend(high.map(|value| (self.members.len(), value)));
-        self.members.push(Member { node, seen, terms_start: self.terms.len() });
-        self.terms.extend(survey.terms.drain(start..));
+        self.members.push(Member { component, seen, terms_start: self.terms.len() });
+        self.terms.extend(expansion.terms.drain(start..));
     }
 
     pub fn truncate(&mut self, first: usize) {
@@ -53,20 +54,22 @@ impl Tangle {
         self.seen_high.split_off(&(first, 0));
     }
 
-    pub fn cycles_through_worth(&self, first: usize, store: &Store) -> bool {
+    pub fn cycles_through_worth(&self, first: usize, tables: &Tables) -> bool {
         let mut options = self.terms[self.members[first].terms_start..].split_inclusive(|term| term.is_last);
         // A `worth` promises a finite value, so one that leads to an infinite position is no better than a cycle.
-        options.any(|parts| parts.iter().any(|term| term.is_trusted && store.finite(store.cell(term.node)).is_none()))
+        options.any(|parts| {
+            parts.iter().any(|term| term.is_trusted && tables.finite(tables.cell(term.component)).is_none())
+        })
     }
 
-    /// Values the members from `first` on, which are one component.
-    pub fn label(&mut self, first: usize, is_cyclic: bool, store: &mut Store, budget: &Budget) -> Result<()> {
+    /// Values the members from `first` on, which are one strongly connected set.
+    pub fn label(&mut self, first: usize, is_cyclic: bool, tables: &mut Tables, budget: &Budget) -> Result<()> {
         let (count, base) = (self.len() - first, self.members[first].terms_start);
         budget.reserve(40 * count + 16 * (self.terms.len() - base))?;
-        for (index, node) in self.nodes(first).enumerate() {
-            store.set_cell(node, open_cell(index)?, budget)?;
+        for (index, component) in self.components(first).enumerate() {
+            tables.set_cell(component, open_cell(index)?, budget)?;
         }
-        let targets = self.terms[base..].iter().map(|term| store.cell(term.node)).collect();
+        let targets = self.terms[base..].iter().map(|term| tables.cell(term.component)).collect();
         let mut labelling = Labelling {
             terms: &self.terms[base..],
             targets,
@@ -76,22 +79,21 @@ impl Tangle {
             seen_high: &mut self.seen_high,
             values: vec![UNLABELLED; count],
             progress: vec![(0, 0); count],
-            store,
+            tables,
         };
         let order = labelling.run(budget)?;
         let values: Vec<GrundyValue> = (0..count).map(|index| labelling.value(index)).collect();
-        // Half a component would later be taken for finished positions off any cycle, so nothing may stop this.
+        // Half a set would later be taken for finished positions off any cycle, so nothing may stop this.
         let unlimited = Budget::unlimited();
-        for (node, value) in self.nodes(first).zip(values) {
+        for (component, value) in self.components(first).zip(values) {
             match value {
-                GrundyValue::Finite(value) => store.set_finite(node, value, &unlimited)?,
-                infinite => store.set_rare(node, infinite, &unlimited)?,
+                GrundyValue::Finite(value) => tables.set_finite(component, value, &unlimited)?,
+                infinite => tables.set_rare(component, infinite, &unlimited)?,
             }
         }
         budget.count_positions(count);
         if is_cyclic {
-            store.labelled.extend(order.iter().map(|&index| self.members[first + index as usize].node));
-            store.component_ends.push(store.labelled.len());
+            tables.add_strong_set(order.iter().map(|&index| self.members[first + index as usize].component));
         }
         Ok(())
     }
@@ -100,7 +102,7 @@ impl Tangle {
 struct Labelling<'a> {
     terms: &'a [Term],
     /// For each term, the cell of its position: open with the member's index, or infinite.
-    targets: Vec<Cell>,
+    targets: Vec<TableCell>,
     /// What `terms_start` and the keys of `seen_high` count from.
     base: usize,
     first: usize,
@@ -109,7 +111,7 @@ struct Labelling<'a> {
     values: Vec<Nimber>,
     /// For each member, the mex so far and how many of its terms are known not to stand in the way of that value.
     progress: Vec<(u32, u32)>,
-    store: &'a Store,
+    tables: &'a Tables,
 }
 
 impl Labelling<'_> {
@@ -128,7 +130,7 @@ impl Labelling<'_> {
 
     /// Reads the option whose terms begin at `start`: where they end, the xor of its valued parts, how many parts
     /// have no value, and one of those.
-    fn option(&self, start: usize) -> (usize, Nimber, usize, Cell) {
+    fn option(&self, start: usize) -> (usize, Nimber, usize, TableCell) {
         let (mut at, mut shift, mut unvalued, mut which) = (start, 0, 0, 0);
         loop {
             match open_height(self.targets[at]).map(|member| self.values[member]) {
@@ -153,7 +155,7 @@ impl Labelling<'_> {
         while at < span.end {
             let (end, shift, unvalued, cell) = self.option(at);
             let wanted = Nimber::from(mex) ^ shift;
-            let reverses = || match (open_height(cell), self.store.rare(cell)) {
+            let reverses = || match (open_height(cell), self.tables.rare(cell)) {
                 (Some(other), _) => self.has_seen(other, wanted),
                 (_, Some(GrundyValue::Infinite(exits))) => exits.binary_search(&wanted).is_ok(),
                 _ => false,

@@ -4,35 +4,39 @@ use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 
-use crate::base::Result;
+use crate::base::{PositionId, Result};
 use crate::theory::Outcome;
 
 /// Whole positions, sums included, by number.
-pub(crate) trait Terrain {
+pub(crate) trait GameGraph {
     /// The options that matter for remoteness: all of a lost position's, and the lost ones of a won position's.
     /// `None` if the position is over.
-    fn decisive_options(&mut self, position: u32) -> Result<(Outcome, Option<Vec<u32>>)>;
+    fn decisive_options(&mut self, position: PositionId) -> Result<(Outcome, Option<Vec<PositionId>>)>;
 
-    fn is_goal(&mut self, position: u32) -> Result<bool>;
+    fn is_goal(&mut self, position: PositionId) -> Result<bool>;
 
     /// The options that are not claims.
-    fn steps(&mut self, position: u32) -> Result<Vec<u32>>;
+    fn steps(&mut self, position: PositionId) -> Result<Vec<PositionId>>;
 }
 
 /// Fills in the remoteness of `root`, which must not be drawn, and of all that best play could reach from it.
 ///
 /// Positions are finished in order of remoteness, so the first lost option to finish is the winner's quickest, and
 /// the last won one is the loser's slowest. That holds on cycles too.
-pub(crate) fn remoteness(terrain: &mut impl Terrain, root: u32, known: &mut HashMap<u32, u64>) -> Result<u64> {
+pub(crate) fn remoteness(
+    graph: &mut impl GameGraph,
+    root: PositionId,
+    known: &mut HashMap<PositionId, u64>,
+) -> Result<u64> {
     struct Entry {
         waiting: usize,
-        predecessors: Vec<u32>,
+        predecessors: Vec<PositionId>,
     }
-    let mut entries: HashMap<u32, Entry> = HashMap::from([(root, Entry { waiting: 0, predecessors: vec![] })]);
+    let mut entries: HashMap<PositionId, Entry> = HashMap::from([(root, Entry { waiting: 0, predecessors: vec![] })]);
     let (mut unexplored, mut finished) = (vec![root], std::collections::BinaryHeap::new());
     while let Some(position) = unexplored.pop() {
         let (outcome, options) =
-            if known.contains_key(&position) { (Outcome::Lose, None) } else { terrain.decisive_options(position)? };
+            if known.contains_key(&position) { (Outcome::Lose, None) } else { graph.decisive_options(position)? };
         let Some(mut options) = options else {
             finished.push(std::cmp::Reverse((known.get(&position).copied().unwrap_or(0), position)));
             continue;
@@ -66,13 +70,13 @@ pub(crate) fn remoteness(terrain: &mut impl Terrain, root: u32, known: &mut Hash
 }
 
 /// A shortest path from `root` to a goal, both included, if there is one. Among several, the first in written order.
-pub(crate) fn shortest_path(terrain: &mut impl Terrain, root: u32) -> Result<Option<Vec<u32>>> {
-    let mut parents: HashMap<u32, u32> = HashMap::from([(root, root)]);
+pub(crate) fn shortest_path(graph: &mut impl GameGraph, root: PositionId) -> Result<Option<Vec<PositionId>>> {
+    let mut parents: HashMap<PositionId, PositionId> = HashMap::from([(root, root)]);
     let (mut queue, mut found) = (VecDeque::new(), vec![root]);
     loop {
         for position in found {
-            if terrain.is_goal(position)? {
-                let mut path: Vec<u32> =
+            if graph.is_goal(position)? {
+                let mut path: Vec<PositionId> =
                     std::iter::successors(Some(position), |at| Some(parents[at]).filter(|_| *at != root)).collect();
                 path.reverse();
                 return Ok(Some(path));
@@ -80,7 +84,7 @@ pub(crate) fn shortest_path(terrain: &mut impl Terrain, root: u32) -> Result<Opt
             queue.push_back(position);
         }
         let Some(position) = queue.pop_front() else { return Ok(None) };
-        found = terrain.steps(position)?;
+        found = graph.steps(position)?;
         found.retain(|&step| parents.try_insert(step, position).is_ok());
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! It suits a game with cycles whose play stays below the bound and visits much of what lies there.
 
-use super::{Batch, Expander, Key, Piece};
 use crate::base::pages::{prefer_huge, prefetch};
-use crate::base::{Budget, Result};
+use crate::base::{Budget, InstanceId, Result};
+use crate::graph::{Batch, BatchSink, Component, Demand, Key, Successors, Summand, Worth};
 use crate::theory::Outcome;
 
 /// In place of the number of a state's options that are not yet won.
@@ -33,7 +33,12 @@ fn make_room(items: &mut Vec<u32>, guess: usize) {
 }
 
 /// How many options each state has, and all of those in order. `None` unless each is one state below `bound`.
-fn forward(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Option<(Vec<u32>, Vec<u32>)>> {
+fn forward(
+    rules: &mut impl Successors,
+    instance: InstanceId,
+    least: usize,
+    bound: usize,
+) -> Result<Option<(Vec<u32>, Vec<u32>)>> {
     let (mut open, mut targets, mut end) = (Vec::new(), Vec::new(), least);
     make_room(&mut open, bound);
     while open.len() < end {
@@ -42,18 +47,19 @@ fn forward(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Opti
             make_room(&mut targets, guess);
         }
         let (start, mut is_won, mut is_simple) = (targets.len(), false, true);
-        let mut take = |pieces: &[Piece]| {
-            for piece in pieces {
-                is_simple &= piece.is_last() && piece.key.low < bound as u64 && targets.len() < MOST_EDGES;
-                match piece.as_heap() {
+        let mut take = |summands: &[Summand]| {
+            for summand in summands {
+                is_simple &= summand.is_last() && summand.key.low < bound as u64 && targets.len() < MOST_EDGES;
+                match summand.as_heap() {
                     Some(_) => is_won = true,
-                    None => targets.push(piece.key.low as u32),
+                    None => targets.push(summand.key.low as u32),
                 }
-                end = end.max(piece.key.low as usize + 1);
+                end = end.max(summand.key.low.min(bound as u64) as usize + 1);
             }
-            is_simple
+            if is_simple { Demand::More } else { Demand::Enough }
         };
-        rules.expand(Key::of_natural(open.len() as i64), Batch::LARGEST, &mut take)?;
+        let component = Component { key: Key::of_natural(open.len() as i64), instance };
+        rules.options(component, Worth::Ignored, &mut BatchSink { size: Batch::LARGEST, take: &mut take })?;
         rules.budget().tick(4)?;
         if !is_simple {
             return Ok(None);
@@ -85,8 +91,13 @@ fn backward(open: &[u32], targets: &[u32], budget: &Budget) -> Result<(Vec<u32>,
 
 impl Retrograde {
     /// Covers the `least` first states and all that they reach, unless that is `bound` or more, or a sum.
-    pub fn sweep(rules: &mut impl Expander, least: usize, bound: usize) -> Result<Option<Retrograde>> {
-        let Some((mut open, targets)) = forward(rules, least, bound)? else { return Ok(None) };
+    pub fn sweep(
+        rules: &mut impl Successors,
+        instance: InstanceId,
+        least: usize,
+        bound: usize,
+    ) -> Result<Option<Retrograde>> {
+        let Some((mut open, targets)) = forward(rules, instance, least, bound)? else { return Ok(None) };
         let budget = rules.budget();
         let (starts, sources) = backward(&open, &targets, budget)?;
         let sources_of = |state: u32| &sources[starts[state as usize] as usize..starts[state as usize + 1] as usize];
@@ -129,6 +140,11 @@ impl Retrograde {
 
     #[inline(always)]
     pub fn outcome(&self, key: Key) -> Option<Outcome> {
-        self.outcomes.get(key.as_natural()? as usize).copied()
+        self.outcomes.get(usize::try_from(key.as_natural()?).ok()?).copied()
+    }
+
+    /// How many states have an outcome. Each takes a byte.
+    pub fn len(&self) -> usize {
+        self.outcomes.len()
     }
 }

@@ -1,255 +1,314 @@
-//! Depth-first search for Grundy values, on an explicit stack, with Tarjan's components for cycles.
+//! The general search: Grundy values by depth-first search on an explicit stack, for any game.
 //!
-//! Known options leave only a mark, and only a bounded number of unknown ones wait on the stack; if there were more,
-//! the position's rules run again. So memory grows with positions, and edges are kept only inside a component.
+//! Known options leave only a mark, and only a bounded number of unknown ones wait on the stack. If there were more,
+//! the component is expanded again. So memory grows with positions, and not with moves.
+//!
+//! Cycles are found as Tarjan's strongly connected sets (1972). Edges are kept only inside such a set, which is valued
+//! by Smith's rule once it is complete.
 
 use hashbrown::HashSet;
 
-use super::labelling::Tangle;
-use super::store::{open_cell, open_height};
-use super::{Node, Rules, Store};
+use super::cell::{open_cell, open_height};
+use super::expansion::{Expansion, Shortcuts, Term};
+use super::labelling::TarjanStack;
+use super::tables::Tables;
 use crate::base::{Budget, Result};
+use crate::graph::{Component, Successors, Worth};
 use crate::theory::GrundyValue;
 
-/// How many unknown options a position may leave waiting at first, while the stack is low and once it is high.
+/// How many unknown options a component may leave waiting at first, while the stack is low and once it is high.
 const ROOMY: u32 = 256;
 const TIGHT: u32 = 4;
 const HIGH_STACK: usize = 1 << 18;
+const TICKS_PER_EXPANSION: usize = 4;
 
-struct Frame {
-    node: Node,
+/// A component on the path of the search.
+struct OpenComponent {
+    component: Component,
+    /// Where its unknown options start among the terms.
     terms_start: usize,
-    /// The terms below this one are still to be visited.
+    /// Its terms below this one are still to be visited.
     next: usize,
+    /// Where its marks start among the saved ones.
     saved_start: usize,
+    /// Its height in Tarjan's stack.
     height: u32,
-    /// 0 if the saved marks and the terms are the whole story, and otherwise the room for the next run.
-    rerun: u32,
+    /// 0 if the saved marks and the terms are all its options, and otherwise the room for its next expansion.
+    room_for_rerun: u32,
+}
+
+/// The scratch of the general search. It is kept from one search to the next for its allocations.
+pub(crate) struct Search {
+    expansion: Expansion,
+    path: Vec<OpenComponent>,
+    /// The marks of the components on the path, as bits.
+    saved: Vec<u64>,
+    /// The components that are finished but for a cycle through one that is not.
+    tarjan: TarjanStack,
+    /// Until a cycle is met every open cell holds height 0, which fits a byte.
+    has_heights: bool,
+    /// The components on a cycle through a `worth`, which are solved again without it.
+    distrusted: HashSet<Component>,
+    /// Where the last search that did not finish had got to.
+    pub last_stand: LastStand,
 }
 
 #[derive(Default)]
-pub(super) struct Search {
-    frames: Vec<Frame>,
-    saved: Vec<u64>,
-    /// The positions that are finished but for a cycle through one that is not.
-    tangle: Tangle,
-    /// Until a cycle is met every open cell holds height 0, which fits a byte.
-    has_heights: bool,
-    /// Positions on a cycle through a `worth`.
-    distrusted: HashSet<Node>,
-}
-
-/// The value of `root`. Whatever happens, the store is left with finished values only.
-#[inline]
-pub(crate) fn solve<R: Rules>(rules: &mut R, root: Node) -> Result<GrundyValue> {
-    solve_within(rules, root, usize::MAX)
-        .map(|value| value.unwrap_or_else(|| unreachable!("a finished search values its root")))
-}
-
-/// As [`solve`], but gives up once more than `most` positions are open at once.
-#[inline]
-pub(crate) fn solve_within<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GrundyValue>> {
-    match rules.store().value(root) {
-        None => solve_unknown(rules, root, most),
-        known => Ok(known),
-    }
-}
-
-fn solve_unknown<R: Rules>(rules: &mut R, root: Node, most: usize) -> Result<Option<GrundyValue>> {
-    rules.store().latest.clear();
-    let mut search = rules.store().search.take().unwrap_or_default();
-    let result = search.run(rules, root, most);
-    let store = rules.store();
-    let is_unfinished = result.is_err() || !search.frames.is_empty();
-    if is_unfinished {
-        search.abandon(store, root);
-    }
-    if is_unfinished || search.frames.capacity() > HIGH_STACK || search.has_heights || !search.distrusted.is_empty() {
-        store.survey.terms = Vec::new();
-    } else {
-        store.search = Some(search);
-    }
-    result.map(|()| store.value(root))
+pub(crate) struct LastStand {
+    /// The last few components on its path, latest last.
+    pub latest: Vec<Component>,
+    /// The greatest natural number that was the state of a component on its path.
+    pub farthest: u64,
 }
 
 impl Search {
-    #[inline]
-    fn run<R: Rules>(&mut self, rules: &mut R, root: Node, most: usize) -> Result<()> {
-        self.enter(rules, root)?;
-        while let (open, Some(frame)) = (self.frames.len() + self.tangle.len(), self.frames.last_mut()) {
-            if open > most {
-                break;
-            }
-            let store = rules.store();
-            let waiting = &store.survey.terms[frame.terms_start..frame.next];
-            match waiting.iter().rposition(|term| store.cell(term.node) == 0) {
-                Some(index) => {
-                    let node = waiting[index].node;
-                    frame.next = frame.terms_start + index;
-                    self.enter(rules, node)?;
-                }
-                None => self.resume(rules)?,
-            }
+    pub fn new() -> Search {
+        Search {
+            expansion: Expansion::new(),
+            path: vec![],
+            saved: vec![],
+            tarjan: TarjanStack::default(),
+            has_heights: false,
+            distrusted: HashSet::new(),
+            last_stand: LastStand::default(),
         }
-        Ok(())
     }
 
-    /// Runs the rules of `node`, and says whether that alone has valued it.
-    #[inline(always)]
-    fn survey<R: Rules>(&mut self, rules: &mut R, node: Node, room: u32) -> Result<bool> {
-        let survey = &mut rules.store().survey;
-        let start = survey.terms.len();
-        survey.begin(room as usize);
-        let known = rules.expand(node, self.distrusted.is_empty() || !self.distrusted.contains(&node))?;
-        let (store, budget) = rules.store_and_budget();
-        budget.tick(4)?;
-        if store.survey.terms.len() > start {
-            return Ok(false);
+    /// The value of `root`, which must not be in the tables yet; or `None` if more than `most_open` components come to
+    /// be open at once. Whatever happens, the tables are left with finished values only.
+    pub fn solve<G: Successors>(
+        &mut self,
+        root: Component,
+        most_open: usize,
+        graph: &mut G,
+        shortcuts: &mut dyn Shortcuts<G>,
+        tables: &mut Tables,
+    ) -> Result<Option<GrundyValue>> {
+        let result = Run { search: self, graph, shortcuts, tables }.run(root, most_open);
+        let is_unfinished = result.is_err() || !self.path.is_empty();
+        if is_unfinished {
+            self.abandon(root, tables);
         }
-        let value = known.unwrap_or_else(|| store.survey.mex());
-        store.set_finite(node, value, budget).map(|()| true)
+        if is_unfinished || self.path.capacity() > HIGH_STACK || self.has_heights || !self.distrusted.is_empty() {
+            self.release();
+        }
+        result.map(|()| tables.value(root))
     }
 
-    /// Keeps what the last run found for the top frame, or notes that it must run again.
-    #[inline(always)]
-    fn suspend(saved: &mut Vec<u64>, frame: &mut Frame, store: &Store, room: u32) {
-        let complete = !store.survey.overflowed && store.survey.save(saved);
-        frame.rerun = if complete { 0 } else { room.saturating_mul(2) };
-        frame.next = store.survey.terms.len();
-    }
-
-    #[inline(always)]
-    fn enter<R: Rules>(&mut self, rules: &mut R, node: Node) -> Result<()> {
-        let terms_start = rules.store().survey.terms.len();
-        let room = if terms_start < HIGH_STACK { ROOMY } else { TIGHT };
-        if self.survey(rules, node, room)? {
-            return Ok(());
-        }
-        let (store, budget) = rules.store_and_budget();
-        let height = self.frames.len() + self.tangle.len();
-        store.set_cell(node, open_cell(if self.has_heights { height } else { 0 })?, budget)?;
-        let mut frame =
-            Frame { node, terms_start, next: 0, saved_start: self.saved.len(), height: height as u32, rerun: 0 };
-        Search::suspend(&mut self.saved, &mut frame, store, room);
-        self.frames.push(frame);
-        Ok(())
-    }
-
-    /// Goes on with the top frame, all of whose waiting options have been visited.
-    #[inline(always)]
-    fn resume<R: Rules>(&mut self, rules: &mut R) -> Result<()> {
-        let top = self.frames.len() - 1;
-        let Frame { node, terms_start, saved_start, rerun, .. } = self.frames[top];
-        if rerun == 0 {
-            let survey = &mut rules.store().survey;
-            survey.begin(0);
-            survey.restore(&self.saved[saved_start..]);
-            self.saved.truncate(saved_start);
-        } else {
-            rules.store().survey.terms.truncate(terms_start);
-            if self.survey(rules, node, rerun)? {
-                self.frames.pop();
-                return Ok(());
-            }
-            let store = rules.store();
-            if store.survey.overflowed
-                || store.survey.terms[terms_start..].iter().any(|term| store.cell(term.node) == 0)
-            {
-                Search::suspend(&mut self.saved, &mut self.frames[top], store, rerun);
-                return Ok(());
-            }
-        }
-        let (store, budget) = rules.store_and_budget();
-        if mark_finished(store, terms_start) {
-            let value = store.survey.mex();
-            store.set_finite(node, value, budget)?;
-            self.frames.pop();
-            return Ok(());
-        }
-        if self.entangle(store, budget)? { Ok(()) } else { self.restart(rules, node) }
-    }
-
-    #[inline(never)]
-    fn restart<R: Rules>(&mut self, rules: &mut R, node: Node) -> Result<()> {
-        self.enter(rules, node)
-    }
-
-    /// Finishes the top frame, some of whose options are open or infinite. Says `false` if it must be solved again.
-    fn entangle(&mut self, store: &mut Store, budget: &Budget) -> Result<bool> {
-        let depth = self.frames.len() - 1;
-        let Frame { node, terms_start, height, .. } = self.frames[depth];
-        let height = height as usize;
-        let lowest = |store: &Store| {
-            store.survey.terms[terms_start..].iter().filter_map(|term| open_height(store.cell(term.node))).min()
-        };
-        if !self.has_heights && lowest(store).is_some() {
-            for frame in &self.frames {
-                store.set_cell(frame.node, open_cell(frame.height as usize)?, budget)?;
-            }
-            self.has_heights = true;
-        }
-        let lowest = lowest(store);
-        self.tangle.add(node, &mut store.survey, terms_start);
-        self.frames.pop();
-        if let Some(lower) = lowest.filter(|&lowest| lowest < height) {
-            return store.set_cell(node, open_cell(lower)?, budget).map(|()| true);
-        }
-        // The position is the root of a component: the members that joined since it was entered.
-        let first = height - depth;
-        let is_sound = !self.tangle.cycles_through_worth(first, store);
-        if is_sound {
-            self.tangle.label(first, lowest.is_some(), store, budget)?;
-        } else {
-            for member in self.tangle.nodes(first) {
-                self.distrusted.insert(member);
-                store.set_cell(member, 0, budget)?;
-            }
-        }
-        self.tangle.truncate(first);
-        Ok(is_sound)
-    }
-
+    /// Notes where the search stood, and takes its open components out of the tables.
     #[cold]
-    fn abandon(&mut self, store: &mut Store, root: Node) {
-        // A method that this search has called may have told where it stood, which is later.
-        if store.latest.is_empty() {
-            store.latest = self.frames.iter().rev().take(3).rev().map(|frame| frame.node).collect();
-            store.latest.extend(self.frames.is_empty().then_some(root));
-        }
-        let naturals = self.frames.iter().filter_map(|frame| frame.node.key.as_natural());
-        store.farthest = naturals.max().unwrap_or(0) as usize;
+    fn abandon(&mut self, root: Component, tables: &mut Tables) {
+        let on_path = || self.path.iter().map(|open| open.component);
+        let latest =
+            if self.path.is_empty() { vec![root] } else { on_path().skip(self.path.len().saturating_sub(3)).collect() };
+        let farthest = on_path().filter_map(|component| component.key.as_natural()).max().unwrap_or(0) as u64;
         let unlimited = Budget::unlimited();
-        for node in self.frames.iter().map(|frame| frame.node).chain(self.tangle.nodes(0)) {
-            if open_height(store.cell(node)).is_some() {
+        for component in on_path().chain(self.tarjan.components(0)) {
+            if open_height(tables.cell(component)).is_some() {
                 // Clearing a cell allocates nothing, so it cannot fail.
-                let _ = store.set_cell(node, 0, &unlimited);
+                let _ = tables.set_cell(component, 0, &unlimited);
             }
         }
+        self.last_stand = LastStand { latest, farthest };
+    }
+
+    /// Gives back the memory of a search that was large, and forgets what held only for that one.
+    fn release(&mut self) {
+        self.expansion.terms = Vec::new();
+        self.path = Vec::new();
+        self.saved = Vec::new();
+        self.tarjan = TarjanStack::default();
+        self.has_heights = false;
+        self.distrusted = HashSet::new();
+    }
+
+    /// How many components are open.
+    fn height(&self) -> usize {
+        self.path.len() + self.tarjan.len()
+    }
+
+    /// Keeps what the last expansion, which had this much `room`, found for the last component on the path. If that is
+    /// too much to keep, notes that it must be expanded again.
+    #[inline(always)]
+    fn suspend(&mut self, room: u32) {
+        let is_complete = !self.expansion.has_overflowed && self.expansion.values.save(&mut self.saved);
+        let top = self.path.len() - 1;
+        self.path[top].room_for_rerun = if is_complete { 0 } else { room.saturating_mul(2) };
+        self.path[top].next = self.expansion.terms.len();
     }
 }
 
-/// Marks the options from `start` on that now have a finite value, keeps the others, and says whether none is left.
+/// One search, with all that it works on.
+struct Run<'a, G> {
+    search: &'a mut Search,
+    graph: &'a mut G,
+    shortcuts: &'a mut dyn Shortcuts<G>,
+    tables: &'a mut Tables,
+}
+
+impl<G: Successors> Run<'_, G> {
+    #[inline]
+    fn run(&mut self, root: Component, most_open: usize) -> Result<()> {
+        self.enter(root)?;
+        while self.search.height() <= most_open
+            && let Some(open) = self.search.path.last_mut()
+        {
+            let waiting = &self.search.expansion.terms[open.terms_start..open.next];
+            match waiting.iter().rposition(|term| self.tables.cell(term.component) == 0) {
+                Some(index) => {
+                    let component = waiting[index].component;
+                    open.next = open.terms_start + index;
+                    self.enter(component)?;
+                }
+                None => self.resume()?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries the shortcuts on `component`, or else expands it. Returns true if that alone has valued it.
+    #[inline(always)]
+    fn expand(&mut self, component: Component, room: u32) -> Result<bool> {
+        let Search { expansion, distrusted, .. } = &mut *self.search;
+        let terms_start = expansion.terms.len();
+        self.tables.open(component.instance, self.graph);
+        let by_shortcut = self.shortcuts.value(component, self.graph, self.tables)?;
+        if by_shortcut.is_none() {
+            let is_distrusted = !distrusted.is_empty() && distrusted.contains(&component);
+            let worth = if is_distrusted { Worth::Ignored } else { Worth::Trusted };
+            expansion.begin();
+            expansion.expand(component, worth, room as usize, self.graph, self.tables)?;
+        }
+        self.graph.budget().tick(TICKS_PER_EXPANSION)?;
+        if expansion.terms.len() > terms_start {
+            return Ok(false);
+        }
+        let value = by_shortcut.unwrap_or_else(|| expansion.values.mex());
+        self.tables.set_finite(component, value, self.graph.budget())?;
+        Ok(true)
+    }
+
+    /// Values `component` at once, or else puts it on the path.
+    #[inline(always)]
+    fn enter(&mut self, component: Component) -> Result<()> {
+        let terms_start = self.search.expansion.terms.len();
+        let room = if terms_start < HIGH_STACK { ROOMY } else { TIGHT };
+        if self.expand(component, room)? {
+            return Ok(());
+        }
+        let search = &mut *self.search;
+        let height = search.height();
+        let cell = open_cell(if search.has_heights { height } else { 0 })?;
+        self.tables.set_cell(component, cell, self.graph.budget())?;
+        search.path.push(OpenComponent {
+            component,
+            terms_start,
+            next: 0,
+            saved_start: search.saved.len(),
+            height: height as u32,
+            room_for_rerun: 0,
+        });
+        search.suspend(room);
+        Ok(())
+    }
+
+    /// Goes on with the last component on the path, all of whose waiting options have been visited.
+    #[inline(always)]
+    fn resume(&mut self) -> Result<()> {
+        let top = self.search.path.len() - 1;
+        let OpenComponent { component, terms_start, saved_start, room_for_rerun, .. } = self.search.path[top];
+        if room_for_rerun == 0 {
+            self.search.expansion.begin();
+            self.search.expansion.values.restore(&self.search.saved[saved_start..]);
+            self.search.saved.truncate(saved_start);
+        } else {
+            self.search.expansion.terms.truncate(terms_start);
+            if self.expand(component, room_for_rerun)? {
+                self.search.path.pop();
+                return Ok(());
+            }
+            let expansion = &self.search.expansion;
+            let is_unvisited = |term: &Term| self.tables.cell(term.component) == 0;
+            if expansion.has_overflowed || expansion.terms[terms_start..].iter().any(is_unvisited) {
+                self.search.suspend(room_for_rerun);
+                return Ok(());
+            }
+        }
+        mark_finished(&mut self.search.expansion, terms_start, self.tables);
+        if self.search.expansion.terms.len() > terms_start {
+            return self.finish_near_cycle();
+        }
+        let value = self.search.expansion.values.mex();
+        self.tables.set_finite(component, value, self.graph.budget())?;
+        self.search.path.pop();
+        Ok(())
+    }
+
+    /// Finishes the last component on the path, some of whose options are open or infinite.
+    #[inline(never)]
+    fn finish_near_cycle(&mut self) -> Result<()> {
+        let (search, tables, budget) = (&mut *self.search, &mut *self.tables, self.graph.budget());
+        let depth = search.path.len() - 1;
+        let OpenComponent { component, terms_start, height, .. } = search.path[depth];
+        let height = height as usize;
+        let lowest_open = |tables: &Tables| {
+            let options = &search.expansion.terms[terms_start..];
+            options.iter().filter_map(|term| open_height(tables.cell(term.component))).min()
+        };
+        if !search.has_heights && lowest_open(tables).is_some() {
+            for open in &search.path {
+                tables.set_cell(open.component, open_cell(open.height as usize)?, budget)?;
+            }
+            search.has_heights = true;
+        }
+        let lowest = lowest_open(tables);
+        search.tarjan.add(component, &mut search.expansion, terms_start);
+        search.path.pop();
+        if let Some(lower) = lowest.filter(|&lowest| lowest < height) {
+            return tables.set_cell(component, open_cell(lower)?, budget);
+        }
+
+        // It is the root of a strongly connected set, whose members are those that joined since it was entered.
+        let first = height - depth;
+        if !search.tarjan.cycles_through_worth(first, tables) {
+            search.tarjan.label(first, lowest.is_some(), tables, budget)?;
+            search.tarjan.truncate(first);
+            return Ok(());
+        }
+        for member in search.tarjan.components(first) {
+            search.distrusted.insert(member);
+            tables.set_cell(member, 0, budget)?;
+        }
+        search.tarjan.truncate(first);
+        self.enter(component)
+    }
+}
+
+/// Marks the options from the term `start` on that now have a finite value, and keeps only the others.
 #[inline(always)]
-fn mark_finished(store: &mut Store, start: usize) -> bool {
-    let (mut kept, mut option_start, mut shift) = (start, start, 0);
-    for index in start..store.survey.terms.len() {
-        let term = store.survey.terms[index];
-        match store.finite(store.cell(term.node)) {
+fn mark_finished(expansion: &mut Expansion, start: usize, tables: &Tables) {
+    let Expansion { values, terms, .. } = expansion;
+    let mut kept = start;
+    let mut option_start = start;
+    let mut shift = 0;
+    for index in start..terms.len() {
+        let term = terms[index];
+        match tables.finite(tables.cell(term.component)) {
             Some(value) => shift ^= value,
             None => {
-                store.survey.terms[kept] = super::survey::Term { is_last: false, ..term };
+                terms[kept] = Term { is_last: false, ..term };
                 kept += 1;
             }
         }
         if term.is_last {
             shift ^= term.shift;
-            match &mut store.survey.terms[option_start..kept] {
-                [] => store.survey.mark(shift),
-                [.., last] => *last = super::survey::Term { node: last.node, shift, ..term },
+            match &mut terms[option_start..kept] {
+                [] => values.mark(shift),
+                [.., last] => *last = Term { component: last.component, shift, ..term },
             }
-            (option_start, shift) = (kept, 0);
+            option_start = kept;
+            shift = 0;
         }
     }
-    store.survey.terms.truncate(kept);
-    kept == start
+    terms.truncate(kept);
 }

@@ -1,13 +1,14 @@
 //! Open addressing on inline keys. A key and its cell share 16 bytes, so a look-up touches one cache line.
 
-use super::{Cell, Key};
+use super::cell::TableCell;
 use crate::base::{Budget, Result};
+use crate::graph::Key;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
 struct Slot {
     key: Key,
-    cell: Cell,
+    cell: TableCell,
 }
 
 #[derive(Default)]
@@ -46,13 +47,13 @@ impl Slots {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Cell {
+    pub fn get(&self, key: Key) -> TableCell {
         self.find(key).map_or(0, |(_, slot)| slot.cell)
     }
 
     /// Returns what was there. Changing the cell of a known key never fails.
     #[inline]
-    pub fn set(&mut self, key: Key, cell: Cell, budget: &Budget) -> Result<Cell> {
+    pub fn set(&mut self, key: Key, cell: TableCell, budget: &Budget) -> Result<TableCell> {
         match self.find(key) {
             Some((index, slot)) if slot.key == key || 5 * (self.used + 1) <= 3 * self.slots.len() => {
                 self.used += usize::from(slot.key != key);
@@ -65,22 +66,22 @@ impl Slots {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (Key, Cell)> + '_ {
+    pub fn entries(&self) -> impl Iterator<Item = (Key, TableCell)> + '_ {
         self.slots.iter().filter(|slot| slot.cell != 0).map(|slot| (slot.key, slot.cell))
     }
 
-    pub fn map_cells(&mut self, change: impl Fn(Cell) -> Cell) {
+    pub fn map_cells(&mut self, change: impl Fn(TableCell) -> TableCell) {
         self.slots.iter_mut().for_each(|slot| slot.cell = change(slot.cell));
     }
 
     /// Keeps the entries that `keep` accepts, in no more room than they need.
-    pub fn retain(&mut self, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
+    pub fn retain(&mut self, keep: impl Fn(Key, TableCell) -> bool, budget: &Budget) -> Result<()> {
         let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();
         self.rebuild(if kept == 0 { 0 } else { (kept * 5 / 3 + 2).next_power_of_two() }, keep, budget)
     }
 
     #[cold]
-    fn rebuild(&mut self, size: usize, keep: impl Fn(Key, Cell) -> bool, budget: &Budget) -> Result<()> {
+    fn rebuild(&mut self, size: usize, keep: impl Fn(Key, TableCell) -> bool, budget: &Budget) -> Result<()> {
         budget.reserve(size * size_of::<Slot>())?;
         let old = std::mem::replace(self, Slots { slots: crate::base::pages::filled(size), used: 0 });
         for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {

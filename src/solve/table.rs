@@ -1,46 +1,39 @@
-//! The cells of one family: in a grid where states are dense, and hashed elsewhere.
+//! The cells of one instance: in a grid where states are dense, and hashed elsewhere.
 
-use super::grid::{Cells, Grid, MOST_DIMENSIONS, Point};
+use super::cell::TableCell;
+use super::grid::{Cells, Grid, Point};
 use super::slots::Slots;
-use super::{Cell, Interner, Key, Layout};
 use crate::base::{Budget, Result};
+use crate::graph::{Key, MOST_DIMENSIONS, Packing};
 
 /// The grid grows only while it costs no more for each position than a hashed one would, give or take.
 const GRID_BYTES_PER_POSITION: usize = 48;
 const FREE_GRID_BYTES: usize = 512;
 
 pub(crate) struct Table {
-    pub layout: Layout,
+    packing: Packing,
     /// The number of the grid's coordinates, or 0 if the states do not suit one.
     dimensions: usize,
     /// A state within it is never also among the slots.
     pub grid: Grid,
     slots: Slots,
-    pub interner: Interner,
+
     pub positions: usize,
 }
 
 impl Table {
-    pub fn new(layout: Layout) -> Table {
-        let dimensions = if layout.is_hashed() { 0 } else { layout.naturals.len() };
-        Table {
-            layout,
-            dimensions,
-            grid: Grid::new(),
-            slots: Slots::default(),
-            interner: Interner::default(),
-            positions: 0,
-        }
+    pub fn new(packing: Packing) -> Table {
+        Table { packing, dimensions: packing.dimensions(), grid: Grid::new(), slots: Slots::default(), positions: 0 }
     }
 
     pub fn bytes_held(&self) -> usize {
-        self.grid.bytes_held() + self.slots.bytes_held() + self.interner.bytes_held()
+        self.grid.bytes_held() + self.slots.bytes_held()
     }
 
     #[inline(always)]
     fn point(&self, key: Key) -> Option<Point> {
         let mut point = [0; MOST_DIMENSIONS];
-        (self.dimensions > 0 && self.layout.ints_of_key(key, &mut point)).then_some(point)
+        (self.dimensions > 0 && self.packing.unpack(key, &mut point)).then_some(point)
     }
 
     #[inline(always)]
@@ -52,12 +45,6 @@ impl Table {
         }
     }
 
-    /// The cell of a state of scalars alone if the grid covers it, and otherwise 0.
-    #[inline(always)]
-    pub fn grid_cell(&self, ints: &[i64]) -> Cell {
-        self.grid.index(ints).map_or(0, |index| self.grid.cells.get(index))
-    }
-
     /// Starts to fetch the slot of `key`.
     #[inline(always)]
     pub fn prefetch(&self, key: Key) {
@@ -65,7 +52,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Cell {
+    pub fn get(&self, key: Key) -> TableCell {
         match self.grid_index(key) {
             Some(index) => self.grid.cells.get(index),
             None => self.slots.get(key),
@@ -74,7 +61,7 @@ impl Table {
 
     /// Clearing a cell that is set never fails.
     #[inline]
-    pub fn set(&mut self, key: Key, cell: Cell, budget: &Budget) -> Result<()> {
+    pub fn set(&mut self, key: Key, cell: TableCell, budget: &Budget) -> Result<()> {
         let old = match self.grid_index(key) {
             Some(index) => {
                 let old = self.grid.cells.get(index);
@@ -89,7 +76,7 @@ impl Table {
     }
 
     /// Replaces every cell. `change` must keep 0 as it is, and give nothing wider than it takes.
-    pub fn map_cells(&mut self, change: impl Fn(Cell) -> Cell) {
+    pub fn map_cells(&mut self, change: impl Fn(TableCell) -> TableCell) {
         match &mut self.grid.cells {
             Cells::Narrow(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i8),
             Cells::Middle(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i16),
@@ -110,8 +97,9 @@ impl Table {
 
     fn grow(&mut self, extent: [usize; MOST_DIMENSIONS], budget: &Budget) -> Result<()> {
         // Whatever can fail comes first, so that a limit leaves every entry where a look-up finds it.
-        let fits =
-            |cell: Cell| 1 + usize::from(i8::try_from(cell).is_err()) + 2 * usize::from(i16::try_from(cell).is_err());
+        let fits = |cell: TableCell| {
+            1 + usize::from(i8::try_from(cell).is_err()) + 2 * usize::from(i16::try_from(cell).is_err())
+        };
         let width = self.slots.entries().map(|(_, cell)| fits(cell)).fold(self.grid.cells.width(), usize::max);
         self.grid.rebuild(extent, width, budget)?;
         if self.slots.is_empty() {

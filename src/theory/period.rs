@@ -20,8 +20,11 @@ impl Period {
     }
 
     /// The index below `start + length` that has the value of `index`, when there is no gain.
-    pub fn fold(&self, index: usize) -> usize {
-        if index < self.start { index } else { self.start + (index - self.start) % self.length }
+    pub fn fold(&self, index: u64) -> usize {
+        match index.checked_sub(self.start as u64) {
+            Some(past_start) => self.start + (past_start % self.length as u64) as usize,
+            None => index as usize,
+        }
     }
 
     /// The indexes before the start whose values are not those that the period would give them.

@@ -1,4 +1,10 @@
 //! The integration tests: one binary, and a file for each feature.
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::disallowed_macros,
+    reason = "the tests run the real program"
+)]
 
 mod brute;
 mod cases;

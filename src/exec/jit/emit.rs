@@ -11,7 +11,7 @@ use super::translate::{Field, MEMORY, Translator};
 use super::values::LENGTH_BIT;
 use crate::exec::vm::code::{Instr, Reg};
 use crate::exec::vm::form::Form;
-use crate::solve::{Batch, Key, LEAST_MARKS, Piece};
+use crate::graph::{Batch, Key, LEAST_MARKS, Summand};
 
 impl Translator<'_> {
     /// The coordinate in `register`, which must be within the grid's side.
@@ -50,19 +50,19 @@ impl Translator<'_> {
         }
     }
 
-    /// Adds the piece with these words of a key, unless it would fill the batch.
-    fn add_piece(&mut self, [low, high]: [Word; 2], is_last: bool) {
+    /// Adds the summand with these words of a key, unless it would fill the batch.
+    fn add_summand(&mut self, [low, high]: [Word; 2], is_last: bool) {
         let (batch, offsets) = (self.field(Field::Batch), [offset_of!(Batch, len), offset_of!(Batch, size)]);
         let [len, size] = offsets.map(|offset| self.f.ins().load(I64, MEMORY, batch, offset as i32));
         let after = self.f.ins().iadd_imm_s(len, 1);
         let has_room = self.f.ins().icmp(IntCC::UnsignedLessThan, after, size);
         self.require(has_room);
         self.f.ins().store(MEMORY, after, batch, offsets[0] as i32);
-        let offset = self.f.ins().imul_imm_s(len, size_of::<Piece>() as i64);
+        let offset = self.f.ins().imul_imm_s(len, size_of::<Summand>() as i64);
         let (address, high) =
             (self.f.ins().iadd(batch, offset), self.f.ins().bor_imm_s(high, i64::from(is_last) << 32));
-        self.f.ins().store(MEMORY, low, address, offset_of!(Batch, pieces) as i32);
-        self.f.ins().store(MEMORY, high, address, offset_of!(Batch, pieces) as i32 + 8);
+        self.f.ins().store(MEMORY, low, address, offset_of!(Batch, summands) as i32);
+        self.f.ins().store(MEMORY, high, address, offset_of!(Batch, summands) as i32 + 8);
     }
 
     /// The words of [`Key::of_value`], for a mask that fits or a list of up to 16 nibbles.
@@ -107,18 +107,18 @@ impl Translator<'_> {
             Instr::KeyValue { x, is_last } => {
                 let Some(state) = self.held(x) else { return false };
                 let key = self.key(state);
-                self.add_piece(key, is_last);
+                self.add_summand(key, is_last);
             }
             Instr::KeyNatural { a } => {
                 let key = [self.get(a), self.number(Key::DIRECT_HIGH.into())];
                 self.require_that(IntCC::SignedGreaterThanOrEqual, key[0], 0);
-                self.add_piece(key, true);
+                self.add_summand(key, true);
             }
             Instr::KeyEnd => {
                 let none = self.number(0);
-                self.add_piece([none; 2], true);
+                self.add_summand([none; 2], true);
             }
-            Instr::Site { site } => return self.question(site as usize),
+
             _ => return false,
         }
         self.done()

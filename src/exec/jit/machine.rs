@@ -1,4 +1,4 @@
-//! The translations of one piece of code, and the choice among them.
+//! The translations of one summand of code, and the choice among them.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
@@ -27,8 +27,7 @@ pub(super) struct Machine {
     pub entry: Entry,
     /// Where it can be entered.
     pub starts: Vec<usize>,
-    /// The sites that have a forecast.
-    pub questions: Vec<usize>,
+
     pub holding: Holding,
     pub module: Mutex<Option<JITModule>>,
 }

@@ -6,7 +6,6 @@
 #![allow(unsafe_code)]
 
 mod emit;
-mod forecast;
 mod holding;
 mod lanes;
 mod machine;
@@ -14,25 +13,25 @@ mod scalar;
 mod translate;
 mod values;
 
-use forecast::Forecast;
+use std::sync::atomic::Ordering::Relaxed;
+
 use holding::Holding;
 use machine::{GridKind, Translations};
 
 use crate::base::{Diagnostic, Result};
-use crate::exec::vm::code::{Instr, Reg};
-use crate::exec::vm::{Exit, Frame, Host};
+use crate::exec::vm::code::{Action, Instr, Reg};
+use crate::exec::vm::{Calls, Exit, Frame, Host};
+use crate::graph::{Batch, DenseCells, DenseView, LEAST_MARKS};
 use crate::lang::builtin::{Arith, Unary};
 use crate::lang::runtime::integer::{try_arith, try_unary};
 use crate::lang::value::{Value, bitboard};
-use crate::solve::grid::Cells;
-use crate::solve::{Batch, Cell};
 
 /// Loop rounds between two looks at the clock, the memory and Ctrl-C.
 const FUEL: i64 = 1 << 14;
 /// A translation costs about as much as this share of the heat that earns it, in runs by the interpreter.
 const HEAT_PER_MISS: u32 = 300;
 /// While every cell is below this, it costs less to clear all their marks than to keep track of the greatest.
-const LOW: Cell = 512;
+const LOW: i32 = 512;
 
 /// What a helper gives in place of a result.
 const FAILED: i64 = i64::MIN;
@@ -43,9 +42,8 @@ struct Context {
     ints: *mut i64,
     values: *mut Value,
     batch: *mut Batch,
-    /// At least [`crate::solve::LEAST_MARKS`] long. Only a mex moves them, and none is taken while rules run.
+    /// The marks and the cells of the host's dense view. With no view the extent is 0, so neither is touched.
     marks: *mut u8,
-    /// The grid of the frame's family, which does not change while rules run; the extent is 0 if there is none.
     grid: *const u8,
     extent: [usize; 2],
     /// At least the bitwise or of the values that machine code has marked.
@@ -53,9 +51,6 @@ struct Context {
     fuel: i64,
     /// Where a helper puts the second word of its result.
     spare: u64,
-    /// One for each of the machine's questions, and the one that a helper is to answer.
-    forecasts: *mut Forecast,
-    asking: *mut Forecast,
     step: unsafe extern "C" fn(*mut Context, i64) -> i64,
     poll: unsafe extern "C" fn(*mut Context, i64) -> i64,
     ask: unsafe extern "C" fn(*mut Context, i64) -> i64,
@@ -67,6 +62,41 @@ struct Context {
     misfit: Option<Reg>,
 }
 
+/// A [`DenseView`] as machine code uses it.
+struct RawView {
+    cells: *const u8,
+    /// Rows and columns. Their product is at most the number of cells.
+    extent: [usize; 2],
+    marks: *mut u8,
+    /// The first value of [`Context::top`].
+    top: usize,
+    kind: GridKind,
+}
+
+impl RawView {
+    const NONE: RawView = RawView {
+        cells: std::ptr::null(),
+        extent: [0; 2],
+        marks: std::ptr::null_mut(),
+        top: 0,
+        kind: GridKind { width: 1, is_low: true },
+    };
+
+    #[inline(always)]
+    fn of(view: DenseView) -> RawView {
+        let (cells, count, width) = match view.cells {
+            DenseCells::Narrow(cells) => (cells.as_ptr().cast(), cells.len(), 1),
+            DenseCells::Middle(cells) => (cells.as_ptr().cast(), cells.len(), 2),
+            DenseCells::Wide(cells) => (cells.as_ptr().cast(), cells.len(), 4),
+        };
+        let extent = [view.extent[0], view.extent[1]];
+        assert!(extent[0] * extent[1] <= count, "a dense view has a cell for each state within its extent");
+        let is_low = view.cell_bound < LOW;
+        let top = if is_low { (view.cell_bound as usize + 1).next_power_of_two() - 1 } else { 0 };
+        RawView { cells, extent, marks: view.marks.as_mut_ptr(), top, kind: GridKind { width, is_low } }
+    }
+}
+
 /// Takes the `pc` to start at. Gives that of a `Call`, `Yield`, `Return` or `Done` for the interpreter to carry out.
 type Entry = unsafe extern "C" fn(*mut Context, i64) -> i64;
 
@@ -74,36 +104,21 @@ type Entry = unsafe extern "C" fn(*mut Context, i64) -> i64;
 /// then stands.
 #[inline]
 pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exit>> {
-    let (mut cells, mut extent, mut marks, mut top) = (std::ptr::null(), [0; 2], std::ptr::null_mut(), 0);
-    let mut kind = GridKind { width: 1, is_low: true };
-    if frame.code.uses_grid {
-        let store = host.store_and_budget().0;
-        marks = store.survey.marks_mut().as_mut_ptr();
-        let grid = &store.table(frame.family).grid;
-        kind = GridKind { width: grid.cells.width(), is_low: grid.top < LOW };
-        (extent, top) = (
-            [grid.extent[0], grid.extent[1]],
-            if kind.is_low { (grid.top as usize + 1).next_power_of_two() - 1 } else { 0 },
-        );
-        cells = match &grid.cells {
-            Cells::Narrow(cells) => cells.as_ptr().cast(),
-            Cells::Middle(cells) => cells.as_ptr().cast(),
-            Cells::Wide(cells) => cells.as_ptr().cast(),
-        };
-    }
+    let view = if frame.code.uses_dense_view { host.dense_view() } else { None };
+    let RawView { cells, extent, marks, top, kind } = view.map_or(RawView::NONE, RawView::of);
     // SAFETY: the frame keeps its code alive, and is never given another.
     let code = unsafe { &*std::sync::Arc::as_ptr(&frame.code) };
     let translations = Translations::of(code)?;
     let machine = translations.machine(frame, kind)?;
     let is_start = machine.starts.contains(&frame.pc).then_some(()).ok_or(None);
     if let Err(misfit) = is_start.and_then(|()| machine.holding.enter(frame).map_err(Some)) {
-        translations.miss(misfit, (host.hot() / HEAT_PER_MISS) as usize);
+        translations.miss(misfit, (host.calls().heat_threshold() / HEAT_PER_MISS) as usize);
         return None;
     }
-    let (start, mut forecasts) = (frame.pc as i64, Vec::new());
-    if !machine.questions.is_empty() {
-        forecasts.extend(machine.questions.iter().filter_map(|&site| Forecast::new(&code.sites[site])));
+    if !code.has_run_as_machine_code.load(Relaxed) && !code.has_run_as_machine_code.swap(true, Relaxed) {
+        host.calls().note_machine_code();
     }
+    let start = frame.pc as i64;
     let mut context = Context {
         ints: frame.ints.as_mut_ptr(),
         values: frame.values.as_mut_ptr(),
@@ -114,8 +129,6 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         top,
         fuel: FUEL,
         spare: 0,
-        forecasts: forecasts.as_mut_ptr(),
-        asking: std::ptr::null_mut(),
         step: step::<H>,
         poll: poll::<H>,
         ask: ask::<H>,
@@ -126,20 +139,21 @@ pub(crate) fn run<H: Host>(host: &mut H, frame: &mut Frame) -> Option<Result<Exi
         misfit: None,
     };
     // SAFETY: the code was translated from this frame's bytecode for this kind of grid, and is entered at one of its
-    // starts. It touches only that bytecode's registers, its forecasts, and if the bytecode says that it uses them, the pieces below
+    // starts. It touches only that bytecode's registers, and if the bytecode says that it uses them, the summands below
     // the batch's size, grid cells within the extent, and marks below their least length. Nothing else uses the frame
     // or the host until it returns.
     let end = unsafe { (machine.entry)(&raw mut context, start) };
-    if code.uses_grid {
+    if code.uses_dense_view
+        && let Some(view) = host.dense_view()
+    {
         // After a failure the context's `top` may be stale, so every mark is taken to be set.
-        let top = if context.error.is_some() { crate::solve::LEAST_MARKS - 1 } else { context.top };
-        host.store_and_budget().0.survey.note_marked(top);
+        *view.mark_bound |= if context.error.is_some() { LEAST_MARKS - 1 } else { context.top };
     }
     if let Some(error) = context.error {
         return Some(Err(error));
     }
     if context.misfit.is_some() {
-        translations.miss(context.misfit, (host.hot() / HEAT_PER_MISS) as usize);
+        translations.miss(context.misfit, (host.calls().heat_threshold() / HEAT_PER_MISS) as usize);
         return None;
     }
     frame.pc = end as usize;
@@ -190,10 +204,14 @@ unsafe extern "C" fn poll<H: Host>(context: *mut Context, pc: i64) -> i64 {
     unsafe { assist::<H>(context, pc, |_, host, _| host.budget().tick(FUEL as usize).map(|()| 0)) }
 }
 
-/// Answers the question that the context holds.
+/// Answers the question at `pc`, whose arguments machine code has put in the frame.
 unsafe extern "C" fn ask<H: Host>(context: *mut Context, pc: i64) -> i64 {
-    // SAFETY: machine code has just pointed it at one of the run's forecasts.
-    let work = |_: &mut Frame, host: &mut H, own: &mut Context| unsafe { (*own.asking).answer(host) };
+    let work = |frame: &mut Frame, host: &mut H, _: &mut Context| {
+        let Instr::Site { site } = frame.code.instrs[frame.pc] else { unreachable!("a question is a site") };
+        let site = &frame.code.sites[site as usize];
+        let Action::AskScalars(ask, game) = site.action else { unreachable!("this helper is for questions") };
+        site.ask_scalars(ask, game, &frame.ints, host)
+    };
     // SAFETY: as for `step`.
     unsafe { assist(context, pc, work) }
 }

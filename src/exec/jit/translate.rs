@@ -17,7 +17,7 @@ use super::machine::{GridKind, Machine};
 use super::{Context, Entry, FAILED, FUEL};
 use crate::exec::vm::Code;
 use crate::exec::vm::bounds::Bounds;
-use crate::exec::vm::code::{Instr, Reg};
+use crate::exec::vm::code::{Action, Instr, Reg};
 
 /// Longer code takes longer to translate than it is likely to save.
 const LONGEST: usize = 4_000;
@@ -121,13 +121,7 @@ pub(super) fn translate(
     module.finalize_definitions().ok()?;
     // SAFETY: the function was declared with two words to one, in the platform's own calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
-    Some(Machine {
-        entry,
-        starts,
-        questions: super::Forecast::sites(code).collect(),
-        holding,
-        module: Mutex::new(Some(module)),
-    })
+    Some(Machine { entry, starts, holding, module: Mutex::new(Some(module)) })
 }
 
 impl<'a> Translator<'a> {
@@ -344,6 +338,19 @@ impl<'a> Translator<'a> {
         self.dispatch(next);
     }
 
+    /// Translates `instr` if it asks a question about scalars. That costs a call, but no trip through the interpreter.
+    fn question(&mut self, instr: Instr) -> bool {
+        let Instr::Site { site } = instr else { return false };
+        let site = &self.code.sites[site as usize];
+        if !matches!(site.action, Action::AskScalars(..)) {
+            return false;
+        }
+        self.spill(&site.ints);
+        let answer = self.help(offset_of!(Context, ask));
+        self.set(site.result, answer);
+        self.done()
+    }
+
     /// Goes to the successor of this instruction whose `pc` is `next`.
     pub fn dispatch(&mut self, next: Word) {
         let mut successors = self.code.successors(self.pc);
@@ -374,7 +381,8 @@ impl<'a> Translator<'a> {
             || self.scalar(instr)
             || self.on_values(instr)
             || self.lanes(instr)
-            || self.emitting(instr))
+            || self.emitting(instr)
+            || self.question(instr))
         {
             self.interpret(false);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
@@ -229,7 +229,7 @@ pub(crate) enum Instr {
         b: Reg,
     },
     EndOption,
-    /// These add a piece to the frame's batch, and end the run if the host wants no more: a state that is one value,
+    /// These add a summand to the frame's batch, and end the run if the host wants no more: a state that is one value,
     /// a whole option that is one `nat`, and the end of an option.
     KeyValue {
         x: Reg,
@@ -269,10 +269,9 @@ pub(crate) enum Action {
     Call(DefId),
     Part(Arc<Signature>),
     Emit(Emit),
-    /// As `Emit`, by way of the frame's batch.
-    Key(Emit),
+
     /// The result is an integer register, as it is for `Natural`.
-    AskInts(Ask, DefId),
+    AskScalars(Ask, DefId),
     Natural(crate::lang::value::Type),
 }
 
@@ -326,12 +325,13 @@ pub(crate) struct Code {
     /// For each value register whose type has a form in words: that, and the first of its integer registers.
     #[cfg(jit)]
     pub shadows: Vec<Option<(super::form::Form, Reg)>>,
-    /// Whether it looks options up in the grid of its frame's family, or else adds them to its frame's batch.
-    pub uses_grid: bool,
+    /// Whether it marks options in its host's dense view, or else adds them to its frame's batch.
+    pub uses_dense_view: bool,
     pub uses_batch: bool,
     /// Grows as it runs. `None` for code that must stay interpreted, because errors read its [`Code::bindings`].
     pub heat: Option<AtomicU32>,
-    /// The host's machine code for it.
+    pub has_run_as_machine_code: AtomicBool,
+    /// Its machine code. The type is that of the `jit` folder, which stands on this one.
     #[cfg(jit)]
     pub translations: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::code::{Action, Binding, Code, Instr, Place, Reg, Site, Target};
 use super::flow::Folding;
+use super::host::MOST_SCALAR_ARGUMENTS;
 
 use crate::base::Span;
 use crate::lang::builtin::{Arith, Ask, BoardOp, Comparison, ListOp, Op};
-use crate::lang::ir::{Expr, Head, Routine, Var};
+use crate::lang::ir::{Expr, Head, Routine, Var, VarId};
 use crate::lang::value::{Type, Value};
 
 /// A jump's target until [`compile`] replaces it by the address.
@@ -25,7 +26,7 @@ struct Local {
 pub(super) struct Compiler {
     pub code: Code,
     labels: Vec<Target>,
-    locals: HashMap<u64, Local>,
+    locals: HashMap<VarId, Local>,
     constants: HashMap<i64, Reg>,
     /// Of the value registers, where they are known.
     types: HashMap<Reg, Type>,
@@ -44,8 +45,14 @@ pub(crate) enum Mode {
     Keys,
 }
 
-/// With `is_traced`, the code can tell its bindings when it fails, and is never translated.
-pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Code> {
+/// Whether code can tell the bindings around an instruction that fails. Such code never becomes machine code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tracing {
+    On,
+    Off,
+}
+
+pub(crate) fn compile(routine: &Routine, mode: Mode, tracing: Tracing) -> Arc<Code> {
     let (code, labels, locals, constants, types, folds) = Default::default();
     let mut compiler = Compiler { code, labels, locals, constants, types, folds, span: routine.body.span.clone() };
     for param in &routine.params {
@@ -54,7 +61,7 @@ pub(crate) fn compile(routine: &Routine, mode: Mode, is_traced: bool) -> Arc<Cod
         compiler.code.params.push(place);
     }
     compiler.code.scalar_params = compiler.code.ints.len();
-    compiler.code.heat = (!is_traced).then(Default::default);
+    compiler.code.heat = (tracing == Tracing::Off).then(Default::default);
     compiler.code.uses_batch = mode == Mode::Keys;
     if mode != Mode::Value {
         compiler.flow(&routine.body);
@@ -84,7 +91,7 @@ impl Place {
         if let [Place::Int(a), Place::Int(b)] = fields[..] { Some((a, b)) } else { None }
     }
 
-    /// Its registers in the order of a [`crate::solve::Layout`].
+    /// Appends its registers to those of their bank, in the order in which a state's key holds them.
     pub fn flatten(&self, ints: &mut Vec<Reg>, values: &mut Vec<Reg>) {
         match self {
             Place::Int(register) => ints.push(*register),
@@ -176,7 +183,7 @@ impl Compiler {
 
     pub fn site(&mut self, action: Action, ints: Vec<Reg>, values: Vec<Reg>) -> Reg {
         let result = match action {
-            Action::AskInts(..) | Action::Natural(_) => self.int_register(),
+            Action::AskScalars(..) | Action::Natural(_) => self.int_register(),
             _ => self.value_register(Value::Int(0)),
         };
         let site = self.code.sites.len() as u32;
@@ -383,9 +390,11 @@ impl Compiler {
             }
             (&Op::Ask(ask @ (Ask::Grundy | Ask::Finite | Ask::Outcome | Ask::Wins | Ask::Loses)), [position]) => {
                 let Head::Part(game) = &position.head else { return None };
-                game.params.iter().all(|param| param.ty.is_scalar()).then_some(())?;
+                if game.params.len() > MOST_SCALAR_ARGUMENTS || !game.params.iter().all(|param| param.ty.is_scalar()) {
+                    return None;
+                }
                 let args = position.args.iter().map(|arg| self.register(arg)).collect();
-                Place::Int(self.site(Action::AskInts(ask, game.id), args, vec![]))
+                Place::Int(self.site(Action::AskScalars(ask, game.id), args, vec![]))
             }
             _ => return None,
         })

@@ -41,7 +41,7 @@ impl Code {
                 let site = &self.sites[site as usize];
                 (
                     site.ints.clone(),
-                    matches!(site.action, Action::AskInts(..) | Action::Natural(_))
+                    matches!(site.action, Action::AskScalars(..) | Action::Natural(_))
                         .then_some(site.result)
                         .into_iter()
                         .collect(),

@@ -2,17 +2,16 @@
 #![allow(unsafe_code)]
 
 use super::code::{Instr, Reg};
-use super::keys::Outlet;
-use super::site::{move_ints, tell};
-use super::{Exit, Frame, Host};
+use super::frame::{Exit, Frame};
+use super::host::{Calls, Host};
+use super::outlet::{Outlet, emit_scalars, mark_known};
 use crate::base::Result;
+use crate::graph::{Demand, Summand};
 use crate::lang::builtin::{Arith, BoardOp, GraphOp, ListOp, Op};
 use crate::lang::ir::Emit;
 use crate::lang::runtime::integer::{arith, unary};
 use crate::lang::runtime::{self, set};
 use crate::lang::value::{Board, Value};
-use crate::solve::Piece;
-use crate::theory::Nimber;
 
 /// A poll that falls in a loop is a sample of where the time goes.
 const HEAT_PER_POLL: u32 = 2_000;
@@ -57,17 +56,10 @@ fn scalar(value: Value) -> i64 {
 }
 
 impl Frame {
-    /// Runs until the code ends, has a value, or makes a call.
-    #[inline(always)]
-    pub(super) fn execute<H: Host>(&mut self, host: &mut H) -> Result<Exit> {
-        let accelerated = if self.code.warm(1, host.hot()) { host.accelerate(self) } else { None };
-        accelerated.unwrap_or_else(|| self.interpret::<H, false>(host)).map_err(|error| self.locate(error))
-    }
-
     /// With `ONCE`, stops after one instruction.
     #[inline(never)]
     pub fn interpret<H: Host, const ONCE: bool>(&mut self, host: &mut H) -> Result<Exit> {
-        let (code, family) = (&*self.code, self.family);
+        let code = &*self.code;
         let (mut ints, mut values, mut pc) = (Bank(&mut self.ints), Bank(&mut self.values), self.pc);
         macro_rules! leave {
             ($result:expr) => {{
@@ -89,7 +81,7 @@ impl Frame {
                 budget.fuel.set(budget.fuel.get() - 1);
                 if budget.fuel.get() < 0 {
                     attempt!(budget.poll());
-                    if !ONCE && code.warm(HEAT_PER_POLL, host.hot()) {
+                    if !ONCE && code.warm(HEAT_PER_POLL, host.calls().heat_threshold()) {
                         pc = $to as usize;
                         leave!(Ok(Exit::Hot));
                     }
@@ -107,9 +99,9 @@ impl Frame {
             };
         }
         macro_rules! key {
-            (|$outlet:ident| $is_wanted:expr) => {{
-                let mut $outlet = Outlet::new(&mut self.batch, family, host);
-                if !$is_wanted {
+            (|$outlet:ident| $demand:expr) => {{
+                let mut $outlet = Outlet::new(&mut self.batch, host);
+                if $demand == Demand::Enough {
                     pc = code.instrs.len() - 1;
                 }
             }};
@@ -193,7 +185,7 @@ impl Frame {
                 Instr::Len { d, x } => {
                     ints[d] = match &values[x] {
                         text @ Value::Str(_) => scalar(apply!(Op::Lists(ListOp::Len), text)),
-                        other => other.len() as i64,
+                        other => other.count(),
                     };
                 }
                 Instr::IndexInt { d, x, a } => {
@@ -234,36 +226,30 @@ impl Frame {
                 Instr::FinishSet { v } => attempt!(set::finish(&mut values[v], host.budget())),
 
                 Instr::MoveInt { a } => {
-                    let store = host.store_and_budget().0;
-                    match store.table(family).grid_cell(&[ints[a]]) {
-                        cell @ 1.. => store.survey.mark(cell as Nimber - 1),
-                        _ => attempt!(move_ints([ints[a]], family, host)),
+                    if !mark_known([[ints[a]]], host) {
+                        attempt!(emit_scalars([ints[a]], host));
                     }
                 }
                 Instr::MovePair { a, b } => {
-                    let store = host.store_and_budget().0;
-                    match store.table(family).grid_cell(&[ints[a], ints[b]]) {
-                        cell @ 1.. => store.survey.mark(cell as Nimber - 1),
-                        _ => attempt!(move_ints([ints[a], ints[b]], family, host)),
+                    if !mark_known([[ints[a], ints[b]]], host) {
+                        attempt!(emit_scalars([ints[a], ints[b]], host));
                     }
                 }
                 Instr::SplitInt { a, b } => {
-                    let store = host.store_and_budget().0;
-                    match (store.table(family).grid_cell(&[ints[a]]), store.table(family).grid_cell(&[ints[b]])) {
-                        (left @ 1.., right @ 1..) => store.survey.mark(((left - 1) ^ (right - 1)) as Nimber),
-                        _ => attempt!(tell(Emit::Split, &[ints[a], ints[b]], &[], family, host)),
+                    if !mark_known([[ints[a]], [ints[b]]], host) {
+                        attempt!(Outlet::new(&mut self.batch, host).emit(Emit::Split, &[ints[a], ints[b]], &[]));
                     }
                 }
-                Instr::EndOption => host.store_and_budget().0.survey.end_option(),
+                Instr::EndOption => host.emit_summand(Summand::END),
 
                 Instr::KeyValue { x, is_last } => key!(|outlet| attempt!(outlet.state(&[], &[&values[x]], is_last))),
                 Instr::KeyNatural { a } => key!(|outlet| attempt!(outlet.state(&[ints[a]], &[], true))),
-                Instr::KeyEnd => key!(|outlet| outlet.push(Piece::END)),
+                Instr::KeyEnd => key!(|outlet| outlet.push(Summand::END)),
                 #[cfg(jit)]
                 Instr::Lanes { .. } => {}
 
                 Instr::Site { site } => {
-                    attempt!(code.sites[site as usize].run(ints.0, values.0, &mut self.batch, family, host))
+                    attempt!(code.sites[site as usize].run(ints.0, values.0, &mut self.batch, host))
                 }
                 Instr::Call { site } => leave!(Ok(Exit::Call(site))),
                 Instr::Yield { x } | Instr::Return { x } => leave!(Ok(Exit::Value(x))),

@@ -234,7 +234,7 @@ impl Compiler {
                 _ => None,
             }
         } else {
-            self.code.uses_grid = true;
+            self.code.uses_dense_view = true;
             match (emit, &ints[..]) {
                 (Emit::Move, &[a]) => Some(Instr::MoveInt { a }),
                 (Emit::Move, &[a, b]) => Some(Instr::MovePair { a, b }),
@@ -245,7 +245,7 @@ impl Compiler {
         };
         match instr {
             Some(instr) => self.emit(instr),
-            None if self.code.uses_batch => drop(self.site(Action::Key(emit), ints, values)),
+
             None => drop(self.site(Action::Emit(emit), ints, values)),
         }
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::code::{Instr, Place, Reg};
 use super::compile::{Compiler, Label};
 use crate::lang::builtin::{Arith, Comparison, ListOp, Op};
-use crate::lang::ir::{Expr, Head};
+use crate::lang::ir::{Expr, Head, VarId};
 
 /// So few operations on bytes cannot overflow 64 bits, even in a node whose result is not used.
 const LARGEST: usize = 48;
@@ -37,7 +37,7 @@ struct Reader<'a> {
     list: &'a Expr,
     nodes: Vec<Lane>,
     /// What each variable of the comprehension stands for: one node, or the two of a pair.
-    known: HashMap<u64, Vec<usize>>,
+    known: HashMap<VarId, Vec<usize>>,
 }
 
 const INDEX: usize = 0;

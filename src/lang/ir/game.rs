@@ -10,6 +10,13 @@ use crate::lang::value::{Part, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
+/// Whether listed moves get their labels, which may cost more than the moves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Labels {
+    With,
+    Without,
+}
+
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Expr,
@@ -78,9 +85,14 @@ impl Game {
         matches!(&expr.head, Head::Part(game) if game.id == self.signature.id).then_some(&expr.args)
     }
 
-    /// Of one item for each parameter, those for the fixed parameters, or those for the state.
-    pub fn select<'a, T>(&'a self, fixed: bool, items: &'a [T]) -> impl Iterator<Item = &'a T> + Clone {
-        items.iter().zip(&self.fixed).filter(move |(_, own)| **own == fixed).map(|(item, _)| item)
+    /// Of one item for each parameter, those for the fixed parameters.
+    pub fn fixed_of<'a, T>(&'a self, items: &'a [T]) -> impl Iterator<Item = &'a T> + Clone {
+        items.iter().zip(&self.fixed).filter(|(_, is_fixed)| **is_fixed).map(|(item, _)| item)
+    }
+
+    /// Of one item for each parameter, those for the state.
+    pub fn state_of<'a, T>(&'a self, items: &'a [T]) -> impl Iterator<Item = &'a T> + Clone {
+        items.iter().zip(&self.fixed).filter(|(_, is_fixed)| !**is_fixed).map(|(item, _)| item)
     }
 
     /// The position with these `fixed` arguments, whose other arguments are the integers of `state`.
@@ -97,7 +109,7 @@ impl Game {
     /// Whether every `require` is about the fixed parameters alone.
     pub fn requires_nothing_of_state(&self) -> bool {
         let tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
-        !tests.into_iter().any(|test| self.select(false, &self.params).any(|param| test.mentions(param)))
+        !tests.into_iter().any(|test| self.state_of(&self.params).any(|param| test.mentions(param)))
     }
 
     pub fn has_goal(&self) -> bool {
@@ -164,22 +176,22 @@ impl Game {
     }
 
     /// Yields the label and the target of each way through the `move` clauses, legal or not.
-    pub fn listing(&self, labelled: bool) -> Routine {
-        self.routine(self.written_moves(labelled))
+    pub fn move_generator(&self, labels: Labels) -> Routine {
+        self.routine(self.written_moves(labels))
     }
 
-    /// As [`Game::listing`] with labels, but a loop over a long range visits only the items within some windows. Those
+    /// As [`Game::move_generator`] with labels, but a loop over a long range visits only the items within some windows. Those
     /// are one more parameter: a list of the first and the last item of each.
-    pub fn windowed_listing(&self) -> Routine {
+    pub fn windowed_move_generator(&self) -> Routine {
         let windows = Var::new("", Type::list(Type::cell()));
-        let mut routine = self.routine(windowed_loops(&self.written_moves(true), &windows));
+        let mut routine = self.routine(windowed_loops(&self.written_moves(Labels::With), &windows));
         routine.params.push(windows);
         routine
     }
 
-    fn written_moves(&self, labelled: bool) -> Expr {
+    fn written_moves(&self, labels: Labels) -> Expr {
         Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
-            let label = if labelled { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
+            let label = if labels == Labels::With { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
             Expr::tuple(vec![label, leaf.args[1].clone()], &leaf.args[1].span).yielded()
         })
     }

@@ -34,7 +34,7 @@ pub(crate) fn routine(game: &Game, stage: Stage, prepare: &mut impl FnMut(&Expr)
         };
         ending.condition.clone().choose(Expr::each(claim, span), rest)
     });
-    let params = game.select(false, &game.params).chain(game.select(true, &game.params)).cloned().collect();
+    let params = game.state_of(&game.params).chain(game.fixed_of(&game.params)).cloned().collect();
     Routine { params, body: game.with_lets(body) }
 }
 
@@ -49,7 +49,7 @@ fn terms(position: &Expr) -> Vec<&Expr> {
 
 impl Valuing<'_> {
     fn state(&self, args: &[Var]) -> Vec<Expr> {
-        self.game.select(false, args).map(|var| var.read(&self.game.span)).collect()
+        self.game.state_of(args).map(|var| var.read(&self.game.span)).collect()
     }
 
     fn emit(&self, emit: Emit, args: Vec<Expr>) -> Expr {
@@ -78,7 +78,7 @@ impl Valuing<'_> {
 
     /// Whether the only test of legality is of plain `nat`s, which `Move` and `Split` make by themselves.
     fn tests_only_nats(&self) -> bool {
-        let mut state = self.game.select(false, &self.game.signature.params);
+        let mut state = self.game.state_of(&self.game.signature.params);
         self.game.requirements.is_empty()
             && state
                 .all(|param| param.ty == Type::Nat || !param.ty.holds(&Type::Nat) && !param.ty.holds(&Type::Position))

@@ -20,13 +20,16 @@ use smol_str::SmolStr;
 use crate::base::{DefId, Span};
 use crate::lang::builtin::{Fold, Op};
 use crate::lang::value::{Signature, Type, Value};
-pub(crate) use game::{Ending, Game, Hint, Requirement};
+pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use program::{Checked, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct VarId(u64);
 
 /// A local binding. No two share an id, so moving an expression never captures a name.
 #[derive(Clone, Debug)]
 pub(crate) struct Var {
-    pub id: u64,
+    pub id: VarId,
     /// Empty if the user did not write it.
     pub name: SmolStr,
     pub ty: Type,
@@ -35,7 +38,7 @@ pub(crate) struct Var {
 impl Var {
     pub fn new(name: &str, ty: Type) -> Var {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Var { id: NEXT.fetch_add(1, Ordering::Relaxed), name: name.into(), ty }
+        Var { id: VarId(NEXT.fetch_add(1, Ordering::Relaxed)), name: name.into(), ty }
     }
 }
 
@@ -50,7 +53,7 @@ pub(crate) struct Expr {
 #[derive(Clone, Debug)]
 pub(crate) enum Head {
     Literal(Value),
-    Local(u64),
+    Local(VarId),
     /// A function, a named sum or a constant.
     Call(DefId),
     /// A position of one game.
@@ -152,7 +155,7 @@ impl Expr {
     }
 
     /// Adds the id of every variable that it reads.
-    pub fn add_reads(&self, reads: &mut HashSet<u64>) {
+    pub fn add_reads(&self, reads: &mut HashSet<VarId>) {
         self.walk(&mut |node| {
             if let Head::Local(id) = node.head {
                 reads.insert(id);
@@ -191,7 +194,7 @@ impl Expr {
         self.renamed(&mut params.iter().zip(args).map(|(param, arg)| (param.id, arg.id)).collect())
     }
 
-    fn renamed(&self, names: &mut HashMap<u64, u64>) -> Expr {
+    fn renamed(&self, names: &mut HashMap<VarId, VarId>) -> Expr {
         let mut fresh = |var: &Var| {
             let new = Var::new(&var.name, var.ty.clone());
             names.insert(var.id, new.id);

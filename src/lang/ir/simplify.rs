@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Expr, Function, Head, Var};
+use super::{Expr, Function, Head, Var, VarId};
 use crate::base::DefId;
 use crate::lang::builtin::{Arith, Op};
 use crate::lang::value::Value;
@@ -25,7 +25,7 @@ pub(crate) trait Oracle {
 struct Simplifier<'a> {
     oracle: &'a mut dyn Oracle,
     /// Variables that stand for a literal, another variable, or a tuple of those.
-    known: HashMap<u64, Expr>,
+    known: HashMap<VarId, Expr>,
     room: usize,
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn simplify<'a>(
 }
 
 /// Drops each deferred value that nothing reads. Later code is visited first, and adds what it reads to `reads`.
-fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<u64>) {
+fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<VarId>) {
     match &expr.head {
         Head::Local(id) => {
             reads.insert(*id);
@@ -61,7 +61,7 @@ fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<u64>) {
 }
 
 /// Whether reading it is free and cannot fail.
-fn is_atom(expr: &Expr, deferred: &impl Fn(u64) -> bool) -> bool {
+fn is_atom(expr: &Expr, deferred: &impl Fn(VarId) -> bool) -> bool {
     match expr.head {
         Head::Literal(_) => true,
         Head::Local(id) => !deferred(id),

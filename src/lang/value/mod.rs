@@ -261,13 +261,19 @@ impl Value {
         matches!(self, Value::Bits(_) | Value::Cells(_) | Value::Board(_) | Value::Set(_))
     }
 
-    /// The number of items of a collection, or of fields of a tuple.
+    /// As [`Value::len`], and exact also for a range that has more items than a `usize` can count.
+    #[inline]
+    pub fn count(&self) -> i64 {
+        if let Value::Range(range) = self { range.len } else { self.len() as i64 }
+    }
+
+    /// The number of items of a collection, or of fields of a tuple. It saturates.
     #[inline]
     pub fn len(&self) -> usize {
         match self {
             Value::Short(short) => short.len.into(),
             Value::List(items) | Value::Set(items) => items.len(),
-            Value::Range(range) => range.len as usize,
+            Value::Range(range) => usize::try_from(range.len).unwrap_or(usize::MAX),
             Value::Bits(mask) | Value::Cells(mask) => mask.get().count_ones() as usize,
             Value::Board(board) => board.bits().count_ones() as usize,
             Value::Str(text) => text.chars().count(),

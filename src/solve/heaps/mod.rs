@@ -6,7 +6,7 @@ mod sparse;
 
 use std::cell::RefCell;
 
-use super::survey::first_unmarked;
+use super::mex_set::first_unmarked;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 use crate::theory::period::{self, Period};
@@ -36,7 +36,7 @@ pub(crate) struct HeapSweep {
     proved: Option<Period>,
     /// The lengths at which to look for a period, and for a sparse space, again.
     next_proof: usize,
-    next_survey: usize,
+    next_sparse_choice: usize,
 }
 
 impl HeapSweep {
@@ -60,7 +60,7 @@ impl HeapSweep {
             sparse: None,
             scanner: Scanner::detect(),
             proved: None,
-            next_survey: 512,
+            next_sparse_choice: 512,
         })
     }
 
@@ -86,26 +86,31 @@ impl HeapSweep {
     }
 
     /// The value of a heap that has been swept, or of any once a period is proved.
-    pub fn known(&self, heap: usize) -> Option<Nimber> {
-        self.values.get(self.proved.map_or(heap, |period| period.fold(heap))).map(|&value| value.into())
+    #[inline]
+    pub fn known(&self, heap: u64) -> Option<Nimber> {
+        let index = match self.proved {
+            Some(period) => period.fold(heap),
+            None => usize::try_from(heap).ok()?,
+        };
+        self.values.get(index).map(|&value| value.into())
     }
 
     /// `None` if the values outgrow the sweep before they reach this heap.
-    pub fn value(&mut self, heap: usize, budget: &Budget) -> Result<Option<Nimber>> {
+    pub fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {
         thread_local!(static MARKS: RefCell<Box<Marks>> = RefCell::new(Box::new([0; 1 << 16])));
         MARKS.with_borrow_mut(|marks| self.sweep(heap, marks, budget))
     }
 
-    fn sweep(&mut self, heap: usize, marks: &mut Marks, budget: &Budget) -> Result<Option<Nimber>> {
-        while self.values.len() <= heap && self.proved.is_none() {
+    fn sweep(&mut self, heap: u64, marks: &mut Marks, budget: &Budget) -> Result<Option<Nimber>> {
+        while self.values.len() as u64 <= heap && self.proved.is_none() {
             let n = self.values.len();
             if n >= self.mirror.len() && !self.rule.breaks.is_empty() {
                 budget.reserve(4 * n)?;
                 self.mirror = vec![0; 2 * n + 64];
                 self.mirror.iter_mut().rev().zip(&self.values).for_each(|(slot, &value)| *slot = value);
             }
-            if n >= self.next_survey && !self.rule.breaks.is_empty() {
-                (self.sparse, self.next_survey) =
+            if n >= self.next_sparse_choice && !self.rule.breaks.is_empty() {
+                (self.sparse, self.next_sparse_choice) =
                     (SparseSpace::choose(&self.values, &self.rule.breaks, self.bound), n + n / 2);
             }
             let (value, work) = self.mex(n, marks);

@@ -4,7 +4,7 @@
 //! vector, and only the rare hit leaves the loop.
 #![allow(unsafe_code)]
 
-use super::super::survey::first_unmarked;
+use super::super::mex_set::first_unmarked;
 use super::Marks;
 
 #[derive(Clone, Copy)]

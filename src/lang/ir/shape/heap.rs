@@ -12,7 +12,7 @@ use super::linear::{COUNTER, Linear};
 use super::{MOST_ITEMS, Meter, Obstacle, Reading, Stretches, Walk, metered, walk, with_open_ranges};
 use crate::base::{Budget, Span};
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
-use crate::lang::ir::{Emit, Expr, Head, Routine, Var};
+use crate::lang::ir::{Emit, Expr, Head, Routine, Var, VarId};
 use crate::lang::value::Value;
 use crate::theory::rule::{Break, HeapRule, Take};
 
@@ -47,9 +47,9 @@ struct Found {
 
 struct Reader<'a, 'b> {
     heap: Linear,
-    known: HashMap<u64, Linear>,
+    known: HashMap<VarId, Linear>,
     /// The `let` clauses. Each is read when it is first needed, and is then among the `known`.
-    deferred: HashMap<u64, Expr>,
+    deferred: HashMap<VarId, Expr>,
     /// The ends of the loop of growing length that is being read.
     counter: Option<(Linear, Linear)>,
     /// The least `m` for which all that has been settled holds.
@@ -129,7 +129,7 @@ impl Reader<'_, '_> {
         form.map_or_else(|| obstacle(span, "is not linear in the heap"), Ok)
     }
 
-    fn variable(&mut self, id: u64) -> Step<Option<Linear>> {
+    fn variable(&mut self, id: VarId) -> Step<Option<Linear>> {
         if !self.known.contains_key(&id)
             && let Some(value) = self.deferred.get(&id).cloned()
         {

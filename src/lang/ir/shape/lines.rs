@@ -10,7 +10,7 @@ use super::{Meter, Obstacle, Reading, Walk, metered, walk, with_open_ranges};
 
 use crate::base::Budget;
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
-use crate::lang::ir::{Emit, Expr, Head, Routine};
+use crate::lang::ir::{Emit, Expr, Head, Routine, VarId};
 use crate::lang::value::Value;
 use crate::theory::rule::Run;
 
@@ -27,8 +27,8 @@ struct Extremes {
 struct Reader<'a, 'b> {
     meter: &'a mut Meter<'b>,
     dimensions: usize,
-    values: HashMap<u64, Extremes>,
-    known: HashMap<u64, Linear>,
+    values: HashMap<VarId, Extremes>,
+    known: HashMap<VarId, Linear>,
     constraints: Vec<Linear>,
     in_loop: bool,
     runs: Vec<Run>,

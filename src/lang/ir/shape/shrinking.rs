@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use crate::lang::builtin::{GraphOp, Op, SetOp};
-use crate::lang::ir::{Expr, Game, Head, Var};
+use crate::lang::ir::{Expr, Game, Head, Var, VarId};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
@@ -17,8 +17,8 @@ struct Reader<'a> {
     /// Which parameter shrinks.
     place: usize,
     /// The variables that walk its items.
-    members: Vec<u64>,
-    values: HashMap<u64, &'a Expr>,
+    members: Vec<VarId>,
+    values: HashMap<VarId, &'a Expr>,
 }
 
 impl<'a> Reader<'a> {
@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Which member `expr` is, if it is one: itself, or all its fields in their order.
-    fn member(&self, expr: &'a Expr) -> Option<u64> {
+    fn member(&self, expr: &'a Expr) -> Option<VarId> {
         let expr = self.meaning(expr);
         let Some(fields) = expr.as_op(&Op::Tuple) else {
             return self.members.iter().copied().find(|&id| matches!(expr.head, Head::Local(own) if own == id));

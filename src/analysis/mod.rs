@@ -1,0 +1,20 @@
+//! What is worked out from values and moves: winning moves and strategies, remoteness, solutions, and tests of hints.
+
+mod analyst;
+mod distance;
+pub(crate) mod endings;
+mod huge_heap;
+pub(crate) mod play;
+mod positions;
+mod progress;
+mod questions;
+mod sameness;
+mod scalar_games;
+pub(crate) mod strategy;
+pub(crate) mod verify;
+pub(crate) mod winning;
+
+pub(crate) use analyst::Analyst;
+pub(crate) use progress::Basis;
+pub(crate) use questions::evaluate;
+pub(crate) use verify::Verified;

@@ -1,0 +1,52 @@
+//! How a state that is scalars alone lies in its key: each in an equal share of the bits, the first one lowest.
+
+use super::key::Key;
+
+/// A state of up to this many scalars can index a grid.
+pub(crate) const MOST_DIMENSIONS: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Packing {
+    count: usize,
+    /// The bits for each scalar, or 0 if no state is packed this way.
+    width: usize,
+}
+
+impl Packing {
+    /// The packing of states that are not scalars alone. It accepts none.
+    pub const NONE: Packing = Packing { count: 0, width: 0 };
+
+    pub fn of_scalars(count: usize) -> Packing {
+        Packing { count, width: (Key::DIRECT_BITS / count.max(1)).min(63) }
+    }
+
+    /// How many coordinates its states have in a grid, or 0 if they have no place in one.
+    pub fn dimensions(self) -> usize {
+        if self.count <= MOST_DIMENSIONS { self.count } else { 0 }
+    }
+
+    /// The key of the state `scalars`, unless one of them is negative or too large for its share.
+    #[inline(always)]
+    pub fn key(self, scalars: &[i64]) -> Option<Key> {
+        if let (&[natural @ 0..=i64::MAX], 63) = (scalars, self.width) {
+            return Some(Key::of_natural(natural));
+        }
+        let all_bits = scalars.iter().fold(0, |all, &scalar| all | scalar as u64);
+        if self.width == 0 || all_bits >> self.width != 0 {
+            return None;
+        }
+        Key::of_bits(scalars.iter().rfold(0, |bits, &scalar| bits << self.width | scalar as u128))
+    }
+
+    /// Writes the state of `key` to the start of `scalars`. Returns false if the key was not made by [`Packing::key`].
+    #[inline(always)]
+    pub fn unpack(self, key: Key, scalars: &mut [i64]) -> bool {
+        let Some(mut bits) = key.as_bits().filter(|_| self.width > 0) else { return false };
+        for scalar in scalars.iter_mut().take(self.count) {
+            *scalar = (bits as u64 & u64::MAX >> (64 - self.width)) as i64;
+            // The mask changes nothing, but lets the shift be a short one.
+            bits >>= self.width & 63;
+        }
+        true
+    }
+}

@@ -1,0 +1,77 @@
+//! Components, each with its options as multisets of components.
+//!
+//! A component here is a part that has a move, after `same as`. Its moves are listed once, when they are first needed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::evaluator::Evaluator;
+use super::hints::{self, Source};
+use super::moves::{self, Visit};
+use crate::base::{ComponentId, Result};
+use crate::lang::ir::Labels;
+use crate::lang::value::pack::pack_part;
+use crate::lang::value::{Part, Position};
+
+/// The components of a sum, ascending.
+pub(super) type Multiset = Vec<ComponentId>;
+
+struct Vertex {
+    part: Part,
+    /// Its distinct options, once they have been listed.
+    options: Option<Arc<[Multiset]>>,
+}
+
+#[derive(Default)]
+pub(super) struct ComponentGraph {
+    /// By packed part. One that has no move adds nothing to a sum, and has `None`.
+    ids: HashMap<Vec<u8>, Option<ComponentId>>,
+    vertices: Vec<Vertex>,
+}
+
+impl ComponentGraph {
+    pub fn part(&self, id: ComponentId) -> &Part {
+        &self.vertices[id.index()].part
+    }
+
+    /// The components of the legal `sum`.
+    pub fn multiset(&mut self, evaluator: &mut Evaluator, sum: &Position, source: Source) -> Result<Multiset> {
+        let mut multiset = Multiset::new();
+        for part in hints::normal_parts(evaluator, sum, source)? {
+            if let Some(id) = self.id_of(evaluator, part)? {
+                multiset.push(id);
+            }
+        }
+        multiset.sort_unstable();
+        Ok(multiset)
+    }
+
+    fn id_of(&mut self, evaluator: &mut Evaluator, part: Part) -> Result<Option<ComponentId>> {
+        let mut packed = Vec::new();
+        pack_part(&part, &mut packed, &evaluator.budget)?;
+        if let Some(&known) = self.ids.get(&packed) {
+            return Ok(known);
+        }
+        let mut id = None;
+        if moves::has_any(evaluator, &part)? {
+            id = Some(ComponentId::new(self.vertices.len()));
+            self.vertices.push(Vertex { part, options: None });
+        }
+        self.ids.insert(packed, id);
+        Ok(id)
+    }
+
+    pub fn options(&mut self, evaluator: &mut Evaluator, id: ComponentId) -> Result<Arc<[Multiset]>> {
+        if let Some(options) = &self.vertices[id.index()].options {
+            return Ok(options.clone());
+        }
+        let mut options = BTreeSet::new();
+        moves::each(evaluator, &self.part(id).clone().into(), Labels::Without, &mut |evaluator, found| {
+            options.insert(self.multiset(evaluator, &found.left, Source::Play)?);
+            Ok(Visit::Next)
+        })?;
+        Ok(self.vertices[id.index()].options.insert(options.into_iter().collect()).clone())
+    }
+}

@@ -1,0 +1,203 @@
+//! Every instance that has been met, and the way from positions to their components and back.
+//!
+//! Instances are kept apart by the hints and the method in force, so that a change of those never meets an old value.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::evaluator::Evaluator;
+use super::hints::{self, Source};
+use super::instance::Instance;
+use super::whole_sums::{Convention, WholeSums};
+use crate::base::{DefId, InstanceId, Result};
+use crate::graph::{Component, Packing};
+use crate::lang::ir::{Game, Program, Stage};
+use crate::lang::value::pack::pack;
+use crate::lang::value::{Part, Position, Signature, Value};
+use crate::syntax::ast::HintKind;
+use crate::theory::Nimber;
+
+/// A position as a solver sees it: some components, and a Nim heap.
+#[derive(Default)]
+pub(crate) struct Resolved {
+    pub components: SmallVec<[Component; 2]>,
+    pub heap: Nimber,
+    /// Whether it came through a `worth`.
+    pub is_trusted: bool,
+}
+
+pub(super) enum Subject {
+    Game(Arc<Instance>),
+    Sums(Box<WholeSums>),
+}
+
+struct Entry {
+    subject: Subject,
+    /// The other instances that its options have led to. Some may be there more than once.
+    leads_to: Vec<InstanceId>,
+    /// Whether one of its options has come through a `worth`.
+    rests_on_worth: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Instances {
+    entries: Vec<Entry>,
+    /// By signature: the game, the tuning and the fixed arguments, packed.
+    ids: HashMap<Vec<u8>, InstanceId>,
+    /// The signature that is being looked up.
+    signature: Vec<u8>,
+}
+
+impl Instances {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = InstanceId> + use<> {
+        (0..self.entries.len()).map(InstanceId::new)
+    }
+
+    /// The instance `id`, unless that stands for whole sums.
+    #[inline]
+    pub fn get(&self, id: InstanceId) -> Option<&Arc<Instance>> {
+        match &self.entries[id.index()].subject {
+            Subject::Game(instance) => Some(instance),
+            Subject::Sums(_) => None,
+        }
+    }
+
+    pub(super) fn subject_mut(&mut self, id: InstanceId) -> &mut Subject {
+        &mut self.entries[id.index()].subject
+    }
+
+    /// The games that have an instance.
+    pub fn games(&self) -> impl Iterator<Item = DefId> + '_ {
+        self.ids().filter_map(|id| Some(self.get(id)?.game.signature.id))
+    }
+
+    pub fn packing(&self, id: InstanceId) -> Packing {
+        self.get(id).map_or(Packing::NONE, |instance| instance.codec.packing)
+    }
+
+    /// The bytes that hold the long states of an instance.
+    pub fn bytes_held(&self, id: InstanceId) -> usize {
+        match &self.entries[id.index()].subject {
+            Subject::Game(instance) => instance.codec.bytes_held(),
+            Subject::Sums(sums) => sums.bytes_held(),
+        }
+    }
+
+    /// The instance that the position of `game` with these `args` is in.
+    pub fn instance_of(&mut self, evaluator: &Evaluator, game: &Arc<Game>, args: &[Value]) -> Result<&Arc<Instance>> {
+        self.begin_signature(game.signature.id, evaluator);
+        for (arg, param) in game.fixed_of(args).zip(game.fixed_of(&game.signature.params)) {
+            pack(arg, &param.ty, &mut self.signature, &evaluator.budget)?;
+        }
+        let id = self.find_or_add(|id| Subject::Game(Arc::new(Instance::new(id, game, args, evaluator))));
+        Ok(self.get(id).unwrap_or_else(|| unreachable!("the signature is that of a game")))
+    }
+
+    /// The legal `sum` as one component.
+    pub fn whole_sum(
+        &mut self,
+        evaluator: &mut Evaluator,
+        sum: &Position,
+        convention: Convention,
+        source: Source,
+    ) -> Result<Component> {
+        // No instance of a game has the id of `misere`, which has no rules of its own.
+        self.begin_signature(Signature::MISERE, evaluator);
+        self.signature.push(convention as u8);
+        let instance = self.find_or_add(|_| Subject::Sums(Box::new(WholeSums::new(convention))));
+        let Subject::Sums(sums) = self.subject_mut(instance) else {
+            unreachable!("the signature is that of whole sums")
+        };
+        Ok(Component { key: sums.key(evaluator, sum, source)?, instance })
+    }
+
+    fn begin_signature(&mut self, game: DefId, evaluator: &Evaluator) {
+        self.signature.clear();
+        self.signature.extend(game.index().to_le_bytes());
+        self.signature.extend([evaluator.first_stage() as u8, evaluator.tuning.plain.into()]);
+    }
+
+    /// The instance with the signature that is being looked up. If there is none, it is `new`.
+    fn find_or_add(&mut self, new: impl FnOnce(InstanceId) -> Subject) -> InstanceId {
+        if let Some(&id) = self.ids.get(&self.signature) {
+            return id;
+        }
+        let id = InstanceId::new(self.entries.len());
+        self.ids.insert(self.signature.clone(), id);
+        self.entries.push(Entry { subject: new(id), leads_to: vec![], rests_on_worth: false });
+        id
+    }
+
+    /// The components of the legal `position`, after the hints from `start` on.
+    pub fn resolve(
+        &mut self,
+        evaluator: &mut Evaluator,
+        position: &Position,
+        start: Stage,
+        source: Source,
+    ) -> Result<Resolved> {
+        let mut resolved = Resolved::default();
+        let applied = hints::follow(evaluator, position, start, source, &mut |evaluator, part, chain| {
+            if let Some(game) = evaluator.program.game(part.game.id) {
+                let instance = self.instance_of(evaluator, game, &part.args)?;
+                resolved.components.push(instance.component(&part.args, evaluator)?);
+            } else if let Some(inner) = part.misere_of() {
+                let source = if chain.is_empty() { Source::Play } else { Source::Hint(chain, Stage::Moves) };
+                resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, source)?);
+            } else {
+                resolved.heap ^= part.star_size().unwrap_or(0) as Nimber;
+            }
+            Ok(())
+        })?;
+        resolved.is_trusted = applied.iter().any(|hint| hint.kind == HintKind::Worth);
+        Ok(resolved)
+    }
+
+    /// The position of a component.
+    pub fn part(&self, component: Component, program: &Program) -> Result<Part> {
+        match &self.entries[component.instance.index()].subject {
+            Subject::Game(instance) => instance.part(component.key, program),
+            Subject::Sums(sums) => sums.part(component.key),
+        }
+    }
+
+    /// Notes what an option of the instance `from` has come to.
+    pub(super) fn note_option(&mut self, from: InstanceId, option: &Resolved) {
+        /// Most options lead where one of the last few did.
+        const RECENT: usize = 16;
+        let Entry { leads_to, rests_on_worth, .. } = &mut self.entries[from.index()];
+        *rests_on_worth |= option.is_trusted;
+        for to in option.components.iter().map(|component| component.instance) {
+            if to == from || leads_to.iter().rev().take(RECENT).any(|&known| known == to) {
+                continue;
+            }
+            leads_to.push(to);
+            // Repeats are shed before the list grows.
+            if leads_to.len() == leads_to.capacity() {
+                leads_to.sort_unstable();
+                leads_to.dedup();
+                leads_to.reserve(leads_to.len());
+            }
+        }
+    }
+
+    /// The instances that play from a `solved` position may come to, ascending.
+    pub fn reached_from(&self, solved: &Resolved) -> Vec<InstanceId> {
+        let mut waiting: Vec<InstanceId> = solved.components.iter().map(|component| component.instance).collect();
+        let mut reached = BTreeSet::new();
+        while let Some(id) = waiting.pop() {
+            if reached.insert(id) {
+                waiting.extend(&self.entries[id.index()].leads_to);
+            }
+        }
+        reached.into_iter().collect()
+    }
+
+    /// Whether the value of a `solved` position may rest on a `worth`, there or further down.
+    pub fn rests_on_worth(&self, solved: &Resolved) -> bool {
+        solved.is_trusted || self.reached_from(solved).into_iter().any(|id| self.entries[id.index()].rests_on_worth)
+    }
+}

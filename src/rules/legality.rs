@@ -1,0 +1,54 @@
+//! Whether a position is legal: no `nat` in it is negative, and every `require` holds.
+
+use super::evaluator::Evaluator;
+use super::routines::Purpose;
+use crate::base::{Diagnostic, Result};
+use crate::lang::value::{Part, Position, Type};
+
+/// An illegal part, and why it is.
+pub(crate) struct Fault {
+    pub part: Part,
+    pub reason: String,
+}
+
+/// Refuses a question about an illegal position.
+pub(crate) fn require_legal(evaluator: &mut Evaluator, position: &Position) -> Result<()> {
+    let Some(Fault { part, reason }) = first_fault(evaluator, position)? else { return Ok(()) };
+    let has_requirements = evaluator.program.game(part.game.id).is_some_and(|game| !game.requirements.is_empty());
+    let help = if has_requirements {
+        format!("`source {}` shows which states are legal", part.game.name)
+    } else {
+        "a parameter with no type is a `nat`; declare it `: int` to allow negative numbers".to_owned()
+    };
+    Err(Diagnostic::runtime(format!("{} is not a legal position: {reason}", part.brief())).help(help))
+}
+
+/// The fault of the first illegal part of `position`, if it has one.
+pub(crate) fn first_fault(evaluator: &mut Evaluator, position: &Position) -> Result<Option<Fault>> {
+    evaluator.budget.tick(position.parts().len())?;
+    for part in position.parts() {
+        if let Some(reason) = why_illegal(evaluator, part)? {
+            return Ok(Some(Fault { part: part.clone(), reason }));
+        }
+    }
+    Ok(None)
+}
+
+fn why_illegal(evaluator: &mut Evaluator, part: &Part) -> Result<Option<String>> {
+    let params = &part.game.params;
+    for (arg, param) in part.args.iter().zip(params) {
+        if !arg.is_natural(&param.ty, &evaluator.budget)? {
+            let problem = if param.ty == Type::Nat { "is negative" } else { "holds a negative number" };
+            return Ok(Some(format!("`{}` {problem}", param.name)));
+        }
+    }
+    if let Some(inner) = part.misere_of() {
+        return Ok(first_fault(evaluator, inner)?.map(|fault| format!("in {}, {}", fault.part.brief(), fault.reason)));
+    }
+    let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };
+    if game.requirements.is_empty() && !params.iter().any(|param| param.ty.holds(&Type::Position)) {
+        return Ok(None);
+    }
+    let reason = evaluator.consult(part, Purpose::Fault)?.text().to_owned();
+    Ok(if reason.is_empty() { None } else { Some(reason) })
+}

@@ -1,0 +1,176 @@
+//! The rules of every instance, as one graph for the solvers.
+//!
+//! An instance starts on its game's general option generator. Once it is hot it gets one of its own, in which its fixed
+//! arguments are constants.
+
+use std::sync::Arc;
+
+use super::evaluator::{Evaluates, Evaluator};
+use super::generation::Generation;
+use super::hints::Source;
+use super::instance::Instance;
+use super::instances::{Instances, Resolved, Subject};
+use super::moves::{self, Visit};
+use super::routines::Purpose;
+use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
+use crate::exec::Frame;
+use crate::graph::{Component, OptionSink, Packing, Successors, Worth};
+use crate::lang::ir::{Labels, Stage};
+use crate::lang::value::{Part, Position};
+
+/// The work after which an instance's rules are worth specialising.
+const HOT_TICKS: u64 = 5_000;
+/// What a run of the general generator costs beyond the ticks that it counts.
+const TICKS_PER_GENERAL_RUN: u64 = 16;
+
+pub(crate) struct Rules {
+    pub evaluator: Evaluator,
+    pub instances: Instances,
+    /// By instance.
+    states: Vec<RunState>,
+}
+
+enum RunState {
+    /// The instance has cost so many ticks on the general generator.
+    Cold(u64),
+    Hot(Specialised),
+}
+
+struct Specialised {
+    instance: Arc<Instance>,
+    frame: Box<Frame>,
+    is_closed: bool,
+}
+
+impl Rules {
+    pub fn new(evaluator: Evaluator) -> Rules {
+        Rules { evaluator, instances: Instances::default(), states: vec![] }
+    }
+
+    /// The components of the legal `position`, after all its hints.
+    pub fn resolve(&mut self, position: &Position) -> Result<Resolved> {
+        self.resolve_from(position, self.evaluator.first_stage())
+    }
+
+    /// The components of the legal `position`, after the hints from `start` on.
+    pub fn resolve_from(&mut self, position: &Position, start: Stage) -> Result<Resolved> {
+        self.instances.resolve(&mut self.evaluator, position, start, Source::Play)
+    }
+
+    pub fn part(&self, component: Component) -> Result<Part> {
+        self.instances.part(component, &self.evaluator.program)
+    }
+
+    /// Whether the general generator has run for the instance `id`.
+    pub fn has_run(&self, id: InstanceId) -> bool {
+        !matches!(self.states.get(id.index()), None | Some(RunState::Cold(0)))
+    }
+
+    #[inline]
+    pub fn is_hot(&self, id: InstanceId) -> bool {
+        matches!(self.states.get(id.index()), Some(RunState::Hot(_)))
+    }
+
+    /// Finds the words for an `error` of the option generator at `component`, by listing its moves.
+    #[cold]
+    pub fn replay(&mut self, component: Component, worth: Worth, error: Diagnostic) -> Diagnostic {
+        if error.is_stop() {
+            return error;
+        }
+        let Ok(part) = self.part(component) else { return error };
+        let stage = stage_for(self.evaluator.first_stage(), worth);
+        let replayed = moves::each(self, &part.into(), Labels::Without, &mut |rules, found| {
+            rules.resolve_from(&found.left, stage)?;
+            Ok(Visit::Next)
+        });
+        replayed.err().unwrap_or(error)
+    }
+
+    /// Runs the game's rules as written, which serve all its instances.
+    #[inline(never)]
+    fn general_options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
+        let Rules { evaluator, instances, .. } = self;
+        let instance = match instances.subject_mut(component.instance) {
+            Subject::Game(instance) => instance.clone(),
+            Subject::Sums(sums) => return sums.options(evaluator, component.key, sink),
+        };
+        let game = instance.game.signature.id;
+        let stage = stage_for(instance.stage, worth);
+        let purpose = Purpose::Options(stage, instance.delivery());
+        let started = evaluator.budget.ticks();
+
+        let mut frame = evaluator.game_frame(game, purpose);
+        frame.bind(instance.fixed.iter());
+        let result = Generation { evaluator, instance: &instance, instances: Some(instances), stage, sink }
+            .run(&mut frame, component.key);
+        evaluator.recycle(game, purpose, frame);
+
+        let cost = TICKS_PER_GENERAL_RUN + evaluator.budget.ticks() - started;
+        self.warm(instance, cost)?;
+        result
+    }
+
+    /// Adds to the heat of an instance, and specialises it if that makes it hot.
+    fn warm(&mut self, instance: Arc<Instance>, ticks: u64) -> Result<()> {
+        let index = instance.id.index();
+        if self.states.len() <= index {
+            self.states.resize_with(index + 1, || RunState::Cold(0));
+        }
+        let RunState::Cold(heat) = &mut self.states[index] else { return Ok(()) };
+        *heat += ticks;
+        if instance.is_plain || *heat <= HOT_TICKS && self.evaluator.tuning.native != Native::Eager {
+            return Ok(());
+        }
+        let generator = instance.generator(instance.delivery(), &mut self.evaluator)?;
+        let (frame, is_closed) = (Frame::new(&generator.code), generator.is_closed);
+        self.states[index] = RunState::Hot(Specialised { instance, frame, is_closed });
+        Ok(())
+    }
+}
+
+/// Where a target starts among the hints, if it would start at `first` with `worth` trusted.
+fn stage_for(first: Stage, worth: Worth) -> Stage {
+    match worth {
+        Worth::Trusted => first,
+        Worth::Ignored => first.max(Stage::SameAs),
+    }
+}
+
+impl Metered for Rules {
+    #[inline(always)]
+    fn budget(&self) -> &Budget {
+        &self.evaluator.budget
+    }
+}
+
+impl Evaluates for Rules {
+    fn evaluator(&mut self) -> &mut Evaluator {
+        &mut self.evaluator
+    }
+}
+
+impl Successors for Rules {
+    fn packing(&self, instance: InstanceId) -> Packing {
+        self.instances.packing(instance)
+    }
+
+    #[inline]
+    fn options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
+        let Rules { evaluator, instances, states } = self;
+        let result = match states.get_mut(component.instance.index()) {
+            // Specialised code has its hints copied in, so unless it is closed it may go through a `worth`.
+            Some(RunState::Hot(Specialised { instance, frame, is_closed }))
+                if worth == Worth::Trusted || *is_closed =>
+            {
+                Generation { evaluator, instance, instances: Some(instances), stage: instance.stage, sink }
+                    .run(frame, component.key)
+            }
+            _ => self.general_options(component, worth, sink),
+        };
+        result.map_err(|error| self.replay(component, worth, error))
+    }
+
+    fn size(&self, component: Component) -> usize {
+        self.instances.get(component.instance).map_or(0, |instance| instance.codec.size(component.key))
+    }
+}

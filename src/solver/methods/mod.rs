@@ -1,0 +1,8 @@
+//! The methods, one to a file. Each has an `offer`, which the planner calls, and wraps an algorithm of `solve`.
+
+pub(super) mod lines;
+pub(super) mod outcome_search;
+pub(super) mod parallel;
+pub(super) mod retrograde;
+pub(super) mod stencil;
+pub(super) mod take_and_break;

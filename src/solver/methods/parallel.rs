@@ -1,0 +1,251 @@
+//! Hashed games whose options are all their own: a full or a pruned search, on every core.
+//!
+//! The method sleeps until its instance is hot, since only the specialised generator shows whether that is closed. It
+//! learns from the game's small positions whether pruning pays, and retires when it meets what it cannot do.
+
+use std::sync::Arc;
+
+use crate::base::{Diagnostic, Native, Pruning, Result, Tuning};
+use crate::graph::{Component, Key, Worth};
+use crate::lang::ir::shape;
+use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules};
+use crate::solve::Tables;
+use crate::solve::parallel::{Crew, Finding, Goal, Halt, ParallelSearch, Task};
+use crate::solver::audit::audit_shrinking;
+use crate::solver::method::{Method, Offer, ValueMethod};
+use crate::solver::study::Study;
+use crate::solver::whereabouts;
+use crate::theory::{Nimber, Outcome};
+
+/// The full search gets this long first. It finishes a small game, and of a large one it samples the endgames.
+const SAMPLE_TICKS: u64 = 300_000;
+/// Pruning asks about each value up to the true one in turn, so it pays only where values stay small.
+const LARGEST_MEAN_VALUE: f64 = 3.0;
+/// A search that has expanded this many positions is worth starting threads for.
+const EXPANDED_ALONE: u64 = 4_000;
+const EXPANDED_ALONE_WHEN_EAGER: u64 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SearchMode {
+    /// Full, until a question has been sampled.
+    Undecided,
+    Full,
+    Pruned,
+    /// The method has given up, and only its table is of use.
+    Retired,
+}
+
+/// What is known about whether all play of the instance ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Termination {
+    Unknown,
+    /// The text of the rule shows that every move shrinks the parameter at this place.
+    Claimed(usize),
+    /// The rule's own moves have borne that out.
+    Confirmed,
+}
+
+struct Parallel {
+    instance: Arc<Instance>,
+    /// `None` while the method sleeps.
+    search: Option<ParallelSearch>,
+    mode: SearchMode,
+    termination: Termination,
+    has_pruned: bool,
+    most_threads: usize,
+}
+
+pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
+    let Some(instance) = study.instance.clone() else { return Ok(Offer::Unsuited("its states are whole sums")) };
+    if !instance.codec.is_hashed() {
+        return Ok(Offer::Unsuited("its states index a grid"));
+    }
+    let shrinking = if instance.codec.values.is_empty() { None } else { shape::shrinking_parameter(&instance.game) };
+    Ok(Offer::Values(Box::new(Parallel {
+        instance,
+        search: None,
+        mode: SearchMode::Undecided,
+        termination: shrinking.map_or(Termination::Unknown, Termination::Claimed),
+        has_pruned: false,
+        most_threads: 1,
+    })))
+}
+
+/// One question, as each of the searches for it is run.
+struct Question<'a> {
+    search: &'a ParallelSearch,
+    instance: &'a Instance,
+    generator: &'a Generator,
+    task: Task,
+    root: Component,
+}
+
+impl Question<'_> {
+    /// One search on so many `threads`, in which this one expands `most_expanded` positions at most.
+    fn run(&self, evaluator: &mut Evaluator, threads: usize, most_expanded: u64) -> Result<Finding, Halt> {
+        let is_over = Arc::default();
+        let mut siblings: Vec<Evaluator> =
+            (1..threads).map(|_| evaluator.sibling(evaluator.budget.for_helper(&is_over), evaluator.tuning)).collect();
+        let rules_of = |evaluator| ClosedRules::new(evaluator, self.instance, self.generator);
+        let helpers = siblings.iter_mut().map(rules_of).collect();
+        self.search.search(
+            self.task,
+            self.root,
+            Crew { own: rules_of(evaluator), most_expanded, helpers, is_over: &is_over },
+        )
+    }
+
+    /// Searches alone at first, and on all threads if that takes long. Also returns how many threads were used.
+    fn answer(&self, evaluator: &mut Evaluator) -> (Result<Finding, Halt>, usize) {
+        let threads = evaluator.budget.threads();
+        let alone = match evaluator.tuning.native {
+            _ if threads == 1 => u64::MAX,
+            Native::Eager => EXPANDED_ALONE_WHEN_EAGER,
+            Native::WhenHot | Native::Never => EXPANDED_ALONE,
+        };
+        let found = self.run(evaluator, 1, alone);
+        if !matches!(found, Err(Halt::Spent)) {
+            return (found, 1);
+        }
+        match self.run(evaluator, threads, u64::MAX) {
+            // Among threads a pruned search takes other branches, so an error counts only if one alone meets it.
+            Err(Halt::Failed(error, _)) if self.task != Task::Full && !error.is_stop() => {
+                (self.run(evaluator, 1, u64::MAX), threads)
+            }
+            found => (found, threads),
+        }
+    }
+}
+
+impl Parallel {
+    /// The mode to search in: its own, unless the tuning overrides that.
+    fn mode_under(&self, tuning: Tuning) -> SearchMode {
+        match (self.mode, tuning.pruning) {
+            (SearchMode::Retired, _) | (_, Pruning::Auto) => self.mode,
+            (_, Pruning::Always) => SearchMode::Pruned,
+            (_, Pruning::Never) => SearchMode::Full,
+        }
+    }
+
+    /// What the search finds for `root`, or `None` if the general search must do it.
+    fn find(&mut self, root: Component, goal: Goal, rules: &mut Rules, tables: &Tables) -> Result<Option<Finding>> {
+        let mode = self.mode_under(rules.evaluator.tuning);
+        let Some(generator) = self.instance.compiled(Delivery::Batches).filter(|generator| generator.is_closed) else {
+            return Ok(None);
+        };
+        let search = self.search.get_or_insert_with(ParallelSearch::new);
+        if let Some(value) = search.known(root.key) {
+            return Ok(Some(Finding::Value(value)));
+        }
+        let task = match mode {
+            SearchMode::Retired => return Ok(None),
+            SearchMode::Pruned => Task::Pruned { ends: self.termination == Termination::Confirmed, goal },
+            SearchMode::Undecided | SearchMode::Full => Task::Full,
+        };
+        let question = Question { search, instance: &self.instance, generator, task, root };
+        let (found, threads) = question.answer(&mut rules.evaluator);
+        self.most_threads = self.most_threads.max(threads);
+        match found {
+            Ok(finding) => {
+                self.has_pruned |= task != Task::Full;
+                Ok(Some(finding))
+            }
+            Err(Halt::Failed(error, path)) if task != Task::Full || error.is_stop() => {
+                Err(self.failure(error, root, &path, rules, tables))
+            }
+            // The general search meets an error of the full one again, and may find an outcome in spite of it.
+            Err(_) => {
+                self.mode = SearchMode::Retired;
+                Ok(None)
+            }
+        }
+    }
+
+    /// The `error` of a search from `root` that was at the end of `path`, in words for the user.
+    fn failure(
+        &self,
+        error: Diagnostic,
+        root: Component,
+        path: &[Key],
+        rules: &mut Rules,
+        tables: &Tables,
+    ) -> Diagnostic {
+        let latest: Vec<Component> = path.iter().map(|&key| Component { key, ..root }).collect();
+        let error = rules.replay(latest.last().copied().unwrap_or(root), Worth::Trusted, error);
+        whereabouts::at_components(error, &latest, self.positions().max(tables.positions(root.instance)), rules)
+    }
+
+    /// Whether all play ends. A claim to that effect is first tried on some plays from `root`.
+    fn confirm_termination(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
+        if let Termination::Claimed(place) = self.termination {
+            let part = rules.part(root)?;
+            let holds = audit_shrinking(&mut rules.evaluator, &part, place)?;
+            self.termination = if holds { Termination::Confirmed } else { Termination::Unknown };
+        }
+        Ok(self.termination == Termination::Confirmed)
+    }
+}
+
+impl Method for Parallel {
+    fn bytes_held(&self) -> usize {
+        self.search.as_ref().map_or(0, ParallelSearch::bytes_held)
+    }
+
+    fn positions(&self) -> usize {
+        self.search.as_ref().map_or(0, ParallelSearch::len)
+    }
+
+    fn variant(&self) -> Option<&'static str> {
+        Some(if self.has_pruned { "pruned search" } else { "full search" })
+    }
+
+    fn threads(&self) -> usize {
+        self.most_threads
+    }
+}
+
+impl ValueMethod for Parallel {
+    fn describe(&self, solved: &str) -> Option<String> {
+        (self.mode == SearchMode::Pruned).then(|| {
+            format!("a pruned search, since every move shrinks the state and values stay small ({solved} so far)")
+        })
+    }
+
+    fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
+        Ok(match self.find(component, Goal::Value, rules, tables)? {
+            Some(Finding::Value(value)) => Some(value),
+            Some(Finding::NotZero) | None => None,
+        })
+    }
+
+    fn outcome(&mut self, root: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Outcome>> {
+        if self.mode_under(rules.evaluator.tuning) != SearchMode::Pruned {
+            return Ok(None);
+        }
+        Ok(self.find(root, Goal::Outcome, rules, tables)?.map(|finding| match finding {
+            Finding::Value(0) => Outcome::Lose,
+            Finding::Value(_) | Finding::NotZero => Outcome::Win,
+        }))
+    }
+
+    /// Only a game that may end is sampled, and only until a sample has left its question open.
+    fn wanted_sample(&self, tuning: Tuning) -> Option<u64> {
+        let is_open = self.mode == SearchMode::Undecided && matches!(self.termination, Termination::Claimed(_));
+        (is_open && tuning.pruning == Pruning::Auto).then_some(SAMPLE_TICKS)
+    }
+
+    fn prepare(&mut self, root: Component, rules: &mut Rules) -> Result<()> {
+        if rules.evaluator.tuning.pruning == Pruning::Always {
+            self.instance.generator(Delivery::Batches, &mut rules.evaluator)?;
+            self.confirm_termination(root, rules)?;
+        } else if self.wanted_sample(rules.evaluator.tuning).is_some() {
+            let ends = self.confirm_termination(root, rules)?;
+            if self.instance.compiled(Delivery::Batches).is_some_and(|generator| generator.is_closed) {
+                let mean_value = self.search.as_ref().map_or(0.0, ParallelSearch::mean_value);
+                self.mode =
+                    if ends && mean_value <= LARGEST_MEAN_VALUE { SearchMode::Pruned } else { SearchMode::Full };
+            }
+        }
+        Ok(())
+    }
+}

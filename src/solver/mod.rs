@@ -1,0 +1,18 @@
+//! Joins rules to methods: finds values and winners, each by the best method that the planner has for it.
+//!
+//! The general search of `solve` serves every game. A *method* is a faster way for some of them. Each is one file in
+//! `methods`, and one line in the list of the `planner`.
+
+mod audit;
+mod method;
+mod methods;
+pub(crate) mod outcomes;
+mod plan;
+mod planner;
+pub(crate) mod report;
+mod study;
+mod values;
+mod whereabouts;
+
+pub(crate) use outcomes::Appraisal;
+pub(crate) use values::Solver;

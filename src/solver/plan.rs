@@ -1,0 +1,93 @@
+//! The methods that one instance has been given, and why it has not been given the others.
+
+use std::borrow::Cow;
+
+use super::method::{Method, OutcomeMethod, Proof, Resources, Turn, ValueMethod};
+use crate::base::Result;
+use crate::graph::{Component, Key};
+use crate::rules::Rules;
+use crate::solve::{NoShortcuts, Shortcuts, Tables};
+use crate::theory::{Nimber, Outcome};
+
+pub(super) struct Chosen<M: ?Sized> {
+    /// Its name in the planner's list.
+    pub name: &'static str,
+    pub method: Box<M>,
+    pub has_answered: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Refusal {
+    pub method: &'static str,
+    /// Completes "since …".
+    pub reason: Cow<'static, str>,
+    /// Whether the method is for this kind of game, so that the reason is worth a user's attention.
+    pub is_hindrance: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub for_values: Option<Chosen<dyn ValueMethod>>,
+    /// These take turns, in this order.
+    pub for_outcomes: Vec<Chosen<dyn OutcomeMethod>>,
+    pub refusals: Vec<Refusal>,
+}
+
+impl Shortcuts<Rules> for Chosen<dyn ValueMethod> {
+    #[inline]
+    fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
+        let value = self.method.value(component, rules, tables)?;
+        self.has_answered |= value.is_some();
+        Ok(value)
+    }
+}
+
+impl Plan {
+    /// Each method, with its name if it has answered something.
+    pub fn methods(&self) -> impl Iterator<Item = (&dyn Method, Option<&'static str>)> {
+        let for_values = self.for_values.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
+        let for_outcomes =
+            self.for_outcomes.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
+        for_values
+            .chain(for_outcomes)
+            .map(|(method, name, has_answered)| (method, has_answered.then(|| method.variant().unwrap_or(name))))
+    }
+
+    /// Who wins `root`, if the value method can tell that for less than a value.
+    pub fn outcome_by_value_method(
+        &mut self,
+        root: Component,
+        rules: &mut Rules,
+        tables: &Tables,
+    ) -> Result<Option<Outcome>> {
+        let Some(chosen) = &mut self.for_values else { return Ok(None) };
+        let outcome = chosen.method.outcome(root, rules, tables)?;
+        chosen.has_answered |= outcome.is_some();
+        Ok(outcome)
+    }
+
+    /// The outcome of the state with this `key`, if an outcome method has it.
+    #[inline]
+    pub fn known_outcome(&self, key: Key) -> Option<Outcome> {
+        self.for_outcomes.iter().find_map(|chosen| chosen.method.known(key))
+    }
+
+    /// Gives the outcome method at `index` one turn.
+    pub fn give_turn(
+        &mut self,
+        index: usize,
+        root: Component,
+        turn: Turn,
+        rules: &mut Rules,
+        tables: &mut Tables,
+    ) -> Result<Proof> {
+        let values: &mut dyn Shortcuts<Rules> = match &mut self.for_values {
+            Some(chosen) => chosen,
+            None => &mut NoShortcuts,
+        };
+        let chosen = &mut self.for_outcomes[index];
+        let proof = chosen.method.take_turn(root, turn, &mut Resources { rules, values, tables })?;
+        chosen.has_answered |= matches!(proof, Proof::Found(_));
+        Ok(proof)
+    }
+}

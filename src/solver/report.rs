@@ -1,0 +1,170 @@
+//! What the solver holds and how it has found that, for `stats` and `explain`.
+
+use std::sync::atomic::Ordering;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::plan::Plan;
+pub(crate) use super::plan::Refusal;
+use super::values::Solver;
+use crate::base::{InstanceId, Result, counted};
+use crate::lang::value::{Position, Signature, print};
+use crate::rules::Instance;
+
+/// With more instances than this, `stats` has one row for each game.
+const MOST_INSTANCES_LISTED: usize = 40;
+
+/// What has run an instance's option generator.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum BackEnd {
+    Interpreter,
+    MachineCode,
+}
+
+impl BackEnd {
+    pub fn name(self) -> &'static str {
+        match self {
+            BackEnd::Interpreter => "interpreter",
+            BackEnd::MachineCode => "machine code",
+        }
+    }
+}
+
+/// What has really done the work on one instance, or on several.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Means {
+    /// The names of the methods that have answered something.
+    pub methods: Vec<&'static str>,
+    /// `None` if no option generator has had to run.
+    pub back_end: Option<BackEnd>,
+    /// The most threads that have worked at once.
+    pub threads: usize,
+}
+
+impl Means {
+    fn add(&mut self, other: Means) {
+        for method in other.methods {
+            if !self.methods.contains(&method) {
+                self.methods.push(method);
+            }
+        }
+        self.back_end = self.back_end.max(other.back_end);
+        self.threads = self.threads.max(other.threads);
+    }
+}
+
+/// One row of `stats`.
+#[derive(Default)]
+pub(crate) struct TableSummary {
+    pub name: String,
+    pub positions: usize,
+    pub bytes: usize,
+    pub means: Means,
+}
+
+/// How the values of one game are found.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct MethodReport {
+    pub game: String,
+    pub description: String,
+    pub means: Means,
+    /// The methods that the planner has tried in vain, in its order.
+    pub refusals: Vec<Refusal>,
+    /// The reason for a refusal that the description gives already, if it gives one.
+    pub reason_given: Option<String>,
+}
+
+pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
+    let instances = &solver.rules.instances;
+    let mut rows = IndexMap::<String, TableSummary>::new();
+    for id in instances.ids() {
+        let name = match instances.get(id) {
+            Some(instance) if instances.ids().len() <= MOST_INSTANCES_LISTED => name_with_arguments(instance),
+            Some(instance) => instance.game.signature.name.clone(),
+            None if solver.tables.positions(id) == 0 => continue,
+            None => Signature::misere().name.clone(),
+        };
+        let methods = solver.planner.existing(id).into_iter().flat_map(Plan::methods);
+        let in_methods: usize = methods.map(|(method, _)| method.bytes_held()).sum();
+        let row = rows.entry(name.clone()).or_insert_with(|| TableSummary { name, ..TableSummary::default() });
+        row.positions += solver.solved(id);
+        row.bytes += solver.tables.bytes_held(id) + instances.bytes_held(id) + in_methods;
+        row.means.add(means(solver, id));
+    }
+    rows.into_values().collect()
+}
+
+/// A report for each game that the value of the legal `position` comes from.
+pub(crate) fn methods_used(solver: &mut Solver, position: &Position) -> Result<Vec<MethodReport>> {
+    let resolved = solver.rules.resolve(position)?;
+    let mut reports = IndexSet::new();
+    for &component in &resolved.components {
+        let game = solver.rules.part(component)?.game.name.clone();
+        reports.insert(method_report(solver, component.instance, game)?);
+    }
+    if resolved.heap != 0 || position.parts().iter().any(|part| part.star_size().is_some()) {
+        reports.insert(MethodReport {
+            game: Signature::star().name.clone(),
+            description: "a Nim heap is worth its size".to_owned(),
+            means: Means { methods: vec![], back_end: None, threads: 1 },
+            refusals: vec![],
+            reason_given: None,
+        });
+    }
+    Ok(reports.into_iter().collect())
+}
+
+fn method_report(solver: &mut Solver, id: InstanceId, game: String) -> Result<MethodReport> {
+    let solved = counted(solver.solved(id), "position");
+    let means = means(solver, id);
+    let mut report = MethodReport { game, description: String::new(), means, refusals: vec![], reason_given: None };
+    match solver.rules.instances.get(id) {
+        None => {
+            report.description = format!("a search of whole sums, since misère values do not add ({solved} so far)")
+        }
+        Some(instance) if instance.is_plain => report.description = format!("the plain definition ({solved} so far)"),
+        Some(_) => {
+            let plan = solver.planner.plan(id, &mut solver.rules)?;
+            report.refusals = plan.refusals.clone();
+            if let Some(description) = plan.for_values.as_ref().and_then(|chosen| chosen.method.describe(&solved)) {
+                report.description = description;
+                return Ok(report);
+            }
+            report.description = format!("a search of the positions that it reaches ({solved} so far)");
+            if let Some(hindrance) = plan.refusals.iter().find(|refusal| refusal.is_hindrance) {
+                report.description += &format!(". It has no faster one, since {}", hindrance.reason);
+                report.reason_given = Some(hindrance.reason.to_string());
+            }
+        }
+    }
+    Ok(report)
+}
+
+fn means(solver: &Solver, id: InstanceId) -> Means {
+    let instance = solver.rules.instances.get(id);
+    // Whole sums have no generator of their own: their options come from listed moves, which are always interpreted.
+    let has_run = instance.is_none() || solver.rules.has_run(id);
+    let mut means = Means { methods: vec![], back_end: has_run.then_some(BackEnd::Interpreter), threads: 1 };
+    if has_run && solver.tables.positions(id) > 0 {
+        means.methods.push("general search");
+    }
+    for (method, name) in solver.planner.existing(id).into_iter().flat_map(Plan::methods) {
+        means.methods.extend(name);
+        means.threads = means.threads.max(method.threads());
+    }
+    for generator in instance.into_iter().flat_map(|instance| instance.generators()) {
+        let is_native = generator.code.has_run_as_machine_code.load(Ordering::Relaxed);
+        means.back_end = means.back_end.max(Some(if is_native { BackEnd::MachineCode } else { BackEnd::Interpreter }));
+    }
+    means
+}
+
+/// `subtraction, takes = [1, 3, 4]`
+fn name_with_arguments(instance: &Instance) -> String {
+    let game = &instance.game;
+    let mut name = game.signature.name.clone();
+    for (param, value) in game.fixed_of(&game.params).zip(&instance.fixed) {
+        name += &format!(", {} = {}", param.name, print::brief(value, &param.ty, 30));
+    }
+    name
+}

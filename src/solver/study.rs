@@ -1,0 +1,49 @@
+//! What a method looks at, to decide whether it suits an instance.
+
+use std::sync::Arc;
+
+use crate::base::Result;
+use crate::graph::MOST_DIMENSIONS;
+use crate::lang::ir::{Routine, Stage};
+use crate::lang::value::Type;
+use crate::rules::{Evaluator, Instance, specialise};
+
+pub(super) struct Study<'a> {
+    pub evaluator: &'a mut Evaluator,
+    /// `None` if the states are whole sums.
+    pub instance: Option<Arc<Instance>>,
+    /// See [`Study::numeric_rule`]. Several methods read it, and it is made once.
+    routine: Option<Arc<Routine>>,
+}
+
+/// The rule of an instance whose state is a few `nat`s.
+pub(super) struct NumericRule {
+    pub instance: Arc<Instance>,
+    /// Its option generator with no hint in it. The parameters are the state.
+    pub routine: Arc<Routine>,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(evaluator: &'a mut Evaluator, instance: Option<Arc<Instance>>) -> Study<'a> {
+        Study { evaluator, instance, routine: None }
+    }
+
+    /// How many parameters the state has, if they are all `nat`s and few enough for a grid.
+    pub fn dimensions(&self) -> Option<usize> {
+        let game = &self.instance.as_ref()?.game;
+        let mut state = game.state_of(&game.signature.params);
+        let count = state.clone().count();
+        ((1..=MOST_DIMENSIONS).contains(&count) && state.all(|param| param.ty == Type::Nat)).then_some(count)
+    }
+
+    /// The rule, for a recogniser to read, if the state has [dimensions](Study::dimensions).
+    pub fn numeric_rule(&mut self) -> Result<Option<NumericRule>> {
+        let (Some(instance), Some(_)) = (self.instance.clone(), self.dimensions()) else { return Ok(None) };
+        let routine = match &self.routine {
+            Some(routine) => routine.clone(),
+            None => Arc::new(specialise(self.evaluator, &instance.game, &instance.fixed, Stage::Moves)?),
+        };
+        self.routine = Some(routine.clone());
+        Ok(Some(NumericRule { instance, routine }))
+    }
+}

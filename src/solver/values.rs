@@ -1,0 +1,152 @@
+//! Grundy values: of a component by the general search and the planner's methods, and of a sum by the nim-sum.
+
+use std::any::Any;
+
+use super::methods::take_and_break::TakeAndBreak;
+use super::planner::Planner;
+use super::whereabouts;
+use crate::base::{Budget, Diagnostic, InstanceId, Metered, Result};
+use crate::graph::Component;
+use crate::lang::ir::Stage;
+use crate::lang::value::{Part, Position};
+use crate::rules::{Evaluates, Evaluator, Rules};
+use crate::solve::{Search, Tables};
+use crate::theory::{GrundyValue, Nimber};
+
+pub(crate) struct Solver {
+    pub rules: Rules,
+    pub tables: Tables,
+    pub(super) planner: Planner,
+    pub(super) search: Search,
+}
+
+impl Solver {
+    pub fn new(evaluator: Evaluator) -> Solver {
+        Solver {
+            rules: Rules::new(evaluator),
+            tables: Tables::default(),
+            planner: Planner::default(),
+            search: Search::new(),
+        }
+    }
+
+    /// The value of a legal position.
+    pub fn value(&mut self, position: &Position) -> Result<GrundyValue> {
+        self.value_from(position, self.rules.evaluator.first_stage())
+    }
+
+    fn value_from(&mut self, position: &Position, stage: Stage) -> Result<GrundyValue> {
+        let resolved = self.rules.resolve_from(position, stage)?;
+        let mut total = GrundyValue::Finite(resolved.heap);
+        for component in resolved.components {
+            self.prepare(component)?;
+            total = total.plus(&self.component_value(component)?);
+        }
+        // A `worth` promises a finite value, and here it has run into a cycle.
+        if resolved.is_trusted && total.finite().is_none() {
+            return self.value_from(position, Stage::SameAs);
+        }
+        Ok(total)
+    }
+
+    #[inline]
+    pub fn component_value(&mut self, component: Component) -> Result<GrundyValue> {
+        let value = self.value_within(component, usize::MAX)?;
+        Ok(value.unwrap_or_else(|| unreachable!("a finished search values its root")))
+    }
+
+    /// The value of `component`, unless its search comes to have more than `depth` positions open at once.
+    #[inline]
+    pub(super) fn value_within(&mut self, component: Component, depth: usize) -> Result<Option<GrundyValue>> {
+        match self.tables.value(component) {
+            None => self.search_for(component, depth),
+            known => Ok(known),
+        }
+    }
+
+    fn search_for(&mut self, root: Component, depth: usize) -> Result<Option<GrundyValue>> {
+        self.search.solve(root, depth, &mut self.rules, &mut self.planner, &mut self.tables).map_err(|error| {
+            let latest = &self.search.last_stand.latest;
+            let solved = latest.last().map_or(0, |last| self.solved(last.instance));
+            whereabouts::at_components(error, latest, solved, &self.rules)
+        })
+    }
+
+    /// Readies the value method for a question about `root`. It may want to see the general search at work first, which
+    /// can solve the root on the way.
+    #[inline]
+    pub(super) fn prepare(&mut self, root: Component) -> Result<()> {
+        let tuning = self.rules.evaluator.tuning;
+        if self.tables.value(root).is_some() {
+            return Ok(());
+        }
+        let Some(plan) = self.planner.plan_if_earned(root, &mut self.rules)? else { return Ok(()) };
+        if let Some(ticks) = plan.for_values.as_ref().and_then(|chosen| chosen.method.wanted_sample(tuning))
+            && self.optional(ticks, |solver| solver.component_value(root))?.is_some()
+        {
+            return Ok(());
+        }
+        match &mut self.planner.plan(root.instance, &mut self.rules)?.for_values {
+            Some(chosen) => chosen.method.prepare(root, &mut self.rules),
+            None => Ok(()),
+        }
+    }
+
+    /// The value of the `state` of scalars in an instance, if its method has that without any work.
+    #[inline(always)]
+    pub fn known_by_method(&self, instance: InstanceId, state: &[i64]) -> Option<Nimber> {
+        self.planner.existing(instance)?.for_values.as_ref()?.method.known(state)
+    }
+
+    /// The method of the legal `part` and a budget to use it with, if its game is take-and-break.
+    pub fn take_and_break(&mut self, part: &Part) -> Result<Option<(&mut TakeAndBreak, &Budget)>> {
+        let Rules { evaluator, instances, .. } = &mut self.rules;
+        let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };
+        let id = instances.instance_of(evaluator, game, &part.args)?.id;
+        let Some(chosen) = &mut self.planner.plan(id, &mut self.rules)?.for_values else { return Ok(None) };
+        let Some(method) = (&mut *chosen.method as &mut dyn Any).downcast_mut() else { return Ok(None) };
+        // Whoever asks for it takes its values from it.
+        chosen.has_answered = true;
+        Ok(Some((method, self.rules.budget())))
+    }
+
+    /// How many positions of an instance have a value.
+    pub(super) fn solved(&self, id: InstanceId) -> usize {
+        let by_method = self.planner.existing(id).and_then(|plan| plan.for_values.as_ref());
+        self.tables.positions(id).max(by_method.map_or(0, |chosen| chosen.method.positions()))
+    }
+
+    /// Whether the method of an instance has met a cycle of which the tables know nothing.
+    pub fn method_has_cycles(&self, id: InstanceId) -> bool {
+        let chosen = self.planner.existing(id).and_then(|plan| plan.for_values.as_ref());
+        chosen.is_some_and(|chosen| chosen.method.has_cycles())
+    }
+
+    /// Whether [`Solver::method_has_cycles`] holds of any instance.
+    pub fn any_method_has_cycles(&self) -> bool {
+        self.planner.plans().filter_map(|plan| plan.for_values.as_ref()).any(|chosen| chosen.method.has_cycles())
+    }
+
+    /// Ends the notes of a command's `error` with where its search stood, if a limit has stopped one.
+    pub fn with_whereabouts(&mut self, error: Diagnostic) -> Diagnostic {
+        let listed = std::mem::take(&mut self.rules.evaluator.listed);
+        let mut error = whereabouts::at_parts(error, &listed.latest(), 0);
+        match error.0.whereabouts.take() {
+            Some(note) => error.note(note),
+            None => error,
+        }
+    }
+}
+
+impl Metered for Solver {
+    #[inline(always)]
+    fn budget(&self) -> &Budget {
+        self.rules.budget()
+    }
+}
+
+impl Evaluates for Solver {
+    fn evaluator(&mut self) -> &mut Evaluator {
+        &mut self.rules.evaluator
+    }
+}
