@@ -3,7 +3,8 @@
 //! Each stage must end in a result or a diagnostic that can be shown.
 
 use crate::base::{Budget, Diagnostic, Result};
-use crate::lang::check::check_file;
+use crate::lang::check::{CheckedTest, check_file};
+use crate::render::snapshot;
 use crate::syntax::command::{Meaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
 use crate::{Report, Session, query};
@@ -24,7 +25,7 @@ pub fn parse(bytes: &[u8]) {
 }
 
 /// Checks `bytes` as a file, with no regard to its `use`s, so that nothing is read from the disk.
-fn checked(session: &mut Session, bytes: &[u8]) -> Option<Vec<crate::lang::check::CheckedTest>> {
+fn checked(session: &mut Session, bytes: &[u8]) -> Option<Vec<CheckedTest>> {
     let source = text::source("fuzz.game", str::from_utf8(bytes).ok()?);
     let checked = session.command(|project, _| {
         let (file, errors) = parse_file(&source, 0);
@@ -38,29 +39,41 @@ pub fn check(bytes: &[u8]) {
     checked(&mut Session::new(), bytes);
 }
 
-/// Runs the tests of the file `bytes` by every shortcut and by the plain method, whose answers must agree.
+/// What a test comes to, as far as no choice of method may change that.
+#[derive(Debug, PartialEq)]
+struct Verdict {
+    passed: bool,
+    snapshot: Option<String>,
+}
+
+fn verdict(session: &mut Session, test: &CheckedTest) -> Result<Verdict> {
+    let answer = session.work(|analyst| query::facts(analyst, &test.query))?;
+    let report = Report { answer, limits: session.settings.limits.clone() };
+    // Writing it must not fail either.
+    let _ = (report.to_string(), report.to_json());
+    let entry = || snapshot::entry(&test.query.span, &report.answer, &Budget::unlimited());
+    Ok(Verdict { passed: report.passed(), snapshot: test.snapshot.then(entry).transpose()? })
+}
+
+/// The verdicts of the first few tests of the file `bytes`, after the command `setting`.
+fn verdicts(bytes: &[u8], setting: &str) -> Vec<Result<Verdict>> {
+    let mut session = Session::new();
+    let tests = checked(&mut session, bytes).unwrap_or_default();
+    // A wrong hint may change an answer, so the hints run only where a `verify` tries them.
+    for setting in [setting, "set hints off", "set timeout 0.02"] {
+        assert!(session.run(setting).is_ok());
+    }
+    tests.iter().filter(|test| !test.slow).take(4).map(|test| verdict(&mut session, test)).collect()
+}
+
+/// Runs the tests of the file `bytes` by every shortcut and by the plain method. Where that answers, the shortcuts
+/// must give the same answer or reach a limit. Where it fails, they may find a proof that avoids the failing branch.
 pub fn evaluate(bytes: &[u8]) {
-    let [fast, plain] = ["set native eager", "set method plain"].map(|method| {
-        let mut session = Session::new();
-        let tests = checked(&mut session, bytes).unwrap_or_default();
-        // A wrong hint may change an answer, so the hints run only where a `verify` tries them.
-        for setting in [method, "set hints off", "set timeout 0.02"] {
-            shown(session.run(setting));
+    for (fast, plain) in verdicts(bytes, "set native eager").into_iter().zip(verdicts(bytes, "set method plain")) {
+        match (fast, shown(plain)) {
+            (Ok(fast), Some(plain)) => assert_eq!(fast, plain),
+            (Err(error), Some(plain)) => assert!(error.is_stop(), "the plain method gives {plain:?}, and not {error}"),
+            (fast, None) => drop(shown(fast)),
         }
-        let facts = |test: &crate::lang::check::CheckedTest| {
-            let answer = shown(session.work(|analyst| query::facts(analyst, &test.query)))?;
-            let report = Report { answer, limits: session.settings.limits.clone() };
-            let _ = (report.to_string(), report.to_json());
-            Some((
-                report.passed(),
-                test.snapshot.then(|| {
-                    shown(crate::render::snapshot::entry(&test.query.span, &report.answer, &Budget::unlimited()))
-                }),
-            ))
-        };
-        tests.iter().filter(|test| !test.slow).take(4).map(facts).collect::<Vec<_>>()
-    });
-    for (fast, plain) in fast.into_iter().zip(plain).filter_map(|(fast, plain)| fast.zip(plain)) {
-        assert_eq!(fast, plain);
     }
 }

@@ -11,6 +11,12 @@ fn every_case_passes() {
 }
 
 #[test]
+fn the_cases_for_32_bits_hold_here_too() {
+    let out = grundy(&["test", root().join("tests/wasm/wide.game").to_str().unwrap()]).ok();
+    assert!(out.ends_with("21 passed, 0 failed\n"), "{out}");
+}
+
+#[test]
 fn the_plain_method_passes_them_too() {
     // Clobber is out of reach without its hint.
     for path in files("tests/cases", "game").iter().filter(|path| !path.ends_with("linear-clobber.game")) {

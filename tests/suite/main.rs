@@ -17,6 +17,7 @@ mod install;
 mod limits;
 mod loading;
 mod manual;
+mod means;
 mod mutants;
 mod native;
 mod near_misses;

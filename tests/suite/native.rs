@@ -1,14 +1,18 @@
 //! Machine code, the interpreter and the plain method give one answer, and one error.
 
-use grundy::ErrorKind;
+use grundy::{ErrorKind, Session};
 
 use crate::generator::Generator;
-use crate::support::{Folder, holds, seeded, session};
+use crate::support::{Folder, HOT_BACK_END, holds, json, seeded, session, table_of};
+
+fn count_compiled(session: &mut Session) -> u64 {
+    json(session, "stats")["compiled"].as_u64().unwrap()
+}
 
 #[test]
 fn random_programs_mean_the_same_by_every_means() {
     let (count, first) = (seeded(300).cases, std::env::var("GRUNDY_SEED").map_or(0, |seed| seed.parse().unwrap()));
-    let (mut answers, mut errors) = (0, 0);
+    let (mut answers, mut errors, mut compiled) = (0, 0, 0);
     for seed in first..first + u64::from(count) {
         let (source, questions) = Generator::new(seed).program();
         let mut sessions = ["native eager", "native off", "method plain"].map(|setting| session(&source, &[setting]));
@@ -23,7 +27,11 @@ fn random_programs_mean_the_same_by_every_means() {
             }
             *if plain.is_ok() { &mut answers } else { &mut errors } += 1;
         }
+        let [native, interpreted, plain] = sessions.each_mut().map(count_compiled);
+        assert_eq!((interpreted, plain), (0, 0));
+        compiled += u32::from(native > 0);
     }
+    assert!(!cfg!(jit) || compiled > count * 9 / 10, "only {compiled} programs ran any machine code");
     println!("{count} programs: {answers} answers and {errors} errors agree");
     assert!(answers > count && errors > count / 20, "{answers} answers, {errors} errors");
 }
@@ -31,9 +39,10 @@ fn random_programs_mean_the_same_by_every_means() {
 #[test]
 fn an_error_late_in_a_hot_loop_is_the_interpreters() {
     let source = "game g(n) { move for k in 1..n if k * k % 3 == 1 let q = 7 / (n + k - 3001) -> g(n - k) }\nconst XS = [1, 2, 3]";
-    for question in ["g(1400) + g(1600)", "sum(n * n * n for n in 1..1e7)", "sum(XS[n / 500_000] for n in 1..1e7)"] {
-        let [hot, cold] =
-            ["native on", "native off"].map(|setting| session(source, &[setting]).run(question).unwrap_err());
+    for question in ["g(1400) + g(1600)", "sum(n * n for n in 1..1e7)", "sum(XS[n / 500_000] for n in 1..1e7)"] {
+        let mut sessions = ["native on", "native off"].map(|setting| session(source, &[setting]));
+        let [hot, cold] = sessions.each_mut().map(|session| session.run(question).unwrap_err());
+        assert_eq!(count_compiled(&mut sessions[0]) > 0, cfg!(jit), "{question}");
         assert_eq!((hot.kind(), hot.render()), (ErrorKind::Runtime, cold.render()));
     }
 }
@@ -46,7 +55,7 @@ fn limits_stop_a_tight_loop() {
 }
 
 #[test]
-fn questions_along_a_line_get_the_interpreters_answers() {
+fn questions_in_a_compiled_loop_get_the_interpreters_answers() {
     let source = "game hop(r, c) { move for (a, b) in [(-2, 1), (-1, -2), (0, -1)] -> hop(r + a, c + b) }
         game take(t, n) { move for k in [1, 4, t] -> take(t, n - k) }";
     let questions = [
@@ -63,10 +72,19 @@ fn questions_along_a_line_get_the_interpreters_answers() {
             .map(|session| session.run(question).map(|report| report.to_json()).map_err(|error| error.render()));
         assert_eq!((native.is_ok(), native), (!question.contains("-3"), interpreted));
     }
+    assert!(!cfg!(jit) || count_compiled(&mut sessions[0]) >= 5);
 }
 
 #[test]
 fn a_loop_of_many_strips_misses_no_move() {
     let source = "game g(n) { move for k in 0..<n if k * k >= 0 -> g(k)  }  game h(n) { move for k in n - 1..0 by -1 if k * k >= 0 -> h(k) }";
-    holds(&mut session(source, &["native eager"]), "check grundy(g(n)) == n and grundy(h(n)) == n for n in 0..4200");
+    let mut session = session(source, &["native eager"]);
+    holds(&mut session, "check grundy(g(n)) == n and grundy(h(n)) == n for n in 0..4200");
+    for game in ["g", "h"] {
+        let table = table_of(&mut session, game);
+        assert!(
+            table["back_end"] == HOT_BACK_END && table["answered_by"] == serde_json::json!(["general search"]),
+            "{table}"
+        );
+    }
 }

@@ -3,14 +3,24 @@
 use serde_json::json;
 
 use crate::generator::Generator;
-use crate::support::{Folder, holds, json, seeded, session, value};
+use crate::support::{Folder, has_answered, holds, json, seeded, session, value};
 
 /// The method that `explain` names for `g`, once its values have been held to the plain ones.
 #[track_caller]
 fn method(source: &str, table: &str, example: &str) -> String {
     let (mut fast, mut plain) = (session(source, &[]), session(source, &["method plain"]));
     assert!(json(&mut fast, table) == json(&mut plain, table), "{source}");
-    json(&mut fast, &format!("explain {example}"))["methods"][0]["method"].as_str().unwrap().to_owned()
+    let words = json(&mut fast, &format!("explain {example}"))["methods"][0]["method"].as_str().unwrap().to_owned();
+    let names = [
+        ("a subtraction", "take-and-break"),
+        ("a take-and", "take-and-break"),
+        ("runs", "lines"),
+        ("fixed", "stencil"),
+        ("a search", "general search"),
+    ];
+    let (_, name) = names.into_iter().find(|(start, _)| words.starts_with(start)).unwrap();
+    assert!(has_answered(&mut fast, "g", name), "{name} was chosen but gave no value:\n{source}");
+    words
 }
 
 fn heap_method(clauses: &str, last: usize) -> String {
@@ -98,13 +108,18 @@ fn random_octal_and_subtraction_games_agree_with_the_plain_method() {
 
 #[test]
 fn sparse_space_agrees_with_the_plain_method() {
-    for clauses in [
-        "move for a in 1..(n - 1) / 2 -> g(a) + g(n - a)",
-        "move if n == 1 -> zero  move if n > 2 -> g(n - 2)  move for a in 1..(n - 2) / 2 -> g(a) + g(n - 2 - a)",
-    ] {
+    let rules = [
+        // Grundy's game has too many rare heaps at first, so it takes the longest to gain a sparse space.
+        ("move for a in 1..(n - 1) / 2 -> g(a) + g(n - a)", 15_000),
+        (
+            "move if n == 1 -> zero  move if n > 2 -> g(n - 2)  move for a in 1..(n - 2) / 2 -> g(a) + g(n - 2 - a)",
+            9_000,
+        ),
+    ];
+    for (clauses, last) in rules {
         let source = format!("game g(n) {{ {clauses} }}");
-        let method = method(&source, "table g(n) for n in 0..9000", "g(9000)");
-        assert!(method.contains("sparse space") || clauses.contains("(n - 1)"), "{method}");
+        let method = method(&source, &format!("table g(n) for n in 0..{last}"), &format!("g({last})"));
+        assert!(method.contains("sparse space"), "{method}");
     }
 }
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::brute::{self, Map};
-use crate::support::{holds, json, seeded, session, value};
+use crate::support::{has_answered, holds, json, seeded, session, value};
 
 fn agrees(map: &Map, source: &str, settings: &[&str]) {
     let mut session = session(source, settings);
@@ -86,20 +86,29 @@ fn values_of_every_width_survive_in_every_kind_of_table() {
 #[test]
 fn a_sweep_of_dense_cycles_finds_the_outcomes_of_the_plain_method() {
     let rules = [
-        "move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> g(to % 200_003)",
-        "win if at % 97 == 5  lose if at % 89 == 3  draw if at % 83 == 1  move for to in [at + 1, 5 * at, at * at] -> g(to % 150_001)",
-        "lose if at % 101 == 9  move -> g((at + 1) % 90_000)  move -> g(7 * at % 90_000)  move if at == 89_999 -> g(9) + g(110)",
+        ("move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> g(to % 200_003)", true),
+        (
+            "win if at % 97 == 5  lose if at % 89 == 3  draw if at % 83 == 1  move for to in [at + 1, 5 * at, at * at] -> g(to % 150_001)",
+            true,
+        ),
+        // One move is to a sum, which no sweep can follow.
+        (
+            "lose if at % 101 == 9  move -> g((at + 1) % 90_000)  move -> g(7 * at % 90_000)  move if at == 89_999 -> g(9) + g(110)",
+            false,
+        ),
     ];
-    for rule in rules {
+    for (rule, is_swept) in rules {
         let source = format!("game g(at) {{ {rule} }}");
-        let [swept, plain] = ["method auto", "method plain"]
-            .map(|method| value(&mut session(&source, &[method]), "[outcome(g(at)) for at in 0..60_000 by 7]"));
-        assert_eq!(swept, plain, "{rule}");
+        let mut sessions = ["method auto", "method plain"].map(|method| session(&source, &[method]));
+        let [fast, plain] =
+            sessions.each_mut().map(|session| value(session, "[outcome(g(at)) for at in 0..60_000 by 7]"));
+        assert_eq!(fast, plain, "{rule}");
+        assert_eq!(has_answered(&mut sessions[0], "g", "retrograde sweep"), is_swept, "{rule}");
     }
 }
 
 #[test]
-fn a_sweep_gives_up_on_dear_states_that_play_never_reaches() {
+fn a_sweep_gives_up_on_expensive_states_that_play_never_reaches() {
     let source =
         "game g(at) { move -> g((at + 2) % 140_000)  move if at % 2 == 1 for k in 1..1e9 if k % 7 == 9 -> g(0) }";
     assert_eq!(value(&mut session(source, &["timeout 60"]), "outcome(g(2))"), "Draw");

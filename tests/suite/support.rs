@@ -138,3 +138,26 @@ pub fn holds(session: &mut Session, command: &str) {
     let report = session.run(command).unwrap_or_else(|error| panic!("{command}\n{}", error.render()));
     assert!(report.passed(), "{command}\n{report}");
 }
+
+/// The row of `stats` for the table of `game`.
+#[track_caller]
+pub fn table_of(session: &mut Session, game: &str) -> Value {
+    let stats = json(session, "stats");
+    let is_own = |table: &&Value| table["name"].as_str().unwrap().split(',').next() == Some(game);
+    stats["tables"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(is_own)
+        .unwrap_or_else(|| panic!("no table of {game}: {stats}"))
+        .clone()
+}
+
+/// Whether the `method` has really answered something about `game`. Each falls back to another in silence.
+#[track_caller]
+pub fn has_answered(session: &mut Session, game: &str, method: &str) -> bool {
+    table_of(session, game)["answered_by"].as_array().unwrap().contains(&method.into())
+}
+
+/// What runs hot code, if nothing turns it off.
+pub const HOT_BACK_END: &str = if cfg!(jit) { "machine code" } else { "interpreter" };
