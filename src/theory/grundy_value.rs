@@ -1,4 +1,4 @@
-//! Smith's generalised Grundy values, which cover games with cycles.
+//! Outcomes, and Smith's generalised Grundy values, which cover games with cycles.
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ pub(crate) enum Outcome {
     Draw,
 }
 
+/// What a position is worth in any sum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum GrundyValue {
     Finite(Nimber),
@@ -35,6 +36,7 @@ impl GrundyValue {
         }
     }
 
+    /// The player to move wins exactly if there is a move to 0. Failing that, an infinite value is a draw.
     pub fn outcome(&self) -> Outcome {
         match self {
             GrundyValue::Finite(0) => Outcome::Lose,

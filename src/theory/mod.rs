@@ -14,6 +14,7 @@ pub(crate) type Nimber = u64;
 /// The least natural number that is not among `values`.
 pub(crate) fn mex(values: impl IntoIterator<Item = Nimber>) -> Nimber {
     let values: Vec<Nimber> = values.into_iter().collect();
+    // The mex of n values is at most n, so greater values do not matter.
     let mut seen = vec![false; values.len() + 1];
     for value in values {
         if let Some(slot) = usize::try_from(value).ok().and_then(|value| seen.get_mut(value)) {

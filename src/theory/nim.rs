@@ -1,4 +1,4 @@
-//! Nim multiplication.
+//! Nim multiplication (Conway, *On Numbers and Games*, chapter 6).
 
 use super::Nimber;
 
@@ -7,14 +7,18 @@ pub(crate) fn multiply(a: Nimber, b: Nimber) -> Nimber {
     multiply_within(a, b, 64)
 }
 
-/// With `F = 2**half` a Fermat power, `F ⊗ F = F ⊕ F/2` and `F ⊗ x = F·x` for `x < F` (Conway).
+/// The product of two nimbers below `2**bits`, where `bits` is a power of two.
+///
+/// With `F = 2**half` a Fermat power, `F ⊗ F = F ⊕ F/2` and `F ⊗ x = F·x` for `x < F`. So each factor is split as
+/// `high ⊗ F ⊕ low`, and as in Karatsuba's method one product of sums stands for the two cross terms.
 fn multiply_within(a: Nimber, b: Nimber, bits: u32) -> Nimber {
     if a < 2 || b < 2 {
         return a * b;
     }
     let half = bits / 2;
     let split = |x: Nimber| (x >> half, x & ((1 << half) - 1));
-    let ((a_high, a_low), (b_high, b_low)) = (split(a), split(b));
+    let (a_high, a_low) = split(a);
+    let (b_high, b_low) = split(b);
     let low = multiply_within(a_low, b_low, half);
     let middle = multiply_within(a_high ^ a_low, b_high ^ b_low, half) ^ low;
     let high = multiply_within(a_high, b_high, half);

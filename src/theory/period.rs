@@ -1,4 +1,4 @@
-//! Periods of sequences.
+//! Finding the period of a sequence from its first values. What is found here is observed, not proved.
 
 /// `v[n + length] = v[n] + gain` for every `n` from `start` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,10 +11,13 @@ pub(crate) struct Period {
 /// Fewer matches than this mean nothing, however short the period.
 const LEAST_MATCHES: usize = 8;
 
-const LONG: usize = 4_096;
+/// In a sequence longer than this, a length is tried only if the last [`LAST_FEW`] values repeat with it.
+const LONG_SEQUENCE: usize = 4_096;
+const LAST_FEW: usize = 4;
 
 impl Period {
-    /// Whether `count` values are enough to show it: it repeats at least once, and for longer than it took to start.
+    /// Whether `count` values are enough to show this period: it repeats at least once, and for as long as it took to
+    /// start.
     pub fn shows_in(&self, count: usize) -> bool {
         count.saturating_sub(self.start + self.length) >= self.length.max(self.start).max(LEAST_MATCHES)
     }
@@ -44,10 +47,15 @@ impl Period {
 pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
     let count = values.len();
     let back = move |index: usize| &values[count - 1 - index];
-    let (mut matches, mut left, mut right) = (Vec::with_capacity(longest + 1), 0, 0);
+    // By length, how many of the last values equal those that are so much earlier.
+    let mut matches = Vec::with_capacity(longest + 1);
     matches.push(0u32);
+    // Of the matches so far, the one that reaches furthest: `back(left..right)` equals `back(0..right - left)`.
+    let mut left = 0;
+    let mut right = 0;
     (1..=longest.min(count.saturating_sub(1))).filter_map(move |length| {
-        if count > LONG && values[..count - length].last_chunk::<4>() != values.last_chunk::<4>() {
+        if count > LONG_SEQUENCE && values[..count - length].last_chunk::<LAST_FEW>() != values.last_chunk::<LAST_FEW>()
+        {
             matches.push(0);
             return None;
         }
@@ -56,7 +64,8 @@ pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Ite
             matched += 1;
         }
         if length + matched > right {
-            (left, right) = (length, length + matched);
+            left = length;
+            right = length + matched;
         }
         matches.push(matched as u32);
         Some(Period { start: count - length - matched, length, gain: 0 })
@@ -69,9 +78,12 @@ pub(crate) fn observe(values: &[i64]) -> Option<Period> {
         candidates(values, values.len() / 2).min_by_key(|period| period.start + period.length)
     }
     let shows = |period: &Period| period.shows_in(values.len());
-    best(values).filter(shows).or_else(|| {
-        let steps: Vec<i128> = values.windows(2).map(|two| i128::from(two[1]) - i128::from(two[0])).collect();
-        let period = best(&steps).filter(shows)?;
-        Some(Period { gain: values[period.start + period.length].checked_sub(values[period.start])?, ..period })
-    })
+    if let Some(period) = best(values).filter(shows) {
+        return Some(period);
+    }
+    // A sequence has a period with a gain exactly if its differences have a plain one.
+    let differences: Vec<i128> = values.windows(2).map(|two| i128::from(two[1]) - i128::from(two[0])).collect();
+    let period = best(&differences).filter(shows)?;
+    let gain = values[period.start + period.length].checked_sub(values[period.start])?;
+    Some(Period { gain, ..period })
 }

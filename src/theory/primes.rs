@@ -1,5 +1,8 @@
 //! Primes and divisors of 64-bit numbers, each in well under a second.
 
+/// Factors below this are found by trial division, and greater ones by Pollard's rho.
+const TRIAL_LIMIT: u64 = 1000;
+
 pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     if a == 0 || b == 0 {
         return a | b;
@@ -16,46 +19,52 @@ pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     a << twos
 }
 
-fn multiply(a: u64, b: u64, modulus: u64) -> u64 {
+fn multiply_mod(a: u64, b: u64, modulus: u64) -> u64 {
     (u128::from(a) * u128::from(b) % u128::from(modulus)) as u64
 }
 
-fn power(mut base: u64, mut exponent: u64, modulus: u64) -> u64 {
+fn power_mod(mut base: u64, mut exponent: u64, modulus: u64) -> u64 {
     let mut result = 1;
     while exponent > 0 {
         if exponent & 1 == 1 {
-            result = multiply(result, base, modulus);
+            result = multiply_mod(result, base, modulus);
         }
-        base = multiply(base, base, modulus);
+        base = multiply_mod(base, base, modulus);
         exponent >>= 1;
     }
     result
 }
 
-/// Miller–Rabin. The first twelve primes as witnesses make it exact below 2**64.
+/// Whether `n` is prime, by the Miller–Rabin test. The first twelve primes as witnesses make it exact below 2**64.
 pub(crate) fn is_prime(n: u64) -> bool {
     const WITNESSES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
     if n < 2 || WITNESSES.iter().any(|&p| n.is_multiple_of(p)) {
         return WITNESSES.contains(&n);
     }
+    // The least prime that is not a witness is 41, so a composite that has come this far is at least its square.
+    if n < 41 * 41 {
+        return true;
+    }
     let twos = (n - 1).trailing_zeros();
-    n < 41 * 41
-        || WITNESSES.iter().all(|&witness| {
-            let x = power(witness, (n - 1) >> twos, n);
-            let squares = std::iter::successors(Some(x), |&x| Some(multiply(x, x, n)));
-            x == 1 || squares.take(twos as usize).any(|x| x == n - 1)
-        })
+    WITNESSES.iter().all(|&witness| {
+        let x = power_mod(witness, (n - 1) >> twos, n);
+        let squares = std::iter::successors(Some(x), |&x| Some(multiply_mod(x, x, n)));
+        x == 1 || squares.take(twos as usize).any(|x| x == n - 1)
+    })
 }
 
-/// A proper divisor of the composite `n`, by Pollard's rho.
-fn split(n: u64) -> u64 {
+/// A proper divisor of the composite `n`, by Pollard's rho with Floyd's cycle finding.
+fn proper_divisor(n: u64) -> u64 {
     let mut offset = 0;
     loop {
         offset += 1;
-        let step = |x| (multiply(x, x, n) + offset) % n;
-        let (mut slow, mut fast, mut divisor) = (2, 2, 1);
+        let step = |x| (multiply_mod(x, x, n) + offset) % n;
+        let mut slow = 2;
+        let mut fast = 2;
+        let mut divisor = 1;
         while divisor == 1 {
-            (slow, fast) = (step(slow), step(step(fast)));
+            slow = step(slow);
+            fast = step(step(fast));
             divisor = gcd(slow.abs_diff(fast), n);
         }
         if divisor != n {
@@ -68,19 +77,19 @@ fn split(n: u64) -> u64 {
 pub(crate) fn factors(mut n: u64) -> Vec<u64> {
     let mut found = Vec::new();
     let mut trial = 2;
-    while trial < 1000 && trial * trial <= n {
+    while trial < TRIAL_LIMIT && trial * trial <= n {
         while n.is_multiple_of(trial) {
             found.push(trial);
             n /= trial;
         }
-        trial += 1 + trial % 2;
+        trial += if trial == 2 { 1 } else { 2 };
     }
     let mut rest = if n > 1 { vec![n] } else { vec![] };
     while let Some(n) = rest.pop() {
         if n < trial * trial || is_prime(n) {
             found.push(n);
         } else {
-            let divisor = split(n);
+            let divisor = proper_divisor(n);
             rest.extend([divisor, n / divisor]);
         }
     }
@@ -92,6 +101,7 @@ pub(crate) fn factors(mut n: u64) -> Vec<u64> {
 pub(crate) fn divisors(n: u64) -> Vec<u64> {
     let mut all = vec![1];
     for run in factors(n).chunk_by(|a, b| a == b) {
+        // Each new divisor is the prime times an earlier one, so the list grows by one block for each power.
         for at in 0..all.len() * run.len() {
             all.push(all[at] * run[0]);
         }
