@@ -1,4 +1,5 @@
-//! Boards of any size. Those that are held as bits take the bit operations of [`Board`].
+//! The built-ins on boards. One that is held as bits takes the bit operations of [`Board`], and any other is worked
+//! on cell by cell.
 
 use std::collections::BTreeSet;
 
@@ -9,85 +10,109 @@ use crate::lang::builtin::{Arith, BoardOp};
 use crate::lang::value::{Board, Cell, Type, Value, print};
 
 pub(super) fn apply(op: BoardOp, args: &[&Value], budget: &Budget) -> Result<Value> {
-    let small = Board::of(args[0]).and_then(|board| match op {
+    if let Some(board) = Board::of(args[0])
+        && let Some(result) = by_bits(op, board, args)
+    {
+        return Ok(result);
+    }
+    room_for(args[0].len().saturating_mul(2), budget)?;
+    match op {
+        BoardOp::Rect => rectangle(args[0].int(), args[1].int(), budget),
+        BoardOp::Cells => read_picture(args[0].text()),
+        BoardOp::Shift => moved(&cells_of(args[0]), Arith::Add, args[1].cell()),
+        BoardOp::Transpose => Ok(board(cells_of(args[0]).into_iter().map(|(row, column)| (column, row)))),
+        BoardOp::Trim => trimmed(&cells_of(args[0])),
+        BoardOp::Components => Ok(components(cells_of(args[0]))),
+        BoardOp::Canonical => canonical(&cells_of(args[0])),
+    }
+}
+
+/// The result of `op` on `board`, which is `args[0]`, if bit operations can find it.
+#[inline]
+fn by_bits(op: BoardOp, board: Board, args: &[&Value]) -> Option<Value> {
+    match op {
         BoardOp::Shift => board.shift(args[1].cell()),
         BoardOp::Trim => board.trim(),
         BoardOp::Canonical => board.canonical(),
         BoardOp::Components => {
-            let parts = std::iter::successors(board.split_first(), |(_, rest)| rest.split_first());
-            Some(Value::list(parts.map(|(part, _)| part)))
+            let splits = std::iter::successors(board.split_first(), |(_, rest)| rest.split_first());
+            Some(Value::list(splits.map(|(component, _)| component)))
         }
-        _ => None,
-    });
-    small.map_or_else(|| cell_by_cell(op, args, budget), Ok)
+        BoardOp::Rect | BoardOp::Cells | BoardOp::Transpose => None,
+    }
 }
 
 fn board(cells: impl IntoIterator<Item = Cell>) -> Value {
     Value::set(cells.into_iter().map(Value::from))
 }
 
+fn cells_of(board: &Value) -> Vec<Cell> {
+    board.items().map(|cell| cell.cell()).collect()
+}
+
+fn rectangle(rows: i64, columns: i64, budget: &Budget) -> Result<Value> {
+    if rows < 0 || columns < 0 {
+        return Err(negative("rect", rows.min(columns)));
+    }
+    let count = budget.reserve_items(rows as u128 * columns as u128, VALUE_BYTES)? as i64;
+    Ok(board((0..count).map(|index| (index / columns, index % columns))))
+}
+
+/// The board of the `cells` with an offset added or subtracted, as `op` says. Overflow is an error.
 fn moved(cells: &[Cell], op: Arith, (rows, columns): Cell) -> Result<Value> {
     let cells = cells.iter().map(|&(row, column)| Ok((arith(op, row, rows)?, arith(op, column, columns)?)));
     cells.collect::<Result<Vec<Cell>>>().map(board)
 }
 
+/// The board of the `cells`, moved to the origin.
 fn trimmed(cells: &[Cell]) -> Result<Value> {
-    let least = |of: fn(&Cell) -> i64| cells.iter().map(of).min().unwrap_or(0);
-    moved(cells, Arith::Subtract, (least(|cell| cell.0), least(|cell| cell.1)))
+    let top = cells.iter().map(|&(row, _)| row).min().unwrap_or(0);
+    let left = cells.iter().map(|&(_, column)| column).min().unwrap_or(0);
+    moved(cells, Arith::Subtract, (top, left))
 }
 
-fn cell_by_cell(op: BoardOp, args: &[&Value], budget: &Budget) -> Result<Value> {
-    room_for(2 * args[0].len(), budget)?;
-    let cells = || args[0].items().map(|cell| cell.cell()).collect::<Vec<Cell>>();
-    match op {
-        BoardOp::Rect => {
-            let (rows, columns) = (args[0].int(), args[1].int());
-            if rows < 0 || columns < 0 {
-                return Err(negative("rect", rows.min(columns)));
-            }
-            let count = budget.reserve_items(rows as u128 * columns as u128, VALUE_BYTES)? as i64;
-            Ok(board((0..count).map(|index| (index / columns, index % columns))))
-        }
-        BoardOp::Cells => picture(args[0].text()),
-        BoardOp::Shift => moved(&cells(), Arith::Add, args[1].cell()),
-        BoardOp::Transpose => Ok(board(cells().into_iter().map(|(row, column)| (column, row)))),
-        BoardOp::Trim => trimmed(&cells()),
-        BoardOp::Components => Ok(components(cells())),
-        BoardOp::Canonical => {
-            let home = trimmed(&cells())?;
-            // A small board far from the origin must come out as it would near it.
-            if let Some(form) = Board::of(&home).and_then(Board::canonical) {
-                return Ok(form);
-            }
-            let mut image: Vec<Cell> = home.items().map(|cell| cell.cell()).collect();
-            let mut least = home;
-            for turn in 1..8 {
-                image
-                    .iter_mut()
-                    .for_each(|cell| *cell = if turn % 2 == 1 { (cell.1, cell.0) } else { (-cell.0, cell.1) });
-                least = least.min(trimmed(&image)?);
-            }
-            Ok(least)
-        }
+/// One fixed choice among the eight rotations and reflections of the `cells`, each moved to the origin.
+fn canonical(cells: &[Cell]) -> Result<Value> {
+    let at_origin = trimmed(cells)?;
+    // A small board far from the origin must come out as it would near it.
+    if let Some(image) = Board::of(&at_origin).and_then(Board::canonical) {
+        return Ok(image);
     }
+    let mut image = cells_of(&at_origin);
+    let mut least = at_origin;
+    // Transposing and turning upside down by turns runs through the other seven images.
+    for turn in 1..8 {
+        for cell in &mut image {
+            let (row, column) = *cell;
+            *cell = if turn % 2 == 1 { (column, row) } else { (-row, column) };
+        }
+        least = least.min(trimmed(&image)?);
+    }
+    Ok(least)
 }
 
+/// The list of the components, in the order of their least cells. Each is found by breadth-first search.
 fn components(cells: Vec<Cell>) -> Value {
     let mut rest: BTreeSet<Cell> = cells.into_iter().collect();
     Value::list(std::iter::from_fn(|| {
-        let mut part = vec![rest.pop_first()?];
+        let mut component = vec![rest.pop_first()?];
         let mut next = 0;
-        while let Some(&(row, column)) = part.get(next) {
-            let beside = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-                .map(|(down, right)| row.checked_add(down).zip(column.checked_add(right)));
-            part.extend(beside.into_iter().flatten().filter(|cell| rest.remove(cell)));
+        while let Some(&(row, column)) = component.get(next) {
+            for (down, right) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
+                if let Some(neighbour) = row.checked_add(down).zip(column.checked_add(right))
+                    && rest.remove(&neighbour)
+                {
+                    component.push(neighbour);
+                }
+            }
             next += 1;
         }
-        Some(board(part))
+        Some(board(component))
     }))
 }
 
-fn picture(text: &str) -> Result<Value> {
+/// The board that a picture such as `#.|.#` shows. Spaces and empty rows are ignored.
+fn read_picture(text: &str) -> Result<Value> {
     let mut cells = Vec::new();
     for (row, line) in (0..).zip(text.split(['|', '\n']).filter(|line| !line.trim().is_empty())) {
         for (column, mark) in (0..).zip(line.chars().filter(|mark| !mark.is_whitespace())) {

@@ -1,9 +1,11 @@
-//! Integer arithmetic. Overflow is an error, and division rounds down.
+//! Integer arithmetic, and the built-ins of number theory. Overflow is an error, and division rounds down.
+//!
+//! Each operator has a `try_` function that only computes, for hot loops, and one that also words the error.
 
-use super::room_for;
+use super::{room_for, saturated};
 use crate::base::{Budget, Cause, Diagnostic, Result};
 use crate::lang::builtin::{Arith, NumberOp, Unary};
-use crate::lang::value::Value;
+use crate::lang::value::{Range, Value};
 use crate::theory::{self, nim, primes};
 
 /// The result, or `None` where [`arith`] gives an error.
@@ -14,13 +16,23 @@ pub(crate) fn try_arith(op: Arith, a: i64, b: i64) -> Option<i64> {
         Arith::Add => a.checked_add(b),
         Arith::Subtract => a.checked_sub(b),
         Arith::Multiply => a.checked_mul(b),
-        Arith::Divide => a.checked_div(b).map(|quotient| quotient - i64::from((a ^ b) < 0 && quotient * b != a)),
+        Arith::Divide => {
+            // Rust rounds towards zero, which is one too high if the signs differ and something is left over.
+            let quotient = a.checked_div(b)?;
+            Some(quotient - i64::from((a ^ b) < 0 && quotient * b != a))
+        }
         Arith::Remainder if b == 0 => None,
         Arith::Remainder => {
-            Some(a.wrapping_rem(b)).map(|rest| if rest != 0 && (rest ^ b) < 0 { rest + b } else { rest })
+            // The remainder has the sign of the divisor.
+            let rest = a.wrapping_rem(b);
+            Some(if rest != 0 && (rest ^ b) < 0 { rest + b } else { rest })
         }
         Arith::Power if b < 0 => None,
-        Arith::Power => a.checked_pow(if b > 64 { 64 + (b & 1) } else { b } as u32),
+        Arith::Power => {
+            // Past 64 only the powers of -1, 0 and 1 fit, and for those only the exponent's parity matters.
+            let exponent = if b > 64 { 64 + (b & 1) } else { b };
+            a.checked_pow(exponent as u32)
+        }
         Arith::ShiftLeft | Arith::ShiftRight if b < 0 => None,
         Arith::ShiftLeft => i64::try_from(i128::from(a) << b.min(64)).ok(),
         Arith::ShiftRight => Some(a >> b.min(63)),
@@ -63,7 +75,10 @@ fn arith_error(op: Arith, a: i64, b: i64) -> Diagnostic {
         Arith::ShiftLeft => infix("<<"),
         Arith::Gcd => overflow(&format!("gcd({a}, {b})")),
         Arith::Lcm => overflow(&format!("lcm({a}, {b})")),
-        _ => overflow(&format!("nim_mul({a}, {b})")),
+        Arith::NimMultiply => overflow(&format!("nim_mul({a}, {b})")),
+        Arith::Remainder | Arith::ShiftRight | Arith::And | Arith::Or | Arith::Xor | Arith::Min | Arith::Max => {
+            unreachable!("this operator cannot overflow")
+        }
     }
 }
 
@@ -73,9 +88,16 @@ pub(super) fn overflow(what: &str) -> Diagnostic {
         .help(format!("integers end at ±{}", i64::MAX))
 }
 
+/// The error for a negative argument `n` of the built-in `function`.
 pub(super) fn negative(function: &str, n: i64) -> Diagnostic {
     Diagnostic::runtime(format!("`{function}` cannot take the negative number {n}"))
         .help("guard it with an `if`, or write `max(0, n)`")
+}
+
+/// An `argument` of the built-in `function` that must not be negative.
+pub(super) fn natural(function: &str, argument: &Value) -> Result<i64> {
+    let n = argument.int();
+    if n < 0 { Err(negative(function, n)) } else { Ok(n) }
 }
 
 /// The result, or `None` where [`unary`] gives an error.
@@ -100,56 +122,79 @@ pub(crate) fn unary(op: Unary, n: i64) -> Result<i64> {
         Unary::TrailingZeros => {
             Diagnostic::runtime("`trailing_zeros(0)` has no value").help("treat 0 apart, with an `if`")
         }
-        _ => overflow(&format!("-({n})")),
+        Unary::Negate | Unary::Abs => overflow(&format!("-({n})")),
+        Unary::Sign | Unary::IsSquare | Unary::IsPrime | Unary::Popcount | Unary::BitLength => {
+            unreachable!("this function has a value for every integer")
+        }
     })
 }
 
 pub(super) fn apply(op: NumberOp, args: &[&Value], budget: &Budget) -> Result<Value> {
-    let natural = |name| u64::try_from(args[0].int()).map_err(|_| negative(name, args[0].int()));
-    // Factoring takes about the fourth root in steps.
-    let factored = |name, split: fn(u64) -> Vec<u64>| {
-        let n = natural(name)?;
-        budget.tick(16 * n.isqrt().isqrt() as usize)?;
-        Ok(Value::ints(if n == 0 { vec![] } else { split(n) }.into_iter().map(|item| item as i64)))
-    };
     match op {
-        NumberOp::Divisors => factored("divisors", primes::divisors),
-        NumberOp::Factors => factored("factors", primes::factors),
-        NumberOp::Primes => sieve(args[0].int().max(1) as usize, budget),
-        NumberOp::Digits => {
-            let (n, base) = (natural("digits")? as i64, args.get(1).map_or(10, |base| base.int()));
-            if base < 2 {
-                return Err(Diagnostic::runtime(format!("there are no digits in base {base}"))
-                    .help("the base must be 2 or more"));
-            }
-            let digits: Vec<i64> =
-                std::iter::successors(Some(n), |n| Some(n / base).filter(|&n| n > 0)).map(|n| n % base).collect();
-            Ok(Value::ints(digits.into_iter().rev()))
-        }
+        NumberOp::Divisors => by_factoring(natural("divisors", args[0])?, primes::divisors, budget),
+        NumberOp::Factors => by_factoring(natural("factors", args[0])?, primes::factors, budget),
+        NumberOp::Primes => sieve(args[0].int().max(1).cast_unsigned(), budget),
+        NumberOp::Digits => digits(natural("digits", args[0])?, args.get(1).map_or(10, |base| base.int())),
         NumberOp::Mex => {
             if let Value::Range(range) = args[0] {
-                let run = range.index_of(0).map_or(0, |zero| match range.step {
-                    1 => range.len - zero,
-                    -1 => zero + 1,
-                    _ => 1,
-                });
-                return Ok(Value::Int(run));
+                return Ok(Value::Int(mex_of_range(range)));
             }
             budget.tick(args[0].len())?;
-            Ok(Value::Int(theory::mex(args[0].items().filter_map(|item| item.int().try_into().ok())) as i64))
+            let naturals = args[0].items().filter_map(|item| item.int().try_into().ok());
+            Ok(Value::Int(theory::mex(naturals) as i64))
         }
     }
 }
 
-fn sieve(most: usize, budget: &Budget) -> Result<Value> {
+/// The list that `find` makes by factoring the natural `n`. For 0 it is empty.
+fn by_factoring(n: i64, find: fn(u64) -> Vec<u64>, budget: &Budget) -> Result<Value> {
+    let n = n.cast_unsigned();
+    // Pollard's rho takes about the fourth root of n in steps.
+    budget.tick(16 * n.isqrt().isqrt() as usize)?;
+    if n == 0 {
+        return Ok(Value::EMPTY_LIST);
+    }
+    Ok(Value::ints(find(n).into_iter().map(u64::cast_signed)))
+}
+
+/// The digits of the natural `n`, highest first.
+fn digits(mut n: i64, base: i64) -> Result<Value> {
+    if base < 2 {
+        let error = Diagnostic::runtime(format!("there are no digits in base {base}"));
+        return Err(error.help("the base must be 2 or more"));
+    }
+    let mut digits = vec![n % base];
+    while n >= base {
+        n /= base;
+        digits.push(n % base);
+    }
+    Ok(Value::ints(digits.into_iter().rev()))
+}
+
+fn mex_of_range(range: &Range) -> i64 {
+    let Some(index_of_zero) = range.index_of(0) else { return 0 };
+    match range.step {
+        1 => range.len - index_of_zero,
+        -1 => index_of_zero + 1,
+        _ => 1,
+    }
+}
+
+/// The primes up to and with `most`, by the sieve of Eratosthenes.
+fn sieve(most: u64, budget: &Budget) -> Result<Value> {
     // Fewer than 1.26 n / ln n numbers up to n are prime (Rosser and Schoenfeld).
-    room_for((1.26 * most as f64 / (most as f64).ln().max(1.0)) as usize, budget)?;
+    let prime_count = 1.26 * most as f64 / (most as f64).ln().max(1.0);
+    room_for(prime_count as usize, budget)?;
+    // A value may hold the primes only up to a number below 2**31, so this is exact.
+    let most = saturated(most);
     budget.reserve(most)?;
     let mut composite = vec![false; most + 1];
     for prime in 2..=most.isqrt() {
         if !composite[prime] {
             budget.tick(most / prime)?;
-            (prime * prime..=most).step_by(prime).for_each(|multiple| composite[multiple] = true);
+            for is_composite in composite[prime * prime..].iter_mut().step_by(prime) {
+                *is_composite = true;
+            }
         }
     }
     Ok(Value::ints((2..=most).filter(|&n| !composite[n]).map(|n| n as i64)))

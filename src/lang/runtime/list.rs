@@ -1,13 +1,13 @@
-//! Lists, ranges, and what strings share with them.
+//! The operations on sequences: lists, and sets and strings as far as they act like lists.
 
 use std::sync::Arc;
 
-use super::{VALUE_BYTES, repeat_count, room_for};
+use super::{TEXT_BYTES_PER_TICK, VALUE_BYTES, range, repeat_count, room_for, saturated};
 use crate::base::{Budget, Diagnostic, Result, counted, limits};
 use crate::lang::builtin::ListOp;
 use crate::lang::value::{Range, Value, order};
 
-/// Appends to a list in the making.
+/// Appends `item` to a list that is being built.
 #[inline(always)]
 pub(crate) fn push(list: &mut Value, item: Value, budget: &Budget) -> Result<()> {
     if let (Value::Short(short), &Value::Int(small)) = (&mut *list, &item)
@@ -18,211 +18,249 @@ pub(crate) fn push(list: &mut Value, item: Value, budget: &Budget) -> Result<()>
     push_long(list, item, budget)
 }
 
+/// The rest of [`push`], kept apart so that only the case of a short list is inlined.
 fn push_long(list: &mut Value, item: Value, budget: &Budget) -> Result<()> {
     let Value::List(items) = list else {
         *list = Value::List(Arc::new(list.items().chain([item]).collect()));
         return Ok(());
     };
     if items.len() >= limits::VALUE_ITEMS {
+        // This fails, with the error for too many items.
         return room_for(items.len() + 1, budget);
     }
     Arc::make_mut(items).push(item);
     Ok(())
 }
 
-/// A string of `items` if `model` is one, and otherwise a list.
-pub(super) fn like(model: &Value, items: impl Iterator<Item = Value>) -> Value {
-    match model {
-        Value::Str(_) => Value::str(items.fold(String::new(), |text, item| text + item.text())),
-        _ => Value::list(items),
-    }
-}
-
-fn range(start: i64, end: i64, step: i64, inclusive: bool) -> Result<Value> {
-    if step == 0 {
-        return Err(Diagnostic::runtime("a range cannot go `by 0`").help("step by a positive or a negative number"));
-    }
-    let reach = (i128::from(end) - i128::from(start)) * i128::from(step.signum()) - i128::from(!inclusive);
-    let len = if reach < 0 { 0 } else { reach / i128::from(step).abs() + 1 };
-    let len = len.try_into().map_err(|_| super::integer::overflow("the length of this range"))?;
-    Ok(Value::Range(Range { start, step, len }))
-}
-
-/// `index` as a place in `of`, or up to `past` places after its last item.
-fn place(of: &Value, index: i64, past: usize) -> Result<usize> {
-    usize::try_from(index).ok().filter(|&index| index < of.len() + past).ok_or_else(|| {
-        let (kind, item) = if matches!(of, Value::Str(_)) { ("string", "character") } else { ("list", "item") };
-        let error =
-            Diagnostic::runtime(format!("the index {index} is outside a {kind} of {}", counted(of.len(), item)));
-        match of.len() + past {
-            0 => error.help("it has no index at all"),
-            _ if index < 0 => error.help("an index never counts from the end: write `last(xs)`, or `xs[len(xs) - k]`"),
-            count => error.help(format!("the indexes run from 0 to {}", count - 1)),
-        }
-    })
-}
-
-fn slice(of: &Value, start: i64, end: i64, inclusive: bool, budget: &Budget) -> Result<Value> {
-    let after = end.saturating_add(inclusive.into());
-    if start < 0 || after < 0 {
-        return Err(Diagnostic::runtime(format!(
-            "the slice bound {} is negative",
-            if start < 0 { start } else { end }
-        ))
-        .help("a bound never counts from the end: write `len(xs) - k`, or `max(0, i)`"));
-    }
-    let after = (after as usize).min(of.len());
-    let start = (start as usize).min(after);
-    room_for(if matches!(of, Value::Range(_)) { 0 } else { after - start }, budget)?;
-    Ok(match of {
-        Value::Range(range) => {
-            Value::Range(Range { start: range.at(start as i64), len: (after - start) as i64, ..*range })
-        }
-        Value::Str(text) => Value::str(text.chars().take(after).skip(start).collect::<String>()),
-        _ => Value::list((start..after).filter_map(|index| of.get(index))),
-    })
-}
-
-/// A copy of `of` in which `new`, if any, stands for the `removed` items at `index`.
-fn splice(of: &Value, index: i64, removed: usize, new: Option<&Value>, budget: &Budget) -> Result<Value> {
-    let index = place(of, index, 1 - removed)?;
-    if let Value::Str(text) = of {
-        budget.reserve(text.len() * 8)?;
-        let byte = |index| text.char_indices().nth(index).map_or(text.len(), |(byte, _)| byte);
-        return Ok(Value::str(
-            [&text[..byte(index)], new.map_or("", Value::text), &text[byte(index + removed)..]].concat(),
-        ));
-    }
-    room_for(of.len(), budget)?;
-    Ok(Value::list(of.items().take(index).chain(new.cloned()).chain(of.items().skip(index + removed))))
-}
-
-fn reversed(range: &Range) -> Option<Value> {
-    Some(Value::Range(Range { start: range.at(range.len - 1), step: range.step.checked_neg()?, len: range.len }))
-}
-
-/// The items of `range`, whose step is 1 or -1, that lie in one of the `windows`, in the range's own order.
-fn within(range: &Range, windows: &Value, budget: &Budget) -> Result<Value> {
-    let end = range.at(range.len - 1);
-    let (least, greatest) = (range.start.min(end), range.start.max(end));
-    let mut items = Vec::new();
-    for (first, last) in windows.items().map(|window| window.cell()) {
-        let kept = first.max(least)..=last.min(greatest);
-        room_for(kept.size_hint().0, budget)?;
-        items.extend(kept);
-    }
-    if range.step < 0 {
-        items.reverse();
-    }
-    Ok(Value::ints(items))
-}
-
-/// What can be answered about a range without walking it.
-fn about_range(op: ListOp, range: &Range, args: &[&Value]) -> Option<Value> {
-    match op {
-        ListOp::Count => Some(Value::bool(range.index_of(args[1].int()).is_some())),
-        ListOp::IndexOf => Some(Value::Int(range.index_of(args[1].int()).unwrap_or(-1))),
-        ListOp::Sort if range.step > 0 => Some(args[0].clone()),
-        ListOp::Sort | ListOp::Reverse => reversed(range),
-        _ => None,
-    }
-}
-
 pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Value> {
     let of = args[0];
     if let Value::Range(range) = of
-        && let Some(answer) = about_range(op, range, args)
+        && let Some(answer) = range::by_formula(op, range, args)
     {
         return Ok(answer);
     }
     // A string has no index, so whatever is asked of it takes a pass over its bytes.
     if let Value::Str(text) = of {
-        budget.tick(text.len() / 16)?;
+        budget.tick(text.len() / TEXT_BYTES_PER_TICK)?;
     }
-    let last = || of.len().checked_sub(1).and_then(|index| of.get(index));
-    let copy = |size: usize| budget.reserve_items(of.len() as u128, size * VALUE_BYTES).map(|_| of.items());
-    let search = || budget.tick(of.len()).map(|()| of.items());
-    Ok(match (op, of) {
-        (ListOp::Range { inclusive }, _) => range(of.int(), args[1].int(), args[2].int(), inclusive)?,
-        (ListOp::Index, _) => match usize::try_from(args[1].int()).ok().and_then(|index| of.get(index)) {
-            Some(item) => item,
-            None => of.field(place(of, args[1].int(), 0)?),
-        },
-        (ListOp::Slice { inclusive }, _) => slice(of, args[1].int(), args[2].int(), inclusive, budget)?,
-        (ListOp::Join, Value::Str(text)) => {
-            budget.reserve_items((text.len() + args[1].text().len()) as u128, 2)?;
-            Value::str([text, args[1].text()].concat())
+    Ok(match op {
+        ListOp::Range { inclusive } => {
+            let end = i128::from(args[1].int());
+            let step = args[2].int();
+            let limit = if inclusive { end } else { end - i128::from(step.signum()) };
+            range::up_to(of.int(), limit, step)?
         }
-        (ListOp::Join, _) => {
-            room_for(of.len() + args[1].len(), budget).map(|()| Value::list(of.items().chain(args[1].items())))?
+        ListOp::Index => {
+            let index = args[1].int();
+            of.item_at(index).ok_or_else(|| index_error(of, index, of.count().cast_unsigned()))?
         }
-        (ListOp::Repeat, Value::Str(text)) => {
-            budget.reserve_items(text.len() as u128 * repeat_count(args[1])? as u128, 2)?;
-            Value::str(text.repeat(repeat_count(args[1])?))
-        }
-        (ListOp::Repeat, _) => {
-            let count = budget.reserve_items(of.len() as u128 * repeat_count(args[1])? as u128, VALUE_BYTES)?;
-            Value::list(of.items().cycle().take(count))
-        }
-        (ListOp::Within { whole_up_to }, Value::Range(range)) if of.len() > whole_up_to && range.step.abs() == 1 => {
-            within(range, args[1], budget)?
-        }
-        (ListOp::Within { .. }, _) => of.clone(),
-        (ListOp::Len, _) => Value::Int(of.len() as i64),
-        (ListOp::Contains, _) => Value::bool(args[1].has(of, budget)?),
-        (ListOp::Count, Value::Str(text)) if !args[1].text().is_empty() => {
-            Value::Int(text.matches(args[1].text()).count() as i64)
-        }
-        (ListOp::Count, _) => {
-            let mut count = 0;
-            for item in search()? {
-                count += i64::from(item.compare(args[1], budget)?.is_eq());
+        ListOp::Slice { inclusive } => {
+            let start = args[1].int();
+            let end = args[2].int();
+            let after = if inclusive { end.saturating_add(1) } else { end };
+            if start < 0 || after < 0 {
+                return Err(negative_bound(if start < 0 { start } else { end }));
             }
-            Value::Int(count)
+            slice(of, start, after, budget)?
         }
-        (ListOp::IndexOf, Value::Str(text)) => {
-            Value::Int(text.find(args[1].text()).map_or(-1, |at| text[..at].chars().count() as i64))
+        ListOp::Join => concatenate(of, args[1], budget)?,
+        ListOp::Repeat => repeat(of, repeat_count(args[1])?, budget)?,
+        ListOp::Within { whole_up_to } => {
+            if let Value::Range(range) = of
+                && of.len() > whole_up_to
+                && range.step.abs() == 1
+            {
+                range::within(range, args[1], budget)?
+            } else {
+                of.clone()
+            }
         }
-        (ListOp::IndexOf, Value::List(items) | Value::Set(items)) => {
-            Value::Int(order::position(items, args[1], budget)?.map_or(-1, |at| at as i64))
+        ListOp::Len => Value::Int(of.count()),
+        ListOp::Contains => Value::bool(args[1].has(of, budget)?),
+        ListOp::Count => Value::Int(count(of, args[1], budget)?),
+        ListOp::IndexOf => Value::Int(index_of(of, args[1], budget)?.map_or(-1, |index| index as i64)),
+        // The items of these forms are in order, one way or the other.
+        ListOp::Extremes if matches!(of, Value::Range(_) | Value::Set(_)) => {
+            Value::list([of.get(0), last(of)].into_iter().flatten())
         }
-        (ListOp::IndexOf, _) => Value::Int(search()?.position(|item| item == *args[1]).map_or(-1, |at| at as i64)),
-        (ListOp::Extremes, Value::Range(_) | Value::Set(_)) => Value::list(of.get(0).into_iter().chain(last())),
-        (ListOp::Extremes, _) | (ListOp::ToList, Value::Range(_) | Value::Short(_) | Value::List(_)) => of.clone(),
-        (ListOp::Tail, _) => Value::list(last()),
-        (ListOp::ToList, _) => Value::list(copy(1)?),
-        (ListOp::ToSet, _) if of.is_set() => of.clone(),
-        (ListOp::ToSet, _) => Value::set_within(copy(2)?, budget)?,
-        (ListOp::Sort, &Value::Short(mut short)) => {
-            short.bytes[..usize::from(short.len)].sort_unstable();
-            Value::Short(short)
+        ListOp::Extremes => of.clone(),
+        ListOp::Tail => Value::list(last(of)),
+        ListOp::ToList if matches!(of, Value::Range(_) | Value::Short(_) | Value::List(_)) => of.clone(),
+        ListOp::ToList => {
+            room_for_copies(of, 1, budget)?;
+            Value::list(of.items())
         }
-        (ListOp::Sort, _) => {
-            let mut items: Vec<Value> = copy(2)?.collect();
-            order::sort(&mut items, budget)?;
-            Value::list(items)
+        ListOp::ToSet if of.is_set() => of.clone(),
+        ListOp::ToSet => {
+            room_for_copies(of, 2, budget)?;
+            Value::set_within(of.items(), budget)?
         }
-        (ListOp::Reverse, Value::Str(text)) => {
-            budget.reserve(text.len()).map(|()| Value::str(text.chars().rev().collect::<String>()))?
-        }
-        (ListOp::Reverse, _) => Value::list(copy(2)?.collect::<Vec<_>>().into_iter().rev()),
-        (ListOp::Flatten, _) => {
-            budget.reserve_items(search()?.map(|inner| inner.len() as u128).sum(), VALUE_BYTES)?;
+        ListOp::Sort => sort(of, budget)?,
+        ListOp::Reverse => reverse(of, budget)?,
+        ListOp::Flatten => {
+            budget.tick(of.len())?;
+            budget.reserve_items(of.items().map(|inner| inner.len() as u128).sum(), VALUE_BYTES)?;
             Value::list(of.items().flat_map(|inner| inner.items().collect::<Vec<_>>()))
         }
-        (ListOp::Enumerate, _) => {
-            Value::list(copy(3)?.zip(0..).map(|(item, index)| Value::tuple(vec![Value::Int(index), item])))
+        ListOp::Enumerate => {
+            room_for_copies(of, 3, budget)?;
+            Value::list(of.items().zip(0..).map(|(item, index)| Value::tuple(vec![Value::Int(index), item])))
         }
-        (ListOp::Zip, _) => {
+        ListOp::Zip => {
             budget.reserve_items(of.len().min(args[1].len()) as u128, 3 * VALUE_BYTES)?;
             Value::list(of.items().zip(args[1].items()).map(|(a, b)| Value::tuple(vec![a, b])))
         }
-        (ListOp::Put, &Value::Short(mut short)) if matches!(args[2], Value::Int(0..256)) => {
-            short.bytes[place(of, args[1].int(), 0)?] = args[2].int() as u8;
-            Value::Short(short)
-        }
-        (ListOp::Put, _) => splice(of, args[1].int(), 1, Some(args[2]), budget)?,
-        (ListOp::RemoveAt, _) => splice(of, args[1].int(), 1, None, budget)?,
-        (ListOp::Insert, _) => splice(of, args[1].int(), 0, Some(args[2]), budget)?,
+        ListOp::Put => put(of, args[1].int(), args[2], budget)?,
+        ListOp::RemoveAt => splice(of, args[1].int(), 1, None, budget)?,
+        ListOp::Insert => splice(of, args[1].int(), 0, Some(args[2]), budget)?,
     })
+}
+
+/// Reserves so many values for each item of `of`: for the result, and for what is needed on the way to it.
+fn room_for_copies(of: &Value, copies: usize, budget: &Budget) -> Result<()> {
+    budget.reserve_items(of.len() as u128, copies * VALUE_BYTES)?;
+    Ok(())
+}
+
+fn last(of: &Value) -> Option<Value> {
+    of.item_at(of.count() - 1)
+}
+
+/// Checks that `index` is one of the first `places` indexes. The result saturates only for a range that is too long to
+/// be copied.
+fn checked_index(of: &Value, index: i64, places: u64) -> Result<usize> {
+    match u64::try_from(index) {
+        Ok(index) if index < places => Ok(saturated(index)),
+        _ => Err(index_error(of, index, places)),
+    }
+}
+
+/// The error for an `index` into `of` that is not one of the first `places`.
+#[cold]
+fn index_error(of: &Value, index: i64, places: u64) -> Diagnostic {
+    let (kind, item) = if matches!(of, Value::Str(_)) { ("string", "character") } else { ("list", "item") };
+    let error = Diagnostic::runtime(format!("the index {index} is outside a {kind} of {}", counted(of.count(), item)));
+    if places == 0 {
+        error.help("it has no index at all")
+    } else if index < 0 {
+        error.help("an index never counts from the end: write `last(xs)`, or `xs[len(xs) - k]`")
+    } else {
+        error.help(format!("the indexes run from 0 to {}", places - 1))
+    }
+}
+
+fn negative_bound(bound: i64) -> Diagnostic {
+    Diagnostic::runtime(format!("the slice bound {bound} is negative"))
+        .help("a bound never counts from the end: write `len(xs) - k`, or `max(0, i)`")
+}
+
+/// The items from the index `start` up to, and without, the index `after`. Both are natural, and may lie past the end.
+fn slice(of: &Value, start: i64, after: i64, budget: &Budget) -> Result<Value> {
+    let after = after.min(of.count());
+    let start = start.min(after);
+    if let Value::Range(range) = of {
+        // A range takes no memory, but reserving is also where a budget that has run out is noticed.
+        room_for(0, budget)?;
+        return Ok(Value::Range(Range { start: range.at(start), step: range.step, len: after - start }));
+    }
+    // Every other form holds its items in memory, so its indexes fit a `usize`.
+    let start = start as usize;
+    let after = after as usize;
+    room_for(after - start, budget)?;
+    if let Value::Str(text) = of {
+        return Ok(Value::str(text.chars().take(after).skip(start).collect::<String>()));
+    }
+    Ok(Value::list((start..after).filter_map(|index| of.get(index))))
+}
+
+fn concatenate(left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
+    if let Value::Str(text) = left {
+        budget.reserve_items(text.len() as u128 + right.text().len() as u128, 2)?;
+        return Ok(Value::str([text, right.text()].concat()));
+    }
+    room_for(left.len().saturating_add(right.len()), budget)?;
+    Ok(Value::list(left.items().chain(right.items())))
+}
+
+fn repeat(of: &Value, times: u64, budget: &Budget) -> Result<Value> {
+    if let Value::Str(text) = of {
+        budget.reserve_items(text.len() as u128 * u128::from(times), 2)?;
+        // Only the empty string comes this far with a count that saturates.
+        return Ok(Value::str(text.repeat(saturated(times))));
+    }
+    let count = budget.reserve_items(of.len() as u128 * u128::from(times), VALUE_BYTES)?;
+    Ok(Value::list(of.items().cycle().take(count)))
+}
+
+/// How many items equal `wanted`; in a string, how often it occurs without overlap.
+fn count(of: &Value, wanted: &Value, budget: &Budget) -> Result<i64> {
+    if let Value::Str(text) = of
+        && !wanted.text().is_empty()
+    {
+        return Ok(text.matches(wanted.text()).count() as i64);
+    }
+    budget.tick(of.len())?;
+    let mut count = 0;
+    for item in of.items() {
+        count += i64::from(item.compare(wanted, budget)?.is_eq());
+    }
+    Ok(count)
+}
+
+/// The first index of `wanted`; in a string, the index of the character at which it first occurs.
+fn index_of(of: &Value, wanted: &Value, budget: &Budget) -> Result<Option<usize>> {
+    if let Value::Str(text) = of {
+        return Ok(text.find(wanted.text()).map(|byte| text[..byte].chars().count()));
+    }
+    if let Value::List(items) | Value::Set(items) = of {
+        return order::index_of(items, wanted, budget);
+    }
+    budget.tick(of.len())?;
+    Ok(of.items().position(|item| item == *wanted))
+}
+
+fn sort(of: &Value, budget: &Budget) -> Result<Value> {
+    if let &Value::Short(mut short) = of {
+        short.bytes[..usize::from(short.len)].sort_unstable();
+        return Ok(Value::Short(short));
+    }
+    room_for_copies(of, 2, budget)?;
+    let mut items: Vec<Value> = of.items().collect();
+    order::sort(&mut items, budget)?;
+    Ok(Value::list(items))
+}
+
+fn reverse(of: &Value, budget: &Budget) -> Result<Value> {
+    if let Value::Str(text) = of {
+        budget.reserve(text.len())?;
+        return Ok(Value::str(text.chars().rev().collect::<String>()));
+    }
+    room_for_copies(of, 2, budget)?;
+    let items: Vec<Value> = of.items().collect();
+    Ok(Value::list(items.into_iter().rev()))
+}
+
+#[inline]
+fn put(of: &Value, index: i64, new: &Value, budget: &Budget) -> Result<Value> {
+    if let (&Value::Short(mut short), &Value::Int(byte @ 0..256)) = (of, new) {
+        short.bytes[checked_index(of, index, short.len.into())?] = byte as u8;
+        return Ok(Value::Short(short));
+    }
+    splice(of, index, 1, Some(new), budget)
+}
+
+/// A copy of `of` in which `new`, if any, stands for the `removed` items at `index`, which are 0 or 1.
+fn splice(of: &Value, index: i64, removed: usize, new: Option<&Value>, budget: &Budget) -> Result<Value> {
+    // An insertion may also be made after the last item.
+    let places = of.count().cast_unsigned() + 1 - removed as u64;
+    let index = checked_index(of, index, places)?;
+    if let Value::Str(text) = of {
+        budget.reserve(text.len().saturating_mul(8))?;
+        let byte_of = |index| text.char_indices().nth(index).map_or(text.len(), |(byte, _)| byte);
+        let before = &text[..byte_of(index)];
+        let after = &text[byte_of(index + removed)..];
+        return Ok(Value::str([before, new.map_or("", Value::text), after].concat()));
+    }
+    room_for(of.len(), budget)?;
+    Ok(Value::list(of.items().take(index).chain(new.cloned()).chain(of.items().skip(index + removed))))
 }

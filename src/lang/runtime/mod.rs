@@ -1,19 +1,30 @@
 //! What operators and built-ins do, once for every back end.
+//!
+//! [`apply`] hands each operation to the file for its kind of value. The checker has passed the arguments, so their
+//! number and types are not tested again. Whatever builds a large value first reserves it on the budget, so that an
+//! impossible request fails before it takes the memory. Sizes that come from a user are reckoned in 64 bits or more,
+//! or saturate, so that the errors are the same where `usize` has 32.
 
 mod board;
 mod choice;
 mod graph;
 pub(crate) mod integer;
 mod list;
+mod position;
+mod range;
 pub(crate) mod set;
 mod text;
 
-use crate::base::{Budget, Diagnostic, Result};
-use crate::lang::builtin::{Op, PositionOp};
-use crate::lang::value::{Part, Position, Value, print};
+use crate::base::{Budget, Diagnostic, Result, abridge};
+use crate::lang::builtin::Op;
+use crate::lang::value::{Value, print};
 pub(crate) use list::push;
 
 const VALUE_BYTES: usize = size_of::<Value>();
+/// The bytes of a string that one tick pays for passing over.
+const TEXT_BYTES_PER_TICK: usize = 16;
+/// The characters of a user's own error message that are shown.
+const FAILURE_WIDTH: usize = 300;
 
 /// Applies any operation that needs no game's rules.
 pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> {
@@ -35,7 +46,7 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
         }
         Op::Natural(ty) => Value::bool(args[0].is_natural(ty, budget)?),
         Op::Fail => {
-            return Err(Diagnostic::runtime(crate::base::abridge(args[0].text(), 300)).help(args[1].text()));
+            return Err(Diagnostic::runtime(abridge(args[0].text(), FAILURE_WIDTH)).help(args[1].text()));
         }
         Op::Number(op) => integer::apply(*op, args, budget)?,
         Op::Lists(op) => list::apply(*op, args, budget)?,
@@ -43,39 +54,26 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
         Op::Text(op) => text::apply(*op, args, budget)?,
         Op::Board(op) => board::apply(*op, args, budget)?,
         Op::Graph(op) => graph::apply(*op, args, budget)?,
-        Op::Position(op) => position(*op, args, budget)?,
-        Op::Ask(_) => unreachable!("the engine answers questions"),
+        Op::Position(op) => position::apply(*op, args, budget)?,
+        Op::Ask(_) => unreachable!("a question needs a game's rules"),
     })
 }
 
-/// Asks leave to build a collection of `count` values.
+/// Reserves the memory for a collection of `count` values. A count that has saturated fails as the true one would.
 fn room_for(count: usize, budget: &Budget) -> Result<()> {
-    budget.reserve_items(count as u128, VALUE_BYTES).map(drop)
+    budget.reserve_items(count as u128, VALUE_BYTES)?;
+    Ok(())
 }
 
-fn repeat_count(count: &Value) -> Result<usize> {
-    usize::try_from(count.int()).map_err(|_| {
+/// A user's count as a `usize`, or `usize::MAX` if it is more than that.
+fn saturated(count: u64) -> usize {
+    usize::try_from(count).unwrap_or(usize::MAX)
+}
+
+/// The `n` of `xs * n`.
+fn repeat_count(count: &Value) -> Result<u64> {
+    u64::try_from(count.int()).map_err(|_| {
         Diagnostic::runtime(format!("the repeat count {} is negative", count.int()))
             .help("write `max(0, n)` to repeat not at all")
     })
-}
-
-fn position(op: PositionOp, args: &[&Value], budget: &Budget) -> Result<Value> {
-    let sum = |terms: &[&Value], times: usize| {
-        budget.tick(terms.len())?;
-        let parts = terms.iter().flat_map(|term| term.position().parts());
-        let count = terms.iter().map(|term| term.position().parts().len() as u128).sum::<u128>() * times as u128;
-        let count = budget.reserve_items(count, 2 * size_of::<Part>())?;
-        Ok(Value::Position(parts.cycle().take(count).cloned().collect()))
-    };
-    match (op, args[0]) {
-        (PositionOp::Plus, _) => sum(args, 1),
-        (PositionOp::Sum, Value::List(terms)) => sum(&terms.iter().collect::<Vec<_>>(), 1),
-        (PositionOp::Sum, _) => Ok(Value::Position(Position::default())),
-        (PositionOp::Repeat, _) => sum(&args[..1], repeat_count(args[1])?),
-        (PositionOp::Parts, whole) => {
-            budget.reserve_items(whole.position().parts().len() as u128, 2 * size_of::<Part>())?;
-            Ok(Value::list(whole.position().parts().iter().map(|part| Value::Position(part.clone().into()))))
-        }
-    }
 }

@@ -7,6 +7,9 @@ use crate::base::{Budget, Result};
 use crate::lang::builtin::SetOp;
 use crate::lang::value::{Board, Mask, Value, order};
 
+/// A set that is being built keeps its repeats until it has this many items.
+const LEAST_ITEMS_TO_DEDUPLICATE: usize = 1024;
+
 #[inline(always)]
 fn on_bits(op: SetOp, a: u128, b: u128) -> u128 {
     match op {
@@ -19,36 +22,44 @@ fn on_bits(op: SetOp, a: u128, b: u128) -> u128 {
 
 #[inline(always)]
 pub(crate) fn combine(op: SetOp, left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
-    match (left, right) {
-        (Value::Bits(a), Value::Bits(b)) => Ok(Value::Bits(Mask::new(on_bits(op, a.get(), b.get())))),
-        (Value::Cells(a) | Value::Bits(a), Value::Cells(b) | Value::Bits(b)) => {
-            Ok(match on_bits(op, a.get(), b.get()) {
-                0 => Value::EMPTY_SET,
-                bits => Value::Cells(Mask::new(bits)),
-            })
-        }
-        _ => combine_large(op, left, right, budget),
+    if let (Value::Bits(a), Value::Bits(b)) = (left, right) {
+        return Ok(Value::Bits(Mask::new(on_bits(op, a.get(), b.get()))));
     }
+    // Beside a set of cells, `Bits` can only be the empty set.
+    if let (Value::Cells(a) | Value::Bits(a), Value::Cells(b) | Value::Bits(b)) = (left, right) {
+        let bits = on_bits(op, a.get(), b.get());
+        return Ok(if bits == 0 { Value::EMPTY_SET } else { Value::Cells(Mask::new(bits)) });
+    }
+    combine_large(op, left, right, budget)
 }
 
+/// The rest of [`combine`], kept apart so that only the case of two masks is inlined.
 fn combine_large(op: SetOp, left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
-    let shrinks = matches!(op, SetOp::Intersection | SetOp::Difference);
+    let stays_within_left = matches!(op, SetOp::Intersection | SetOp::Difference);
     if let (Some(a), Some(b)) = (Board::of(left), Board::of(right)) {
-        let bits = |a, b| on_bits(op, a, b);
-        if let Some(result) = if shrinks { Some(a.within(b, bits)) } else { a.across(b, bits) } {
+        let operation = |a, b| on_bits(op, a, b);
+        if stays_within_left {
+            return Ok(a.combine_within(b, operation));
+        }
+        if let Some(result) = a.combine(b, operation) {
             return Ok(result);
         }
     }
-    room_for(left.len() + if shrinks { 0 } else { right.len() }, budget)?;
+    let most_items = if stays_within_left { left.len() } else { left.len() + right.len() };
+    room_for(most_items, budget)?;
     let mut items = Vec::new();
     for item in left.items() {
-        if on_bits(op, 1, right.has(&item, budget)?.into()) == 1 {
+        // The operation on single bits is its truth table.
+        let is_in_right = right.has(&item, budget)?;
+        if on_bits(op, 1, is_in_right.into()) == 1 {
             items.push(item);
         }
     }
-    for item in right.items().take_while(|_| !shrinks) {
-        if !left.has(&item, budget)? {
-            items.push(item);
+    if !stays_within_left {
+        for item in right.items() {
+            if !left.has(&item, budget)? {
+                items.push(item);
+            }
         }
     }
     Value::set_within(items, budget)
@@ -58,37 +69,39 @@ pub(super) fn is_subset(lesser: &Value, greater: &Value, budget: &Budget) -> Res
     Ok(combine(SetOp::Difference, lesser, greater, budget)?.len() == 0)
 }
 
-/// Adds `item` to a set in the making, which is bits while it can be, and then a list that [`finish`] sorts.
+/// Adds `item` to a set that is being built. That is bits while it can be, and then a list that [`finish`] sorts.
 #[inline(always)]
-pub(crate) fn add(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
-    if making.try_add(&item) { Ok(()) } else { add_to_list(making, item, budget) }
+pub(crate) fn add(set: &mut Value, item: Value, budget: &Budget) -> Result<()> {
+    if set.try_add(&item) { Ok(()) } else { add_large(set, item, budget) }
 }
 
-fn add_to_list(making: &mut Value, item: Value, budget: &Budget) -> Result<()> {
-    if let (Some(board), &Value::Pair(row, column)) = (Board::of(making), &item)
-        && let Some(more) = board.and((row, column))
+/// The rest of [`add`], kept apart so that only the case of a mask is inlined.
+fn add_large(set: &mut Value, item: Value, budget: &Budget) -> Result<()> {
+    if let (Some(board), &Value::Pair(row, column)) = (Board::of(set), &item)
+        && let Some(more) = board.with_cell((row, column))
     {
-        *making = more;
+        *set = more;
         return Ok(());
     }
-    match making {
-        // Repeats are shed before the list grows, so that its size follows that of the set.
-        Value::List(items) if items.len() == items.capacity() && items.len() >= 1024 => {
+    if let Value::List(items) = set {
+        // Repeats are dropped before the list grows, so that its size follows that of the set.
+        if items.len() == items.capacity() && items.len() >= LEAST_ITEMS_TO_DEDUPLICATE {
             let items = Arc::make_mut(items);
             order::sort_distinct(items, budget)?;
             room_for(items.len(), budget)?;
             items.reserve(items.len());
         }
-        Value::List(_) => {}
-        _ => *making = Value::List(Arc::new(making.items().collect())),
+    } else {
+        *set = Value::List(Arc::new(set.items().collect()));
     }
-    super::push(making, item, budget)
+    super::push(set, item, budget)
 }
 
+/// Turns what [`add`] has built into a proper set.
 #[inline(always)]
-pub(crate) fn finish(making: &mut Value, budget: &Budget) -> Result<()> {
-    if let Value::List(items) = making {
-        *making = Value::set_within(std::mem::take(Arc::make_mut(items)), budget)?;
+pub(crate) fn finish(set: &mut Value, budget: &Budget) -> Result<()> {
+    if let Value::List(items) = set {
+        *set = Value::set_within(std::mem::take(Arc::make_mut(items)), budget)?;
     }
     Ok(())
 }

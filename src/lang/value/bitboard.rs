@@ -1,5 +1,11 @@
 //! The geometry of a board within 16 rows and 8 columns, whose cell is the bit `8 * row + column`.
+//!
+//! A row is a byte, so a shift by 1 moves every cell one column, and a shift by 8 moves it one row. Games on boards
+//! call these functions for every option, so most have a version for boards that fit one word.
 
+use std::cmp::Ordering;
+
+/// The lowest bit of every byte.
 const FIRST_COLUMN: u128 = u128::MAX / 0xff;
 
 /// The component that holds the least cell.
@@ -8,42 +14,48 @@ pub(crate) fn first_component(bits: u128) -> u128 {
     if bits >> 64 == 0 { flood_small(bits as u64).into() } else { flood(bits, 8, FIRST_COLUMN) }
 }
 
-/// One of the eight trimmed images: upright, and then with the least bits.
+/// The canonical one of a board's eight rotations and reflections, each moved to the origin: of those that are no
+/// wider than they are tall, the one whose bits are the least number.
 #[inline(always)]
 pub(crate) fn canonical(bits: u128) -> u128 {
     if bits == 0 {
         return 0;
     }
+    // Drop the empty rows on top, fold all rows into one to find the columns in use, and drop those to their left.
     let bits = bits >> (bits.trailing_zeros() & !7);
     let mut columns = bits as u64 | (bits >> 64) as u64;
     columns |= columns >> 32;
     columns |= columns >> 16;
     let columns = (columns | columns >> 8) as u8;
     let bits = bits >> columns.trailing_zeros();
-    let (height, width) = (bits.ilog2() / 8 + 1, columns.ilog2() + 1 - columns.trailing_zeros());
+    let height = bits.ilog2() / 8 + 1;
+    let width = columns.ilog2() + 1 - columns.trailing_zeros();
     match height.cmp(&width) {
-        std::cmp::Ordering::Greater if height > 8 => least_tall_mirror(bits, height, width),
-        std::cmp::Ordering::Greater => least_mirror(bits as u64, height, width).into(),
-        std::cmp::Ordering::Less => least_mirror(transpose(bits as u64), width, height).into(),
-        std::cmp::Ordering::Equal => {
+        Ordering::Greater if height > 8 => least_tall_mirror(bits, height, width),
+        Ordering::Greater => least_mirror(bits as u64, height, width).into(),
+        Ordering::Less => least_mirror(transpose(bits as u64), width, height).into(),
+        Ordering::Equal => {
             least_mirror(bits as u64, height, width).min(least_mirror(transpose(bits as u64), width, height)).into()
         }
     }
 }
 
+/// The component of the least cell, by flood fill, on a board with `stride` bits to a row. `first_column` has the
+/// first bit of each row.
 #[inline(always)]
 pub(super) fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
+    // The cells that have a neighbour to their left.
     let joined_left = bits & bits << 1 & !first_column;
-    let mut part = bits & bits.wrapping_neg();
+    let mut reached = bits & bits.wrapping_neg();
     loop {
         // A carry runs along a whole row of joined cells at once.
-        let along = (joined_left.wrapping_add(part << 1 & joined_left) ^ joined_left) & joined_left;
-        let row = part | along | part << 1 & joined_left | (part & joined_left) >> 1;
+        let along = (joined_left.wrapping_add(reached << 1 & joined_left) ^ joined_left) & joined_left;
+        let row = reached | along | reached << 1 & joined_left | (reached & joined_left) >> 1;
         let grown = row | (row.unbounded_shl(stride) | row.unbounded_shr(stride)) & bits;
-        if grown == part {
-            return part;
+        if grown == reached {
+            return reached;
         }
-        part = grown;
+        reached = grown;
     }
 }
 
@@ -51,16 +63,16 @@ pub(super) fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
 #[inline(always)]
 fn flood_small(bits: u64) -> u64 {
     let joined_left = bits & bits << 1 & !(FIRST_COLUMN as u64);
-    let mut part = bits & bits.wrapping_neg();
+    let mut reached = bits & bits.wrapping_neg();
     loop {
-        let row = part
-            | (joined_left.wrapping_add(part << 1 & joined_left) ^ joined_left | part << 1) & joined_left
-            | (part & joined_left) >> 1;
+        let row = reached
+            | (joined_left.wrapping_add(reached << 1 & joined_left) ^ joined_left | reached << 1) & joined_left
+            | (reached & joined_left) >> 1;
         let grown = row | (row << 8 | row >> 8) & bits;
-        if grown == part || grown == bits {
+        if grown == reached || grown == bits {
             return grown;
         }
-        part = grown;
+        reached = grown;
     }
 }
 
@@ -74,6 +86,10 @@ pub(super) fn transpose(mut bits: u64) -> u64 {
     bits
 }
 
+/// The least of a board and its three images that keep rows as rows. The board touches the top and the left edge.
+///
+/// Swapping the bytes turns it upside down, and reversing the bits turns it by half a turn. The shifts bring each image
+/// back to the origin.
 #[inline(always)]
 fn least_mirror(bits: u64, height: u32, width: u32) -> u64 {
     let flip = |bits: u64| bits.swap_bytes() >> (64 - 8 * height);
@@ -81,6 +97,7 @@ fn least_mirror(bits: u64, height: u32, width: u32) -> u64 {
     bits.min(flip(bits)).min(turned).min(flip(turned))
 }
 
+/// [`least_mirror`] for a board of more than 8 rows.
 fn least_tall_mirror(bits: u128, height: u32, width: u32) -> u128 {
     let flip = |bits: u128| bits.swap_bytes() >> (128 - 8 * height);
     let turned = bits.reverse_bits() >> (136 - 8 * height - width);
@@ -92,13 +109,15 @@ fn least_tall_mirror(bits: u128, height: u32, width: u32) -> u128 {
 /// By Euler's formula the pairs of neighbours, less the blocks of 2×2, are the cells and the holes, less the components.
 #[inline]
 pub(crate) fn weight(bits: u128) -> usize {
-    let on = |bits: u128| {
-        let (across, down) = (bits & (bits & !FIRST_COLUMN) >> 1, bits & bits >> 8);
-        let [pairs, blocks, runs] =
-            [[across, down], [across & across >> 8, 0], [across & across >> 1, down & down >> 8]];
-        let count = |[first, second]: [u128; 2]| first.count_ones() + second.count_ones();
-        (2 * (count(pairs) - count(blocks)) + count(runs)) as usize
+    let weigh = |bits: u128| {
+        // Each pair, block and run is marked at its least cell.
+        let across = bits & (bits & !FIRST_COLUMN) >> 1;
+        let down = bits & bits >> 8;
+        let pairs = across.count_ones() + down.count_ones();
+        let blocks = (across & across >> 8).count_ones();
+        let runs = (across & across >> 1).count_ones() + (down & down >> 8).count_ones();
+        (2 * (pairs - blocks) + runs) as usize
     };
-    // Most boards fit one word, and this way they get code of their own.
-    if bits >> 64 == 0 { on((bits as u64).into()) } else { on(bits) }
+    // Most boards fit one word. In their branch the compiler knows that the high word is 0, and drops the work on it.
+    if bits >> 64 == 0 { weigh((bits as u64).into()) } else { weigh(bits) }
 }

@@ -8,51 +8,69 @@
 
 use super::bitboard::{self, flood, transpose};
 use super::{Mask, Value};
-
 use crate::base::ones;
 
-/// (row, column)
+/// A square of a board, as `(row, column)`.
 pub(crate) type Cell = (i64, i64);
 
+/// Which cell each bit stands for: bit 0 is `(top, left)`, and a row takes `stride` bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-struct Frame {
+struct BoardFrame {
     top: i16,
     left: i16,
     stride: u8,
 }
 
 /// The frame of [`Value::Cells`].
-const HOME: Frame = Frame { top: 0, left: 0, stride: 8 };
+const HOME: BoardFrame = BoardFrame { top: 0, left: 0, stride: 8 };
 
+/// A set of cells as bits in a frame.
+///
+/// Inside a [`Value::Board`] the frame starts at the corner of the cells' bounding box and is exactly as wide, so equal
+/// sets have equal bits. In the course of an operation it may be larger, until [`Board::into_value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub(crate) struct Board {
     mask: Mask,
-    frame: Frame,
+    frame: BoardFrame,
 }
 
 /// The least rectangle around some cells.
 #[derive(Clone, Copy)]
-struct Bounds {
+struct BoundingBox {
     top: i64,
     left: i64,
     height: i64,
     width: i64,
 }
 
-impl Bounds {
-    /// The frame in which cells with these bounds are kept, if there is one.
-    fn frame(self) -> Option<Frame> {
-        let Bounds { top, left, height, width } = self;
-        let (short_top, short_left) = (i16::try_from(top).ok()?, i16::try_from(left).ok()?);
+impl BoundingBox {
+    /// The frame in which cells with this bounding box are kept, if they can be held as bits.
+    fn frame(self) -> Option<BoardFrame> {
+        let BoundingBox { top, left, height, width } = self;
+        let short_top = i16::try_from(top).ok()?;
+        let short_left = i16::try_from(left).ok()?;
         if top >= 0 && left >= 0 && height <= 16 - top && width <= 8 - left {
             return Some(HOME);
         }
-        (height.checked_mul(width)? <= 128).then_some(Frame { top: short_top, left: short_left, stride: width as u8 })
+        if height.checked_mul(width)? > 128 {
+            return None;
+        }
+        Some(BoardFrame { top: short_top, left: short_left, stride: width as u8 })
+    }
+
+    /// The least rectangle around both.
+    fn union(self, other: BoundingBox) -> BoundingBox {
+        let top = self.top.min(other.top);
+        let left = self.left.min(other.left);
+        let bottom = (self.top + self.height).max(other.top + other.height);
+        let right = (self.left + self.width).max(other.left + other.width);
+        BoundingBox { top, left, height: bottom - top, width: right - left }
     }
 }
 
+/// The lowest `count` bits, for a count in `1..=128`.
 fn low_bits(count: u32) -> u128 {
     u128::MAX >> (128 - count)
 }
@@ -65,23 +83,34 @@ impl Board {
             Value::Bits(mask) if mask.get() == 0 => Some(Board { mask: *mask, frame: HOME }),
             Value::Cells(mask) => Some(Board { mask: *mask, frame: HOME }),
             Value::Board(board) => Some(*board),
-            _ => None,
+            Value::Int(_)
+            | Value::Pair(..)
+            | Value::Range(_)
+            | Value::Short(_)
+            | Value::Bits(_)
+            | Value::Str(_)
+            | Value::Tuple(_)
+            | Value::List(_)
+            | Value::Set(_)
+            | Value::Graph(_)
+            | Value::Position(_) => None,
         }
     }
 
     /// The ascending `items` as a board, if they are cells and lie close enough together.
     pub(super) fn around(items: &[Value]) -> Option<Board> {
-        let (&Value::Pair(top, _), &Value::Pair(bottom, _)) =
-            (items.first()?, items.get(..items.len().min(128))?.last()?)
-        else {
+        if items.len() > 128 {
             return None;
-        };
-        let columns = items.iter().take(129).map(|item| item.cell().1);
-        let (left, right) = (columns.clone().min()?, columns.max()?);
-        let (height, width) = (bottom.checked_sub(top)?.checked_add(1)?, right.checked_sub(left)?.checked_add(1)?);
-        let frame = Bounds { top, left, height, width }.frame().filter(|_| items.len() <= 128)?;
-        let empty = Board { mask: Mask::new(0), frame };
-        Some(empty.with(items.iter().filter_map(|item| empty.bit_of(item.cell())).fold(0, |all, bit| all | 1 << bit)))
+        }
+        let (&Value::Pair(top, _), &Value::Pair(bottom, _)) = (items.first()?, items.last()?) else { return None };
+        let columns = items.iter().map(|item| item.cell().1);
+        let left = columns.clone().min()?;
+        let right = columns.max()?;
+        let height = bottom.checked_sub(top)?.checked_add(1)?;
+        let width = right.checked_sub(left)?.checked_add(1)?;
+        let empty = Board { mask: Mask::new(0), frame: BoundingBox { top, left, height, width }.frame()? };
+        let bits = items.iter().filter_map(|item| empty.bit_of(item.cell())).fold(0, |all, bit| all | 1 << bit);
+        Some(empty.with_bits(bits))
     }
 
     #[inline]
@@ -89,8 +118,9 @@ impl Board {
         self.mask.get()
     }
 
+    /// The board that has these `bits` in the same frame.
     #[inline]
-    fn with(self, bits: u128) -> Board {
+    fn with_bits(self, bits: u128) -> Board {
         Board { mask: Mask::new(bits), ..self }
     }
 
@@ -103,34 +133,37 @@ impl Board {
         (i64::from(self.frame.top) + i64::from(row), i64::from(self.frame.left) + i64::from(column))
     }
 
+    /// The bit that stands for a cell, if the frame covers it.
     fn bit_of(&self, (row, column): Cell) -> Option<u32> {
         let row = u8::try_from(row.checked_sub(self.frame.top.into())?).ok()?;
-        let column =
-            u8::try_from(column.checked_sub(self.frame.left.into())?).ok().filter(|&c| c < self.frame.stride)?;
-        Some(u32::from(row) * self.stride() + u32::from(column)).filter(|&bit| bit < 128)
+        let column = u8::try_from(column.checked_sub(self.frame.left.into())?).ok()?;
+        let bit = u32::from(row) * self.stride() + u32::from(column);
+        (column < self.frame.stride && bit < 128).then_some(bit)
     }
 
     /// The set with one more `cell`, if that is still held as bits.
     #[inline]
-    pub fn and(self, cell: Cell) -> Option<Value> {
-        match self.bit_of(cell) {
-            Some(bit) if self.frame != HOME && (bit / self.stride() + 1) * self.stride() <= 128 => {
-                Some(Value::Board(self.with(self.bits() | 1 << bit)))
-            }
-            _ => {
-                let frame = Frame { top: cell.0.try_into().ok()?, left: cell.1.try_into().ok()?, stride: 1 };
-                self.across(Board { mask: Mask::new(1), frame }, |own, new| own | new)
-            }
+    pub fn with_cell(self, cell: Cell) -> Option<Value> {
+        // The frame stays the right one if the whole of the new cell's row fits in it.
+        if let Some(bit) = self.bit_of(cell)
+            && self.frame != HOME
+            && (bit / self.stride() + 1) * self.stride() <= 128
+        {
+            return Some(Value::Board(self.with_bits(self.bits() | 1 << bit)));
         }
+        let frame = BoardFrame { top: cell.0.try_into().ok()?, left: cell.1.try_into().ok()?, stride: 1 };
+        self.combine(Board { mask: Mask::new(1), frame }, |own, new| own | new)
     }
 
-    /// Its frame, for [`Board::framed`].
-    pub(super) fn frame(&self) -> [i64; 3] {
+    /// The top, left and stride of the frame, for packing.
+    pub(super) fn frame_numbers(&self) -> [i64; 3] {
         [self.frame.top.into(), self.frame.left.into(), self.frame.stride.into()]
     }
 
-    pub(super) fn framed([top, left, stride]: [i64; 3], bits: u128) -> Board {
-        Board { mask: Mask::new(bits), frame: Frame { top: top as i16, left: left as i16, stride: stride as u8 } }
+    /// The board that has these [`Board::frame_numbers`] and `bits`.
+    pub(super) fn from_frame_numbers([top, left, stride]: [i64; 3], bits: u128) -> Board {
+        let frame = BoardFrame { top: top as i16, left: left as i16, stride: stride as u8 };
+        Board { mask: Mask::new(bits), frame }
     }
 
     pub fn contains(&self, cell: Cell) -> bool {
@@ -140,20 +173,22 @@ impl Board {
     /// Each row's number and bits, up to the last that has a cell.
     fn rows(self) -> impl Iterator<Item = (i64, u128)> {
         let rests = std::iter::successors(Some(self.bits()), move |rest| rest.checked_shr(self.stride()));
-        (self.frame.top.into()..)
-            .zip(rests.take_while(|&rest| rest != 0).map(move |rest| rest & low_bits(self.stride())))
+        let rows = rests.take_while(|&rest| rest != 0).map(move |rest| rest & low_bits(self.stride()));
+        (self.frame.top.into()..).zip(rows)
     }
 
-    /// The board must not be empty.
-    fn bounds(self) -> Bounds {
+    /// The least rectangle around the cells, of which there must be one at least.
+    fn bounding_box(self) -> BoundingBox {
         let columns = self.rows().fold(0, |all, (_, row)| all | row);
-        let (top, bottom) = (self.cell_at(self.bits().trailing_zeros()).0, self.cell_at(self.bits().ilog2()).0);
-        let (first, last) = (i64::from(columns.trailing_zeros()), i64::from(columns.ilog2()));
-        Bounds { top, left: i64::from(self.frame.left) + first, height: bottom - top + 1, width: last - first + 1 }
+        let (top, _) = self.cell_at(self.bits().trailing_zeros());
+        let (bottom, _) = self.cell_at(self.bits().ilog2());
+        let first = i64::from(columns.trailing_zeros());
+        let last = i64::from(columns.ilog2());
+        BoundingBox { top, left: i64::from(self.frame.left) + first, height: bottom - top + 1, width: last - first + 1 }
     }
 
-    /// The bits, in `frame`, of the cells that it covers once they are moved by `(down, right)`.
-    fn moved_into(self, frame: Frame, (down, right): Cell) -> u128 {
+    /// The bits, in `frame`, of the cells once they are moved by `(down, right)`. Cells outside the frame are dropped.
+    fn moved_into(self, frame: BoardFrame, (down, right): Cell) -> u128 {
         if frame == self.frame && (down, right) == (0, 0) {
             return self.bits();
         }
@@ -168,48 +203,53 @@ impl Board {
         moved.fold(0, |all, row| all | row)
     }
 
-    /// The set in its one proper form.
+    /// This set in the first form that can hold it, as every [`Value`] must be.
     #[inline(always)]
     pub fn into_value(self) -> Value {
-        match self.bits() {
-            0 => Value::EMPTY_SET,
-            _ if self.frame == HOME => Value::Cells(self.mask),
-            _ => self.shift((0, 0)).unwrap_or_else(|| Value::set(ones(self.bits()).map(|b| self.cell_at(b).into()))),
+        if self.bits() == 0 {
+            return Value::EMPTY_SET;
         }
+        if self.frame == HOME {
+            return Value::Cells(self.mask);
+        }
+        // A shift by nothing fits the frame to the cells.
+        self.shift((0, 0)).unwrap_or_else(|| Value::set(ones(self.bits()).map(|bit| self.cell_at(bit).into())))
     }
 
-    /// `None` if the result is too far from the origin to be held as bits.
+    /// The set moved down and right, unless it is then too far from the origin to be held as bits.
     pub fn shift(self, (down, right): Cell) -> Option<Value> {
         if self.bits() == 0 {
             return Some(Value::EMPTY_SET);
         }
-        let old = self.bounds();
-        let frame = Bounds { top: old.top.checked_add(down)?, left: old.left.checked_add(right)?, ..old }.frame()?;
+        let old = self.bounding_box();
+        let frame =
+            BoundingBox { top: old.top.checked_add(down)?, left: old.left.checked_add(right)?, ..old }.frame()?;
         let mask = Mask::new(self.moved_into(frame, (down, right)));
         Some(if frame == HOME { Value::Cells(mask) } else { Value::Board(Board { mask, frame }) })
     }
 
+    /// The set moved to the origin, unless it is empty or cannot be held as bits there.
     pub fn trim(self) -> Option<Value> {
-        let bounds = (self.bits() != 0).then(|| self.bounds())?;
+        if self.bits() == 0 {
+            return None;
+        }
+        let bounds = self.bounding_box();
         self.shift((-bounds.top, -bounds.left))
     }
 
-    /// Applies `operation` to the bits of both, for an operation whose result lies within `self`.
-    pub fn within(self, other: Board, operation: impl Fn(u128, u128) -> u128) -> Value {
-        self.with(operation(self.bits(), other.moved_into(self.frame, (0, 0)))).into_value()
+    /// Applies `operation` to the bits of both boards, for an operation whose result lies within `self`.
+    pub fn combine_within(self, other: Board, operation: impl Fn(u128, u128) -> u128) -> Value {
+        self.with_bits(operation(self.bits(), other.moved_into(self.frame, (0, 0)))).into_value()
     }
 
-    /// Applies `operation` to the bits of both, if one frame covers them.
-    pub fn across(self, other: Board, operation: impl Fn(u128, u128) -> u128) -> Option<Value> {
+    /// Applies `operation` to the bits of both boards, if one frame can cover them.
+    pub fn combine(self, other: Board, operation: impl Fn(u128, u128) -> u128) -> Option<Value> {
         let frame = if self.frame == other.frame || other.bits() == 0 {
             self.frame
         } else if self.bits() == 0 {
             other.frame
         } else {
-            let (a, b) = (self.bounds(), other.bounds());
-            let (top, left) = (a.top.min(b.top), a.left.min(b.left));
-            let (bottom, right) = ((a.top + a.height).max(b.top + b.height), (a.left + a.width).max(b.left + b.width));
-            Bounds { top, left, height: bottom - top, width: right - left }.frame()?
+            self.bounding_box().union(other.bounding_box()).frame()?
         };
         let bits = operation(self.moved_into(frame, (0, 0)), other.moved_into(frame, (0, 0)));
         Some(Board { mask: Mask::new(bits), frame }.into_value())
@@ -218,16 +258,20 @@ impl Board {
     /// The component that holds the least cell, and the rest of the board; `None` for an empty one.
     #[inline(always)]
     pub fn split_first(self) -> Option<(Value, Board)> {
-        let bits = Some(self.bits()).filter(|&bits| bits != 0)?;
-        let part = if self.stride() == 8 {
+        let bits = self.bits();
+        if bits == 0 {
+            return None;
+        }
+        let component = if self.stride() == 8 {
             bitboard::first_component(bits)
         } else {
-            flood(bits, self.stride(), (0..128).step_by(self.stride() as usize).fold(0, |all, bit| all | 1 << bit))
+            let first_column = (0..128).step_by(self.stride() as usize).fold(0, |all, bit| all | 1 << bit);
+            flood(bits, self.stride(), first_column)
         };
-        Some((self.with(part).into_value(), self.with(bits ^ part)))
+        Some((self.with_bits(component).into_value(), self.with_bits(bits ^ component)))
     }
 
-    /// One of the eight trimmed images, if they fit 8 columns by 16 rows.
+    /// The image that [`bitboard::canonical`] picks, if the cells fit 16 rows by 8 columns one way round or the other.
     #[inline(always)]
     pub fn canonical(self) -> Option<Value> {
         if self.bits() == 0 {
@@ -237,13 +281,17 @@ impl Board {
         Some(Value::Cells(Mask::new(bitboard::canonical(bits))))
     }
 
-    /// The bits in the home frame, trimmed and turned if that makes them fit.
+    /// The bits in the home frame, moved to the origin, and transposed if only that makes them fit.
     fn upright(self) -> Option<u128> {
-        let Bounds { top, left, height, width } = self.bounds();
+        let BoundingBox { top, left, height, width } = self.bounding_box();
         if height <= 16 && width <= 8 {
             return Some(self.moved_into(HOME, (-top, -left)));
         }
-        let half = |skip: i64| u128::from(transpose(self.moved_into(HOME, (-top, -left - skip)) as u64));
-        (height <= 8 && width <= 16).then(|| half(0) | half(8) << 64)
+        if height > 8 || width > 16 {
+            return None;
+        }
+        // Each block of 8 columns becomes 8 rows, which is one word.
+        let block = |skip: i64| u128::from(transpose(self.moved_into(HOME, (-top, -left - skip)) as u64));
+        Some(block(0) | block(8) << 64)
     }
 }

@@ -1,4 +1,4 @@
-//! The one total order on values of a type, which sets and `sort` use.
+//! The one total order on the values of a type, and what rests on it: membership, sorting and the building of sets.
 //!
 //! Lists share their items, so `[[0] * 100000] * 100000` takes little memory and very long to walk. Whatever compares a
 //! user's values therefore counts its work on a [`Meter`].
@@ -14,6 +14,8 @@ use crate::base::{Budget, Diagnostic};
 const SORTED_AT_ONCE: usize = 1 << 16;
 /// Items are compared this many at a time between two counts of the work.
 const COMPARED_AT_ONCE: usize = 1 << 12;
+/// Strings of up to this many bytes compare about as fast as plain values.
+const SHORT_STRING: usize = 256;
 
 /// Counts work, and may stop it.
 pub(crate) trait Meter {
@@ -31,7 +33,7 @@ impl Meter for Budget {
     }
 }
 
-/// For values whose size has been paid for already.
+/// A meter that never stops the work, for values whose size has been paid for already.
 pub(super) struct Unmetered;
 
 impl Meter for Unmetered {
@@ -44,35 +46,47 @@ impl Meter for Unmetered {
 }
 
 impl Value {
+    /// Compares two values of one type. Tuples, lists and sets are ordered lexicographically, by their items.
     #[inline]
     pub fn compare<M: Meter>(&self, other: &Value, meter: &M) -> Result<Ordering, M::Stop> {
-        match (self, other) {
-            (Value::Int(a), Value::Int(b)) => Ok(a.cmp(b)),
-            (Value::Pair(a, b), Value::Pair(c, d)) => Ok((a, b).cmp(&(c, d))),
-            _ => compare_compound(self, other, meter),
+        if let (Value::Int(a), Value::Int(b)) = (self, other) {
+            return Ok(a.cmp(b));
         }
+        if let (Value::Pair(a, b), Value::Pair(c, d)) = (self, other) {
+            return Ok((a, b).cmp(&(c, d)));
+        }
+        compare_compound(self, other, meter)
     }
 
-    /// Membership; between strings, whether `item` is a substring.
+    /// Whether `item` is in this collection; between strings, whether it is a substring.
     #[inline]
     pub fn has<M: Meter>(&self, item: &Value, meter: &M) -> Result<bool, M::Stop> {
-        Ok(match (self, item) {
-            (Value::Bits(mask), &Value::Int(bit @ 0..128)) => mask.get() >> bit & 1 == 1,
-            (Value::Cells(mask), &Value::Pair(row @ 0..16, column @ 0..8)) => mask.get() >> (8 * row + column) & 1 == 1,
-            (Value::Bits(_) | Value::Cells(_), _) => false,
-            (Value::Board(board), _) => board.contains(item.cell()),
-            (Value::Set(items), _) => search(items, item, meter)?,
-            (Value::Range(range), _) => range.index_of(item.int()).is_some(),
-            (Value::Str(text), _) => {
+        Ok(match self {
+            Value::Bits(mask) => matches!(*item, Value::Int(bit @ 0..128) if mask.get() >> bit & 1 == 1),
+            Value::Cells(mask) => {
+                matches!(*item, Value::Pair(row @ 0..16, column @ 0..8) if mask.get() >> (8 * row + column) & 1 == 1)
+            }
+            Value::Board(board) => board.contains(item.cell()),
+            Value::Set(items) => binary_search(items, item, meter)?,
+            Value::Range(range) => range.index_of(item.int()).is_some(),
+            Value::Str(text) => {
                 meter.count(text.len() / 8)?;
                 text.contains(item.text())
             }
-            (Value::List(items), _) => position(items, item, meter)?.is_some(),
-            _ => self.items().any(|other| other == *item),
+            Value::List(items) => index_of(items, item, meter)?.is_some(),
+            Value::Short(_) | Value::Pair(..) | Value::Tuple(_) => self.items().any(|other| other == *item),
+            Value::Int(_) | Value::Graph(_) | Value::Position(_) => false,
         })
     }
 
-    /// The set of the `items`.
+    /// As [`Value::has`], with no count of the work. For a set of integers or cells.
+    #[inline]
+    pub fn contains(&self, item: &Value) -> bool {
+        let Ok(is_there) = self.has(item, &Unmetered);
+        is_there
+    }
+
+    /// The set of the `items`, in the first form that can hold it. Sorting them is counted on the `meter`.
     pub fn set_within<M: Meter>(items: impl IntoIterator<Item = Value>, meter: &M) -> Result<Value, M::Stop> {
         let mut items = items.into_iter();
         let mut small = Value::EMPTY_SET;
@@ -87,31 +101,70 @@ impl Value {
     }
 }
 
+/// Two values of one form are compared in the way that suits it. Values of different forms are compared item by item.
 fn compare_compound<M: Meter>(left: &Value, right: &Value, meter: &M) -> Result<Ordering, M::Stop> {
-    Ok(match (left, right) {
-        (Value::Short(a), Value::Short(b)) => a.items().cmp(b.items()),
-        (Value::Str(a), Value::Str(b)) => {
-            meter.count(a.len().min(b.len()) / 32)?;
-            a.cmp(b)
+    match left {
+        Value::Short(a) => {
+            if let Value::Short(b) = right {
+                return Ok(a.items().cmp(b.items()));
+            }
         }
-        (Value::Graph(a), Value::Graph(b)) => {
-            meter.count(a.size().min(b.size()))?;
-            a.vertices().cmp(b.vertices()).then_with(|| a.edges().cmp(b.edges()))
+        Value::Str(a) => {
+            if let Value::Str(b) = right {
+                meter.count(a.len().min(b.len()) / 32)?;
+                return Ok(a.cmp(b));
+            }
         }
-        (Value::Position(a), Value::Position(b)) => compare_lists(a.parts(), b.parts(), meter, Part::compare)?,
-        (Value::List(a), Value::List(b)) | (Value::Set(a), Value::Set(b)) => {
-            compare_lists(a, b, meter, Value::compare)?
+        Value::Graph(a) => {
+            if let Value::Graph(b) = right {
+                meter.count(a.size().min(b.size()))?;
+                return Ok(a.vertices().cmp(b.vertices()).then_with(|| a.edges().cmp(b.edges())));
+            }
         }
-        (Value::Tuple(a), Value::Tuple(b)) => compare_lists(a, b, meter, Value::compare)?,
-        (Value::Bits(a), Value::Bits(b)) | (Value::Cells(a), Value::Cells(b)) if a == b => Ordering::Equal,
-        // Two progressions that agree on two items agree until one ends.
-        (Value::Range(a), Value::Range(b)) => left.items().take(2).cmp(right.items().take(2)).then(a.len.cmp(&b.len)),
-        // Values in different forms hold only integers or cells, unless one is empty.
-        _ => {
-            meter.count(left.len().min(right.len()))?;
-            left.items().cmp(right.items())
+        Value::Position(a) => {
+            if let Value::Position(b) = right {
+                return compare_lists(a.parts(), b.parts(), meter, compare_parts);
+            }
         }
-    })
+        Value::List(a) | Value::Set(a) => {
+            if let Value::List(b) | Value::Set(b) = right {
+                return compare_lists(a, b, meter, Value::compare);
+            }
+        }
+        Value::Tuple(a) => {
+            if let Value::Tuple(b) = right {
+                return compare_lists(a, b, meter, Value::compare);
+            }
+        }
+        Value::Bits(a) => {
+            if matches!(right, Value::Bits(b) if a == b) {
+                return Ok(Ordering::Equal);
+            }
+        }
+        Value::Cells(a) => {
+            if matches!(right, Value::Cells(b) if a == b) {
+                return Ok(Ordering::Equal);
+            }
+        }
+        Value::Range(a) => {
+            if let Value::Range(b) = right {
+                // Two progressions that agree on two items agree until one ends.
+                return Ok(left.items().take(2).cmp(right.items().take(2)).then(a.len.cmp(&b.len)));
+            }
+        }
+        Value::Int(_) | Value::Pair(..) | Value::Board(_) => {}
+    }
+    // Here the items are integers or cells, unless one side is empty, so comparing two of them needs no meter.
+    meter.count(left.len().min(right.len()))?;
+    Ok(left.items().cmp(right.items()))
+}
+
+/// The order of [`Part`]'s `Ord`, with the work counted.
+fn compare_parts<M: Meter>(left: &Part, right: &Part, meter: &M) -> Result<Ordering, M::Stop> {
+    match left.game.id.cmp(&right.game.id) {
+        Ordering::Equal => compare_lists(&left.args, &right.args, meter, Value::compare),
+        unequal => Ok(unequal),
+    }
 }
 
 /// The lexicographic order.
@@ -127,7 +180,8 @@ fn compare_lists<T, M: Meter>(
     for (index, (a, b)) in left.iter().zip(right).enumerate() {
         let order = compare(a, b, meter)?;
         if order.is_ne() {
-            return meter.count(index % COMPARED_AT_ONCE).map(|()| order);
+            meter.count(index % COMPARED_AT_ONCE)?;
+            return Ok(order);
         }
         if (index + 1) % COMPARED_AT_ONCE == 0 {
             meter.count(COMPARED_AT_ONCE)?;
@@ -138,7 +192,7 @@ fn compare_lists<T, M: Meter>(
 }
 
 /// The first index of `wanted` among the `items`.
-pub(crate) fn position<M: Meter>(items: &[Value], wanted: &Value, meter: &M) -> Result<Option<usize>, M::Stop> {
+pub(crate) fn index_of<M: Meter>(items: &[Value], wanted: &Value, meter: &M) -> Result<Option<usize>, M::Stop> {
     meter.count(items.len())?;
     for (index, item) in items.iter().enumerate() {
         if item.compare(wanted, meter)?.is_eq() {
@@ -149,7 +203,7 @@ pub(crate) fn position<M: Meter>(items: &[Value], wanted: &Value, meter: &M) -> 
 }
 
 /// Whether `wanted` is among the ascending `items`.
-fn search<M: Meter>(mut items: &[Value], wanted: &Value, meter: &M) -> Result<bool, M::Stop> {
+fn binary_search<M: Meter>(mut items: &[Value], wanted: &Value, meter: &M) -> Result<bool, M::Stop> {
     while let Some(middle) = items.get(items.len() / 2) {
         items = match middle.compare(wanted, meter)? {
             Ordering::Equal => return Ok(true),
@@ -160,7 +214,7 @@ fn search<M: Meter>(mut items: &[Value], wanted: &Value, meter: &M) -> Result<bo
     Ok(false)
 }
 
-/// Sorts the `items`. If the meter stops that, they are of no further use.
+/// Sorts the `items` by a merge sort that the meter can stop. If it does, the items are of no further use.
 pub(crate) fn sort<M: Meter>(items: &mut [Value], meter: &M) -> Result<(), M::Stop> {
     if items.len() < 2 {
         return Ok(());
@@ -180,14 +234,16 @@ pub(crate) fn sort<M: Meter>(items: &mut [Value], meter: &M) -> Result<(), M::St
 }
 
 fn is_quick_to_compare(value: &Value) -> bool {
-    value.is_plain() || matches!(value, Value::Str(text) if text.len() <= 256)
+    value.is_plain() || matches!(value, Value::Str(text) if text.len() <= SHORT_STRING)
 }
 
 /// Merges the ascending runs before and from `middle`.
 fn merge<M: Meter>(items: &mut [Value], middle: usize, meter: &M) -> Result<(), M::Stop> {
     let taken = |item: &mut Value| std::mem::replace(item, Value::Int(0));
     let lower: Vec<Value> = items[..middle].iter_mut().map(taken).collect();
-    let (mut free, mut upper) = (0, middle);
+    // The places from `free` up to `upper` are vacant: one for each item of the lower run that is still to come.
+    let mut free = 0;
+    let mut upper = middle;
     for item in lower {
         while upper < items.len() && items[upper].compare(&item, meter)?.is_lt() {
             items.swap(free, upper);
@@ -213,15 +269,6 @@ pub(crate) fn sort_distinct<M: Meter>(items: &mut Vec<Value>, meter: &M) -> Resu
     }
     items.truncate(kept);
     Ok(())
-}
-
-impl Part {
-    fn compare<M: Meter>(&self, other: &Part, meter: &M) -> Result<Ordering, M::Stop> {
-        match self.game.id.cmp(&other.game.id) {
-            Ordering::Equal => compare_lists(&self.args, &other.args, meter, Value::compare),
-            unequal => Ok(unequal),
-        }
-    }
 }
 
 impl Ord for Value {

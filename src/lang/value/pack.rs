@@ -1,91 +1,146 @@
 //! Values as bytes, for keys. Two values of one type are equal exactly when their bytes are.
+//!
+//! The bytes do not record the type, so unpacking has to be told it. A *size* is an unsigned LEB128 number, and an
+//! *int* is a size in zigzag code (0, -1, 1, -2, …).
+//!
+//! | Value | Bytes |
+//! |---|---|
+//! | scalar | int |
+//! | string | its length in bytes, and the UTF-8 |
+//! | tuple | the fields |
+//! | set: a mask with its top bit clear | the size `2 * mask + 1` |
+//! | set: a [`Board`] | 0, three ints for the frame, and the bits as a size |
+//! | any other set | the size `2 * length`, and the items |
+//! | long list of scalars | the length, and then the step and start of a progression, or else 0 and the items |
+//! | any other list | the length, and the items |
+//! | graph held as bits | 0, and what [`Graph::pack_bits`] writes |
+//! | any other graph | the set of vertices, the number of edges, and their ends |
+//! | position | the number of parts, and each one's game and arguments |
 
 use std::sync::Arc;
 
 use super::{Board, Graph, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::base::{Budget, DefId, Result};
 
-/// Long lists of integers say whether they are a progression, so that a huge range is never walked.
-const LONG_LIST: usize = 32;
+/// A list of this many scalars says whether it is a progression, so that a huge range is never walked.
+const LONG_LIST: i64 = 32;
+/// In a byte of a size, the bit that says that another byte follows.
+const CONTINUES: u8 = 0x80;
+/// Fewer bytes than this are unpacked without reserving memory for them.
+const FEW_BYTES: usize = 1 << 20;
 
 pub(crate) fn pack_size(mut number: u128, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
+    while number >= CONTINUES.into() {
+        out.push(number as u8 | CONTINUES);
         number >>= 7;
     }
     out.push(number as u8);
 }
 
 fn pack_int(number: i64, out: &mut Vec<u8>) {
-    pack_size(((number << 1 ^ number >> 63) as u64).into(), out);
+    let zigzag = (number << 1 ^ number >> 63) as u64;
+    pack_size(zigzag.into(), out);
 }
 
-/// The start and step of a list of integers that is a progression.
-fn progression(list: &Value) -> Option<(i64, i64)> {
-    let (start, second) = (list.get(0)?.int(), list.get(1)?.int());
-    let step = second.checked_sub(start).filter(|&step| step != 0)?;
-    let mut pairs = list.items().zip(list.items().skip(1));
-    (matches!(list, Value::Range(_)) || pairs.all(|(a, b)| a.int().checked_add(step) == Some(b.int())))
-        .then_some((start, step))
-}
-
-/// Appends the bytes of `value` to `out`.
+/// Appends the bytes of `value`, of type `ty`, to `out`.
 pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
-    match (ty, value) {
-        (_, Value::Int(number)) => pack_int(*number, out),
-        (_, Value::Str(text)) => {
+    match value {
+        Value::Int(number) => pack_int(*number, out),
+        Value::Str(text) => {
             budget.reserve(text.len())?;
             pack_size(text.len() as u128, out);
             out.extend_from_slice(text.as_bytes());
         }
-        (Type::Tuple(fields), _) => {
-            for (field, ty) in value.items().zip(fields.iter()) {
-                pack(&field, ty, out, budget)?;
-            }
-        }
-        (_, Value::Bits(mask) | Value::Cells(mask)) if mask.get() >> 127 == 0 => pack_size(mask.get() << 1 | 1, out),
-        (_, Value::Board(board)) => {
-            // An empty set is a mask, so no other starts with 0.
+        Value::Bits(mask) | Value::Cells(mask) if mask.get() >> 127 == 0 => pack_size(mask.get() << 1 | 1, out),
+        Value::Board(board) => {
+            // An empty set is a mask, so no other set starts with 0.
             out.push(0);
-            board.frame().into_iter().for_each(|number| pack_int(number, out));
+            for number in board.frame_numbers() {
+                pack_int(number, out);
+            }
             pack_size(board.bits(), out);
         }
-        (Type::Set(item), _) => {
-            pack_size((value.len() as u128) << 1, out);
-            pack_items(value, item, out, budget)?;
-        }
-        (Type::List(item), _) => {
-            pack_size(value.len() as u128, out);
-            if value.len() >= LONG_LIST && item.is_scalar() {
-                let (start, step) = progression(value).unwrap_or((0, 0));
-                pack_int(step, out);
-                if step != 0 {
-                    pack_int(start, out);
-                    return budget.tick(if let Value::Range(_) = value { 0 } else { value.len() / 4 });
-                }
-            }
-            pack_items(value, item, out, budget)?;
-        }
-        (_, Value::Graph(graph)) if graph.is_bits() => {
-            out.push(0);
-            graph.pack_bits(out);
-        }
-        (_, Value::Graph(graph)) => {
-            budget.tick(graph.size() / 4)?;
-            // This never starts with 0, since the graph has a vertex.
-            pack(&graph.vertex_set(), &Type::set(Type::Int), out, budget)?;
-            pack_size(graph.edges().count() as u128, out);
-            graph.edges().flat_map(|(u, v)| [u, v]).for_each(|end| pack_int(end, out));
-        }
-        _ => pack_position(value.position(), out, budget)?,
+        Value::Graph(graph) => pack_graph(graph, out, budget)?,
+        Value::Position(position) => pack_position(position, out, budget)?,
+        Value::Pair(..)
+        | Value::Tuple(_)
+        | Value::Range(_)
+        | Value::Short(_)
+        | Value::List(_)
+        | Value::Bits(_)
+        | Value::Cells(_)
+        | Value::Set(_) => pack_compound(value, ty, out, budget)?,
     }
     Ok(())
+}
+
+/// Packs a tuple, a list or a set by its items, so that the bytes do not depend on the form that it is held in.
+#[inline]
+fn pack_compound(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    match ty {
+        Type::Tuple(fields) => {
+            value.items().zip(fields.iter()).try_for_each(|(field, ty)| pack(&field, ty, out, budget))
+        }
+        Type::Set(item) => {
+            pack_size((value.len() as u128) << 1, out);
+            pack_items(value, item, out, budget)
+        }
+        Type::List(item) => pack_list(value, item, out, budget),
+        Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole | Type::Str | Type::Graph | Type::Position => {
+            unreachable!("the checker passed a tuple, a list or a set")
+        }
+    }
+}
+
+#[inline]
+fn pack_list(list: &Value, item: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    let len = list.count();
+    pack_size(len as u128, out);
+    if len >= LONG_LIST && item.is_scalar() {
+        if let Some(progression) = as_progression(list) {
+            pack_int(progression.step, out);
+            pack_int(progression.start, out);
+            let items_walked = if let Value::Range(_) = list { 0 } else { list.len() };
+            return budget.tick(items_walked / 4);
+        }
+        pack_int(0, out);
+    }
+    pack_items(list, item, out, budget)
+}
+
+/// The range that equals a `list` of two or more integers, if there is one.
+fn as_progression(list: &Value) -> Option<Range> {
+    if let Value::Range(range) = list {
+        return Some(*range);
+    }
+    let start = list.get(0)?.int();
+    let step = list.get(1)?.int().checked_sub(start)?;
+    let mut neighbours = list.items().zip(list.items().skip(1));
+    let is_progression = step != 0 && neighbours.all(|(a, b)| a.int().checked_add(step) == Some(b.int()));
+    is_progression.then(|| Range { start, step, len: list.count() })
 }
 
 /// Shared items are packed once for each use, so the bytes may far outgrow the value. They are counted as they come.
 fn pack_items(collection: &Value, item: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
     budget.tick(1 + collection.len() / 4)?;
     collection.items().try_for_each(|member| pack(&member, item, out, budget))
+}
+
+fn pack_graph(graph: &Graph, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
+    if graph.is_bits() {
+        out.push(0);
+        graph.pack_bits(out);
+        return Ok(());
+    }
+    budget.tick(graph.size() / 4)?;
+    // A set of integers never starts with 0, so the two forms of a graph cannot be confused.
+    pack(&graph.vertex_set(), &Type::set(Type::Int), out, budget)?;
+    pack_size(graph.edges().count() as u128, out);
+    for (u, v) in graph.edges() {
+        pack_int(u, out);
+        pack_int(v, out);
+    }
+    Ok(())
 }
 
 pub(crate) fn pack_position(position: &Position, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
@@ -99,30 +154,34 @@ pub(crate) fn pack_part(part: &Part, out: &mut Vec<u8>, budget: &Budget) -> Resu
     part.args.iter().zip(&part.game.params).try_for_each(|(arg, param)| pack(arg, &param.ty, out, budget))
 }
 
-/// Asks leave to read `bytes` back later. Nothing is shared then, and each byte may become a whole value.
+/// Reserves the memory to unpack `bytes` later. Nothing is shared then, and each byte may become a whole value.
 pub(crate) fn room_to_unpack(bytes: &[u8], budget: &Budget) -> Result<()> {
-    if bytes.len() < 1 << 20 { Ok(()) } else { budget.reserve(bytes.len().saturating_mul(size_of::<Value>())) }
+    if bytes.len() < FEW_BYTES { Ok(()) } else { budget.reserve(bytes.len().saturating_mul(size_of::<Value>())) }
 }
 
 impl Position {
     /// Bytes that are equal exactly for positions that are spelled alike.
     pub fn packed(&self, budget: &Budget) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        pack_position(self, &mut bytes, budget).map(|()| bytes)
+        pack_position(self, &mut bytes, budget)?;
+        Ok(bytes)
     }
 }
 
 /// Reads back what [`pack`] wrote.
 pub(crate) struct Unpacker<'a> {
+    /// The bytes that are still to be read.
     pub bytes: &'a [u8],
+    /// Looks up the game of a part.
     pub games: &'a dyn Fn(DefId) -> Arc<Signature>,
 }
 
 impl Unpacker<'_> {
     pub fn size(&mut self) -> u128 {
-        let (digits, rest) = self.bytes.split_at(self.bytes.iter().take_while(|&&byte| byte >= 0x80).count() + 1);
+        let length = self.bytes.iter().take_while(|&&byte| byte >= CONTINUES).count() + 1;
+        let (digits, rest) = self.bytes.split_at(length);
         self.bytes = rest;
-        digits.iter().rev().fold(0, |number, &digit| number << 7 | u128::from(digit & 0x7f))
+        digits.iter().rev().fold(0, |number, &digit| number << 7 | u128::from(digit & !CONTINUES))
     }
 
     fn int(&mut self) -> i64 {
@@ -143,32 +202,51 @@ impl Unpacker<'_> {
                 Value::str(String::from_utf8_lossy(text))
             }
             Type::Tuple(fields) => Value::tuple(fields.iter().map(|ty| self.value(ty)).collect::<Result<_>>()?),
-            Type::Set(item) => match self.size() {
-                0 => Value::Board(Board::framed([self.int(), self.int(), self.int()], self.size())),
-                head if head & 1 == 0 => Value::set(self.values((head >> 1) as usize, item)?),
-                head if head == 1 || item.is_scalar() => Value::Bits(Mask::new(head >> 1)),
-                head => Value::Cells(Mask::new(head >> 1)),
-            },
-            Type::List(item) => {
-                let len = self.size() as usize;
-                match if len >= LONG_LIST && item.is_scalar() { self.int() } else { 0 } {
-                    0 if item.is_scalar() => Value::ints((0..len).map(|_| self.int())),
-                    0 => Value::list(self.values(len, item)?),
-                    step => Value::Range(Range { start: self.int(), step, len: len as i64 }),
-                }
-            }
-            Type::Graph if self.bytes[0] == 0 => {
-                self.bytes = &self.bytes[1..];
-                Graph::unpack_bits(&mut self.bytes).into()
-            }
-            Type::Graph => {
-                let vertices = self.value(&Type::set(Type::Int))?;
-                let edges = (0..self.size()).map(|_| (self.int(), self.int()));
-                Graph::new(vertices.items().map(|vertex| vertex.int()), edges).into()
-            }
+            Type::Set(item) => self.set(item)?,
+            Type::List(item) => self.list(item)?,
+            Type::Graph => self.graph()?.into(),
             Type::Position => Value::Position((0..self.size()).map(|_| self.part()).collect::<Result<Position>>()?),
             Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole => Value::Int(self.int()),
         })
+    }
+
+    fn set(&mut self, item: &Type) -> Result<Value> {
+        let head = self.size();
+        if head == 0 {
+            let frame = [self.int(), self.int(), self.int()];
+            return Ok(Value::Board(Board::from_frame_numbers(frame, self.size())));
+        }
+        if head & 1 == 0 {
+            return Ok(Value::set(self.values((head >> 1) as usize, item)?));
+        }
+        let bits = head >> 1;
+        Ok(if bits == 0 || item.is_scalar() { Value::Bits(Mask::new(bits)) } else { Value::Cells(Mask::new(bits)) })
+    }
+
+    fn list(&mut self, item: &Type) -> Result<Value> {
+        let len = self.size() as i64;
+        if len >= LONG_LIST && item.is_scalar() {
+            let step = self.int();
+            if step != 0 {
+                return Ok(Value::Range(Range { start: self.int(), step, len }));
+            }
+        }
+        // Each item was in memory when it was packed, so their number fits a `usize`.
+        let len = len as usize;
+        if item.is_scalar() {
+            return Ok(Value::ints((0..len).map(|_| self.int())));
+        }
+        Ok(Value::list(self.values(len, item)?))
+    }
+
+    fn graph(&mut self) -> Result<Graph> {
+        if self.bytes[0] == 0 {
+            self.bytes = &self.bytes[1..];
+            return Ok(Graph::unpack_bits(&mut self.bytes));
+        }
+        let vertices = self.set(&Type::Int)?;
+        let edges = (0..self.size()).map(|_| (self.int(), self.int()));
+        Ok(Graph::new(vertices.items().map(|vertex| vertex.int()), edges))
     }
 
     pub fn part(&mut self) -> Result<Part> {

@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 use super::{Type, Value};
 use crate::base::{DefId, Diagnostic, Result, limits};
 
+/// A parameter of a game.
 #[derive(Clone, Debug)]
 pub(crate) struct Param {
     pub name: String,
-    /// As declared, so it may hold `nat`.
+    /// The type as it was declared, so it may hold `nat`.
     pub ty: Type,
 }
 
@@ -23,6 +24,7 @@ pub(crate) struct Signature {
     pub params: Vec<Param>,
 }
 
+/// The signature of a built-in game of one parameter.
 fn built_in(id: DefId, name: &str, param: &str, ty: Type) -> Arc<Signature> {
     Arc::new(Signature { id, name: name.into(), params: vec![Param { name: param.into(), ty }] })
 }
@@ -43,6 +45,7 @@ impl Signature {
     }
 }
 
+/// One term of a sum: a game with its arguments, such as `nim(1, 2)`.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub game: Arc<Signature>,
@@ -52,6 +55,7 @@ pub(crate) struct Part {
 }
 
 impl Part {
+    /// Fails if positions lie too deep inside the arguments.
     pub fn new(game: &Arc<Signature>, args: impl IntoIterator<Item = Value>) -> Result<Part> {
         let args: SmallVec<[Value; 2]> = args.into_iter().collect();
         let depth = game.params.iter().zip(&args).map(|(param, arg)| nesting(arg, &param.ty)).max().unwrap_or(0);
@@ -81,6 +85,7 @@ impl Part {
     }
 }
 
+/// How deep positions lie inside `value`, of type `ty`: 0 if it holds none.
 fn nesting(value: &Value, ty: &Type) -> u32 {
     let mut deepest = 0;
     value.each_position(ty, |position| {
@@ -118,7 +123,7 @@ impl Position {
         &self.0
     }
 
-    /// The sum after a move in the part at `index` has left `rest` there.
+    /// This sum with the parts of `rest` in place of the part at `index`, as after a move in that part.
     pub fn replacing(&self, index: usize, rest: &Position) -> Position {
         if self.0.len() == 1 {
             return rest.clone();

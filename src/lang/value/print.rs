@@ -1,53 +1,63 @@
-//! Values as source text that gives them back.
+//! Printing a value as source text that evaluates to it.
+//!
+//! [`source`] makes the whole text, under a budget. [`brief`] makes a short one for messages, and cannot fail.
 
 use std::fmt::Write;
 
-use super::{Part, Position, Type, Value};
-use crate::base::{Budget, Cause, Diagnostic, Result, abridge, limits};
+use super::{Graph, Part, Position, Type, Value};
+use crate::base::{Budget, Cause, Diagnostic, Result, abridge, limits, size_text};
 
 /// Ranges longer than this print as ranges.
 const LONGEST_LISTED_RANGE: i64 = 10_000;
+/// The work is counted each time that the text has grown by this much.
+const BYTES_PER_COUNT: usize = 1 << 16;
+const BYTES_PER_TICK: usize = 4;
+/// The characters that a position may take in a message.
+const POSITION_WIDTH: usize = 200;
+/// A picture has at most this many rows, and this many columns.
+const PICTURE_SIDE: i64 = 64;
+/// The characters that a cell takes in a set that is written out, as in `(1, 2), `.
+const LISTED_CELL_WIDTH: i64 = 8;
 
-/// The budget is asked each time that the text has grown by this much.
-const BYTES_PER_REQUEST: usize = 1 << 16;
+#[derive(Clone, Copy)]
+enum TextKind<'a> {
+    /// The exact text, which may be so long that the work must be counted.
+    Source(&'a Budget),
+    /// A short text for reading, in which a large board may print as a picture.
+    Brief,
+}
 
 struct Printer<'a> {
+    kind: TextKind<'a>,
     out: String,
     /// Printing stops soon after this many bytes.
     room: usize,
-    /// Whether a large board may print as a picture.
-    pictures: bool,
-    /// There for a text that may be long, with the length up to which it has given leave.
-    budget: Option<(&'a Budget, usize)>,
+    /// How many bytes of `out` have been counted on the budget.
+    counted: usize,
     /// The limit that has ended the printing, if one has.
     stop: Option<Diagnostic>,
 }
 
-/// The exact text.
+/// The exact text of `value`, of type `ty`.
 pub(crate) fn source(value: &Value, ty: &Type, budget: &Budget) -> Result<String> {
-    let mut printer = Printer {
-        out: String::new(),
-        room: limits::OUTPUT_BYTES,
-        pictures: false,
-        budget: Some((budget, 0)),
-        stop: None,
-    };
+    let mut printer = Printer::new(TextKind::Source(budget), limits::OUTPUT_BYTES);
     printer.value(value, ty);
     if let Some(stop) = printer.stop {
         return Err(stop);
     }
     if printer.out.len() > printer.room {
-        let limit = crate::base::size_text(printer.room as u64);
+        let limit = size_text(printer.room as u64);
         return Err(Diagnostic::limit(format!("limit reached: this value is more than {limit} of text"))
             .because(Cause::ValueTooLarge)
             .help("ask for its `len`, or for a slice of it"));
     }
-    budget.tick(1 + printer.out.len() % BYTES_PER_REQUEST / 4).map(|()| printer.out)
+    budget.tick(1 + printer.out.len() % BYTES_PER_COUNT / BYTES_PER_TICK)?;
+    Ok(printer.out)
 }
 
 /// A text for reading, cut to at most `width` characters.
 pub(crate) fn brief(value: &Value, ty: &Type, width: usize) -> String {
-    let mut printer = Printer { out: String::new(), room: 4 * width, pictures: true, budget: None, stop: None };
+    let mut printer = Printer::new(TextKind::Brief, width.saturating_mul(char::MAX.len_utf8()));
     printer.value(value, ty);
     abridge(&printer.out, width)
 }
@@ -59,7 +69,7 @@ impl Position {
 
     /// A text for messages.
     pub fn brief(&self) -> String {
-        brief(&Value::Position(self.clone()), &Type::Position, 200)
+        brief(&Value::Position(self.clone()), &Type::Position, POSITION_WIDTH)
     }
 }
 
@@ -74,25 +84,35 @@ pub(crate) fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The rows of `cells("…")`, if the board lies near the origin and fills a fair share of its picture.
+/// The text `cells("…")`, if the board lies near the origin and that is shorter than a list of its cells.
 fn picture(board: &Value) -> Option<String> {
     let cells = board.items().map(|cell| cell.cell());
-    cells.clone().all(|(row, column)| (0..64).contains(&row) && (0..64).contains(&column)).then_some(())?;
-    let (bottom, right) = (cells.clone().map(|cell| cell.0).max()?, cells.map(|cell| cell.1).max()?);
-    let row = |row| (0..=right).map(|c| if board.contains(&Value::Pair(row, c)) { '#' } else { '.' }).collect();
-    ((bottom + 1) * (right + 2) + 9 < 8 * board.len() as i64)
-        .then(|| (0..=bottom).map(row).collect::<Vec<String>>().join("|"))
+    if !cells.clone().all(|(row, column)| (0..PICTURE_SIDE).contains(&row) && (0..PICTURE_SIDE).contains(&column)) {
+        return None;
+    }
+    let height = cells.clone().map(|(row, _)| row).max()? + 1;
+    let width = cells.map(|(_, column)| column).max()? + 1;
+    if height * (width + 1) + r#"cells("")"#.len() as i64 >= LISTED_CELL_WIDTH * board.count() {
+        return None;
+    }
+    let mark = |row, column| if board.contains(&Value::Pair(row, column)) { '#' } else { '.' };
+    let rows: Vec<String> = (0..height).map(|row| (0..width).map(|column| mark(row, column)).collect()).collect();
+    Some(format!("cells(\"{}\")", rows.join("|")))
 }
 
-impl Printer<'_> {
-    /// Whether printing must end here.
-    fn is_full(&mut self) -> bool {
-        if let Some((budget, granted)) = &mut self.budget
-            && self.out.len() > *granted + BYTES_PER_REQUEST
+impl<'a> Printer<'a> {
+    fn new(kind: TextKind<'a>, room: usize) -> Printer<'a> {
+        Printer { kind, out: String::new(), room, counted: 0, stop: None }
+    }
+
+    /// Counts the work so far, and returns true if a limit is reached or the room is used up.
+    fn must_stop(&mut self) -> bool {
+        if let TextKind::Source(budget) = self.kind
+            && self.out.len() > self.counted + BYTES_PER_COUNT
             && self.stop.is_none()
         {
-            self.stop = budget.tick((self.out.len() - *granted) / 4).err();
-            *granted = self.out.len();
+            self.stop = budget.tick((self.out.len() - self.counted) / BYTES_PER_TICK).err();
+            self.counted = self.out.len();
         }
         self.stop.is_some() || self.out.len() > self.room
     }
@@ -102,56 +122,102 @@ impl Printer<'_> {
         let _ = write!(self.out, "{text}");
     }
 
-    fn joined<T>(&mut self, ends: [&str; 3], items: impl Iterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
-        let [open, between, close] = ends;
+    /// Prints `each` of the `items`, with an opening, a separator and a closing. Every long text is made by this loop,
+    /// so it is the one place that looks at the limits.
+    fn joined<T>(
+        &mut self,
+        [open, separator, close]: [&str; 3],
+        items: impl Iterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T),
+    ) {
         self.put(open);
         for (index, item) in items.enumerate() {
-            if self.is_full() {
+            if self.must_stop() {
                 return;
             }
-            self.put(if index == 0 { "" } else { between });
+            if index > 0 {
+                self.put(separator);
+            }
             each(self, item);
         }
         self.put(close);
     }
 
     fn value(&mut self, value: &Value, ty: &Type) {
-        match (ty, value) {
-            (Type::Bool, _) => self.put(value.int() != 0),
-            (Type::State(state), _) => self.put(&state.members[value.int() as usize]),
-            // The digits of the least integer are not themselves an integer.
-            (_, Value::Int(i64::MIN)) => self.put(format_args!("{} - 1", i64::MIN + 1)),
-            (_, Value::Int(number)) => self.put(number),
-            (_, Value::Str(text)) => self.string(text),
-            (Type::Tuple(fields), _) => {
+        match ty {
+            Type::Bool => self.put(value.int() != 0),
+            Type::State(state) => self.put(&state.members[value.int() as usize]),
+            Type::Tuple(fields) => {
                 self.joined(["(", ", ", ")"], value.items().zip(fields.iter()), |p, (field, ty)| p.value(&field, ty));
             }
-            (Type::List(item), Value::Range(range))
-                if range.len > LONGEST_LISTED_RANGE && item.settled() == Type::Int =>
-            {
-                self.put(format_args!("{}..{}", range.start, range.at(range.len - 1)));
-                if range.step != 1 {
-                    self.put(format_args!(" by {}", range.step));
-                }
-            }
-            (Type::List(item), _) => self.joined(["[", ", ", "]"], value.items(), |p, member| p.value(&member, item)),
-            (Type::Set(item), _) => {
-                match (self.pictures && item.settled() == Type::cell()).then(|| picture(value)).flatten() {
-                    Some(rows) => self.put(format_args!("cells(\"{rows}\")")),
-                    None => self.joined(["{", ", ", "}"], value.items(), |p, member| p.value(&member, item)),
-                }
-            }
-            (_, Value::Graph(graph)) => {
-                self.put("graph(");
-                if graph.vertices().any(|vertex| graph.ends(vertex).next().is_none()) {
-                    self.joined(["[", ", ", "], "], graph.vertices(), |p, v| p.value(&Value::Int(v), &Type::Int));
-                }
-                let cell = Type::cell();
-                self.joined(["[", ", ", "])"], graph.edges(), |p, edge| p.value(&edge.into(), &cell));
-            }
-            _ if value.position().parts().is_empty() => self.put("zero"),
-            _ => self.joined(["", " + ", ""], value.position().parts().iter(), Printer::part),
+            Type::List(item) => self.list(value, item),
+            Type::Set(item) => self.set(value, item),
+            Type::Int | Type::Nat | Type::Hole | Type::Str | Type::Graph | Type::Position => self.untyped(value),
         }
+    }
+
+    /// Prints a value whose text does not depend on its type.
+    fn untyped(&mut self, value: &Value) {
+        match value {
+            Value::Int(number) => self.int(*number),
+            Value::Str(text) => self.string(text),
+            Value::Graph(graph) => self.graph(graph),
+            Value::Position(position) if position.parts().is_empty() => self.put("zero"),
+            Value::Position(position) => self.joined(["", " + ", ""], position.parts().iter(), Printer::part),
+            Value::Pair(..)
+            | Value::Tuple(_)
+            | Value::Range(_)
+            | Value::Short(_)
+            | Value::List(_)
+            | Value::Bits(_)
+            | Value::Cells(_)
+            | Value::Board(_)
+            | Value::Set(_) => unreachable!("a tuple, a list or a set is printed by its type"),
+        }
+    }
+
+    fn int(&mut self, number: i64) {
+        if number == i64::MIN {
+            // Without its sign the least integer is too large for a literal.
+            self.put(format_args!("{} - 1", i64::MIN + 1));
+        } else {
+            self.put(number);
+        }
+    }
+
+    fn list(&mut self, list: &Value, item: &Type) {
+        if let Value::Range(range) = list
+            && range.len > LONGEST_LISTED_RANGE
+            && item.settled() == Type::Int
+        {
+            self.put(format_args!("{}..{}", range.start, range.last()));
+            if range.step != 1 {
+                self.put(format_args!(" by {}", range.step));
+            }
+        } else {
+            self.joined(["[", ", ", "]"], list.items(), |p, member| p.value(&member, item));
+        }
+    }
+
+    fn set(&mut self, set: &Value, item: &Type) {
+        if let TextKind::Brief = self.kind
+            && item.settled() == Type::cell()
+            && let Some(picture) = picture(set)
+        {
+            self.put(picture);
+        } else {
+            self.joined(["{", ", ", "}"], set.items(), |p, member| p.value(&member, item));
+        }
+    }
+
+    fn graph(&mut self, graph: &Graph) {
+        self.put("graph(");
+        // The edges name every vertex that is not isolated.
+        if graph.vertices().any(|vertex| graph.ends(vertex).next().is_none()) {
+            self.joined(["[", ", ", "], "], graph.vertices(), Printer::int);
+        }
+        let edge_type = Type::cell();
+        self.joined(["[", ", ", "])"], graph.edges(), |p, edge| p.value(&edge.into(), &edge_type));
     }
 
     fn part(&mut self, part: &Part) {

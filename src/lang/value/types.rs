@@ -1,4 +1,4 @@
-//! Static types.
+//! The static types of the language, and their unification.
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};
@@ -16,10 +16,11 @@ pub(crate) enum Type {
     Graph,
     Position,
     State(Arc<StateType>),
-    /// The items of `[]` or `{}`, until the surroundings say what they are.
+    /// The item type of `[]` or `{}`, until the surroundings say what it is.
     Hole,
 }
 
+/// A `state` declaration. A value of this type is the index of one of its members.
 #[derive(Debug)]
 pub(crate) struct StateType {
     pub name: String,
@@ -33,6 +34,7 @@ impl PartialEq for StateType {
     }
 }
 
+/// The built-in `state Outcome`. Its members are in the order of [`crate::theory::Outcome`].
 pub(crate) static OUTCOME: LazyLock<Arc<StateType>> = LazyLock::new(|| {
     Arc::new(StateType { name: "Outcome".into(), members: ["Win", "Lose", "Draw"].map(String::from).into() })
 });
@@ -58,25 +60,32 @@ impl Type {
         Type::set(Type::cell())
     }
 
-    /// The type of what walking a value of this type gives.
+    /// The type of the items, if `for` can iterate over a value of this type.
     pub fn item(&self) -> Option<Type> {
+        use Type::*;
         match self {
-            Type::List(item) | Type::Set(item) => Some(Type::clone(item)),
-            Type::Str => Some(Type::Str),
-            _ => None,
+            List(item) | Set(item) => Some(Type::clone(item)),
+            Str => Some(Str),
+            Int | Nat | Bool | State(_) | Hole | Tuple(_) | Graph | Position => None,
         }
     }
 
-    /// Whether a value of this type is one machine word.
+    /// Whether a value of this type is one machine word, held as a `Value::Int`.
     pub fn is_scalar(&self) -> bool {
-        matches!(self, Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole)
+        use Type::*;
+        match self {
+            Int | Nat | Bool | State(_) | Hole => true,
+            Str | Tuple(_) | List(_) | Set(_) | Graph | Position => false,
+        }
     }
 
+    /// The types that stand directly inside this one.
     pub fn children(&self) -> &[Type] {
+        use Type::*;
         match self {
-            Type::Tuple(fields) => fields,
-            Type::List(item) | Type::Set(item) => std::slice::from_ref(item),
-            _ => &[],
+            Tuple(fields) => fields,
+            List(item) | Set(item) => std::slice::from_ref(item),
+            Int | Nat | Bool | State(_) | Hole | Str | Graph | Position => &[],
         }
     }
 
@@ -85,6 +94,7 @@ impl Type {
         self == leaf || self.children().iter().any(|child| child.holds(leaf))
     }
 
+    /// The number of nodes in the tree of this type.
     pub fn size(&self) -> usize {
         1 + self.children().iter().map(Type::size).sum::<usize>()
     }
@@ -96,21 +106,33 @@ impl Type {
             Type::Tuple(fields) => Type::Tuple(fields.iter().map(Type::settled).collect()),
             Type::List(item) => Type::list(item.settled()),
             Type::Set(item) => Type::set(item.settled()),
-            other => other.clone(),
+            Type::Int | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => self.clone(),
         }
     }
 
     /// The one type that both can be, filling the holes of each from the other.
     pub fn unify(&self, other: &Type) -> Option<Type> {
-        match (self, other) {
-            (Type::Hole, known) | (known, Type::Hole) => Some(known.clone()),
-            (a, b) if a == b => Some(a.clone()),
-            (Type::List(a), Type::List(b)) => a.unify(b).map(Type::list),
-            (Type::Set(a), Type::Set(b)) => a.unify(b).map(Type::set),
-            (Type::Tuple(a), Type::Tuple(b)) if a.len() == b.len() => {
-                a.iter().zip(b.iter()).map(|(a, b)| a.unify(b)).collect::<Option<_>>().map(Type::Tuple)
+        if self == other || matches!(other, Type::Hole) {
+            return Some(self.clone());
+        }
+        match self {
+            Type::Hole => Some(other.clone()),
+            Type::List(item) => {
+                let Type::List(other_item) = other else { return None };
+                item.unify(other_item).map(Type::list)
             }
-            _ => None,
+            Type::Set(item) => {
+                let Type::Set(other_item) = other else { return None };
+                item.unify(other_item).map(Type::set)
+            }
+            Type::Tuple(fields) => {
+                let Type::Tuple(other_fields) = other else { return None };
+                if fields.len() != other_fields.len() {
+                    return None;
+                }
+                fields.iter().zip(other_fields.iter()).map(|(a, b)| a.unify(b)).collect::<Option<_>>().map(Type::Tuple)
+            }
+            Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Walks over the insides of a value that take time in proportion to its memory.
+//! Finding the `nat`s or the positions inside a value, in a time that is in proportion to its memory.
 //!
 //! One list may stand in very many places of a value. It has the same insides in each, so it is visited only once.
 
@@ -10,39 +10,49 @@ use super::{Position, Type, Value};
 use crate::base::{Budget, Result};
 
 /// A walk this short is cheaper than keeping track of where it has been.
-const UNTRACKED_STEPS: usize = 1 << 12;
+const UNTRACKED_STEPS: u64 = 1 << 12;
 
 /// Visits the values at the places where a type says `leaf`.
-struct Walk<'a, F> {
+struct LeafWalk<'a, F> {
     leaf: &'a Type,
     /// Returns false to end the walk.
     visit: F,
     /// The collections that have been visited, each with the type that its items were taken for.
     seen: HashSet<(*const Vec<Value>, *const Type)>,
-    steps: usize,
+    steps: u64,
 }
 
-impl<'a, F: FnMut(&Value) -> bool> Walk<'a, F> {
+impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
     fn new(leaf: &'a Type, visit: F) -> Self {
-        Walk { leaf, visit, seen: HashSet::new(), steps: 0 }
+        LeafWalk { leaf, visit, seen: HashSet::new(), steps: 0 }
     }
 
     /// Whether every visit within `value`, of type `ty`, returned true.
     fn all(&mut self, value: &Value, ty: &Type) -> bool {
         self.steps += 1;
+        if ty == self.leaf {
+            return (self.visit)(value);
+        }
         match ty {
-            _ if ty == self.leaf => (self.visit)(value),
             Type::Tuple(fields) => value.items().zip(fields.iter()).all(|(field, ty)| self.all(&field, ty)),
-            Type::List(item) | Type::Set(item) if item.holds(self.leaf) => self.all_items(value, item),
-            _ => true,
+            Type::List(item) | Type::Set(item) => !item.holds(self.leaf) || self.all_items(value, item),
+            Type::Int
+            | Type::Nat
+            | Type::Bool
+            | Type::State(_)
+            | Type::Hole
+            | Type::Str
+            | Type::Graph
+            | Type::Position => true,
         }
     }
 
+    /// As [`LeafWalk::all`], for a list or a set whose items have the type `item`.
     fn all_items(&mut self, collection: &Value, item: &Type) -> bool {
         match collection {
-            // A progression lies between its ends.
+            // A progression lies between its ends, so they alone decide whether it has a negative item.
             Value::Range(range) => {
-                let ends = [range.start, range.at(range.len - 1)].map(Value::Int);
+                let ends = [range.start, range.last()].map(Value::Int);
                 range.len == 0 || ends.iter().all(&mut self.visit)
             }
             Value::List(items) | Value::Set(items) => {
@@ -50,24 +60,36 @@ impl<'a, F: FnMut(&Value) -> bool> Walk<'a, F> {
                 let is_repeat = self.steps > UNTRACKED_STEPS && !self.seen.insert(place);
                 is_repeat || items.iter().all(|one| self.all(one, item))
             }
-            _ => collection.items().all(|one| self.all(&one, item)),
+            Value::Short(_) | Value::Bits(_) | Value::Cells(_) | Value::Board(_) => {
+                collection.items().all(|one| self.all(&one, item))
+            }
+            Value::Int(_)
+            | Value::Pair(..)
+            | Value::Tuple(_)
+            | Value::Str(_)
+            | Value::Graph(_)
+            | Value::Position(_) => {
+                unreachable!("the checker passed a list or a set")
+            }
         }
     }
 }
 
 impl Value {
-    /// Whether it has no negative number where the `declared` type says `nat`.
+    /// Whether this value has no negative number where the `declared` type says `nat`.
     #[inline]
     pub fn is_natural(&self, declared: &Type, budget: &Budget) -> Result<bool> {
-        match self {
-            Value::Short(_) | Value::Bits(_) | Value::Cells(_) => Ok(true),
-            Value::Int(number) => Ok(*number >= 0 || *declared != Type::Nat),
-            _ => {
-                let mut walk = Walk::new(&Type::Nat, |number: &Value| number.int() >= 0);
-                let is_natural = walk.all(self, declared);
-                budget.tick(walk.steps / 4).map(|()| is_natural)
-            }
+        // These forms cannot hold a negative number.
+        if let Value::Short(_) | Value::Bits(_) | Value::Cells(_) = self {
+            return Ok(true);
         }
+        if let Value::Int(number) = self {
+            return Ok(*number >= 0 || *declared != Type::Nat);
+        }
+        let mut walk = LeafWalk::new(&Type::Nat, |number: &Value| number.int() >= 0);
+        let is_natural = walk.all(self, declared);
+        budget.tick(usize::try_from(walk.steps / 4).unwrap_or(usize::MAX))?;
+        Ok(is_natural)
     }
 
     /// Visits the positions in this value of type `ty`, but not those inside their arguments.
@@ -77,7 +99,7 @@ impl Value {
                 visit(position.position());
                 true
             };
-            Walk::new(&Type::Position, visit).all(self, ty);
+            LeafWalk::new(&Type::Position, visit).all(self, ty);
         }
     }
 }

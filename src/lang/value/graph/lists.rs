@@ -1,4 +1,4 @@
-//! Any graph, as sorted lists of its vertices and arcs.
+//! Any graph, as sorted lists of its vertices and arcs. An arc is an edge as seen from one of its ends.
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ListGraph {
@@ -6,6 +6,15 @@ pub(super) struct ListGraph {
     vertices: Vec<i64>,
     /// Ascending. An edge stands here from both ends, and a loop once.
     arcs: Vec<(i64, i64)>,
+}
+
+/// A vertex on the path of a depth-first search. Vertices are given by their indexes.
+struct PathEntry<Ends> {
+    vertex: usize,
+    /// The far ends of the edges that are still to be followed.
+    ends: Ends,
+    /// The parent, until the edge back to it has been skipped. A second edge to the parent closes a cycle.
+    came_from: Option<usize>,
 }
 
 impl ListGraph {
@@ -24,7 +33,7 @@ impl ListGraph {
         &self.vertices
     }
 
-    /// Ascending, each with its lesser end first.
+    /// The edges, ascending, each with its lesser end first.
     pub fn edges(&self) -> impl Iterator<Item = (i64, i64)> + Clone + '_ {
         self.arcs.iter().copied().filter(|(u, v)| u <= v)
     }
@@ -33,7 +42,7 @@ impl ListGraph {
         self.arcs.windows(2).any(|two| two[0] == two[1])
     }
 
-    /// Vertices and arcs together: the cost of one pass.
+    /// The number of vertices and arcs together, which is the cost of one pass.
     pub fn size(&self) -> usize {
         self.vertices.len() + self.arcs.len()
     }
@@ -66,28 +75,39 @@ impl ListGraph {
         Some(rest)
     }
 
-    /// The edges that lie on no cycle, ascending: in a depth-first tree, those that nothing below reaches back over.
+    /// The edges that lie on no cycle, ascending.
+    ///
+    /// This is Tarjan's method: an edge of a depth-first tree is a bridge if no other edge leads from the subtree below
+    /// it to a vertex above.
     pub fn bridges(&self) -> Vec<(i64, i64)> {
-        let (mut depth, mut low) = (vec![0; self.vertices.len()], vec![usize::MAX; self.vertices.len()]);
+        // A root has depth 1, and a vertex that has not been reached has 0.
+        let mut depth = vec![0; self.vertices.len()];
+        // For each vertex, the least depth that an edge outside the tree reaches from its subtree.
+        let mut low = vec![usize::MAX; self.vertices.len()];
         let mut bridges = Vec::new();
+        let entry = |vertex: usize, came_from| PathEntry { vertex, ends: self.ends(self.vertices[vertex]), came_from };
         for root in 0..self.vertices.len() {
-            // Each entry: a vertex, its ends still to see, and the way it came until that edge has been passed over.
-            let mut path = vec![(root, self.ends(self.vertices[root]), None)];
-            path.retain(|_| depth[root] == 0);
-            while let (height, Some((at, ends, came_from))) = (path.len(), path.last_mut()) {
-                let at = *at;
-                depth[at] = height;
-                match ends.next().and_then(|end| self.index_of(end)) {
-                    Some(next) if came_from.take_if(|parent| *parent == next).is_some() => {}
+            if depth[root] > 0 {
+                continue;
+            }
+            depth[root] = 1;
+            let mut path = vec![entry(root, None)];
+            while let Some(last) = path.last_mut() {
+                let at = last.vertex;
+                match last.ends.next().and_then(|end| self.index_of(end)) {
+                    Some(next) if last.came_from == Some(next) => last.came_from = None,
                     Some(next) if depth[next] > 0 => low[at] = low[at].min(depth[next]),
-                    Some(next) => path.push((next, self.ends(self.vertices[next]), Some(at))),
+                    Some(next) => {
+                        depth[next] = depth[at] + 1;
+                        path.push(entry(next, Some(at)));
+                    }
                     None => {
                         path.pop();
-                        let Some(&(parent, ..)) = path.last() else { break };
+                        let Some(&PathEntry { vertex: parent, .. }) = path.last() else { break };
                         low[parent] = low[parent].min(low[at]);
-                        bridges.extend(
-                            (low[at] >= height).then(|| (self.vertices[parent.min(at)], self.vertices[parent.max(at)])),
-                        );
+                        if low[at] >= depth[at] {
+                            bridges.push((self.vertices[parent.min(at)], self.vertices[parent.max(at)]));
+                        }
                     }
                 }
             }
@@ -96,28 +116,31 @@ impl ListGraph {
         bridges
     }
 
-    /// Listed by least vertex.
+    /// The components, in the order of their least vertices.
     pub fn components(&self) -> Vec<ListGraph> {
-        let mut owner = vec![usize::MAX; self.vertices.len()];
-        let mut parts: Vec<ListGraph> = Vec::new();
-        let mut reached = Vec::new();
-        for (first, &vertex) in self.vertices.iter().enumerate() {
-            if owner[first] == usize::MAX {
-                owner[first] = parts.len();
-                reached.push(vertex);
-                while let Some(at) = reached.pop() {
+        const UNREACHED: usize = usize::MAX;
+        let mut component_of = vec![UNREACHED; self.vertices.len()];
+        let mut components: Vec<ListGraph> = Vec::new();
+        let mut pending = Vec::new();
+        for (index, &vertex) in self.vertices.iter().enumerate() {
+            if component_of[index] == UNREACHED {
+                component_of[index] = components.len();
+                pending.push(vertex);
+                while let Some(at) = pending.pop() {
                     for next in self.ends(at).filter_map(|end| self.index_of(end)) {
-                        if std::mem::replace(&mut owner[next], parts.len()) == usize::MAX {
-                            reached.push(self.vertices[next]);
+                        if component_of[next] == UNREACHED {
+                            component_of[next] = components.len();
+                            pending.push(self.vertices[next]);
                         }
                     }
                 }
-                parts.push(ListGraph::default());
+                components.push(ListGraph::default());
             }
-            let part = &mut parts[owner[first]];
-            part.vertices.push(vertex);
-            part.arcs.extend(self.ends(vertex).map(|end| (vertex, end)));
+            // The vertices come in order, so the lists of each component stay sorted.
+            let component = &mut components[component_of[index]];
+            component.vertices.push(vertex);
+            component.arcs.extend(self.ends(vertex).map(|end| (vertex, end)));
         }
-        parts
+        components
     }
 }

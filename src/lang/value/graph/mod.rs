@@ -1,4 +1,7 @@
 //! Undirected multigraphs on integer vertices.
+//!
+//! A small graph is held as `bits`, and any other as `lists`. There are two canonical labellings: the quick one in
+//! `partition`, which gives up on a graph with many symmetries, and the general one in `labelling`.
 
 mod bits;
 mod labelling;
@@ -13,17 +16,17 @@ use lists::ListGraph;
 use super::{Mask, Value};
 use crate::base::{Budget, Result, ones};
 
-/// A graph takes the first form if that can hold it, so equal graphs have equal forms.
+/// A graph is held as bits whenever it can be, so equal graphs are held in the same way.
 #[derive(Clone, Debug)]
-enum Form {
+enum Storage {
     Bits(BitGraph),
     Lists(Arc<ListGraph>),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Graph(Form);
+pub(crate) struct Graph(Storage);
 
-/// The items of whichever is there.
+/// The items of whichever iterator is there, so that one return type serves both kinds of storage.
 fn either<T>(
     bits: Option<impl Iterator<Item = T> + Clone>,
     lists: Option<impl Iterator<Item = T> + Clone>,
@@ -34,11 +37,15 @@ fn either<T>(
 impl From<ListGraph> for Graph {
     fn from(lists: ListGraph) -> Graph {
         let fits = lists.vertices().iter().all(|vertex| (0..128).contains(vertex)) && !lists.has_repeated_edge();
-        Graph(if fits { Form::Bits(as_bits(&lists, |vertex| vertex as usize)) } else { Form::Lists(Arc::new(lists)) })
+        Graph(if fits {
+            Storage::Bits(as_bits(&lists, |vertex| vertex as usize))
+        } else {
+            Storage::Lists(Arc::new(lists))
+        })
     }
 }
 
-/// Each vertex is given its `number`, which must be below 128.
+/// The graph as bits, with each vertex renamed to its `number`, which must be below 128.
 fn as_bits(lists: &ListGraph, number: impl Fn(i64) -> usize) -> BitGraph {
     let vertices = lists.vertices().iter().fold(0, |all, &vertex| all | 1 << number(vertex));
     BitGraph::new(vertices, lists.edges().map(|(u, v)| (number(u), number(v))))
@@ -51,18 +58,18 @@ impl Graph {
     }
 
     fn bits(&self) -> Option<&BitGraph> {
-        if let Form::Bits(bits) = &self.0 { Some(bits) } else { None }
+        if let Storage::Bits(bits) = &self.0 { Some(bits) } else { None }
     }
 
     fn lists(&self) -> Option<&ListGraph> {
-        if let Form::Lists(lists) = &self.0 { Some(lists) } else { None }
+        if let Storage::Lists(lists) = &self.0 { Some(lists) } else { None }
     }
 
-    /// For what has no way of its own on bits.
+    /// The graph as lists, for the operations that have no version on bits.
     fn to_lists(&self) -> Arc<ListGraph> {
         match &self.0 {
-            Form::Bits(_) => Arc::new(ListGraph::new(self.vertices(), self.edges())),
-            Form::Lists(lists) => lists.clone(),
+            Storage::Bits(_) => Arc::new(ListGraph::new(self.vertices(), self.edges())),
+            Storage::Lists(lists) => lists.clone(),
         }
     }
 
@@ -70,7 +77,7 @@ impl Graph {
         self.bits().is_some()
     }
 
-    /// Ascending.
+    /// The vertices, ascending.
     pub fn vertices(&self) -> impl Iterator<Item = i64> + Clone + '_ {
         either(
             self.bits().map(|bits| ones(bits.vertices()).map(i64::from)),
@@ -79,18 +86,20 @@ impl Graph {
     }
 
     pub fn vertex_set(&self) -> Value {
-        self.bits()
-            .map_or_else(|| Value::set(self.vertices().map(Value::Int)), |bits| Value::Bits(Mask::new(bits.vertices())))
+        match &self.0 {
+            Storage::Bits(bits) => Value::Bits(Mask::new(bits.vertices())),
+            Storage::Lists(_) => Value::set(self.vertices().map(Value::Int)),
+        }
     }
 
     pub fn has(&self, vertex: i64) -> bool {
         match &self.0 {
-            Form::Bits(bits) => (0..128).contains(&vertex) && bits.vertices() >> vertex & 1 == 1,
-            Form::Lists(lists) => lists.index_of(vertex).is_some(),
+            Storage::Bits(bits) => (0..128).contains(&vertex) && bits.vertices() >> vertex & 1 == 1,
+            Storage::Lists(lists) => lists.index_of(vertex).is_some(),
         }
     }
 
-    /// Ascending, each with its lesser end first.
+    /// The edges, ascending, each with its lesser end first.
     pub fn edges(&self) -> impl Iterator<Item = (i64, i64)> + Clone + '_ {
         either(
             self.bits().map(|bits| bits.edges().map(|(u, v)| (u.into(), v.into()))),
@@ -98,11 +107,11 @@ impl Graph {
         )
     }
 
-    /// Vertices and arcs together: the cost of one pass.
+    /// The number of vertices and arcs together, which is the cost of one pass.
     pub fn size(&self) -> usize {
         match &self.0 {
-            Form::Bits(bits) => ones(bits.vertices()).map(|vertex| 1 + bits.row(vertex).count_ones() as usize).sum(),
-            Form::Lists(lists) => lists.size(),
+            Storage::Bits(bits) => ones(bits.vertices()).map(|vertex| 1 + bits.row(vertex).count_ones() as usize).sum(),
+            Storage::Lists(lists) => lists.size(),
         }
     }
 
@@ -116,27 +125,26 @@ impl Graph {
 
     /// The set of [`Graph::ends`].
     pub fn neighbours(&self, vertex: i64) -> Value {
-        self.bits().map_or_else(
-            || Value::set(self.ends(vertex).map(Value::Int)),
-            |bits| Value::Bits(Mask::new(bits.row(vertex as u32))),
-        )
+        match &self.0 {
+            Storage::Bits(bits) => Value::Bits(Mask::new(bits.row(vertex as u32))),
+            Storage::Lists(lists) => Value::set(lists.ends(vertex).map(Value::Int)),
+        }
     }
 
+    /// The graph without a set of `vertices` and their edges.
     pub fn without(&self, vertices: &Value) -> Graph {
-        let is_kept = |vertex: i64| !vertices.contains(&Value::Int(vertex));
-        match (&self.0, vertices) {
-            (Form::Bits(bits), Value::Bits(gone)) => Graph(Form::Bits(bits.on(!gone.get()))),
-            _ => self.to_lists().induced(is_kept).into(),
+        if let (Storage::Bits(bits), Value::Bits(gone)) = (&self.0, vertices) {
+            return Graph(Storage::Bits(bits.induced(!gone.get())));
         }
+        self.to_lists().induced(|vertex| !vertices.contains(&Value::Int(vertex))).into()
     }
 
     /// The graph without one copy of the edge, if it has one.
     pub fn cut(&self, (u, v): (i64, i64)) -> Option<Graph> {
         match &self.0 {
-            Form::Bits(bits) => {
-                (self.has(u) && self.has(v)).then(|| bits.cut(u as u32, v as u32))?.map(Form::Bits).map(Graph)
-            }
-            Form::Lists(lists) => lists.cut((u, v)).map(Graph::from),
+            Storage::Bits(_) if !self.has(u) || !self.has(v) => None,
+            Storage::Bits(bits) => bits.cut(u as u32, v as u32).map(|rest| Graph(Storage::Bits(rest))),
+            Storage::Lists(lists) => lists.cut((u, v)).map(Graph::from),
         }
     }
 
@@ -148,47 +156,57 @@ impl Graph {
     /// The component of one of its vertices.
     pub fn component(&self, vertex: i64) -> Graph {
         match &self.0 {
-            Form::Bits(bits) => Graph(Form::Bits(bits.on(bits.reach(1 << vertex)))),
-            Form::Lists(lists) => {
-                lists.components().into_iter().find(|part| part.index_of(vertex).is_some()).unwrap_or_default().into()
+            Storage::Bits(bits) => Graph(Storage::Bits(bits.induced(bits.reach(1 << vertex)))),
+            Storage::Lists(lists) => {
+                let mut components = lists.components().into_iter();
+                components.find(|component| component.index_of(vertex).is_some()).unwrap_or_default().into()
             }
         }
     }
 
-    /// Takes off the component of the least vertex, if the graph is held as bits and has one.
+    /// Removes and returns the component of the least vertex, if the graph is held as bits and is not empty.
     #[inline]
     pub fn take_component(&mut self) -> Option<Graph> {
-        let Form::Bits(bits) = &mut self.0 else { return None };
-        bits.take_component().map(Form::Bits).map(Graph)
+        let Storage::Bits(bits) = &mut self.0 else { return None };
+        bits.take_component().map(Storage::Bits).map(Graph)
     }
 
-    /// Listed by least vertex.
+    /// The components, in the order of their least vertices.
     pub fn components(&self) -> Vec<Graph> {
+        if let Some(lists) = self.lists() {
+            return lists.components().into_iter().map(Graph::from).collect();
+        }
         let mut rest = self.clone();
-        let by_lists = self.lists().map(|lists| lists.components().into_iter().map(Graph::from).collect());
-        by_lists.unwrap_or_else(|| std::iter::from_fn(|| rest.take_component()).collect())
+        std::iter::from_fn(|| rest.take_component()).collect()
     }
 
-    /// The same graph on the vertices from 0, numbered alike for all graphs isomorphic to it. Which of the two ways is
-    /// taken depends on nothing that a renumbering changes.
+    /// The same graph on the vertices from 0, numbered alike for all graphs isomorphic to it.
+    ///
+    /// The two labellings number differently. That is sound, since which of them is used depends on nothing that a
+    /// renumbering changes.
     pub fn canonical(&self, budget: &Budget) -> Result<Graph> {
         let quick = match &self.0 {
-            Form::Bits(bits) => partition::canonical(bits),
-            Form::Lists(lists) if lists.vertices().len() <= 128 && !lists.has_repeated_edge() => {
+            Storage::Bits(bits) => partition::canonical(bits),
+            Storage::Lists(lists) if lists.vertices().len() <= 128 && !lists.has_repeated_edge() => {
                 partition::canonical(&as_bits(lists, |vertex| lists.index_of(vertex).unwrap_or(0)))
             }
-            Form::Lists(_) => None,
+            Storage::Lists(_) => None,
         };
-        quick.map_or_else(|| self.to_lists().canonical(budget).map(Graph::from), |bits| Ok(Graph(Form::Bits(bits))))
+        match quick {
+            Some(bits) => Ok(Graph(Storage::Bits(bits))),
+            None => labelling::canonical(&self.to_lists(), budget).map(Graph::from),
+        }
     }
 
-    /// For a graph that is held as bits: appends bytes that stand for it alone.
+    /// Appends bytes that stand for this graph alone. It must be held as bits.
     pub(super) fn pack_bits(&self, out: &mut Vec<u8>) {
-        self.bits().inspect(|bits| bits.pack(out));
+        if let Some(bits) = self.bits() {
+            bits.pack(out);
+        }
     }
 
     /// Reads back what [`Graph::pack_bits`] wrote.
     pub(super) fn unpack_bits(bytes: &mut &[u8]) -> Graph {
-        Graph(Form::Bits(BitGraph::unpack(bytes)))
+        Graph(Storage::Bits(BitGraph::unpack(bytes)))
     }
 }
