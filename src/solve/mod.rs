@@ -13,6 +13,7 @@ mod mex_set;
 mod outcome_search;
 pub(crate) mod parallel;
 pub(crate) mod paths;
+mod proof_graph;
 mod retrograde;
 mod search;
 mod slots;

@@ -84,7 +84,7 @@ impl Search {
         shortcuts: &mut dyn Shortcuts<G>,
         tables: &mut Tables,
     ) -> Result<Option<GrundyValue>> {
-        let result = Run { search: self, graph, shortcuts, tables }.run(root, most_open);
+        let result = SearchRun { search: self, graph, shortcuts, tables }.run(root, most_open);
         let is_unfinished = result.is_err() || !self.path.is_empty();
         if is_unfinished {
             self.abandon(root, tables);
@@ -139,14 +139,14 @@ impl Search {
 }
 
 /// One search, with all that it works on.
-struct Run<'a, G> {
+struct SearchRun<'a, G> {
     search: &'a mut Search,
     graph: &'a mut G,
     shortcuts: &'a mut dyn Shortcuts<G>,
     tables: &'a mut Tables,
 }
 
-impl<G: Successors> Run<'_, G> {
+impl<G: Successors> SearchRun<'_, G> {
     #[inline]
     fn run(&mut self, root: Component, most_open: usize) -> Result<()> {
         self.enter(root)?;

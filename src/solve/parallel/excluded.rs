@@ -1,11 +1,13 @@
-//! The small values that positions have been shown not to have. Most are cheap to find again, so a newer entry simply
-//! takes the place of an older, and memory stays bounded. Keys are exact.
+//! Excluded nimbers: the values below 8 that positions have been shown not to have. Most are cheap to find again, so a
+//! newer entry simply takes the place of an older, and memory stays bounded. Keys are exact.
 //!
 //! ```text
-//! | hash |   | high | version, 24 bits | a bit for each value below 8 |
+//! hash    | the tag's hash |
+//! state   | the tag's high, 32 bits | version, 24 bits | a bit for each excluded value |
 //! ```
-//! A writer first sets `high` to 0, and gives the entry a new version. So a reader that sees the second word unchanged
-//! around the first has read one entry. A slot that runs out of versions is left as it is.
+//! Each slot is a sequence lock. A writer first sets `high` to 0, which no key has, and gives the slot a new version.
+//! So a reader that sees the state unchanged around its read of the hash has read one entry. A slot that runs out of
+//! versions is left as it is.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
@@ -13,36 +15,46 @@ use std::sync::atomic::{AtomicU64, fence};
 use super::transposition::Tag;
 use crate::base::pages;
 
+/// The bits of a state that are its version, and the lowest of those.
 const VERSION: u64 = 0xffff_ff00;
+const ONE_VERSION: u64 = 0x100;
+const HIGH_SHIFT: u32 = 32;
+/// The state of a slot that has never been written.
+const EMPTY: u64 = 0;
 
 #[derive(Default)]
 #[repr(align(16))]
-struct Slot(AtomicU64, AtomicU64);
+struct ExclusionSlot {
+    hash: AtomicU64,
+    state: AtomicU64,
+}
 
-impl Slot {
-    /// The second word, and the values that it denies to `tag`.
+impl ExclusionSlot {
+    /// The state, and as bits the values that the slot excludes for `tag`.
     #[inline(always)]
     fn read(&self, tag: Tag) -> (u64, u8) {
-        let (second, hash) = (self.1.load(Acquire), self.0.load(Relaxed));
+        let state = self.state.load(Acquire);
+        let hash = self.hash.load(Relaxed);
         fence(Acquire);
-        let is_own = hash == tag.hash && second >> 32 == u64::from(tag.high) && self.1.load(Relaxed) == second;
-        (second, if is_own { second as u8 } else { 0 })
+        let is_own =
+            hash == tag.hash && state >> HIGH_SHIFT == u64::from(tag.high) && self.state.load(Relaxed) == state;
+        (state, if is_own { state as u8 } else { 0 })
     }
 }
 
 #[derive(Default)]
 pub(super) struct ExcludedNimbers {
-    /// Empty, or a power of two long.
-    slots: Vec<Slot>,
+    slots: Vec<ExclusionSlot>,
 }
 
 impl ExcludedNimbers {
-    pub const SLOT_BYTES: usize = size_of::<Slot>();
+    pub const SLOT_BYTES: usize = size_of::<ExclusionSlot>();
 
     pub fn slots(&self) -> usize {
         self.slots.len()
     }
 
+    /// Scales the hash to the number of slots, which need not be a power of two.
     #[inline(always)]
     fn index(&self, tag: Tag) -> usize {
         ((u128::from(tag.hash) * self.slots.len() as u128) >> 64) as usize
@@ -55,27 +67,39 @@ impl ExcludedNimbers {
 
     #[inline(always)]
     pub fn excludes(&self, tag: Tag, value: u8) -> bool {
-        value < 8 && self.slots.get(self.index(tag)).is_some_and(|slot| slot.read(tag).1 >> value & 1 == 1)
+        if u32::from(value) >= u8::BITS {
+            return false;
+        }
+        let Some(slot) = self.slots.get(self.index(tag)) else { return false };
+        let (_, excluded) = slot.read(tag);
+        excluded >> value & 1 == 1
     }
 
+    /// Excludes the `values`, given as bits. If another thread is writing the slot, they are simply forgotten.
     pub fn add(&self, tag: Tag, values: u8) {
         let Some(slot) = self.slots.get(self.index(tag)) else { return };
-        let (old, known) = slot.read(tag);
-        let (is_free, version) = ((old == 0 || old >> 32 != 0) && old & VERSION != VERSION, (old & VERSION) + 0x100);
-        if is_free && slot.1.compare_exchange(old, version, Acquire, Relaxed).is_ok() {
+        let (old, excluded) = slot.read(tag);
+        let is_being_written = old != EMPTY && old >> HIGH_SHIFT == 0;
+        if is_being_written || old & VERSION == VERSION {
+            return;
+        }
+        let version = (old & VERSION) + ONE_VERSION;
+        if slot.state.compare_exchange(old, version, Acquire, Relaxed).is_ok() {
             fence(Release);
-            slot.0.store(tag.hash, Relaxed);
-            slot.1.store(u64::from(tag.high) << 32 | version | u64::from(known | values), Release);
+            slot.hash.store(tag.hash, Relaxed);
+            slot.state.store(u64::from(tag.high) << HIGH_SHIFT | version | u64::from(excluded | values), Release);
         }
     }
 
+    /// Moves the entries to a table of `size` slots, where their versions start again.
     pub fn resize(&mut self, size: usize) {
-        let old = std::mem::replace(&mut self.slots, pages::filled(size));
-        for (hash, second) in
-            old.into_iter().map(|slot| (slot.0.into_inner(), slot.1.into_inner())).filter(|old| old.1 != 0)
-        {
-            let index = self.index(Tag { hash, high: 0 });
-            self.slots[index] = Slot(hash.into(), (second & !VERSION).into());
+        for slot in std::mem::replace(&mut self.slots, pages::filled(size)) {
+            let hash = slot.hash.into_inner();
+            let state = slot.state.into_inner();
+            if state != EMPTY {
+                let index = self.index(Tag { hash, high: 0 });
+                self.slots[index] = ExclusionSlot { hash: hash.into(), state: (state & !VERSION).into() };
+            }
         }
     }
 }

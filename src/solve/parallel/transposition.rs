@@ -1,4 +1,5 @@
-//! The table of values that the threads of a team share, with no lock. An entry is written once and never changes.
+//! The transposition table: the values that the threads of a search share, with no lock. An entry is written once and
+//! never changes.
 //!
 //! A key is kept as its [`Tag`]. The top bits of its hash pick a bucket, which is one cache line of seven entries. A
 //! full bucket spills into the next in the same half of the table, so the top bit need not be stored.
@@ -7,6 +8,8 @@
 //! stamps   | 0 | a byte for each entry, set last: 1, and bits 0..7 of the hash |
 //! entry    | bits 7..63 of the hash | value + 1 |
 //! ```
+//! A look-up compares all the stamps of a bucket at once, and reads only the entries whose stamp matches.
+//!
 //! While all keys have the same `high` it is stored once, and after that in a second array.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -22,6 +25,8 @@ const FEWEST_BUCKETS: usize = 64;
 /// The lowest and the highest bit of each byte.
 const ONES: u64 = u64::MAX / 0xff;
 const TOPS: u64 = ONES << 7;
+/// Where the stamp of a bucket's last entry lies.
+const LAST_STAMP_SHIFT: usize = 8 * (ENTRIES - 1);
 
 /// A key with its low word scrambled. Each step of that can be undone, so different keys have different tags.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,13 +48,16 @@ impl Tag {
         self.hash & 0x7f | 0x80
     }
 
-    /// 0x80 in each byte of `stamps` that is its own: only there does a subtraction from 0x80 not borrow.
+    /// 0x80 in each byte of `stamps` that equals this tag's stamp. Only where the difference is 0 does its subtraction
+    /// from 0x80 leave the top bit set.
     #[inline(always)]
-    fn among(self, stamps: u64) -> u64 {
+    fn matching_stamps(self, stamps: u64) -> u64 {
         let differences = (stamps ^ ((self.hash & 0x7f) * ONES)) & !TOPS;
         (TOPS - differences) & stamps & TOPS
     }
 
+    /// The entry for this tag and a `cell`, which is a value plus 1. The xor of a stored entry with `entry(0)` is its
+    /// cell if the hashes agree, and otherwise more than a byte.
     #[inline(always)]
     fn entry(self, cell: u8) -> u64 {
         self.hash << 1 & !0xff | u64::from(cell)
@@ -63,32 +71,33 @@ struct Bucket {
     entries: [AtomicU64; ENTRIES],
 }
 
+/// The `high` of each key in one bucket.
 #[derive(Default)]
 #[repr(align(32))]
 struct Highs([AtomicU32; ENTRIES]);
 
-/// In a cache line of its own, so that counting does not slow the readers.
+/// The count has a cache line of its own, so that counting does not slow the readers.
 #[derive(Default)]
 #[repr(align(64))]
-struct Count(AtomicUsize);
+struct EntryCount(AtomicUsize);
 
 pub(super) struct TranspositionTable {
     /// A power of two long.
     buckets: Vec<Bucket>,
-    /// From a hash to its bucket.
+    /// A hash that is shifted right by this much is the index of its bucket.
     shift: u32,
     /// The `high` of every key, as long as `highs` is empty.
     common: u32,
     highs: Vec<Highs>,
-    count: Count,
+    count: EntryCount,
 }
 
-/// Why an entry could not be added.
+/// Why the table must be rebuilt before it can take another entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Refusal {
+pub(super) enum RebuildCause {
     Full,
     /// The key has this `high`, which is not the common one.
-    Uncommon(u32),
+    UncommonHigh(u32),
 }
 
 impl TranspositionTable {
@@ -96,18 +105,20 @@ impl TranspositionTable {
         TranspositionTable::empty(FEWEST_BUCKETS, Some(0))
     }
 
+    /// A table of `size` buckets, for keys that all have a `common` high word or else for any keys.
     fn empty(size: usize, common: Option<u32>) -> TranspositionTable {
-        let (buckets, highs) = (pages::filled(size), pages::filled(if common.is_some() { 0 } else { size }));
+        let buckets = pages::filled(size);
+        let highs = if common.is_some() { vec![] } else { pages::filled(size) };
         TranspositionTable {
             buckets,
             shift: 64 - size.ilog2(),
             common: common.unwrap_or(0),
             highs,
-            count: Count::default(),
+            count: EntryCount::default(),
         }
     }
 
-    /// How many entries have been reported by [`TranspositionTable::count`].
+    /// How many entries have been reported by [`TranspositionTable::count_entries`].
     pub fn len(&self) -> usize {
         self.count.0.load(Relaxed)
     }
@@ -120,9 +131,13 @@ impl TranspositionTable {
         size_of_val(&self.buckets[..]) + size_of_val(&self.highs[..])
     }
 
-    /// Takes note of `added` entries, and says whether the table is now too full to be fast.
-    pub fn count(&self, added: usize) -> bool {
-        4 * (self.count.0.fetch_add(added, Relaxed) + added) > 3 * self.slots()
+    pub fn count_entries(&self, added: usize) {
+        self.count.0.fetch_add(added, Relaxed);
+    }
+
+    /// Whether the table is too full to be fast.
+    pub fn is_crowded(&self) -> bool {
+        4 * self.len() > 3 * self.slots()
     }
 
     #[inline(always)]
@@ -142,14 +157,23 @@ impl TranspositionTable {
         self.highs.get(index).map_or(self.common, |highs| highs.0[place].load(Relaxed))
     }
 
-    /// For each of the `summands`, writes its value plus 1 if that is in the first place that it could be, and otherwise 0.
-    /// With no branch to wait for, the cache misses overlap.
+    #[inline(always)]
+    fn set_high(&self, index: usize, place: usize, high: u32) {
+        if let Some(highs) = self.highs.get(index) {
+            highs.0[place].store(high, Relaxed);
+        }
+    }
+
+    /// For each of the `summands`, writes its hash and a cell: its value plus 1 if that is in the first place where it
+    /// could be, and otherwise 0. With no branch to wait for, the cache misses overlap.
     #[inline(always)]
     pub fn glance(&self, summands: &[Summand], hashes: &mut [u64], cells: &mut [u8]) {
         if self.highs.is_empty() {
             self.glance_by(summands, hashes, cells, |_, _| self.common);
         } else {
-            summands.iter().for_each(|summand| pages::prefetch(&self.highs, self.home(Tag::of(summand.key))));
+            for summand in summands {
+                pages::prefetch(&self.highs, self.home(Tag::of(summand.key)));
+            }
             self.glance_by(summands, hashes, cells, |index, place| self.highs[index].0[place].load(Relaxed));
         }
     }
@@ -162,16 +186,22 @@ impl TranspositionTable {
         cells: &mut [u8],
         high_at: impl Fn(usize, usize) -> u32,
     ) {
-        let (buckets, shift, count) = (&self.buckets[..], self.shift, summands.len());
-        let (hashes, cells) = (&mut hashes[..count], &mut cells[..count]);
+        // With the fields in locals and the slices cut to one length, the loops neither reload nor check them.
+        let buckets = &self.buckets[..];
+        let shift = self.shift;
+        let count = summands.len();
+        let hashes = &mut hashes[..count];
+        let cells = &mut cells[..count];
         for at in 0..count {
             hashes[at] = Tag::of(summands[at].key).hash;
             pages::prefetch(buckets, (hashes[at] >> shift) as usize);
         }
         for at in 0..count {
-            let (tag, index) = (Tag { hash: hashes[at], high: summands[at].key.high }, (hashes[at] >> shift) as usize);
-            let same = tag.among(buckets[index].stamps.load(Acquire));
-            let place = (same | 0x80 << (8 * (ENTRIES - 1))).trailing_zeros() as usize / 8;
+            let tag = Tag { hash: hashes[at], high: summands[at].key.high };
+            let index = (tag.hash >> shift) as usize;
+            let same = tag.matching_stamps(buckets[index].stamps.load(Acquire));
+            // With no matching stamp the last entry is read, and then ignored.
+            let place = (same | 0x80 << LAST_STAMP_SHIFT).trailing_zeros() as usize / 8;
             let cell = buckets[index].entries[place].load(Relaxed) ^ tag.entry(0);
             let differs = cell >> 8 | u64::from(high_at(index, place) ^ tag.high) | u64::from(same == 0);
             cells[at] = std::hint::select_unpredictable(differs == 0, cell as u8, 0);
@@ -184,7 +214,7 @@ impl TranspositionTable {
         loop {
             let bucket = &self.buckets[index];
             let stamps = bucket.stamps.load(Acquire);
-            let mut same = tag.among(stamps);
+            let mut same = tag.matching_stamps(stamps);
             while same != 0 {
                 let place = same.trailing_zeros() as usize / 8;
                 let cell = bucket.entries[place].load(Relaxed) ^ tag.entry(0);
@@ -194,56 +224,59 @@ impl TranspositionTable {
                 same &= same - 1;
             }
             index = self.next(index);
-            if stamps >> (8 * (ENTRIES - 1)) == 0 || index == self.home(tag) {
+            let has_room = stamps >> LAST_STAMP_SHIFT == 0;
+            if has_room || index == self.home(tag) {
                 return None;
             }
         }
     }
 
-    /// Says whether the entry is new. Two threads that enter one key at once may both be told so, which does no harm.
+    /// Returns true if the entry is new. Two threads that enter one key at once may both get true, which does no harm.
     #[inline]
-    pub fn insert(&self, tag: Tag, value: u8) -> Result<bool, Refusal> {
+    pub fn insert(&self, tag: Tag, value: u8) -> Result<bool, RebuildCause> {
         if self.highs.is_empty() && self.common != tag.high {
-            return Err(Refusal::Uncommon(tag.high));
-        } else if self.get(tag).is_some() {
+            return Err(RebuildCause::UncommonHigh(tag.high));
+        }
+        if self.get(tag).is_some() {
             return Ok(false);
         }
         let mut index = self.home(tag);
         for _ in 0..self.buckets.len() / 2 {
             let bucket = &self.buckets[index];
-            let is_taken = |place: &usize| {
-                bucket.entries[*place].compare_exchange(0, tag.entry(value + 1), Relaxed, Relaxed).is_ok()
-            };
-            if let Some(place) = (used(bucket.stamps.load(Relaxed))..ENTRIES).find(is_taken) {
-                self.highs.get(index).inspect(|highs| highs.0[place].store(tag.high, Relaxed));
-                bucket.stamps.fetch_or(tag.stamp() << (8 * place), Release);
-                return Ok(true);
+            for place in taken_entries(bucket.stamps.load(Relaxed))..ENTRIES {
+                if bucket.entries[place].compare_exchange(0, tag.entry(value + 1), Relaxed, Relaxed).is_ok() {
+                    self.set_high(index, place, tag.high);
+                    bucket.stamps.fetch_or(tag.stamp() << (8 * place), Release);
+                    return Ok(true);
+                }
             }
             index = self.next(index);
         }
-        Err(Refusal::Full)
+        Err(RebuildCause::Full)
     }
 
-    /// No thread may be writing.
+    /// Every tag with its value. No thread may be writing.
     pub fn entries(&self) -> impl Iterator<Item = (Tag, u8)> + '_ {
         self.buckets.iter().enumerate().flat_map(move |(index, bucket)| {
-            let (stamps, half) = (bucket.stamps.load(Relaxed), (index as u64) << self.shift & 1 << 63);
-            (0..used(stamps)).map(move |place| {
+            let stamps = bucket.stamps.load(Relaxed);
+            let top_bit = (index as u64) << self.shift & 1 << 63;
+            (0..taken_entries(stamps)).map(move |place| {
                 let entry = bucket.entries[place].load(Relaxed);
-                let hash = half | (entry & !0xff) >> 1 | stamps >> (8 * place) & 0x7f;
+                let hash = top_bit | (entry & !0xff) >> 1 | stamps >> (8 * place) & 0x7f;
                 (Tag { hash, high: self.high_at(index, place) }, entry as u8 - 1)
             })
         })
     }
 
-    /// The same entries in a table that mends the `refusal`. No thread may be writing.
-    pub fn rebuilt(&self, refusal: Refusal, budget: &Budget) -> Result<TranspositionTable> {
-        let (mut size, common) = match refusal {
-            Refusal::Full => (2 * self.buckets.len(), self.highs.is_empty().then_some(self.common)),
-            Refusal::Uncommon(high) => (self.buckets.len(), self.entries().next().is_none().then_some(high)),
+    /// The same entries in a table that removes the `cause`. No thread may be writing.
+    pub fn rebuilt(&self, cause: RebuildCause, budget: &Budget) -> Result<TranspositionTable> {
+        let (mut size, common) = match cause {
+            RebuildCause::Full => (2 * self.buckets.len(), self.highs.is_empty().then_some(self.common)),
+            RebuildCause::UncommonHigh(high) => (self.buckets.len(), self.entries().next().is_none().then_some(high)),
         };
+        let bucket_bytes = size_of::<Bucket>() + if common.is_some() { 0 } else { size_of::<Highs>() };
         loop {
-            budget.reserve(size * (size_of::<Bucket>() + common.map_or(size_of::<Highs>(), |_| 0)))?;
+            pages::reserve_array(size, bucket_bytes, budget)?;
             let mut new = TranspositionTable::empty(size, common);
             if self.entries().all(|(tag, value)| new.append(tag, value)) {
                 return Ok(new);
@@ -252,18 +285,19 @@ impl TranspositionTable {
         }
     }
 
-    /// As [`TranspositionTable::insert`] for a key that is new, with no other thread to mind.
+    /// As [`TranspositionTable::insert`] for a key that is new, with no other thread to mind. Returns false if its
+    /// half of the table is full.
     #[inline(always)]
     fn append(&mut self, tag: Tag, value: u8) -> bool {
         *self.count.0.get_mut() += 1;
         let mut index = self.home(tag);
         for _ in 0..self.buckets.len() / 2 {
             let bucket = &mut self.buckets[index];
-            let place = used(*bucket.stamps.get_mut());
+            let place = taken_entries(*bucket.stamps.get_mut());
             if place < ENTRIES {
                 *bucket.entries[place].get_mut() = tag.entry(value + 1);
                 *bucket.stamps.get_mut() |= tag.stamp() << (8 * place);
-                self.highs.get(index).inspect(|highs| highs.0[place].store(tag.high, Relaxed));
+                self.set_high(index, place, tag.high);
                 return true;
             }
             index = self.next(index);
@@ -272,9 +306,9 @@ impl TranspositionTable {
     }
 }
 
-/// How many entries of a bucket are taken, at least.
+/// How many entries of a bucket with these `stamps` are taken, at least. Another may be taken and not yet stamped.
 #[inline(always)]
-fn used(stamps: u64) -> usize {
+fn taken_entries(stamps: u64) -> usize {
     8 - stamps.leading_zeros() as usize / 8
 }
 
@@ -284,24 +318,28 @@ mod tests {
 
     #[test]
     fn entries_survive_growing_and_widening() {
-        let (mut values, budget, mut widths) = (TranspositionTable::new(), Budget::unlimited(), vec![]);
+        let mut values = TranspositionTable::new();
+        let budget = Budget::unlimited();
+        let mut common_highs = vec![];
         let tag = |n: u64| Tag {
             high: 1 + u32::from(n >= 70_000),
             hash: if n < 4 { n << 62 } else { Tag::of(Key { low: n, high: 1 }).hash },
         };
         for n in 0..90_000 {
             assert_eq!(values.get(tag(n)), None);
-            while let Err(refusal) = values.insert(tag(n), (n % 255) as u8) {
-                values = values.rebuilt(refusal, &budget).unwrap();
+            while let Err(cause) = values.insert(tag(n), (n % 255) as u8) {
+                values = values.rebuilt(cause, &budget).unwrap();
             }
-            if values.count(1) {
-                values = values.rebuilt(Refusal::Full, &budget).unwrap();
+            values.count_entries(1);
+            if values.is_crowded() {
+                values = values.rebuilt(RebuildCause::Full, &budget).unwrap();
             }
             assert_eq!(values.get(tag(n / 2)), Some((n / 2 % 255) as u8));
-            widths.push(values.common);
+            common_highs.push(values.common);
         }
-        widths.dedup();
-        assert_eq!((widths, values.len()), (vec![1, 0], 90_000));
+        common_highs.dedup();
+        assert_eq!(common_highs, [1, 0]);
+        assert_eq!(values.len(), 90_000);
         assert!((0..90_000).all(|n| values.get(tag(n)) == Some((n % 255) as u8)));
     }
 }

@@ -1,0 +1,41 @@
+//! What a parallel search is asked, and how it can end.
+
+use crate::base::Diagnostic;
+use crate::graph::Key;
+use crate::theory::Nimber;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Task {
+    /// The value, by the definition.
+    Full,
+    /// The value, or only whether it is 0. With `ends`, no cycle can be reached, even one that the search never meets.
+    Pruned { ends: bool, goal: Goal },
+}
+
+/// What a pruned search is to find out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Value,
+    /// Only whether the value is 0.
+    Outcome,
+}
+
+/// The answer of a search.
+#[derive(Clone, Copy)]
+pub(crate) enum Finding {
+    Value(Nimber),
+    /// Only [`Goal::Outcome`] is answered so.
+    NotZero,
+}
+
+/// Why a search has no answer.
+pub(crate) enum Halt {
+    /// An error or a limit, with the last positions on the path of the search, latest last.
+    Failed(Diagnostic, Vec<Key>),
+    /// Play is too long, a value too large or the options too many, so the general search must take over.
+    OutOfReach,
+    /// The thread has expanded as many positions as it was given, or another has finished the search.
+    Spent,
+    /// Another thread has answered the question at this depth of the path. It never leaves the pruned search.
+    Overtaken(usize),
+}
