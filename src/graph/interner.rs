@@ -6,16 +6,23 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::base::{Budget, Diagnostic, Result};
 
+/// The number of a string, with its hash, so that the index can grow without a look at the bytes.
+#[derive(Clone, Copy)]
+struct HashedId {
+    id: u32,
+    hash: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Interner {
-    /// A number, with the hash of its bytes.
-    index: HashTable<(u32, u32)>,
+    index: HashTable<HashedId>,
+    /// All the strings one after another, and where each ends.
     bytes: Vec<u8>,
     ends: Vec<usize>,
     hasher: DefaultHashBuilder,
 }
 
-/// The table wants its bits at both ends of a word.
+/// Widens a hash for `HashTable`, which uses both the lowest and the highest bits of a word.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
@@ -34,19 +41,21 @@ impl Interner {
         &self.bytes[start..self.ends[id as usize]]
     }
 
-    /// Numbers count up from 0, so `bytes` are new exactly when theirs is the former [`Interner::len`].
+    /// The number of `bytes`. Numbers count up from 0, so a string is new exactly when its number is the former
+    /// [`Interner::len`].
     pub fn intern(&mut self, bytes: &[u8], budget: &Budget) -> Result<u32> {
         let hash = self.hasher.hash_one(bytes) as u32;
-        if let Some(&(id, _)) = self.index.find(spread(hash), |&(id, own)| own == hash && self.get(id) == bytes) {
-            return Ok(id);
+        if let Some(known) = self.index.find(spread(hash), |entry| entry.hash == hash && self.get(entry.id) == bytes) {
+            return Ok(known.id);
         }
-        let grows = self.index.len() == self.index.capacity();
-        budget.reserve(bytes.len() + if grows { 2 * self.index.allocation_size() } else { 0 })?;
+        let index_is_full = self.index.len() == self.index.capacity();
+        let new_index_bytes = if index_is_full { 2 * self.index.allocation_size() } else { 0 };
+        budget.reserve(bytes.len().saturating_add(new_index_bytes))?;
         let id = u32::try_from(self.len())
             .map_err(|_| Diagnostic::limit("limit reached: one table holds 2**32 positions"))?;
         self.bytes.extend_from_slice(bytes);
         self.ends.push(self.bytes.len());
-        self.index.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        self.index.insert_unique(spread(hash), HashedId { id, hash }, |entry| spread(entry.hash));
         Ok(id)
     }
 }

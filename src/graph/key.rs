@@ -12,9 +12,12 @@ use super::interner::Interner;
 use crate::base::{InstanceId, Result};
 use crate::lang::value::{Short, Value};
 
+/// The forms of a key, and where they stand in `high`.
 const DIRECT: u32 = 1;
 const INLINE: u32 = 2;
 const INTERNED: u32 = 3;
+const FORM_SHIFT: u32 = 30;
+
 const INLINE_BYTES: usize = 11;
 const MOST_NIBBLES: usize = 22;
 
@@ -22,7 +25,7 @@ const MOST_NIBBLES: usize = 22;
 #[repr(C, packed(4))]
 pub(crate) struct Key {
     pub low: u64,
-    /// Never 0, but in the default key, which marks an empty slot.
+    /// Never 0, except in the default key, which marks an empty slot.
     pub high: u32,
 }
 
@@ -46,24 +49,25 @@ impl Key {
     /// How many bits a state may have and be its own key.
     pub const DIRECT_BITS: usize = 94;
     /// The bit of `high` that marks the state itself.
-    pub const DIRECT_HIGH: u32 = DIRECT << 30;
-    /// The bits that a word of a list's items may have, and where in `high` its length goes.
+    pub const DIRECT_HIGH: u32 = DIRECT << FORM_SHIFT;
+    /// The bits that a word of a short list's items may have, if the list is to be its own key.
     pub const NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    /// Where the length of such a list starts in `high`.
     pub const LENGTH_BIT: u32 = 24;
 
     #[inline(always)]
     fn new(form: u32, payload: u128) -> Key {
-        Key { low: payload as u64, high: (payload >> 64) as u32 | form << 30 }
+        Key { low: payload as u64, high: (payload >> 64) as u32 | form << FORM_SHIFT }
     }
 
     #[inline(always)]
     fn form(self) -> u32 {
-        self.high >> 30
+        self.high >> FORM_SHIFT
     }
 
     #[inline(always)]
     fn payload(self) -> u128 {
-        u128::from(self.low) | u128::from(self.high & u32::MAX >> 2) << 64
+        u128::from(self.low) | u128::from(self.high & ((1 << FORM_SHIFT) - 1)) << 64
     }
 
     /// A hash, every bit of which depends on every bit of the key.
@@ -104,7 +108,7 @@ impl Key {
         (self.form() == DIRECT).then_some(self.low as i64)
     }
 
-    /// Long `bytes` get the number that `intern` gives them.
+    /// The key of a packed state. If its `bytes` are too long to stand in the key, `intern` gives them a number.
     pub fn of_bytes(bytes: &[u8], intern: impl FnOnce(&[u8]) -> Result<u32>) -> Result<Key> {
         if bytes.len() > INLINE_BYTES {
             return Ok(Key::new(INTERNED, u128::from(intern(bytes)?) | u128::from(bytes.len() as u32) << 32));
@@ -133,18 +137,34 @@ impl Key {
             Value::Bits(mask) | Value::Cells(mask) => Key::of_bits(mask.get()),
             Value::Short(short) => Key::of_short(short),
             Value::List(_) | Value::Range(_) if value.len() <= MOST_NIBBLES => Key::of_other_list(value),
-            _ => None,
+            Value::List(_)
+            | Value::Range(_)
+            | Value::Int(_)
+            | Value::Pair(..)
+            | Value::Board(_)
+            | Value::Str(_)
+            | Value::Tuple(_)
+            | Value::Set(_)
+            | Value::Graph(_)
+            | Value::Position(_) => None,
         }
     }
 
+    /// The key of a list whose items are all below 16. They are interleaved, which takes fewer shifts than to keep
+    /// their order. From the lowest nibble up:
+    ///
+    /// ```text
+    /// low     items 0, 8, 1, 9, ... 7, 15
+    /// high    items 16, 20, 17, 21, 18, 19, and then the length
+    /// ```
     #[inline(always)]
     fn of_short(short: &Short) -> Option<Key> {
         let [first, second, third] = short.words();
+        // The top byte of the third word is the length.
         let third = third & u64::MAX >> 8;
         if (first | second | third) & !Key::NIBBLES != 0 || usize::from(short.len) > MOST_NIBBLES {
             return None;
         }
-        // Items 8 to 15 go between items 0 to 7, which costs one shift.
         let folded = (third | third >> 28) as u32 & 0xffff | ((third >> 16 & 0x0f | third >> 20 & 0xf0) as u32) << 16;
         Some(Key {
             low: first | second << 4,
@@ -152,10 +172,11 @@ impl Key {
         })
     }
 
-    /// The list whose key this is.
+    /// The list whose key this is. It undoes [`Key::of_short`].
     #[inline]
     pub fn as_short(self) -> Short {
-        let (low, high) = (self.low, u64::from(self.high));
+        let low = self.low;
+        let high = u64::from(self.high);
         let third = high & 0x0f0f | (high & 0xf0f0) << 28 | high & 0x0f_0000 | (high & 0xf0_0000) << 4;
         Short::from_words([low & Key::NIBBLES, low >> 4 & Key::NIBBLES, third | (high >> Key::LENGTH_BIT & 31) << 56])
     }
@@ -163,10 +184,8 @@ impl Key {
     /// Equal lists must get equal keys, whatever their form.
     #[cold]
     fn of_other_list(list: &Value) -> Option<Key> {
-        match Value::list(list.items()) {
-            Value::Short(short) => Key::of_short(&short),
-            _ => None,
-        }
+        let Value::Short(short) = Value::list(list.items()) else { return None };
+        Key::of_short(&short)
     }
 }
 

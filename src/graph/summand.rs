@@ -4,13 +4,15 @@
 use super::key::Key;
 use crate::theory::Nimber;
 
-/// One part of an option: a state of the instance that is being expanded, or a Nim heap. Machine code writes these, so the layout is fixed.
+/// One part of an option: a state of the instance that is being expanded, or a Nim heap.
+///
+/// Machine code writes these, so the layout is fixed.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
 pub(crate) struct Summand {
     /// With `high` 0, which no state has, `low` is the size of a heap.
     pub key: Key,
-    /// 1 if it ends its option.
+    /// 1 if the summand ends its option, and otherwise 0.
     last: u32,
 }
 
@@ -38,10 +40,10 @@ impl Summand {
     }
 }
 
-/// The summands that have not been handed over yet.
+/// The summands that have not been handed over yet. Machine code appends to it, so the layout is fixed.
 #[repr(C)]
 pub(crate) struct Batch {
-    /// Always below `size`.
+    /// Below `size`, except between the push that fills the batch and its being taken.
     pub len: usize,
     /// How many make a batch, from 1 to [`Batch::LARGEST`].
     pub size: usize,
@@ -58,10 +60,11 @@ impl Batch {
     /// Starts again, with batches of `size`.
     #[inline(always)]
     pub fn reset(&mut self, size: usize) {
-        (self.len, self.size) = (0, size.clamp(1, Batch::LARGEST));
+        self.len = 0;
+        self.size = size.clamp(1, Batch::LARGEST);
     }
 
-    /// Returns true if that has filled the batch, which must then be taken.
+    /// Returns true if the `summand` has filled the batch, which must then be taken.
     #[inline(always)]
     pub fn push(&mut self, summand: Summand) -> bool {
         self.summands[self.len] = summand;
@@ -69,6 +72,7 @@ impl Batch {
         self.len == self.size
     }
 
+    /// Empties the batch, and returns what it held.
     #[inline(always)]
     pub fn take(&mut self) -> &[Summand] {
         &self.summands[..std::mem::take(&mut self.len)]

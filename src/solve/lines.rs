@@ -5,208 +5,258 @@
 //!
 //! There is a line for every cell of a slice across the slowest axis, so in a thin box that axis is the long one. The
 //! sweep's own coordinates are the state's, with the first and the slowest swapped.
+//!
+//! Coordinates and counts of cells have 64 bits. One becomes an index only once it is known to lie within
+//! [`LARGEST_BOX`].
 
 use smallvec::SmallVec;
 
+use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
+use crate::graph::MOST_DIMENSIONS;
 use crate::theory::Nimber;
-use crate::theory::rule::Run;
+use crate::theory::rule::LineRun;
 
-const LARGEST_BOX: usize = u32::MAX as usize;
+/// The index of the last cell that may be filled. A value must fit a `u32`, and all the values the address space.
+const LARGEST_BOX: u64 = if usize::BITS < 64 { (1 << 27) - 1 } else { u32::MAX as u64 };
 /// A slice of up to this many cells is cheap whichever way the box lies.
-const SMALL_SLICE: usize = 4_096;
+const SMALL_SLICE: u64 = 4_096;
 /// How many times longer than the first axis another must be, to become the slowest in its place.
-const THIN: usize = 8;
+const THIN: u64 = 8;
 /// The box of earlier questions is given up if a new one would cost this many cells, and many times its own box.
-const WASTED_CELLS: usize = 1 << 20;
-const WASTED_FACTOR: usize = 64;
+const WASTED_CELLS: u64 = 1 << 20;
+const WASTED_FACTOR: u64 = 64;
+const TICKS_PER_CELL: usize = 16;
 
+/// The set of the values in the run from the latest cell of one line.
 #[derive(Clone, Default)]
-struct Line {
+struct RunValues {
     bits: Vec<u64>,
-    /// How often each value is in the run. Only a run with a far end needs them.
+    /// How often each value is in the run. It is empty unless the run has a far end, where values leave it.
     counts: Vec<u32>,
-    /// The words below this one have no gap.
-    full: usize,
+    /// The words of `bits` below this one have no gap.
+    full_words: usize,
 }
 
-impl Line {
+impl RunValues {
     #[inline]
-    fn insert(&mut self, value: usize, is_counted: bool) {
+    fn clear(&mut self) {
+        self.bits.clear();
+        self.counts.clear();
+        self.full_words = 0;
+    }
+
+    #[inline]
+    fn insert(&mut self, value: usize, has_far_end: bool) {
         if value / 64 >= self.bits.len() {
             self.bits.resize(value / 64 + 1, 0);
-            self.counts.resize(if is_counted { 64 * self.bits.len() } else { 0 }, 0);
+            if has_far_end {
+                self.counts.resize(64 * self.bits.len(), 0);
+            }
         }
         self.bits[value / 64] |= 1 << (value % 64);
-        self.counts.get_mut(value).into_iter().for_each(|count| *count += 1);
-        self.full += self.bits[self.full..].iter().take_while(|&&word| word == u64::MAX).count();
+        if let Some(count) = self.counts.get_mut(value) {
+            *count += 1;
+        }
+        self.full_words += self.bits[self.full_words..].iter().take_while(|&&word| word == u64::MAX).count();
     }
 
     fn remove(&mut self, value: usize) {
         self.counts[value] -= 1;
         if self.counts[value] == 0 {
             self.bits[value / 64] &= !(1 << (value % 64));
-            self.full = self.full.min(value / 64);
+            self.full_words = self.full_words.min(value / 64);
         }
     }
 }
 
-/// The lines of one run. Two cells `stride` apart in `values` are neighbours on one, so the lines can take turns.
-struct Sheaf {
-    run: Run,
-    stride: usize,
-    lines: Vec<Line>,
-    turn: usize,
+/// All the lines in the direction of one run.
+struct ParallelLines {
+    /// The run, in the sweep's coordinates.
+    run: LineRun,
+    /// Cells that are this far apart in the order of the sweep are neighbours on a line. So the lines take turns.
+    stride: u64,
+    lines: Vec<RunValues>,
+    /// The line through the cell that is being filled.
+    current: usize,
+}
+
+impl ParallelLines {
+    /// Moves on to the cell at `point`, which follows the `values`. Returns the values in the run from there.
+    #[inline(always)]
+    fn advance(&mut self, point: &[u64], values: &[u32]) -> &RunValues {
+        let LineRun { ref direction, nearest, farthest } = self.run;
+        // The test for 1 spares most runs a division.
+        let steps_on_axis = |(&at, &step): (&u64, &u64)| if step == 1 { Some(at) } else { at.checked_div(step) };
+        let steps_to_edge = point.iter().zip(direction).filter_map(steps_on_axis).min().unwrap_or(0);
+        let has_far_end = nearest < farthest && farthest < LARGEST_BOX;
+        // A cell up to `steps_to_edge` back is in the box, so its distance fits an index.
+        let value_back = |steps: u64| values[values.len() - (steps * self.stride) as usize] as usize;
+
+        self.current = if self.current + 1 < self.lines.len() { self.current + 1 } else { 0 };
+        let line = &mut self.lines[self.current];
+        if steps_to_edge == 0 || nearest == farthest {
+            line.clear();
+        }
+        if steps_to_edge >= nearest {
+            line.insert(value_back(nearest), has_far_end);
+        }
+        if has_far_end && steps_to_edge > farthest {
+            line.remove(value_back(farthest + 1));
+        }
+        line
+    }
 }
 
 /// The shape of the box that is being filled, in the state's coordinates.
-struct Plan {
-    /// The sides. That of the slowest axis is no bound, so that the sweep can simply go on.
-    sides: Vec<usize>,
+struct BoxShape {
+    /// The side of the slowest axis is no bound, so that the sweep can simply go on.
+    sides: Vec<u64>,
     slowest: usize,
 }
 
-impl Plan {
+impl BoxShape {
     /// A box around `point` and all of the `earlier` sides. A side that must grow doubles, so that restarts are few.
-    fn around(point: &[usize], earlier: &[usize]) -> Plan {
-        let grown =
-            |(&at, &side): (&usize, &usize)| if at < side { side } else { (at + 1).max(side.saturating_mul(2)) };
-        let sides: Vec<usize> = point.iter().zip(earlier).map(grown).collect();
+    fn around(point: &[u64], earlier: &[u64]) -> BoxShape {
+        let grown = |(&at, &side): (&u64, &u64)| if at < side { side } else { (at + 1).max(side.saturating_mul(2)) };
+        let sides: Vec<u64> = point.iter().zip(earlier).map(grown).collect();
         let longest = (0..sides.len()).max_by_key(|&axis| sides[axis]).unwrap_or(0);
         let is_thin = volume(sides[1..].iter().copied()) > SMALL_SLICE && sides[longest] / THIN > sides[0];
-        Plan { slowest: if is_thin { longest } else { 0 }, sides }
+        BoxShape { slowest: if is_thin { longest } else { 0 }, sides }
     }
 
-    fn covers(&self, point: &[usize]) -> bool {
+    fn covers(&self, point: &[u64]) -> bool {
         (0..point.len()).all(|axis| axis == self.slowest || point[axis] < self.sides[axis])
     }
 
-    /// The state's axis that is the sweep's axis `own`.
-    fn axis(&self, own: usize) -> usize {
-        match own {
+    /// The state's axis that is this axis of the sweep.
+    fn state_axis(&self, sweep_axis: usize) -> usize {
+        match sweep_axis {
             0 => self.slowest,
-            _ if own == self.slowest => 0,
-            _ => own,
+            _ if sweep_axis == self.slowest => 0,
+            _ => sweep_axis,
         }
     }
 
-    fn in_own_order(&self, coordinates: &[usize]) -> Vec<usize> {
-        (0..coordinates.len()).map(|own| coordinates[self.axis(own)]).collect()
+    fn in_sweep_order(&self, coordinates: &[u64]) -> Vec<u64> {
+        (0..coordinates.len()).map(|axis| coordinates[self.state_axis(axis)]).collect()
     }
 
-    /// How many cells come before `point`, or `usize::MAX` if they cannot be counted.
-    fn index(&self, point: &[usize]) -> usize {
-        let axes = (0..point.len()).map(|own| self.axis(own));
-        axes.fold(0, |index: usize, axis| index.saturating_mul(self.sides[axis]).saturating_add(point[axis]))
+    /// How many cells come before `point`, or `u64::MAX` if they cannot be counted.
+    fn index(&self, point: &[u64]) -> u64 {
+        let axes = (0..point.len()).map(|axis| self.state_axis(axis));
+        axes.fold(0, |index: u64, axis| index.saturating_mul(self.sides[axis]).saturating_add(point[axis]))
     }
 }
 
-fn volume(sides: impl Iterator<Item = usize>) -> usize {
-    sides.fold(1, usize::saturating_mul)
+fn volume(sides: impl Iterator<Item = u64>) -> u64 {
+    sides.fold(1, u64::saturating_mul)
 }
 
 pub(crate) struct LineSweep {
-    /// In the state's coordinates; the sheaves have them in the sweep's.
-    runs: Vec<Run>,
-    plan: Plan,
-    sheaves: Vec<Sheaf>,
+    /// The runs, in the state's coordinates.
+    runs: Vec<LineRun>,
+    shape: BoxShape,
+    /// The lines of each run. It is empty until the first question.
+    lines: Vec<ParallelLines>,
     /// The sides of the box in the sweep's coordinates. The first has no end.
-    extent: Vec<usize>,
+    extent: Vec<u64>,
     values: Vec<u32>,
-    /// The next cell to be filled.
-    point: Vec<usize>,
+    /// The next cell to be filled, in the sweep's coordinates.
+    next_point: Vec<u64>,
 }
 
 impl LineSweep {
-    pub fn new(runs: Vec<Run>) -> LineSweep {
-        let plan = Plan { sides: vec![0; runs[0].direction.len()], slowest: 0 };
-        LineSweep { runs, plan, sheaves: vec![], extent: vec![], values: vec![], point: vec![] }
+    pub fn new(runs: Vec<LineRun>) -> LineSweep {
+        let shape = BoxShape { sides: vec![0; runs[0].direction.len()], slowest: 0 };
+        LineSweep { runs, shape, lines: vec![], extent: vec![], values: vec![], next_point: vec![] }
     }
 
     pub fn bytes_held(&self) -> usize {
         size_of_val(&self.values[..])
     }
 
-    /// `None` if the box around the legal `state` is too large to fill.
+    /// The value of a legal `state`, or `None` if the box around it is too large to fill.
     pub fn value(&mut self, state: &[i64], budget: &Budget) -> Result<Option<Nimber>> {
-        let point: SmallVec<[usize; 4]> = state.iter().map(|&at| at as usize).collect();
-        let is_covered = !self.sheaves.is_empty() && self.plan.covers(&point);
+        let point: SmallVec<[u64; MOST_DIMENSIONS]> = state.iter().map(|&at| at as u64).collect();
+        let is_covered = !self.lines.is_empty() && self.shape.covers(&point);
         let own_cells = volume(point.iter().map(|&at| at + 1));
-        let affordable =
-            own_cells.saturating_mul(WASTED_FACTOR).saturating_add(WASTED_CELLS + self.values.len()).min(LARGEST_BOX);
-        if !is_covered || self.plan.index(&point) > affordable {
-            let mut plan = Plan::around(&point, &self.plan.sides);
-            if plan.index(&point) > affordable {
-                plan = Plan::around(&point, &vec![0; point.len()]);
+        let tolerated = WASTED_CELLS + self.values.len() as u64;
+        let affordable = own_cells.saturating_mul(WASTED_FACTOR).saturating_add(tolerated).min(LARGEST_BOX);
+        if !is_covered || self.shape.index(&point) > affordable {
+            let mut shape = BoxShape::around(&point, &self.shape.sides);
+            if shape.index(&point) > affordable {
+                shape = BoxShape::around(&point, &vec![0; point.len()]);
             }
-            if plan.index(&point) > LARGEST_BOX {
+            if shape.index(&point) > LARGEST_BOX {
                 return Ok(None);
             }
-            self.restart(plan, budget)?;
+            self.restart(shape, budget)?;
         }
-        let slowest = self.plan.slowest;
-        self.plan.sides[slowest] = self.plan.sides[slowest].max(point[slowest] + 1);
-        let index = self.plan.index(&point);
-        budget.reserve(4 * index.saturating_sub(self.values.len()))?;
+        let slowest = self.shape.slowest;
+        self.shape.sides[slowest] = self.shape.sides[slowest].max(point[slowest] + 1);
+        let index = self.shape.index(&point) as usize;
+        reserve_array(index.saturating_sub(self.values.len()), size_of::<u32>(), budget)?;
         while self.values.len() <= index {
-            budget.tick(16)?;
-            self.advance();
+            budget.tick(TICKS_PER_CELL)?;
+            self.fill_next_cell();
         }
         Ok(Some(self.values[index].into()))
     }
 
-    fn restart(&mut self, plan: Plan, budget: &Budget) -> Result<()> {
-        let mut sheaves = Vec::new();
+    /// Forgets all values, and starts on a box of another `shape`.
+    fn restart(&mut self, shape: BoxShape, budget: &Budget) -> Result<()> {
+        let mut lines = Vec::new();
         for run in &self.runs {
-            let stride = plan.index(&run.direction);
+            let stride = shape.index(&run.direction);
             // A single step has no set of values to carry along its line.
-            let count = if run.nearest == run.farthest { 1 } else { stride };
-            budget.reserve(count.saturating_mul(size_of::<Line>()))?;
-            let run = Run { direction: plan.in_own_order(&run.direction), ..*run };
-            sheaves.push(Sheaf { run, stride, lines: vec![Line::default(); count], turn: 0 });
+            let count = if run.nearest == run.farthest { 1 } else { usize::try_from(stride).unwrap_or(usize::MAX) };
+            reserve_array(count, size_of::<RunValues>(), budget)?;
+            let run = LineRun { direction: shape.in_sweep_order(&run.direction), ..*run };
+            lines.push(ParallelLines { run, stride, lines: vec![RunValues::default(); count], current: 0 });
         }
-        self.sheaves = sheaves;
-        self.extent = plan.in_own_order(&plan.sides);
-        self.extent[0] = usize::MAX;
-        self.point = vec![0; self.extent.len()];
+        self.lines = lines;
+        self.extent = shape.in_sweep_order(&shape.sides);
+        self.extent[0] = u64::MAX;
+        self.next_point = vec![0; self.extent.len()];
         self.values = Vec::new();
-        self.plan = plan;
+        self.shape = shape;
         Ok(())
     }
 
-    fn advance(&mut self) {
-        let index = self.values.len();
+    fn fill_next_cell(&mut self) {
+        // No gap lies in a word that is full on any one line.
         let mut word = 0;
-        for Sheaf { run, stride, lines, turn } in &mut self.sheaves {
-            let reach = |(&at, &step): (&usize, &usize)| if step == 1 { Some(at) } else { at.checked_div(step) };
-            let depth = self.point.iter().zip(&run.direction).filter_map(reach).min().unwrap_or(0);
-            *turn = if *turn + 1 < lines.len() { *turn + 1 } else { 0 };
-            let (line, has_end) = (&mut lines[*turn], run.nearest < run.farthest && run.farthest < LARGEST_BOX);
-            if depth == 0 || run.nearest == run.farthest {
-                line.bits.clear();
-                line.counts.clear();
-                line.full = 0;
-            }
-            if depth >= run.nearest {
-                line.insert(self.values[index - run.nearest * *stride] as usize, has_end);
-            }
-            if has_end && depth > run.farthest {
-                line.remove(self.values[index - (run.farthest + 1) * *stride] as usize);
-            }
-            word = word.max(line.full);
+        for lines in &mut self.lines {
+            word = word.max(lines.advance(&self.next_point, &self.values).full_words);
         }
         let union = |word: usize| {
-            self.sheaves.iter().fold(0, |all, sheaf| all | sheaf.lines[sheaf.turn].bits.get(word).unwrap_or(&0))
+            self.lines.iter().fold(0, |all, lines| all | lines.lines[lines.current].bits.get(word).unwrap_or(&0))
         };
         while union(word) == u64::MAX {
             word += 1;
         }
         self.values.push(64 * word as u32 + union(word).trailing_ones());
-        for (at, &side) in self.point.iter_mut().zip(&self.extent).rev() {
+
+        // The last coordinate counts up, and carries into those before it.
+        for (at, &side) in self.next_point.iter_mut().zip(&self.extent).rev() {
             *at = if *at + 1 < side { *at + 1 } else { 0 };
             if *at > 0 {
                 break;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_beyond_32_bits_are_not_cut_short() {
+        let budget = Budget::unlimited();
+        let mut sweep = LineSweep::new(vec![LineRun { direction: vec![1], nearest: 1, farthest: (1 << 32) + 2 }]);
+        assert_eq!(sweep.value(&[9], &budget).unwrap(), Some(9));
+        assert_eq!(sweep.value(&[(1 << 32) + 5], &budget).unwrap(), None);
     }
 }

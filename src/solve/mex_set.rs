@@ -6,11 +6,14 @@ use crate::theory::Nimber;
 /// Marks above this many cost more to keep on the stack than to find again.
 const MOST_SAVED_MARKS: usize = 1024;
 
-/// The least value that is not marked, or else the number of `marks`.
+/// Eight marks that are all set, read as one word.
+pub(super) const ALL_MARKED: u64 = u64::from_le_bytes([1; 8]);
+
+/// The least value that is not marked, or else the number of `marks`. Each mark is 0 or 1, and eight are read at once.
 #[inline]
 pub(super) fn first_unmarked(marks: &[u8]) -> usize {
     let (words, rest) = marks.as_chunks::<8>();
-    let mut gaps = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([1; 8])).enumerate();
+    let mut gaps = words.iter().map(|&word| u64::from_le_bytes(word) ^ ALL_MARKED).enumerate();
     match gaps.find(|&(_, gaps)| gaps != 0) {
         Some((index, gaps)) => 8 * index + gaps.trailing_zeros() as usize / 8,
         None => 8 * words.len() + rest.iter().take_while(|&&mark| mark == 1).count(),
@@ -34,9 +37,9 @@ impl MexSet {
     #[inline]
     pub fn clear(&mut self) {
         // A fill of a fixed length needs no call.
-        match self.marks.first_chunk_mut::<64>().filter(|_| self.top < 64) {
-            Some(few) => *few = [0; 64],
-            None => self.marks[..=self.top].fill(0),
+        match self.marks.first_chunk_mut::<64>() {
+            Some(few) if self.top < 64 => *few = [0; 64],
+            _ => self.marks[..=self.top].fill(0),
         }
         self.far.clear();
         self.top = 0;
@@ -78,7 +81,9 @@ impl MexSet {
                 return mex as Nimber;
             }
             self.marks.resize(2 * self.marks.len(), 0);
-            std::mem::take(&mut self.far).into_iter().for_each(|value| self.mark(value));
+            for value in std::mem::take(&mut self.far) {
+                self.mark(value);
+            }
         }
     }
 
@@ -88,6 +93,7 @@ impl MexSet {
         (self.word(0), high.chain(self.far.iter().copied()))
     }
 
+    /// The marks of the 64 values from `64 * index` on, as bits.
     #[inline]
     fn word(&self, index: usize) -> u64 {
         // The multiplication gathers the low bit of each of 8 bytes in the top byte.
@@ -95,16 +101,17 @@ impl MexSet {
         self.marks[64 * index..][..64].as_chunks::<8>().0.iter().rfold(0, |word, bytes| word << 8 | gathered(bytes))
     }
 
-    /// Appends the marks to `saved` as bits, and returns true, unless they are too many.
+    /// Appends the marks to `saved` as bits. Returns false, and appends nothing, if they are too many.
     #[inline]
     pub fn save(&self, saved: &mut Vec<u64>) -> bool {
-        let few = self.top < MOST_SAVED_MARKS && self.far.is_empty();
-        if few {
-            saved.extend((0..=self.top / 64).map(|index| self.word(index)));
+        if self.top >= MOST_SAVED_MARKS || !self.far.is_empty() {
+            return false;
         }
-        few
+        saved.extend((0..=self.top / 64).map(|index| self.word(index)));
+        true
     }
 
+    /// Marks the values that [`MexSet::save`] has `saved`.
     #[inline]
     pub fn restore(&mut self, saved: &[u64]) {
         for (index, &word) in saved.iter().enumerate() {

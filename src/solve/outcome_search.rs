@@ -134,6 +134,7 @@ impl OutcomeSearch {
     fn outcome_of(&self, cell: TableCell) -> Option<Outcome> {
         if cell <= NOT_MET {
             // A look-up and not a `match`, since outcomes follow no pattern that a branch could predict.
+            // `NOT_MET` wraps around, and finds nothing.
             return [Outcome::Win, Outcome::Lose, Outcome::Draw].get((WON_CELL - cell) as usize).copied();
         }
         let node = node_of(cell);

@@ -184,7 +184,8 @@ fn work_back(
     }
     let mut next = 0;
     while next < end {
-        // A state leads to its start, that to its list, and that to the counts. Each is fetched a stride before the next.
+        // A state leads to its start, that to its list, and that to the counts. Each is fetched a stride before the
+        // next.
         let ahead = |strides: usize| queue[..end].iter().skip(next + strides * STRIDE).take(STRIDE);
         ahead(3).for_each(|&state| prefetch(&predecessors.starts, state as usize));
         ahead(2).for_each(|&state| prefetch(&predecessors.sources, predecessors.starts[state as usize] as usize));

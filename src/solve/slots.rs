@@ -1,12 +1,16 @@
-//! Open addressing on inline keys. A key and its cell share 16 bytes, so a look-up touches one cache line.
+//! A hash table from keys to cells, by linear probing. A key and its cell share 16 bytes, so a look-up touches one
+//! cache line. No key is ever removed but by a rebuild: a cell that is cleared keeps its slot.
 
 use super::cell::TableCell;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, pages};
 use crate::graph::Key;
 
+const FEWEST_SLOTS: usize = 8;
+
+/// An empty slot has the default key, whose `high` is 0.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
-struct Slot {
+struct KeyedCell {
     key: Key,
     cell: TableCell,
 }
@@ -14,7 +18,7 @@ struct Slot {
 #[derive(Default)]
 pub(super) struct Slots {
     /// Empty, or a power of two long and at most three fifths full.
-    slots: Vec<Slot>,
+    slots: Vec<KeyedCell>,
     used: usize,
 }
 
@@ -27,9 +31,9 @@ impl Slots {
         self.used == 0
     }
 
-    /// The slot of `key`, or the empty one where it would go.
+    /// The slot of `key`, or the empty one where it would go, with its index. It is `None` only if there are no slots.
     #[inline(always)]
-    fn find(&self, key: Key) -> Option<(usize, &Slot)> {
+    fn find(&self, key: Key) -> Option<(usize, &KeyedCell)> {
         let mask = self.slots.len().wrapping_sub(1);
         let mut index = key.hash() as usize & mask;
         loop {
@@ -43,7 +47,7 @@ impl Slots {
 
     #[inline(always)]
     pub fn prefetch(&self, key: Key) {
-        crate::base::pages::prefetch(&self.slots, key.hash() as usize & self.slots.len().wrapping_sub(1));
+        pages::prefetch(&self.slots, key.hash() as usize & self.slots.len().wrapping_sub(1));
     }
 
     #[inline(always)]
@@ -51,16 +55,16 @@ impl Slots {
         self.find(key).map_or(0, |(_, slot)| slot.cell)
     }
 
-    /// Returns what was there. Changing the cell of a known key never fails.
+    /// Returns the cell that was there. Changing the cell of a known key never fails.
     #[inline]
     pub fn set(&mut self, key: Key, cell: TableCell, budget: &Budget) -> Result<TableCell> {
         match self.find(key) {
             Some((index, slot)) if slot.key == key || 5 * (self.used + 1) <= 3 * self.slots.len() => {
                 self.used += usize::from(slot.key != key);
-                Ok(std::mem::replace(&mut self.slots[index], Slot { key, cell }).cell)
+                Ok(std::mem::replace(&mut self.slots[index], KeyedCell { key, cell }).cell)
             }
             _ => {
-                self.rebuild((2 * self.slots.len()).max(8), |_, _| true, budget)?;
+                self.rebuild((2 * self.slots.len()).max(FEWEST_SLOTS), |_, _| true, budget)?;
                 self.set(key, cell, budget)
             }
         }
@@ -71,22 +75,25 @@ impl Slots {
     }
 
     pub fn map_cells(&mut self, change: impl Fn(TableCell) -> TableCell) {
-        self.slots.iter_mut().for_each(|slot| slot.cell = change(slot.cell));
+        for slot in &mut self.slots {
+            slot.cell = change(slot.cell);
+        }
     }
 
     /// Keeps the entries that `keep` accepts, in no more room than they need.
     pub fn retain(&mut self, keep: impl Fn(Key, TableCell) -> bool, budget: &Budget) -> Result<()> {
         let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();
-        self.rebuild(if kept == 0 { 0 } else { (kept * 5 / 3 + 2).next_power_of_two() }, keep, budget)
+        let size = if kept == 0 { 0 } else { (kept * 5 / 3 + 2).next_power_of_two() };
+        self.rebuild(size, keep, budget)
     }
 
     #[cold]
     fn rebuild(&mut self, size: usize, keep: impl Fn(Key, TableCell) -> bool, budget: &Budget) -> Result<()> {
-        budget.reserve(size * size_of::<Slot>())?;
-        let old = std::mem::replace(self, Slots { slots: crate::base::pages::filled(size), used: 0 });
+        pages::reserve_array(size, size_of::<KeyedCell>(), budget)?;
+        let old = std::mem::replace(self, Slots { slots: pages::filled(size), used: 0 });
         for (key, cell) in old.entries().filter(|&(key, cell)| keep(key, cell)) {
             if let Some((index, _)) = self.find(key) {
-                self.slots[index] = Slot { key, cell };
+                self.slots[index] = KeyedCell { key, cell };
                 self.used += 1;
             }
         }

@@ -1,9 +1,12 @@
-//! Games on two naturals whose moves are a few fixed steps, each of which lowers their sum.
+//! Games on two naturals, a row and a column, whose moves are a few fixed steps, each of which lowers their sum.
 //!
-//! No cell of an anti-diagonal depends on another, so a whole one is computed at once, in loops that vectorise.
+//! No cell of an anti-diagonal depends on another, so a whole one is computed at once, in loops that vectorise. For
+//! that a cell holds its value as one set bit. The set of its options' values is then the bitwise or of their cells,
+//! and the mex is the lowest bit that this lacks.
 
 use std::collections::VecDeque;
 
+use crate::base::pages::prefer_huge;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 
@@ -12,21 +15,35 @@ pub(crate) const MOST_STEPS: usize = 7;
 /// Diagonals are kept this many to a band, row by row, so that a walk along a row stays in one cache line.
 const BAND: usize = 64;
 const MOST_DIAGONALS: usize = 40_000;
+/// A sweep is worth it if the square of its last diagonal is at most this many times the positions that were searched,
+/// or if it goes at most this many times as far as the sweep so far.
+const SQUARE_PER_SEARCHED: u64 = 32;
+const MOST_GROWTH: usize = 2;
+
+/// A move, as the sweep sees it.
+struct DiagonalStep {
+    /// At least 1.
+    diagonals_back: usize,
+    row_change: isize,
+}
 
 pub(crate) struct StencilSweep {
-    /// How many diagonals back, and how many rows down.
-    steps: Vec<(usize, isize)>,
-    /// The latest diagonals, latest first. Each cell is 1 shifted by its value.
+    steps: Vec<DiagonalStep>,
+    /// The latest diagonals, latest first, each by row. A cell is 1 shifted left by its value.
     recent: VecDeque<Vec<u8>>,
-    /// Band after band; band `b` has `BAND * (b + 1)` rows.
+    /// The values, band after band. Band `b` has `BAND * (b + 1)` rows.
     rows: Vec<[u8; BAND]>,
     bands: usize,
 }
 
 impl StencilSweep {
+    /// Each of the `steps` is a small change to the row and one to the column.
     pub fn new(steps: &[[i64; 2]]) -> StencilSweep {
-        let steps = steps.iter().map(|&[down, right]| (-(down + right) as usize, down as isize)).collect();
-        StencilSweep { steps, recent: VecDeque::new(), rows: vec![], bands: 0 }
+        let steps = steps.iter().map(|&[row_change, column_change]| DiagonalStep {
+            diagonals_back: -(row_change + column_change) as usize,
+            row_change: row_change as isize,
+        });
+        StencilSweep { steps: steps.collect(), recent: VecDeque::new(), rows: vec![], bands: 0 }
     }
 
     pub fn bytes_held(&self) -> usize {
@@ -35,61 +52,84 @@ impl StencilSweep {
 
     #[inline(always)]
     pub fn known(&self, row: usize, column: usize) -> Option<Nimber> {
-        self.row_from(row, column).map(|values| values[0].into())
-    }
-
-    /// The value at this place, and those of the next columns that are stored with it.
-    #[inline(always)]
-    pub fn row_from(&self, row: usize, column: usize) -> Option<&[u8]> {
         let diagonal = row.checked_add(column)?;
-        let band = Some(diagonal / BAND).filter(|&band| band < self.bands)?;
-        Some(&self.rows[BAND / 2 * band * (band + 1) + row][diagonal % BAND..])
+        let band = diagonal / BAND;
+        if band >= self.bands {
+            return None;
+        }
+        let band_start = BAND / 2 * band * (band + 1);
+        Some(self.rows[band_start + row][diagonal % BAND].into())
     }
 
-    /// `None` unless the triangle is small beside what has been swept, or beside the positions that were `searched`.
+    /// The value at a place. Returns `None` unless the triangle up to it is small beside what has been swept, or beside
+    /// the number of positions that were `searched`.
     pub fn value(&mut self, row: usize, column: usize, searched: usize, budget: &Budget) -> Result<Option<Nimber>> {
-        let (diagonal, swept) = (row + column, BAND * self.bands);
-        if diagonal > MOST_DIAGONALS || diagonal * diagonal > (32 * searched).max(4 * swept * swept) {
-            return Ok(self.known(row, column));
-        }
-        while self.bands <= diagonal / BAND {
-            self.add_band(budget)?;
+        let diagonal = row.saturating_add(column);
+        let is_worth_sweeping = diagonal <= MOST_DIAGONALS
+            && (diagonal <= MOST_GROWTH * BAND * self.bands
+                || (diagonal as u64).pow(2) <= SQUARE_PER_SEARCHED * searched as u64);
+        if is_worth_sweeping {
+            while self.bands <= diagonal / BAND {
+                self.add_band(budget)?;
+            }
         }
         Ok(self.known(row, column))
     }
 
     fn add_band(&mut self, budget: &Budget) -> Result<()> {
-        let first = BAND * self.bands;
-        budget.reserve(2 * BAND * (first + BAND))?;
-        for diagonal in first..first + BAND {
-            let mut seen = vec![0u8; diagonal + 1];
-            for (earlier, down) in
-                self.steps.iter().filter_map(|&(back, down)| Some((self.recent.get(back - 1)?, down)))
-            {
-                let (own, theirs) = (seen.get_mut((-down).max(0) as usize..), earlier.get(down.max(0) as usize..));
-                own.unwrap_or_default()
-                    .iter_mut()
-                    .zip(theirs.unwrap_or_default())
-                    .for_each(|(seen, option)| *seen |= option);
-            }
-            seen.iter_mut().for_each(|cell| *cell = cell.wrapping_add(1) & !*cell);
-            self.recent.push_front(seen);
+        let first_diagonal = BAND * self.bands;
+        let height = first_diagonal + BAND;
+        // The band is held twice: as diagonals, and as rows.
+        budget.reserve(2 * BAND * height)?;
+        for diagonal in first_diagonal..height {
+            self.recent.push_front(self.next_diagonal(diagonal + 1));
         }
-        let start = self.rows.len();
-        self.rows.reserve(first + BAND);
-        crate::base::pages::prefer_huge(&self.rows);
-        self.rows.resize(start + first + BAND, [0; BAND]);
-        for (rows, start) in self.rows[start..].chunks_mut(BAND).zip((0..).step_by(BAND)) {
-            for (place, cells) in self.recent.iter().take(BAND).rev().enumerate() {
-                rows.iter_mut().zip(cells.get(start..).unwrap_or_default()).for_each(|(row, &cell)| row[place] = cell);
-            }
-            let log =
-                |bit: u8| u8::from(bit & 0xaa != 0) | u8::from(bit & 0xcc != 0) << 1 | u8::from(bit & 0xf0 != 0) << 2;
-            rows.as_flattened_mut().iter_mut().for_each(|cell| *cell = log(*cell));
-        }
-        self.recent.truncate(self.steps.iter().map(|step| step.0).max().unwrap_or(0));
+        self.store_band(height);
+        self.recent.truncate(self.steps.iter().map(|step| step.diagonals_back).max().unwrap_or(0));
         self.bands += 1;
-        budget.count_positions(BAND * first);
+        budget.count_positions(BAND * first_diagonal);
         Ok(())
     }
+
+    /// The diagonal after the recent ones, which has `length` cells.
+    fn next_diagonal(&self, length: usize) -> Vec<u8> {
+        let mut cells = vec![0u8; length];
+        for step in &self.steps {
+            let Some(earlier) = self.recent.get(step.diagonals_back - 1) else { continue };
+            // The two slices are lined up by row, and end where a move would leave the board.
+            let sources = cells.get_mut((-step.row_change).max(0) as usize..).unwrap_or_default();
+            let targets = earlier.get(step.row_change.max(0) as usize..).unwrap_or_default();
+            for (source, target) in sources.iter_mut().zip(targets) {
+                *source |= target;
+            }
+        }
+        for cell in &mut cells {
+            *cell = cell.wrapping_add(1) & !*cell;
+        }
+        cells
+    }
+
+    /// Turns the latest [`BAND`] diagonals into `height` rows of values, a square at a time to stay in the cache.
+    fn store_band(&mut self, height: usize) {
+        let band_start = self.rows.len();
+        self.rows.reserve(height);
+        prefer_huge(&self.rows);
+        self.rows.resize(band_start + height, [0; BAND]);
+        for (square, first_row) in self.rows[band_start..].chunks_mut(BAND).zip((0..).step_by(BAND)) {
+            for (place, diagonal) in self.recent.iter().take(BAND).rev().enumerate() {
+                for (row, &cell) in square.iter_mut().zip(diagonal.get(first_row..).unwrap_or_default()) {
+                    row[place] = cell;
+                }
+            }
+            for cell in square.as_flattened_mut() {
+                *cell = bit_index(*cell);
+            }
+        }
+    }
+}
+
+/// The place of the one set `bit`. Unlike `trailing_zeros`, this vectorises.
+#[inline(always)]
+fn bit_index(bit: u8) -> u8 {
+    u8::from(bit & 0xaa != 0) | u8::from(bit & 0xcc != 0) << 1 | u8::from(bit & 0xf0 != 0) << 2
 }

@@ -1,23 +1,25 @@
 //! The cells of one instance: in a grid where states are dense, and hashed elsewhere.
 
 use super::cell::TableCell;
-use super::grid::{Cells, Grid, Point};
+use super::grid::{Grid, GridPoint, width_of};
 use super::slots::Slots;
+use crate::base::pages::LARGEST_ARRAY_BYTES;
 use crate::base::{Budget, Result};
 use crate::graph::{Key, MOST_DIMENSIONS, Packing};
 
-/// The grid grows only while it costs no more for each position than a hashed one would, give or take.
+/// The grid grows only while it costs no more for each position than a hashed one would, roughly.
 const GRID_BYTES_PER_POSITION: usize = 48;
+/// A grid of this size is allowed however few the positions are.
 const FREE_GRID_BYTES: usize = 512;
 
 pub(crate) struct Table {
     packing: Packing,
     /// The number of the grid's coordinates, or 0 if the states do not suit one.
     dimensions: usize,
-    /// A state within it is never also among the slots.
+    /// A state within the grid is never also among the slots.
     pub grid: Grid,
     slots: Slots,
-
+    /// How many cells are not 0.
     pub positions: usize,
 }
 
@@ -31,7 +33,7 @@ impl Table {
     }
 
     #[inline(always)]
-    fn point(&self, key: Key) -> Option<Point> {
+    fn point(&self, key: Key) -> Option<GridPoint> {
         let mut point = [0; MOST_DIMENSIONS];
         (self.dimensions > 0 && self.packing.unpack(key, &mut point)).then_some(point)
     }
@@ -68,49 +70,49 @@ impl Table {
                 self.grid.set(index, cell, budget)?;
                 old
             }
-            None if cell != 0 && self.dimensions > 0 && self.cover(key, budget)? => return self.set(key, cell, budget),
-            None => self.slots.set(key, cell, budget)?,
+            None => {
+                if cell != 0 && self.dimensions > 0 && self.grow_grid_over(key, budget)? {
+                    return self.set(key, cell, budget);
+                }
+                self.slots.set(key, cell, budget)?
+            }
         };
         self.positions = self.positions + usize::from(cell != 0) - usize::from(old != 0);
         Ok(())
     }
 
-    /// Replaces every cell. `change` must keep 0 as it is, and give nothing wider than it takes.
+    /// Replaces every cell. `change` must keep 0 as it is, and return nothing wider than it takes.
     pub fn map_cells(&mut self, change: impl Fn(TableCell) -> TableCell) {
-        match &mut self.grid.cells {
-            Cells::Narrow(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i8),
-            Cells::Middle(cells) => cells.iter_mut().for_each(|cell| *cell = change((*cell).into()) as i16),
-            Cells::Wide(cells) => cells.iter_mut().for_each(|cell| *cell = change(*cell)),
-        }
+        self.grid.cells.map(&change);
         self.slots.map_cells(change);
     }
 
-    /// Grows the grid over `key` if that is cheap enough, and says whether it did.
-    fn cover(&mut self, key: Key, budget: &Budget) -> Result<bool> {
-        let bytes = GRID_BYTES_PER_POSITION * self.positions + FREE_GRID_BYTES;
-        let Some(extent) = self.point(key).and_then(|point| self.grid.extent_for(&point[..self.dimensions], bytes))
+    /// Grows the grid so that it holds `key`. Returns false if that would be too expensive.
+    fn grow_grid_over(&mut self, key: Key, budget: &Budget) -> Result<bool> {
+        let earned_bytes = self.positions.saturating_mul(GRID_BYTES_PER_POSITION).saturating_add(FREE_GRID_BYTES);
+        let Some(point) = self.point(key) else { return Ok(false) };
+        let Some(extent) = self.grid.extent_for(&point[..self.dimensions], earned_bytes.min(LARGEST_ARRAY_BYTES))
         else {
             return Ok(false);
         };
-        self.grow(extent, budget).map(|()| true)
+        self.grow_grid(extent, budget)?;
+        Ok(true)
     }
 
-    fn grow(&mut self, extent: [usize; MOST_DIMENSIONS], budget: &Budget) -> Result<()> {
+    /// Gives the grid a larger `extent`, and moves into it the hashed entries that it then covers.
+    fn grow_grid(&mut self, extent: [usize; MOST_DIMENSIONS], budget: &Budget) -> Result<()> {
         // Whatever can fail comes first, so that a limit leaves every entry where a look-up finds it.
-        let fits = |cell: TableCell| {
-            1 + usize::from(i8::try_from(cell).is_err()) + 2 * usize::from(i16::try_from(cell).is_err())
-        };
-        let width = self.slots.entries().map(|(_, cell)| fits(cell)).fold(self.grid.cells.width(), usize::max);
+        let width = self.slots.entries().map(|(_, cell)| width_of(cell)).fold(self.grid.cells.width(), usize::max);
         self.grid.rebuild(extent, width, budget)?;
         if self.slots.is_empty() {
             return Ok(());
         }
         let mut slots = std::mem::take(&mut self.slots);
-        let moved = slots
-            .entries()
-            .try_for_each(|(key, cell)| self.grid_index(key).map_or(Ok(()), |at| self.grid.set(at, cell, budget)));
-        let unlimited = Budget::unlimited();
-        let kept = slots.retain(|key, _| self.grid_index(key).is_none(), &unlimited);
+        let moved = slots.entries().try_for_each(|(key, cell)| match self.grid_index(key) {
+            Some(index) => self.grid.set(index, cell, budget),
+            None => Ok(()),
+        });
+        let kept = slots.retain(|key, _| self.grid_index(key).is_none(), &Budget::unlimited());
         self.slots = slots;
         moved.and(kept)
     }

@@ -1,4 +1,4 @@
-//! Holds the reading of a rule's shape to the rule itself, before any method relies on it.
+//! Checks the reading of a rule's shape against the rule itself, before any method relies on it.
 //!
 //! A recogniser reasons about all states at once, and one mistake in that gives wrong values with a false proof. So at
 //! sample states the options that the shape predicts are compared with the moves as written, which share no pass with
@@ -7,13 +7,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Cause, Diagnostic, Metered, Result};
+use crate::base::{Cause, Metered, Result};
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::ir::{Game, Labels, Routine};
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Visit, moves};
-use crate::theory::rule::{HeapRule, Run};
+use crate::theory::rule::{HeapRule, LineRun};
 
 /// A state's coordinates, or the states of an option's parts one after another, in ascending order.
 type Numbers = Vec<i64>;
@@ -31,22 +31,28 @@ const TICKS_PER_AUDIT: u64 = 10_000_000;
 /// The first samples are checked at almost any cost, since with none the reading would be taken on trust.
 const REQUIRED_SAMPLES: usize = 2;
 const TICKS_PER_REQUIRED_SAMPLE: u64 = 300_000_000;
+/// What one play of a rule that is read as shrinking may cost.
+const TICKS_PER_PLAY: u64 = 4 * TICKS_PER_SAMPLE;
+/// No method has states from here on.
+const UNREACHABLE: i64 = 1 << 60;
+/// How many heaps in a row are compared, from the first that a rule covers.
+const FIRST_HEAPS: i64 = 8;
 
 /// What a recogniser says that the options of a rule are.
 #[derive(Clone, Copy)]
 pub(super) enum Claim<'a> {
     Heap(&'a HeapRule),
-    Runs(&'a [Run]),
+    Runs(&'a [LineRun]),
     Steps(&'a [[i64; 2]]),
 }
 
-struct Sample {
+struct AuditSample {
     state: Numbers,
     most_options: usize,
 }
 
 impl Claim<'_> {
-    /// `None` if there are more than `most`.
+    /// The options that the claim predicts for `state`, or `None` if there are more than `most`.
     fn options(self, state: &[i64], most: usize) -> Option<BTreeSet<Numbers>> {
         let options: Box<dyn Iterator<Item = Numbers>> = match self {
             Claim::Heap(rule) => Box::new(rule.options(state[0], i64::MAX)),
@@ -60,8 +66,8 @@ impl Claim<'_> {
         (options.len() <= most).then(|| options.into_iter().collect())
     }
 
-    /// The states to compare at, the most telling first. `constants` are the numbers that stand in the rule.
-    fn samples(self, constants: &BTreeSet<i64>) -> Vec<Sample> {
+    /// The states to compare at, the most revealing first. `constants` are the numbers that stand in the rule.
+    fn samples(self, constants: &BTreeSet<i64>) -> Vec<AuditSample> {
         let mut thresholds = constants.clone();
         match self {
             Claim::Heap(rule) => heap_samples(rule.from as i64, &thresholds),
@@ -79,48 +85,50 @@ impl Claim<'_> {
 
 /// The naturals within one of each of the `thresholds`. Those too large to be a state of any method are left out.
 fn around(thresholds: impl IntoIterator<Item = i64>) -> BTreeSet<i64> {
-    let reachable = thresholds.into_iter().filter(|&threshold| threshold < 1 << 60);
+    let reachable = thresholds.into_iter().filter(|&threshold| threshold < UNREACHABLE);
     reachable.flat_map(|threshold| [threshold - 1, threshold, threshold + 1]).filter(|&at| at >= 0).collect()
 }
 
 /// Heaps below `from` get their values from the definition, so the claim is only about the others.
-fn heap_samples(from: i64, constants: &BTreeSet<i64>) -> Vec<Sample> {
-    let sample = |most_options: usize| move |heap: i64| Sample { state: vec![heap], most_options };
+fn heap_samples(from: i64, constants: &BTreeSet<i64>) -> Vec<AuditSample> {
+    let sample = |most_options: usize| move |heap: i64| AuditSample { state: vec![heap], most_options };
     // A bound on one part of a split begins to matter at twice that size.
     let thresholds = around(constants.iter().flat_map(|&constant| [constant, constant.saturating_mul(2)]));
-    let first = (from..from + 8).map(sample(usize::MAX));
+    let first = (from..from + FIRST_HEAPS).map(sample(usize::MAX));
     let scattered = SCATTERED.iter().map(|offset| from + offset).map(sample(MOST_OPTIONS_WHEN_SCATTERED));
-    let near = thresholds.range(from + 8..).copied().map(sample(MOST_OPTIONS_NEAR_A_THRESHOLD));
+    let near = thresholds.range(from + FIRST_HEAPS..).copied().map(sample(MOST_OPTIONS_NEAR_A_THRESHOLD));
     first.chain(scattered).chain(near).collect()
 }
 
-/// The corner at the origin, and then each telling coordinate on each axis, beside both small and large others.
-fn point_samples(dimensions: usize, thresholds: &BTreeSet<i64>) -> Vec<Sample> {
+/// The corner at the origin, and then each scattered or threshold coordinate on each axis, beside both small and large
+/// others.
+fn point_samples(dimensions: usize, thresholds: &BTreeSet<i64>) -> Vec<AuditSample> {
     let side: i64 = if dimensions <= 2 { 4 } else { 3 };
     let corner = (0..side.pow(dimensions as u32)).rev().map(|index| {
         let state = (0..dimensions as u32).map(|axis| index / side.pow(axis) % side).collect();
-        Sample { state, most_options: usize::MAX }
+        AuditSample { state, most_options: usize::MAX }
     });
-    let mut samples: Vec<Sample> = corner.collect();
+    let mut samples: Vec<AuditSample> = corner.collect();
     let near = around(thresholds.iter().copied()).into_iter().map(|at| (at, MOST_OPTIONS_NEAR_A_THRESHOLD));
+    // Each coordinate makes up to a dozen samples, so each of those is allowed fewer options.
     let scattered = SCATTERED.map(|at| (at, MOST_OPTIONS_WHEN_SCATTERED / 8));
     for (at, most_options) in scattered.into_iter().chain(near) {
         for axis in 0..dimensions {
             for others in BTreeSet::from([1, at, at + at / 2 + 2]) {
                 let state = (0..dimensions).map(|own| if own == axis { at } else { others }).collect();
-                samples.push(Sample { state, most_options });
+                samples.push(AuditSample { state, most_options });
             }
         }
     }
     samples
 }
 
-/// The sizes of the integers that stand in `routine`, with the two ends of each list.
+/// The absolute values of the integers that stand in `routine`, and of the two ends of each list there.
 fn constants(routine: &Routine) -> BTreeSet<i64> {
     let mut found = BTreeSet::new();
     routine.body.walk(&mut |node| {
         let Some(literal) = node.as_literal() else { return };
-        let ends = [literal.get(0), literal.get(literal.len().saturating_sub(1))];
+        let ends = [literal.get(0), last_item(literal)];
         for value in ends.iter().flatten().chain([literal]) {
             if let Value::Int(number) = value {
                 found.insert(number.saturating_abs());
@@ -128,6 +136,14 @@ fn constants(routine: &Routine) -> BTreeSet<i64> {
         }
     });
     found
+}
+
+fn last_item(collection: &Value) -> Option<Value> {
+    // The length of a range need not fit a `usize`.
+    if let Value::Range(range) = collection {
+        return (range.len > 0).then(|| Value::Int(range.at(range.len - 1)));
+    }
+    collection.get(collection.len().checked_sub(1)?)
 }
 
 /// How the rule compares with a claim at one state.
@@ -157,17 +173,18 @@ pub(super) fn audit(
             evaluator.budget.tick(sample.most_options)?;
             continue;
         };
-        let ticks = match is_required {
-            true => TICKS_PER_REQUIRED_SAMPLE,
-            false => TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64,
+        let ticks = if is_required {
+            TICKS_PER_REQUIRED_SAMPLE
+        } else {
+            TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64
         };
         let part = game.part(fixed, &sample.state)?;
-        let problem =
-            match verdict(evaluator, ticks, |evaluator| has_just_these_options(evaluator, game, &part, &predicted))? {
-                Verdict::Differs => "are not those that its shape predicts",
-                Verdict::OutOfReach if is_required => "could not be compared with its shape",
-                Verdict::Agrees | Verdict::OutOfReach => continue,
-            };
+        let comparison = |evaluator: &mut Evaluator| has_just_these_options(evaluator, game, &part, &predicted);
+        let problem = match verdict(evaluator, ticks, comparison)? {
+            Verdict::Differs => "are not those that its shape predicts",
+            Verdict::OutOfReach if is_required => "could not be compared with its shape",
+            Verdict::Agrees | Verdict::OutOfReach => continue,
+        };
         return Ok(Some(Obstacle(format!("the moves of {} {problem}", part.brief()))));
     }
     Ok(None)
@@ -175,35 +192,44 @@ pub(super) fn audit(
 
 /// Whether every move takes something out of the parameter at `place`, along a few plays from the legal `root`.
 pub(super) fn audit_shrinking(evaluator: &mut Evaluator, root: &Part, place: usize) -> Result<bool> {
-    let size = |part: &Part| match &part.args[place] {
-        Value::Graph(graph) => graph.vertices().count(),
-        collection => collection.len(),
-    };
-    let play = |evaluator: &mut Evaluator, choose: fn(usize) -> usize| {
-        let mut at = root.clone();
-        loop {
-            let moves = moves::all(evaluator, &at.clone().into(), Labels::Without)?;
-            let targets: Vec<&Part> = moves.iter().flat_map(|found| found.left.parts()).collect();
-            if targets.iter().any(|target| target.game.id != at.game.id || size(target) >= size(&at)) {
-                return Ok(false);
-            }
-            if targets.is_empty() {
-                return Ok(true);
-            }
-            at = targets[choose(targets.len())].clone();
-        }
-    };
-    let choices: [fn(usize) -> usize; 3] = [|_| 0, |count| count / 2, |count| count - 1];
-    for choose in choices {
-        // An error in the rules is for the search to meet or not, and is no sign of a cycle.
-        let shrinks = |evaluator: &mut Evaluator| {
-            play(evaluator, choose).or_else(|error: Diagnostic| if error.is_stop() { Err(error) } else { Ok(true) })
+    let first_middle_and_last: [fn(usize) -> usize; 3] = [|_| 0, |count| count / 2, |count| count - 1];
+    for choose in first_middle_and_last {
+        let shrinks = |evaluator: &mut Evaluator| match shrinks_along_play(evaluator, root, place, choose) {
+            // An error in the rules is for the search to meet or not, and is no sign of a cycle.
+            Err(error) if !error.is_stop() => Ok(true),
+            result => result,
         };
-        if let Verdict::Differs = verdict(evaluator, 4 * TICKS_PER_SAMPLE, shrinks)? {
+        if let Verdict::Differs = verdict(evaluator, TICKS_PER_PLAY, shrinks)? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether all the moves along one play shrink the parameter at `place`. Given the number of parts that the moves of a
+/// position lead to, `choose` picks the one to go on with.
+fn shrinks_along_play(
+    evaluator: &mut Evaluator,
+    root: &Part,
+    place: usize,
+    choose: fn(usize) -> usize,
+) -> Result<bool> {
+    let size = |part: &Part| {
+        let collection = &part.args[place];
+        if let Value::Graph(graph) = collection { graph.vertices().count() } else { collection.len() }
+    };
+    let mut at = root.clone();
+    loop {
+        let moves = moves::all(evaluator, &at.clone().into(), Labels::Without)?;
+        let targets: Vec<&Part> = moves.iter().flat_map(|found| found.left.parts()).collect();
+        if targets.iter().any(|target| target.game.id != at.game.id || size(target) >= size(&at)) {
+            return Ok(false);
+        }
+        if targets.is_empty() {
+            return Ok(true);
+        }
+        at = targets[choose(targets.len())].clone();
+    }
 }
 
 /// Runs one `comparison` for at most so many `ticks`.
@@ -225,7 +251,8 @@ fn verdict(
     }
 }
 
-/// An illegal state is never asked about, so anything may be predicted of it.
+/// Whether the options of `part` are the `predicted` ones. An illegal state is never asked about, so anything may be
+/// predicted of it.
 fn has_just_these_options(
     evaluator: &mut Evaluator,
     game: &Game,
@@ -247,7 +274,7 @@ fn has_just_these_options(
     Ok(last == Visit::Next && met.len() == predicted.len())
 }
 
-/// `None` if a part of `option` is of another game.
+/// An `option` in the form of a prediction, or `None` if a part of it is of another game.
 fn numbers_of(game: &Game, option: &Position) -> Option<Numbers> {
     let mut states = Vec::new();
     for part in option.parts() {
@@ -318,8 +345,8 @@ mod tests {
         let source = "game g(a, b) { move for k in 2..min(a, 700) -> g(a - k, b)   move -> g(a, b - 1) }";
         for (nearest, farthest, is_right) in [(2, 700, true), (1, 700, false), (2, 699, false), (2, 701, false)] {
             let runs = [
-                Run { direction: vec![1, 0], nearest, farthest },
-                Run { direction: vec![0, 1], nearest: 1, farthest: 1 },
+                LineRun { direction: vec![1, 0], nearest, farthest },
+                LineRun { direction: vec![0, 1], nearest: 1, farthest: 1 },
             ];
             assert_eq!(refutation(source, Claim::Runs(&runs)).is_none(), is_right, "{nearest}..{farthest}");
         }

@@ -1,8 +1,9 @@
-//! The shapes of rule that have a method of their own.
+//! The shapes of rule that have a method of their own: take-and-break rules, and runs along lines.
 
 /// An option of a heap of `n`: what is left after `taken` stones, if anything, beside some heaps of fixed sizes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Take {
+    /// `None` if the option has no heap whose size depends on `n`.
     pub taken: Option<usize>,
     pub beside: Vec<usize>,
 }
@@ -43,9 +44,12 @@ impl HeapRule {
 
     /// The theorem that can prove a period, if the rule meets the conditions of one.
     pub fn theorem(&self) -> Option<&'static str> {
-        match &self.breaks[..] {
-            [] => Some("the periodicity theorem for subtraction games"),
-            breaks => breaks.iter().all(|split| split.gap == 0).then_some("the Guy–Smith theorem"),
+        if self.breaks.is_empty() {
+            Some("the periodicity theorem for subtraction games")
+        } else if self.breaks.iter().all(|split| split.gap == 0) {
+            Some("the Guy–Smith theorem")
+        } else {
+            None
         }
     }
 
@@ -54,27 +58,32 @@ impl HeapRule {
     /// With `t` the most that a move takes: a subtraction game's last `t` values fix the next. With splits, a heap of
     /// `2 start + 2 period + t` or more has in each split a part that can lose one period (Guy and Smith, 1956).
     pub fn proof_length(&self, start: usize, period: usize) -> usize {
-        let most =
-            self.takes.iter().filter_map(|take| take.taken).chain(self.breaks.iter().map(|split| split.taken)).max();
-        let least = self.breaks.iter().map(|split| split.least.max(1)).max();
-        let reach = least.map_or(start, |least| 2 * start.max(least) + period) + most.unwrap_or(0).max(1);
-        reach.max(self.from) + period
+        let by_takes = self.takes.iter().filter_map(|take| take.taken);
+        let by_breaks = self.breaks.iter().map(|split| split.taken);
+        let most_taken = by_takes.chain(by_breaks).max().unwrap_or(0).max(1);
+        // From this heap on, the period of a heap follows from that of the smaller ones.
+        let induction_start = match self.breaks.iter().map(|split| split.least.max(1)).max() {
+            Some(least_part) => 2 * start.max(least_part) + period + most_taken,
+            None => start + most_taken,
+        };
+        induction_start.max(self.from) + period
     }
 }
 
 /// The options `state - k × direction` for `k` from `nearest` to `farthest`, as far as no coordinate is negative.
 #[derive(Clone, Debug)]
-pub(crate) struct Run {
-    pub direction: Vec<usize>,
-    pub nearest: usize,
-    pub farthest: usize,
+pub(crate) struct LineRun {
+    pub direction: Vec<u64>,
+    pub nearest: u64,
+    /// `i64::MAX` if only the edge of the board ends the run.
+    pub farthest: u64,
 }
 
-impl Run {
+impl LineRun {
     /// The states that this run reaches from `state`, nearest first.
     pub fn options(&self, state: &[i64]) -> impl Iterator<Item = Vec<i64>> {
         (self.nearest..=self.farthest).map_while(move |distance| {
-            let coordinate = |(&at, &step): (&i64, &usize)| {
+            let coordinate = |(&at, &step): (&i64, &u64)| {
                 let moved = i64::try_from(step.checked_mul(distance)?).ok()?;
                 (moved <= at).then_some(at - moved)
             };

@@ -5,7 +5,7 @@ use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op, TextOp};
 use crate::lang::value::{Type, Value};
 
-/// The type of a flow, which gives no value.
+/// The type of a flow, which has no value.
 const FLOW: Type = Type::Hole;
 
 impl Var {
@@ -54,7 +54,8 @@ impl Expr {
     }
 
     pub fn field(self, index: usize) -> Expr {
-        let (ty, span) = (self.ty.children()[index].clone(), self.span.clone());
+        let ty = self.ty.children()[index].clone();
+        let span = self.span.clone();
         Expr::op(Op::Field(index), vec![self], ty, &span)
     }
 
@@ -63,21 +64,21 @@ impl Expr {
         Expr::op(Op::Lists(ListOp::Len), vec![self], Type::Int, &span)
     }
 
-    /// Its source text, even if it is a string.
+    /// This value as it would be written in a program, so with quotes if it is a string.
     pub fn printed(self) -> Expr {
         let span = self.span.clone();
         Expr::op(Op::Print(self.ty.clone()), vec![self], Type::Str, &span)
     }
 
-    /// A string itself; anything else as it prints.
+    /// This value if it is a string, and otherwise [`Expr::printed`].
     pub fn shown(self) -> Expr {
         if self.ty == Type::Str { self } else { self.printed() }
     }
 
-    /// The strings `pieces`, one after another.
-    pub fn joined(pieces: Vec<Expr>, span: &Span) -> Expr {
-        let pieces = Expr::op(Op::List, pieces, Type::list(Type::Str), span);
-        Expr::op(Op::Text(TextOp::Join), vec![pieces, Expr::text("", span)], Type::Str, span)
+    /// The `strings`, one after another.
+    pub fn joined(strings: Vec<Expr>, span: &Span) -> Expr {
+        let strings = Expr::op(Op::List, strings, Type::list(Type::Str), span);
+        Expr::op(Op::Text(TextOp::Join), vec![strings, Expr::text("", span)], Type::Str, span)
     }
 
     /// Raises an error where a value of type `ty` is wanted.
@@ -86,8 +87,10 @@ impl Expr {
         Expr::op(Op::Fail, vec![message, Expr::text(help, &span)], ty, &span)
     }
 
+    /// `if self then .. else ..`, of values or of flows.
     pub fn choose(self, then: Expr, otherwise: Expr) -> Expr {
-        let (ty, span) = (then.ty.clone(), self.span.clone());
+        let ty = then.ty.clone();
+        let span = self.span.clone();
         Expr::new(Head::If, vec![self, then, otherwise], ty, &span)
     }
 
@@ -102,16 +105,18 @@ impl Expr {
     }
 
     pub fn negated(self) -> Expr {
-        let (no, yes) = (Expr::bool(false, &self.span), Expr::bool(true, &self.span));
+        let no = Expr::bool(false, &self.span);
+        let yes = Expr::bool(true, &self.span);
         self.choose(no, yes)
     }
 
     pub fn bind(var: Var, value: Expr, body: Expr) -> Expr {
-        let (ty, span) = (body.ty.clone(), body.span.clone());
+        let ty = body.ty.clone();
+        let span = body.span.clone();
         Expr::new(Head::Let(var), vec![value, body], ty, &span)
     }
 
-    /// Computes this once, for a `body` that may read it several times.
+    /// Computes this value once, for a `body` that may read it several times.
     pub fn share(self, body: impl FnOnce(Expr) -> Expr) -> Expr {
         if matches!(self.head, Head::Literal(_) | Head::Local(_)) {
             return body(self);
@@ -132,7 +137,7 @@ impl Expr {
         Expr::new(Head::Each, flows, FLOW, span)
     }
 
-    /// The flow `then`, if this holds.
+    /// The flow `then`, if this condition holds.
     pub fn guard(self, then: Expr) -> Expr {
         let nothing = Expr::each(vec![], &self.span);
         self.choose(then, nothing)
@@ -163,7 +168,7 @@ impl Expr {
         Expr::flow(Head::Emit(emit), args, span)
     }
 
-    /// The flow that gives the items of this collection. A list comprehension is not built first.
+    /// The flow that yields the items of this collection. A list comprehension is not built first.
     pub fn into_flow(mut self) -> Expr {
         match self.head {
             Head::Fold(Fold::List) => self.args.remove(0),
@@ -171,31 +176,38 @@ impl Expr {
         }
     }
 
-    /// This flow with each of its own `Give`s and `Move`s replaced.
+    /// This flow with each of its own `Yield`s and `Move`s replaced. Those of a fold inside it are not its own.
     pub fn map_leaves(&self, replace: &mut impl FnMut(&Expr) -> Expr) -> Expr {
         if matches!(self.head, Head::Yield | Head::Move) {
             return replace(self);
         }
-        let plain = match self.head {
-            Head::Each => 0,
-            Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
-            _ => self.args.len(),
-        };
-        let flows = self.args[plain..].iter().map(|flow| flow.map_leaves(replace));
-        self.with_args(self.args[..plain].iter().cloned().chain(flows).collect())
+        let (values, flows) = self.args.split_at(self.first_inner_flow());
+        let flows = flows.iter().map(|flow| flow.map_leaves(replace));
+        self.with_args(values.iter().cloned().chain(flows).collect())
     }
 
-    /// Whether this value has no negative number where the `declared` type says `nat`.
+    /// The test of whether this value has no negative number where the `declared` type says `nat`.
     pub fn natural_test(self, declared: &Type) -> Expr {
         let span = self.span.clone();
         match declared {
             Type::Nat => self.compare(Comparison::GreaterOrEqual, Expr::int(0, &span)),
-            _ if !declared.holds(&Type::Nat) => Expr::bool(true, &span),
-            Type::Tuple(fields) => self.share(|tuple| {
+            Type::Tuple(fields) if declared.holds(&Type::Nat) => self.share(|tuple| {
                 let tests = fields.iter().enumerate().map(|(index, ty)| tuple.clone().field(index).natural_test(ty));
                 tests.fold(Expr::bool(true, &span), Expr::and)
             }),
-            _ => Expr::op(Op::Natural(declared.clone()), vec![self], Type::Bool, &span),
+            Type::List(item) | Type::Set(item) if item.holds(&Type::Nat) => {
+                Expr::op(Op::Natural(declared.clone()), vec![self], Type::Bool, &span)
+            }
+            Type::Tuple(_)
+            | Type::List(_)
+            | Type::Set(_)
+            | Type::Int
+            | Type::Bool
+            | Type::Str
+            | Type::Graph
+            | Type::Position
+            | Type::State(_)
+            | Type::Hole => Expr::bool(true, &span),
         }
     }
 }

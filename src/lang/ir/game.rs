@@ -1,4 +1,7 @@
 //! A game's clauses, and the small routines that answer one thing each about a position.
+//!
+//! The labelled move generator is among those. The option generator, which solvers run, is built by
+//! [`super::generator`].
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -10,19 +13,27 @@ use crate::lang::value::{Part, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
-/// Whether listed moves get their labels, which may cost more than the moves.
+/// Whether the move generator makes the labels of the moves, which may cost more than the moves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Labels {
     With,
     Without,
 }
 
+/// A `require` clause.
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Expr,
     pub reason: Option<Expr>,
 }
 
+/// A condition that a legal position meets, and the reason to report if it does not.
+pub(super) struct LegalityTest {
+    pub condition: Expr,
+    pub reason: Expr,
+}
+
+/// A clause that ends the game, such as `win if`. The outcome is that for the player to move.
 #[derive(Debug)]
 pub(crate) struct Ending {
     pub outcome: Outcome,
@@ -30,6 +41,7 @@ pub(crate) struct Ending {
     pub condition: Expr,
 }
 
+/// A `same as` or a `worth` clause.
 #[derive(Debug)]
 pub(crate) struct Hint {
     pub kind: HintKind,
@@ -50,7 +62,7 @@ pub(crate) struct Game {
     pub moves: Vec<Expr>,
     pub hints: Vec<Hint>,
     pub show: Option<Expr>,
-    /// The game's name.
+    /// Where the game's name is written.
     pub span: Span,
 }
 
@@ -58,15 +70,27 @@ impl Game {
     /// A game with no clause.
     pub fn new(signature: Arc<Signature>, span: &Span) -> Game {
         let params: Vec<Var> = signature.params.iter().map(|param| Var::new(&param.name, param.ty.settled())).collect();
-        let (fixed, span) = (vec![false; params.len()], span.clone());
-        let (lets, requirements, endings, moves, hints) = Default::default();
-        Game { signature, params, fixed, lets, requirements, endings, moves, hints, show: None, span }
+        Game {
+            signature,
+            fixed: vec![false; params.len()],
+            params,
+            lets: vec![],
+            requirements: vec![],
+            endings: vec![],
+            moves: vec![],
+            hints: vec![],
+            show: None,
+            span: span.clone(),
+        }
     }
 
     /// Every expression of every clause.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         let lets = self.lets.iter().map(|(_, value)| value);
-        let requirements = self.requirements.iter().flat_map(|r| [&r.condition].into_iter().chain(&r.reason));
+        let requirements = self
+            .requirements
+            .iter()
+            .flat_map(|Requirement { condition, reason }| std::iter::once(condition).chain(reason));
         let endings = self.endings.iter().map(|ending| &ending.condition);
         let hints = self.hints.iter().flat_map(|hint| [&hint.condition, &hint.target]);
         lets.chain(requirements).chain(endings).chain(&self.moves).chain(hints).chain(&self.show)
@@ -75,7 +99,13 @@ impl Game {
     /// Which parameters every call of the game in its own clauses passes on as they are.
     pub fn unchanged_params(&self) -> Vec<bool> {
         let mut calls = Vec::new();
-        self.exprs().for_each(|expr| expr.walk(&mut |node| calls.extend(self.own_args(node))));
+        for expr in self.exprs() {
+            expr.walk(&mut |node| {
+                if let Some(args) = self.own_args(node) {
+                    calls.push(args);
+                }
+            });
+        }
         let unchanged = |(index, param)| !calls.is_empty() && calls.iter().all(|args| Expr::is(&args[index], param));
         self.params.iter().enumerate().map(unchanged).collect()
     }
@@ -97,7 +127,8 @@ impl Game {
 
     /// The position with these `fixed` arguments, whose other arguments are the integers of `state`.
     pub fn part(&self, fixed: &[Value], state: &[i64]) -> Result<Part> {
-        let (mut fixed, mut state) = (fixed.iter().cloned(), state.iter().copied().map(Value::Int));
+        let mut fixed = fixed.iter().cloned();
+        let mut state = state.iter().copied().map(Value::Int);
         let args = self.fixed.iter().flat_map(|&is_fixed| if is_fixed { fixed.next() } else { state.next() });
         Part::new(&self.signature, args)
     }
@@ -108,8 +139,8 @@ impl Game {
 
     /// Whether every `require` is about the fixed parameters alone.
     pub fn requires_nothing_of_state(&self) -> bool {
-        let tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
-        !tests.into_iter().any(|test| self.state_of(&self.params).any(|param| test.mentions(param)))
+        let mut tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
+        !tests.any(|test| self.state_of(&self.params).any(|param| test.mentions(param)))
     }
 
     pub fn has_goal(&self) -> bool {
@@ -126,7 +157,8 @@ impl Game {
         for (var, value) in self.lets.iter().rev() {
             if needed.contains(&var.id) {
                 value.add_reads(&mut needed);
-                let (ty, span) = (body.ty.clone(), body.span.clone());
+                let ty = body.ty.clone();
+                let span = body.span.clone();
                 body = Expr::new(Head::Defer(var.clone()), vec![value.clone(), body], ty, &span);
             }
         }
@@ -137,37 +169,43 @@ impl Game {
         Routine { params: self.params.clone(), body: self.with_lets(body) }
     }
 
-    /// The tests of a legal position in their order, each with the reason to give if it fails.
-    pub(super) fn legality(&self) -> Vec<(Expr, Expr)> {
+    /// The tests of a legal position, in their order: of its `nat`s, of the positions inside it, and each `require`.
+    pub(super) fn legality(&self) -> Vec<LegalityTest> {
         let span = &self.span;
         let declared = || self.params.iter().zip(&self.signature.params).map(|(var, param)| (var, &param.ty));
-        let naturals = declared().filter(|(_, ty)| ty.holds(&Type::Nat)).map(|(var, ty)| {
-            let reason =
-                format!("`{}` {}", var.name, if *ty == Type::Nat { "is negative" } else { "holds a negative number" });
-            (var.read(span).natural_test(ty), Expr::text(&reason, span))
-        });
-        let inner = declared().filter(|(_, ty)| ty.holds(&Type::Position)).map(|(var, _)| {
+        let mut tests = Vec::new();
+        for (var, ty) in declared().filter(|(_, ty)| ty.holds(&Type::Nat)) {
+            let problem = if *ty == Type::Nat { "is negative" } else { "holds a negative number" };
+            let reason = Expr::text(&format!("`{}` {problem}", var.name), span);
+            tests.push(LegalityTest { condition: var.read(span).natural_test(ty), reason });
+        }
+        for (var, _) in declared().filter(|(_, ty)| ty.holds(&Type::Position)) {
             let fault = first_fault(var.read(span));
-            let reason = vec![Expr::text(&format!("in `{}`, ", var.name), span), fault.clone()];
-            (fault.compare(Comparison::Equal, Expr::text("", span)), Expr::joined(reason, span))
-        });
-        let required = self.requirements.iter().map(|Requirement { condition, reason }| {
+            let reason = Expr::joined(vec![Expr::text(&format!("in `{}`, ", var.name), span), fault.clone()], span);
+            tests.push(LegalityTest { condition: fault.compare(Comparison::Equal, Expr::text("", span)), reason });
+        }
+        for Requirement { condition, reason } in &self.requirements {
             let plain = Expr::text(&format!("`{}` does not hold", condition.span.brief()), span);
-            let or_plain = |reason: Expr| {
-                reason.clone().len().compare(Comparison::Equal, Expr::int(0, span)).choose(plain.clone(), reason)
+            let reason = match reason {
+                // An empty reason would be taken to mean that the position is legal.
+                Some(written) => {
+                    let is_empty = written.clone().len().compare(Comparison::Equal, Expr::int(0, span));
+                    is_empty.choose(plain, written.clone())
+                }
+                None => plain,
             };
-            (condition.clone(), reason.clone().map_or(plain.clone(), or_plain))
-        });
-        naturals.chain(inner).chain(required).collect()
+            tests.push(LegalityTest { condition: condition.clone(), reason });
+        }
+        tests
     }
 
-    /// Gives the reason why the position is illegal, or `""`.
+    /// The routine that returns the reason why the position is illegal, or `""`.
     pub fn fault(&self) -> Routine {
         let tests = self.legality().into_iter();
-        self.routine(tests.rfold(Expr::text("", &self.span), |rest, (test, reason)| test.choose(rest, reason)))
+        self.routine(tests.rfold(Expr::text("", &self.span), |rest, test| test.condition.choose(rest, test.reason)))
     }
 
-    /// Gives the index of the ending that applies, or -1.
+    /// The routine that returns the index of the ending that applies, or -1.
     pub fn ending(&self) -> Routine {
         let endings = self.endings.iter().enumerate();
         self.routine(endings.rfold(Expr::int(-1, &self.span), |rest, (index, ending)| {
@@ -175,13 +213,14 @@ impl Game {
         }))
     }
 
-    /// Yields the label and the target of each way through the `move` clauses, legal or not.
+    /// The labelled move generator. It yields the label and the target of each way through the `move` clauses, legal or
+    /// not.
     pub fn move_generator(&self, labels: Labels) -> Routine {
         self.routine(self.written_moves(labels))
     }
 
-    /// As [`Game::move_generator`] with labels, but a loop over a long range visits only the items within some windows. Those
-    /// are one more parameter: a list of the first and the last item of each.
+    /// As [`Game::move_generator`] with labels, but a loop over a long range visits only the items within some
+    /// windows. Those are one more parameter: a list of the first and the last item of each.
     pub fn windowed_move_generator(&self) -> Routine {
         let windows = Var::new("", Type::list(Type::cell()));
         let mut routine = self.routine(windowed_loops(&self.written_moves(Labels::With), &windows));
@@ -196,19 +235,19 @@ impl Game {
         })
     }
 
-    /// Gives the index in [`Game::hints`] of the first hint of this `kind` that applies, or -1, and its position.
+    /// The routine that returns a pair: the index in [`Game::hints`] of the first hint of this `kind` that applies, or
+    /// -1, and its target.
     pub fn hint(&self, kind: HintKind) -> Routine {
         let span = &self.span;
         let zero = Expr::literal(Value::Position(Position::default()), Type::Position, span);
         let hints = self.hints.iter().enumerate().filter(|(_, hint)| hint.kind == kind);
-        self.routine(hints.rfold(Expr::tuple(vec![Expr::int(-1, span), zero], span), |rest, (index, hint)| {
-            hint.condition
-                .clone()
-                .choose(Expr::tuple(vec![Expr::int(index as i64, span), hint.target.clone()], span), rest)
+        let answer = |index: i64, target: Expr| Expr::tuple(vec![Expr::int(index, span), target], span);
+        self.routine(hints.rfold(answer(-1, zero), |rest, (index, hint)| {
+            hint.condition.clone().choose(answer(index as i64, hint.target.clone()), rest)
         }))
     }
 
-    /// Gives what `show` draws, or `""`.
+    /// The routine that returns what `show` draws, or `""`.
     pub fn picture(&self) -> Routine {
         self.routine(self.show.clone().unwrap_or_else(|| Expr::text("", &self.span)))
     }
@@ -216,44 +255,47 @@ impl Game {
 
 /// Why the first illegal position inside `value` is illegal, or `""`.
 fn first_fault(value: Expr) -> Expr {
-    fn faults(value: Expr) -> Expr {
-        let span = value.span.clone();
-        match value.ty.clone() {
-            Type::Position => Expr::op(Op::Ask(Ask::Fault), vec![value], Type::Str, &span).yielded(),
-            Type::Tuple(fields) => {
-                Expr::each((0..fields.len()).map(|i| faults(value.clone().field(i))).collect(), &span)
-            }
-            ty if ty.holds(&Type::Position) => value.walking(faults),
-            _ => Expr::each(vec![], &span),
-        }
-    }
     let span = value.span.clone();
     let none = Expr::text("", &span);
-    let real = faults(value).map_leaves(&mut |leaf| {
-        leaf.args[0]
-            .clone()
-            .share(|fault| fault.clone().compare(Comparison::NotEqual, none.clone()).guard(fault.yielded()))
-    });
-    Expr::new(Head::Fold(Fold::First), vec![real, none], Type::Str, &span)
+    let yield_if_any = |fault: Expr| fault.clone().compare(Comparison::NotEqual, none.clone()).guard(fault.yielded());
+    let real_faults = faults(value).map_leaves(&mut |leaf| leaf.args[0].clone().share(yield_if_any));
+    Expr::new(Head::Fold(Fold::First), vec![real_faults, none], Type::Str, &span)
+}
+
+/// The flow that yields, for each position inside `value`, why it is illegal or else `""`.
+fn faults(value: Expr) -> Expr {
+    let span = value.span.clone();
+    match value.ty.clone() {
+        Type::Position => Expr::op(Op::Ask(Ask::Fault), vec![value], Type::Str, &span).yielded(),
+        Type::Tuple(fields) => {
+            Expr::each((0..fields.len()).map(|index| faults(value.clone().field(index))).collect(), &span)
+        }
+        Type::List(item) | Type::Set(item) if item.holds(&Type::Position) => value.walking(faults),
+        Type::List(_)
+        | Type::Set(_)
+        | Type::Int
+        | Type::Nat
+        | Type::Bool
+        | Type::Str
+        | Type::Graph
+        | Type::State(_)
+        | Type::Hole => Expr::each(vec![], &span),
+    }
 }
 
 /// `flow` with each of its loops kept to the `windows`. Loops that compute a test or a target stay whole.
 fn windowed_loops(flow: &Expr, windows: &Var) -> Expr {
     let mut args = flow.args.clone();
-    let first_flow = match flow.head {
-        Head::Each => 0,
-        Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
-        _ => args.len(),
-    };
     if let Head::For(_) = flow.head {
         args[0] = windowed_collection(&args[0], windows);
     }
-    for inner in &mut args[first_flow..] {
+    for inner in &mut args[flow.first_inner_flow()..] {
         *inner = windowed_loops(inner, windows);
     }
     flow.with_args(args)
 }
 
+/// `collection` with the range that it comes from kept to the `windows`.
 fn windowed_collection(collection: &Expr, windows: &Var) -> Expr {
     match collection.head {
         Head::Op(Op::Lists(ListOp::Reverse | ListOp::Sort | ListOp::ToList | ListOp::ToSet)) => {

@@ -1,36 +1,36 @@
-//! The form of a game's rules that the solver runs: no label, and no position built for a move within the game.
+//! Builds the option generator: the form of a game's rules that solvers run. It makes no label, and builds no position
+//! for a move within the game.
 //!
 //! The tests of legality and the hints are copied to each move, so that only their results are looked up.
 
-use super::{Emit, Expr, Game, Head, Routine, Stage, Var};
+use super::{Emit, Expr, Game, Head, Hint, Routine, Stage, Var};
+use crate::base::Span;
 use crate::lang::builtin::{Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
-/// Past this many nodes of copied tests and hints, the remaining moves take the general way.
+/// Past this many nodes of copied tests and hints, the remaining moves build their targets as positions.
 const MOST_COPIED: usize = 20_000;
 
-struct Valuing<'a> {
-    game: &'a Game,
-    /// Where a move's target starts.
-    stage: Stage,
-    /// The game's hints, with their positions prepared.
-    hints: Vec<(HintKind, Expr, Expr)>,
-    copied: usize,
-}
-
-/// A flow that emits every option. Its parameters are the state and then the fixed ones.
+/// The option generator of `game`: a flow that emits every option. Its parameters are the state and then the fixed
+/// ones.
+///
+/// The target of a move meets the hints from `stage` on. Every target, of a move or of a hint, is first passed through
+/// `prepare`, which may simplify it.
 pub(crate) fn routine(game: &Game, stage: Stage, prepare: &mut impl FnMut(&Expr) -> Expr) -> Routine {
-    let hints = game.hints.iter().map(|hint| (hint.kind, hint.condition.clone(), prepare(&hint.target))).collect();
-    let mut valuing = Valuing { game, stage, hints, copied: 0 };
     let span = &game.span;
-    let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| valuing.option(&prepare(&leaf.args[1])));
+    let prepared =
+        |hint: &Hint| Hint { kind: hint.kind, condition: hint.condition.clone(), target: prepare(&hint.target) };
+    let hints: Vec<Hint> = game.hints.iter().map(prepared).collect();
+    let mut builder = GeneratorBuilder { game, stage, hints: &hints, copied: 0 };
+    let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| builder.option(&prepare(&leaf.args[1])));
     let body = game.endings.iter().rfold(moves, |rest, ending| {
+        // A win is one move to the empty sum, and a draw is one move to the same position.
         let claim = match ending.outcome {
             Outcome::Lose => vec![],
-            Outcome::Win => vec![Expr::emit(Emit::End, vec![], span)],
-            Outcome::Draw => vec![Expr::emit(Emit::Move, valuing.state(&game.params), span)],
+            Outcome::Win => vec![builder.emit(Emit::End, vec![])],
+            Outcome::Draw => vec![builder.emit(Emit::Move, builder.state(&game.params))],
         };
         ending.condition.clone().choose(Expr::each(claim, span), rest)
     });
@@ -38,7 +38,7 @@ pub(crate) fn routine(game: &Game, stage: Stage, prepare: &mut impl FnMut(&Expr)
     Routine { params, body: game.with_lets(body) }
 }
 
-/// The terms of a sum that is written out.
+/// The terms of a sum that is written out. `zero` has none.
 fn terms(position: &Expr) -> Vec<&Expr> {
     match position.as_op(&Op::Position(PositionOp::Plus)) {
         Some(args) => args.iter().flat_map(terms).collect(),
@@ -47,7 +47,26 @@ fn terms(position: &Expr) -> Vec<&Expr> {
     }
 }
 
-impl Valuing<'_> {
+/// Turns an `if` or a `let` whose value is a position into a flow, with the flow of each branch in place of that
+/// branch.
+fn with_branch_flows(position: &Expr, flow_of: impl FnMut(&Expr) -> Expr) -> Expr {
+    let mut args = vec![position.args[0].clone()];
+    args.extend(position.args[1..].iter().map(flow_of));
+    Expr::flow(position.head.clone(), args, &position.span)
+}
+
+struct GeneratorBuilder<'a> {
+    game: &'a Game,
+    /// The stage at which the target of a move starts.
+    stage: Stage,
+    /// The game's hints, with their targets prepared.
+    hints: &'a [Hint],
+    /// How many nodes of tests and hints have been copied.
+    copied: usize,
+}
+
+impl<'a> GeneratorBuilder<'a> {
+    /// Reads the state among the `args` of a position.
     fn state(&self, args: &[Var]) -> Vec<Expr> {
         self.game.state_of(args).map(|var| var.read(&self.game.span)).collect()
     }
@@ -56,104 +75,112 @@ impl Valuing<'_> {
         Expr::emit(emit, args, &self.game.span)
     }
 
-    /// The hints that a position of this game meets from `stage` on.
-    fn hints(&self, stage: Stage) -> Vec<(HintKind, Expr, Expr)> {
-        let kinds = [(HintKind::Worth, Stage::Worth), (HintKind::SameAs, Stage::SameAs)]
-            .into_iter()
-            .filter(|kind| stage <= kind.1);
-        kinds.flat_map(|(kind, _)| self.hints.iter().filter(move |hint| hint.0 == kind).cloned()).collect()
+    /// The hints that a position of this game meets from `stage` on, in that order.
+    fn hints_from(&self, stage: Stage) -> Vec<&'a Hint> {
+        let mut hints = Vec::new();
+        for (kind, met_at) in [(HintKind::Worth, Stage::Worth), (HintKind::SameAs, Stage::SameAs)] {
+            if stage <= met_at {
+                hints.extend(self.hints.iter().filter(|hint| hint.kind == kind));
+            }
+        }
+        hints
     }
 
-    /// The arguments of `term`, if it is a position of this game in the same table.
+    /// The arguments of `term`, if it is a position of this game and there is still room to copy its tests and hints.
     fn own_args<'e>(&self, term: &'e Expr) -> Option<&'e [Expr]> {
-        self.game.own_args(term).filter(|_| self.copied < MOST_COPIED)
+        if self.copied < MOST_COPIED { self.game.own_args(term) } else { None }
     }
 
-    fn is_legal(&mut self, args: &[Var]) -> Expr {
-        let tests = self.game.legality().into_iter().map(|(test, _)| test);
+    /// The test of whether the position with these `args` is legal.
+    fn legality_test(&mut self, args: &[Var]) -> Expr {
+        let tests = self.game.legality().into_iter().map(|test| test.condition);
         let all = self.game.with_lets(tests.fold(Expr::bool(true, &self.game.span), Expr::and));
         self.copied += all.size();
         all.instantiate(&self.game.params, args)
     }
 
-    /// Whether the only test of legality is of plain `nat`s, which `Move` and `Split` make by themselves.
+    /// Whether the only test of legality is of plain `nat`s, which [`Emit::Move`] and [`Emit::Split`] make by
+    /// themselves.
     fn tests_only_nats(&self) -> bool {
+        let needs_other_test = |ty: &Type| *ty != Type::Nat && (ty.holds(&Type::Nat) || ty.holds(&Type::Position));
         let mut state = self.game.state_of(&self.game.signature.params);
-        self.game.requirements.is_empty()
-            && state
-                .all(|param| param.ty == Type::Nat || !param.ty.holds(&Type::Nat) && !param.ty.holds(&Type::Position))
+        self.game.requirements.is_empty() && !state.any(|param| needs_other_test(&param.ty))
     }
 
+    /// The flow that emits the `target` of a move as one option.
     fn option(&mut self, target: &Expr) -> Expr {
         if let Head::If | Head::Let(_) = target.head {
-            let branches = target.args[1..].iter().map(|branch| self.option(branch));
-            return Expr::flow(
-                target.head.clone(),
-                [target.args[0].clone()].into_iter().chain(branches).collect(),
-                &target.span,
-            );
+            return with_branch_flows(target, |branch| self.option(branch));
         }
         let terms = terms(target);
         let Some(own) = terms.iter().map(|term| self.own_args(term)).collect::<Option<Vec<&[Expr]>>>() else {
             return Expr::emit(Emit::Target, vec![target.clone()], &target.span);
         };
-        let unhinted = self.hints(self.stage).is_empty();
         let width = self.game.params.len();
         Expr::bind_all(own.concat(), |vars| {
             let parts: Vec<&[Var]> = (0..own.len()).map(|index| &vars[index * width..][..width]).collect();
-            let whole = match parts[..] {
-                [only] if unhinted => Expr::emit(Emit::Move, self.state(only), &target.span),
-                [left, right] if unhinted => {
-                    Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), &target.span)
-                }
-                _ => {
-                    let mut flows: Vec<Expr> = parts.iter().map(|args| self.own_part(args, self.stage)).collect();
-                    flows.push(Expr::emit(Emit::End, vec![], &target.span));
-                    Expr::each(flows, &target.span)
-                }
-            };
-            if unhinted && (1..=2).contains(&parts.len()) && self.tests_only_nats() {
-                return whole;
-            }
-            let legal = parts.iter().map(|args| self.is_legal(args)).fold(Expr::bool(true, &target.span), Expr::and);
-            if parts.len() == 1 {
-                legal.guard(whole)
-            } else {
-                legal.choose(whole, self.emit(Emit::IllegalMove, vec![]))
-            }
+            self.own_option(&parts, &target.span)
         })
     }
 
-    /// Emits the parts that the legal position with these `args` comes to.
+    /// The flow that emits a sum of positions of this game, given the arguments of each of its `parts`.
+    fn own_option(&mut self, parts: &[&[Var]], span: &Span) -> Expr {
+        let is_unhinted = self.hints_from(self.stage).is_empty();
+        let at_once = match parts {
+            [only] if is_unhinted => Some(Expr::emit(Emit::Move, self.state(only), span)),
+            [left, right] if is_unhinted => {
+                Some(Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), span))
+            }
+            _ => None,
+        };
+        let option = match at_once {
+            Some(option) if self.tests_only_nats() => return option,
+            Some(option) => option,
+            None => {
+                let mut flows: Vec<Expr> = parts.iter().map(|args| self.own_part(args, self.stage)).collect();
+                flows.push(Expr::emit(Emit::End, vec![], span));
+                Expr::each(flows, span)
+            }
+        };
+        let is_legal = parts.iter().map(|args| self.legality_test(args)).fold(Expr::bool(true, span), Expr::and);
+        // A move to one illegal position is simply no move, but an illegal part of a sum is an error.
+        if parts.len() == 1 {
+            is_legal.guard(option)
+        } else {
+            is_legal.choose(option, self.emit(Emit::IllegalMove, vec![]))
+        }
+    }
+
+    /// The flow that emits the parts that the legal position with these `args` comes to, by the hints from `stage` on.
     fn own_part(&mut self, args: &[Var], stage: Stage) -> Expr {
         let game = self.game;
         let mut flow = self.emit(Emit::Part, self.state(&game.params));
-        for (kind, condition, target) in self.hints(stage).into_iter().rev() {
-            let parts = match kind {
-                HintKind::SameAs => self.hinted(&target, Stage::Moves),
+        for hint in self.hints_from(stage).into_iter().rev() {
+            let parts = match hint.kind {
+                HintKind::SameAs => self.hinted(&hint.target, Stage::Moves),
                 HintKind::Worth => {
-                    Expr::each(vec![self.emit(Emit::Trust, vec![]), self.hinted(&target, Stage::SameAs)], &game.span)
+                    let trust = self.emit(Emit::Trust, vec![]);
+                    Expr::each(vec![trust, self.hinted(&hint.target, Stage::SameAs)], &game.span)
                 }
             };
-            flow = condition.choose(parts, flow);
+            flow = hint.condition.clone().choose(parts, flow);
         }
         let flow = game.with_lets(flow).instantiate(&game.params, args);
         self.copied += flow.size();
         flow
     }
 
-    /// Emits the parts of a hint's `position`, of which those of this game go on at `stage`.
+    /// The flow that emits the parts of a hint's `position`, of which those of this game go on at `stage`.
     fn hinted(&mut self, position: &Expr, stage: Stage) -> Expr {
         let span = &position.span;
-        let slip = self.emit(Emit::IllegalMove, vec![]);
+        let illegal = self.emit(Emit::IllegalMove, vec![]);
         if let Some(args) = self.own_args(position) {
-            return Expr::bind_all(args.to_vec(), |vars| self.is_legal(vars).choose(self.own_part(vars, stage), slip));
+            return Expr::bind_all(args.to_vec(), |vars| {
+                self.legality_test(vars).choose(self.own_part(vars, stage), illegal)
+            });
         }
         match (&position.head, &position.args[..]) {
-            (Head::If | Head::Let(_), [first, branches @ ..]) => {
-                let branches = branches.iter().map(|branch| self.hinted(branch, stage));
-                Expr::flow(position.head.clone(), [first.clone()].into_iter().chain(branches).collect(), span)
-            }
+            (Head::If | Head::Let(_), _) => with_branch_flows(position, |branch| self.hinted(branch, stage)),
             (Head::Op(Op::Position(PositionOp::Plus)), terms) => {
                 Expr::each(terms.iter().map(|term| self.hinted(term, stage)).collect(), span)
             }
@@ -161,8 +188,8 @@ impl Valuing<'_> {
                 list.args[0].map_leaves(&mut |leaf| self.hinted(&leaf.args[0], stage))
             }
             (Head::Part(game), [size]) if game.id == Signature::STAR => size.clone().share(|size| {
-                let legal = size.clone().compare(Comparison::GreaterOrEqual, Expr::int(0, span));
-                legal.choose(self.emit(Emit::Star, vec![size]), slip)
+                let is_legal = size.clone().compare(Comparison::GreaterOrEqual, Expr::int(0, span));
+                is_legal.choose(self.emit(Emit::Star, vec![size]), illegal)
             }),
             _ if terms(position).is_empty() => Expr::each(vec![], span),
             _ => self.emit(Emit::Hinted(stage), vec![position.clone()]),

@@ -1,7 +1,7 @@
 //! The typed intermediate form, and the passes over it.
 //!
-//! Every node is a head with arguments, so a pass needs to name only the heads that it cares about. Nodes that give
-//! no value (loops, and what they hold) are called flows.
+//! Every node is a head with arguments, so a pass needs to name only the heads that it cares about. Nodes that have
+//! no value (loops, and what they hold) are called *flows*. A flow runs for what it yields or emits.
 
 mod build;
 mod game;
@@ -65,7 +65,8 @@ pub(crate) enum Head {
     Let(Var),
     /// As `Let`, but the value is computed when it is first needed.
     Defer(Var),
-    /// A flow that gives the items, then for `First`, `Last`, `Min` and `Max` the answer if there are none.
+    /// Its arguments are a flow that yields the items, and then for `First`, `Last`, `Min` and `Max` the answer if
+    /// there are none.
     Fold(Fold),
     /// A flow: collection, body.
     For(Var),
@@ -75,7 +76,7 @@ pub(crate) enum Head {
     Yield,
     /// A flow: label, target. It stands only in [`Game::moves`].
     Move,
-    /// A flow that tells the solver about an option.
+    /// A flow that emits an option, or a part of one, to a solver.
     Emit(Emit),
 }
 
@@ -87,12 +88,13 @@ pub(crate) enum Stage {
     Moves,
 }
 
-/// An option is either told at once, or part by part and then ended. A "state" is the arguments that moves change.
+/// What an option generator emits. An option is either emitted at once, or part by part and then ended. A "state" is
+/// the arguments that moves change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Emit {
     /// A whole option: this game in a state. It is dropped if a `nat` of it is negative.
     Move,
-    /// A whole option: this game in two states. A negative `nat` is a slip.
+    /// A whole option: this game in two states. A negative `nat` is an illegal move.
     Split,
     /// A whole option: any position, to be tested and taken through its hints.
     Target,
@@ -100,12 +102,13 @@ pub(crate) enum Emit {
     Part,
     /// A part: a Nim heap of a legal size.
     Star,
-    /// Parts: any position that a hint gave. Those of this game go on at the given stage.
+    /// Parts: any position that is the target of a hint. Those of this game go on at the given stage.
     Hinted(Stage),
     /// The option rests on a `worth`.
     Trust,
+    /// Ends the option whose parts have been emitted.
     End,
-    /// An illegal position where none may be. The slow run that lists the moves finds the words.
+    /// An illegal position where none may be. The labelled move generator is then run to word the error.
     IllegalMove,
 }
 
@@ -126,7 +129,7 @@ pub(crate) struct Function {
 }
 
 impl Head {
-    /// The variable that it binds in its last argument.
+    /// The variable that a node with this head binds in its last argument.
     pub fn binds(&self) -> Option<&Var> {
         match self {
             Head::Let(var) | Head::Defer(var) | Head::For(var) => Some(var),
@@ -139,13 +142,17 @@ impl Expr {
     /// Visits this node and all below it, parents first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
-        self.args.iter().for_each(|arg| arg.walk(visit));
+        for arg in &self.args {
+            arg.walk(visit);
+        }
     }
 
+    /// Whether this node or any below it passes the `test`.
     pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.any(test))
     }
 
+    /// The number of nodes.
     pub fn size(&self) -> usize {
         1 + self.args.iter().map(Expr::size).sum::<usize>()
     }
@@ -154,7 +161,7 @@ impl Expr {
         self.any(&|expr| expr.is(var))
     }
 
-    /// Adds the id of every variable that it reads.
+    /// Adds the id of every variable that this expression reads.
     pub fn add_reads(&self, reads: &mut HashSet<VarId>) {
         self.walk(&mut |node| {
             if let Head::Local(id) = node.head {
@@ -163,6 +170,7 @@ impl Expr {
         });
     }
 
+    /// Whether this node is just a read of `var`.
     pub fn is(&self, var: &Var) -> bool {
         matches!(self.head, Head::Local(id) if id == var.id)
     }
@@ -180,7 +188,17 @@ impl Expr {
         matches!(&self.head, Head::Op(own) if own == op).then_some(&self.args)
     }
 
-    /// A copy in which `replace` has had its say on each node, parents first.
+    /// Where the flows start among the arguments of this flow. Those before are values, such as a loop's collection.
+    fn first_inner_flow(&self) -> usize {
+        match self.head {
+            Head::Each => 0,
+            Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
+            _ => self.args.len(),
+        }
+    }
+
+    /// A copy with each node replaced for which `replace` returns something. It is asked about parents first, and not
+    /// about what lies below a node that it has replaced.
     pub fn rewrite(&self, replace: &mut impl FnMut(&Expr) -> Option<Expr>) -> Expr {
         replace(self).unwrap_or_else(|| self.with_args(self.args.iter().map(|arg| arg.rewrite(replace)).collect()))
     }
@@ -194,6 +212,7 @@ impl Expr {
         self.renamed(&mut params.iter().zip(args).map(|(param, arg)| (param.id, arg.id)).collect())
     }
 
+    /// A copy with a fresh variable for each that it binds. Those are added to the new `names`.
     fn renamed(&self, names: &mut HashMap<VarId, VarId>) -> Expr {
         let mut fresh = |var: &Var| {
             let new = Var::new(&var.name, var.ty.clone());

@@ -6,7 +6,7 @@ use super::{Function, Game};
 use crate::base::DefId;
 use crate::lang::value::Signature;
 
-/// What there is to run of one definition. A state has nothing, and nor has a declaration with an error.
+/// What there is to run of one definition. A `state` declaration has nothing, and nor has a declaration with an error.
 #[derive(Clone)]
 pub(crate) struct Checked {
     pub signature: Option<Arc<Signature>>,

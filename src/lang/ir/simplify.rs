@@ -8,24 +8,30 @@ use std::sync::Arc;
 use super::{Expr, Function, Head, Var, VarId};
 use crate::base::DefId;
 use crate::lang::builtin::{Arith, Op};
-use crate::lang::value::Value;
+use crate::lang::value::{Type, Value};
 
+/// The most nodes in a function that is inlined, and the most rounds in a loop that is unrolled.
 const LARGEST_INLINED: usize = 300;
 const LONGEST_UNROLLED: usize = 64;
 /// How many nodes inlining and unrolling may add to one routine.
 const GROWTH: usize = 8_000;
+/// What a call is taken to add beyond its body, for binding the arguments.
+const NODES_PER_CALL: usize = 8;
 
+/// What simplifying needs of whoever can run code.
 pub(crate) trait Oracle {
     fn function(&self, id: DefId) -> Arc<Function>;
 
-    /// The value of an expression with no free variable and no question, unless it fails or is too dear.
+    /// The value of an expression with no free variable and no question, unless it fails or is too expensive.
     fn evaluate(&mut self, closed: &Expr) -> Option<Value>;
 }
 
 struct Simplifier<'a> {
     oracle: &'a mut dyn Oracle,
-    /// Variables that stand for a literal, another variable, or a tuple of those.
+    /// Variables that stand for a literal, another variable, or a tuple of those. A deferred variable stands for
+    /// itself, and no other does.
     known: HashMap<VarId, Expr>,
+    /// How many more nodes may be added.
     room: usize,
 }
 
@@ -56,28 +62,36 @@ fn drop_unread_lets(expr: &mut Expr, reads: &mut HashSet<VarId>) {
                 *expr = expr.args.swap_remove(1);
             }
         }
-        _ => expr.args.iter_mut().for_each(|arg| drop_unread_lets(arg, reads)),
-    }
-}
-
-/// Whether reading it is free and cannot fail.
-fn is_atom(expr: &Expr, deferred: &impl Fn(VarId) -> bool) -> bool {
-    match expr.head {
-        Head::Literal(_) => true,
-        Head::Local(id) => !deferred(id),
-        Head::Op(Op::Tuple) => expr.args.iter().all(|field| is_atom(field, deferred)),
-        _ => false,
+        _ => {
+            for arg in &mut expr.args {
+                drop_unread_lets(arg, reads);
+            }
+        }
     }
 }
 
 impl Simplifier<'_> {
+    /// Takes room for so many `nodes`. Returns false, and takes none, if there is too little.
     fn spend(&mut self, nodes: usize) -> bool {
-        self.room.checked_sub(nodes).map(|left| self.room = left).is_some()
+        let has_room = nodes <= self.room;
+        if has_room {
+            self.room -= nodes;
+        }
+        has_room
     }
 
+    fn is_deferred(&self, id: VarId) -> bool {
+        self.known.get(&id).is_some_and(|known| matches!(known.head, Head::Local(same) if same == id))
+    }
+
+    /// Whether `expr` costs nothing and cannot fail, so that it may be copied or dropped.
     fn is_atom(&self, expr: &Expr) -> bool {
-        // A deferred variable stands for itself in `known`; no other does.
-        is_atom(expr, &|id| self.known.get(&id).is_some_and(|own| matches!(own.head, Head::Local(same) if same == id)))
+        match expr.head {
+            Head::Literal(_) => true,
+            Head::Local(id) => !self.is_deferred(id),
+            Head::Op(Op::Tuple) => expr.args.iter().all(|field| self.is_atom(field)),
+            _ => false,
+        }
     }
 
     fn expr(&mut self, expr: &Expr) -> Expr {
@@ -116,12 +130,13 @@ impl Simplifier<'_> {
         }
     }
 
-    /// `body`, not yet simplified, under a `value` that is.
+    /// Simplifies `body` with `var` bound to a `value` that is simple already.
     fn bind(&mut self, var: &Var, value: Expr, body: &Expr) -> Expr {
         if self.is_atom(&value) {
             self.known.insert(var.id, value);
             return self.expr(body);
         }
+        // With a variable for each field, the tuple itself is often never built.
         if value.as_op(&Op::Tuple).is_some() {
             let span = value.span.clone();
             return Expr::bind_all(value.args, |fields| {
@@ -133,6 +148,7 @@ impl Simplifier<'_> {
         Expr::bind(var.clone(), value, self.expr(body))
     }
 
+    /// Simplifies a loop over a `collection` that is simple already. A short one of known length is unrolled.
     fn unroll(&mut self, var: &Var, collection: Expr, body: &Expr) -> Expr {
         let span = collection.span.clone();
         let literal = |item| Expr::literal(item, var.ty.clone(), &span);
@@ -141,9 +157,12 @@ impl Simplifier<'_> {
             Head::Op(Op::List) if collection.args.len() <= LONGEST_UNROLLED => Some(collection.args.clone()),
             _ => None,
         };
-        let Some(items) = items.filter(|items| self.spend(items.len() * body.size())) else {
-            self.known.remove(&var.id);
-            return Expr::for_each(var.clone(), collection, self.expr(body));
+        let items = match items {
+            Some(items) if self.spend(items.len() * body.size()) => items,
+            _ => {
+                self.known.remove(&var.id);
+                return Expr::for_each(var.clone(), collection, self.expr(body));
+            }
         };
         // All the items are computed before the first round, as they would be in a list.
         let unrolled = Expr::bind_all(items, |items| {
@@ -154,17 +173,23 @@ impl Simplifier<'_> {
         self.expr(&unrolled)
     }
 
-    /// Simplifies a node whose arguments are simple already.
-    fn reduce(&mut self, mut expr: Expr) -> Expr {
-        let constant = match &expr.head {
+    /// Whether a node whose arguments are simple already may be replaced by its value.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        let has_constant_inputs = match &expr.head {
             Head::Op(Op::Ask(_) | Op::Fail) => false,
             Head::Op(_) | Head::Call(_) => expr.args.iter().all(|arg| arg.as_literal().is_some()),
-            Head::Fold(_) => is_closed(&expr),
+            Head::Fold(_) => is_closed(expr),
             _ => false,
         };
-        // Positions keep their written shape, which the valuing form and the recognisers read.
-        let constant = constant && !expr.ty.holds(&crate::lang::value::Type::Position) && !self.asks(&expr);
-        if let Some(value) = constant.then(|| self.oracle.evaluate(&expr)).flatten() {
+        // Positions keep their written form, from which the option generator is built and shapes are read.
+        has_constant_inputs && !expr.ty.holds(&Type::Position) && !self.asks(expr)
+    }
+
+    /// Simplifies a node whose arguments are simple already.
+    fn reduce(&mut self, mut expr: Expr) -> Expr {
+        if self.is_constant(&expr)
+            && let Some(value) = self.oracle.evaluate(&expr)
+        {
             return Expr::literal(value, expr.ty, &expr.span);
         }
         match (&expr.head, &expr.args[..]) {
@@ -175,16 +200,19 @@ impl Simplifier<'_> {
                 expr.args.remove(0)
             }
             (Head::Each, _) => {
-                let flows = std::mem::take(&mut expr.args).into_iter();
-                expr.args = flows
-                    .flat_map(|flow| if matches!(flow.head, Head::Each) { flow.args } else { vec![flow] })
-                    .collect();
+                for flow in std::mem::take(&mut expr.args) {
+                    if let Head::Each = flow.head {
+                        expr.args.extend(flow.args);
+                    } else {
+                        expr.args.push(flow);
+                    }
+                }
                 expr
             }
             (&Head::Call(id), _) => {
                 let function = self.oracle.function(id);
                 let body = &function.routine.body;
-                if function.memoized || body.size() > LARGEST_INLINED || !self.spend(body.size() + 8) {
+                if function.memoized || body.size() > LARGEST_INLINED || !self.spend(body.size() + NODES_PER_CALL) {
                     return expr;
                 }
                 self.expr(&Expr::bind_all(expr.args, |args| body.instantiate(&function.routine.params, args)))
@@ -193,6 +221,7 @@ impl Simplifier<'_> {
         }
     }
 
+    /// Whether `expr` asks the solver a question, itself or through a function.
     fn asks(&self, expr: &Expr) -> bool {
         expr.any(&|node| match node.head {
             Head::Op(Op::Ask(ask)) => ask.is_question(),
@@ -202,11 +231,17 @@ impl Simplifier<'_> {
     }
 }
 
+/// Whether `expr` reads only variables that it binds itself.
 fn is_closed(expr: &Expr) -> bool {
-    let (mut bound, mut closed) = (HashSet::new(), true);
+    let mut bound = HashSet::new();
+    let mut is_closed = true;
     expr.walk(&mut |node| {
-        bound.extend(node.head.binds().map(|var| var.id));
-        closed &= !matches!(node.head, Head::Local(id) if !bound.contains(&id));
+        if let Some(var) = node.head.binds() {
+            bound.insert(var.id);
+        }
+        if let Head::Local(id) = node.head {
+            is_closed &= bound.contains(&id);
+        }
     });
-    closed
+    is_closed
 }

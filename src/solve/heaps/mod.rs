@@ -1,38 +1,66 @@
 //! Take-and-break games: one sweep from the small heaps up, which stops for good once a period is proved.
+//!
+//! A heap of `n` has about `n / 2` splits, so nearly all the work is to find the mex over those. [`sparse`] bounds the
+//! mex from a few of them, and [`scan`] looks through the rest only until every value below that bound has turned up.
 
 mod blocks;
+mod marks;
 mod scan;
 mod sparse;
 
 use std::cell::RefCell;
 
 use super::mex_set::first_unmarked;
+use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 use crate::theory::period::{self, Period};
 use crate::theory::rule::{Break, HeapRule};
-use scan::Scanner;
+use marks::{HeapMarks, VALUE_LIMIT, no_marks};
+use scan::SplitScanner;
 use sparse::SparseSpace;
 
-/// 1 for each value that an option has. Any 16 bits index it, so no bound is checked.
-type Marks = [u8; 1 << 16];
-
-/// Values stay below this, so that the xor of two fits 16 bits.
-const VALUE_LIMIT: usize = 1 << 15;
+/// Marks are read a word of bits at a time, so there are always at least this many.
+const LEAST_BOUND: usize = 64;
 /// The first splits show most of the values that any will, so they are marked without a look at what is wanted.
 const MARKED_BLINDLY: usize = 64;
+/// Those are marked in groups of this many, so that the loop is unrolled.
+const GROUP: usize = 8;
+/// With fewer heaps than this, no sparse space is looked for.
+const FIRST_SPARSE_CHOICE: usize = 512;
+/// Only this many of a rule's breaks have their rare splits marked by blocks.
+const BREAKS_WITH_BLOCKS: usize = 4;
+
+/// What a heap costs in ticks before its options, and how much of each kind of work makes one more tick.
+const TICKS_PER_HEAP: usize = 4;
+const RARE_SPLITS_PER_TICK: usize = 4;
+const BLIND_SPLITS_PER_TICK: usize = 8;
+const SCANNED_SPLITS_PER_TICK: usize = 16;
+
+/// A take of the rule, with the heaps beside it valued once and for all.
+struct ValuedTake {
+    /// How many stones it takes, or 0 if it leaves nothing of the heap.
+    taken: usize,
+    /// The xor of the values of the heaps beside.
+    beside: u16,
+}
+
+/// The value of a heap, and about how much work it was.
+struct HeapValue {
+    value: usize,
+    ticks: usize,
+}
 
 pub(crate) struct HeapSweep {
     pub rule: HeapRule,
-    /// For each take: how many stones, or 0 if none is left; and the xor of the heaps beside.
-    takes: Vec<(usize, u16)>,
+    takes: Vec<ValuedTake>,
     values: Vec<u16>,
     /// The values from the far end backwards, so that both parts of the splits can be read forwards.
     mirror: Vec<u16>,
     /// A power of two above every value, and so above the xor of any two.
     bound: usize,
     sparse: Option<SparseSpace>,
-    scanner: Scanner,
+    scanner: SplitScanner,
     proved: Option<Period>,
     /// The lengths at which to look for a period, and for a sparse space, again.
     next_proof: usize,
@@ -40,27 +68,28 @@ pub(crate) struct HeapSweep {
 }
 
 impl HeapSweep {
-    /// `None` if one of the `first` values, those of the heaps below [`HeapRule::from`], is too large.
+    /// Returns `None` if one of the `first` values, those of the heaps below [`HeapRule::from`], is too large.
     pub fn new(rule: HeapRule, first: &[Nimber]) -> Option<HeapSweep> {
-        let values: Vec<u16> = first
-            .iter()
-            .map(|&value| (value < VALUE_LIMIT as Nimber).then_some(value as u16))
-            .collect::<Option<_>>()?;
-        let takes = rule
-            .takes
-            .iter()
-            .map(|take| (take.taken.unwrap_or(0), take.beside.iter().fold(0, |all, &heap| all ^ values[heap])));
+        if first.iter().any(|&value| value >= VALUE_LIMIT as Nimber) {
+            return None;
+        }
+        let values: Vec<u16> = first.iter().map(|&value| value as u16).collect();
+        let greatest = values.iter().copied().max().unwrap_or(0);
+        let takes = rule.takes.iter().map(|take| ValuedTake {
+            taken: take.taken.unwrap_or(0),
+            beside: take.beside.iter().fold(0, |all, &heap| all ^ values[heap]),
+        });
         Some(HeapSweep {
             takes: takes.collect(),
-            bound: (usize::from(values.iter().fold(63, |all, value| all | value)) + 1).next_power_of_two(),
+            bound: (usize::from(greatest) + 1).next_power_of_two().max(LEAST_BOUND),
             next_proof: if rule.theorem().is_some() { 0 } else { usize::MAX },
             rule,
             values,
             mirror: vec![],
             sparse: None,
-            scanner: Scanner::detect(),
+            scanner: SplitScanner::detect(),
             proved: None,
-            next_sparse_choice: 512,
+            next_sparse_choice: FIRST_SPARSE_CHOICE,
         })
     }
 
@@ -73,16 +102,19 @@ impl HeapSweep {
     }
 
     pub fn bytes_held(&self) -> usize {
-        2 * (self.values.len() + self.mirror.len())
+        size_of_val(&self.values[..]) + size_of_val(&self.mirror[..])
     }
 
     /// How the splits are being looked at, if there are any.
     pub fn technique(&self) -> Option<String> {
-        let sparse = self
-            .sparse
-            .as_ref()
-            .map_or(String::new(), |sparse| format!(" and a sparse space of {} rare heaps", sparse.len()));
-        (!self.rule.breaks.is_empty()).then(|| format!("{}{sparse}", self.scanner.name()))
+        if self.rule.breaks.is_empty() {
+            return None;
+        }
+        let scan = self.scanner.name();
+        Some(match &self.sparse {
+            Some(sparse) => format!("{scan} and a sparse space of {} rare heaps", sparse.len()),
+            None => scan.to_owned(),
+        })
     }
 
     /// The value of a heap that has been swept, or of any once a period is proved.
@@ -95,29 +127,28 @@ impl HeapSweep {
         self.values.get(index).map(|&value| value.into())
     }
 
-    /// `None` if the values outgrow the sweep before they reach this heap.
+    /// The value of `heap`, or `None` if the values outgrow the sweep before they reach it.
     pub fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {
-        thread_local!(static MARKS: RefCell<Box<Marks>> = RefCell::new(Box::new([0; 1 << 16])));
+        // A game may have thousands of instances, so their sweeps share one large array of marks.
+        thread_local!(static MARKS: RefCell<Box<HeapMarks>> = RefCell::new(no_marks()));
         MARKS.with_borrow_mut(|marks| self.sweep(heap, marks, budget))
     }
 
-    fn sweep(&mut self, heap: u64, marks: &mut Marks, budget: &Budget) -> Result<Option<Nimber>> {
+    fn sweep(&mut self, heap: u64, marks: &mut HeapMarks, budget: &Budget) -> Result<Option<Nimber>> {
         while self.values.len() as u64 <= heap && self.proved.is_none() {
             let n = self.values.len();
             if n >= self.mirror.len() && !self.rule.breaks.is_empty() {
-                budget.reserve(4 * n)?;
-                self.mirror = vec![0; 2 * n + 64];
-                self.mirror.iter_mut().rev().zip(&self.values).for_each(|(slot, &value)| *slot = value);
+                self.grow_mirror(budget)?;
             }
             if n >= self.next_sparse_choice && !self.rule.breaks.is_empty() {
-                (self.sparse, self.next_sparse_choice) =
-                    (SparseSpace::choose(&self.values, &self.rule.breaks, self.bound), n + n / 2);
+                self.sparse = SparseSpace::choose(&self.values, &self.rule.breaks, self.bound);
+                self.next_sparse_choice = n + n / 2;
             }
-            let (value, work) = self.mex(n, marks);
+            let HeapValue { value, ticks } = self.mex(n, marks);
             if value >= VALUE_LIMIT {
                 return Ok(None);
             }
-            budget.tick(work)?;
+            budget.tick(ticks)?;
             budget.count_positions(1);
             self.push(value);
             if self.values.len() >= self.next_proof {
@@ -127,88 +158,128 @@ impl HeapSweep {
         Ok(self.known(heap))
     }
 
+    fn grow_mirror(&mut self, budget: &Budget) -> Result<()> {
+        const SPARE: usize = 64;
+        let doubled = 2 * self.values.len();
+        reserve_array(doubled, size_of::<u16>(), budget)?;
+        self.mirror = vec![0; doubled + SPARE];
+        for (slot, &value) in self.mirror.iter_mut().rev().zip(&self.values) {
+            *slot = value;
+        }
+        Ok(())
+    }
+
     fn push(&mut self, value: usize) {
         let n = self.values.len();
         self.values.push(value as u16);
-        self.mirror.iter_mut().nth_back(n).into_iter().for_each(|slot| *slot = value as u16);
-        self.sparse.iter_mut().for_each(|sparse| sparse.note(n, value as u16));
+        if let Some(slot) = self.mirror.iter_mut().nth_back(n) {
+            *slot = value as u16;
+        }
+        if let Some(sparse) = &mut self.sparse {
+            sparse.note(n, value as u16);
+        }
         self.bound = self.bound.max((value + 1).next_power_of_two());
     }
 
+    /// Looks for a period that the values so far prove, and decides when to look again.
     fn try_proof(&mut self, budget: &Budget) -> Result<()> {
         let count = self.values.len();
-        budget.reserve(2 * count)?;
+        reserve_array(count, size_of::<u16>(), budget)?;
         let needs = |period: &Period| self.rule.proof_length(period.start, period.length);
         let longest = if self.rule.breaks.is_empty() { count } else { count / 2 };
         // A multiple of the least period starts where it does and needs more, so the least comes first.
         let nearest = period::candidates(&self.values, longest).min_by_key(|period| period.start + period.length);
         self.proved = nearest.filter(|period| needs(period) <= count);
-        self.next_proof =
-            nearest.map_or(usize::MAX, |period| needs(&period)).clamp(count + count / 32 + 1, count + count / 4 + 1);
+        // A look takes a pass over the values, so the intervals grow. But the sweep should not run far past a proof.
+        let soonest = count + count / 32 + 1;
+        let latest = count + count / 4 + 1;
+        self.next_proof = nearest.map_or(latest, |period| needs(&period).clamp(soonest, latest));
         Ok(())
     }
 
-    /// The two parts of each split of `n` by this break, in step.
-    fn halves(&self, n: usize, split: &Break) -> (&[u16], &[u16]) {
+    /// The values of the lesser and of the greater part of each split of `n` by this break, in step.
+    fn split_values(&self, n: usize, split: &Break) -> (&[u16], &[u16]) {
         let total = n - split.taken;
         let count = total.checked_sub(split.gap).map_or(0, |room| (room / 2 + 1).saturating_sub(split.least));
         if count == 0 {
             return (&[], &[]);
         }
-        (&self.values[split.least..][..count], &self.mirror[self.mirror.len() - 1 - (total - split.least)..][..count])
+        (&self.values[split.least..][..count], &backwards_from(total - split.least, &self.mirror)[..count])
     }
 
-    /// The value of the next heap, and about how much work it was.
-    fn mex(&mut self, n: usize, marks: &mut Marks) -> (usize, usize) {
+    /// Values `n`, which is the next heap.
+    fn mex(&mut self, n: usize, marks: &mut HeapMarks) -> HeapValue {
         marks[..self.bound].fill(0);
-        let mut work = 4 + self.takes.len();
-        // No split of two common heaps has a common value, so the least that is unmarked now bounds the mex.
-        let mut ceiling = self.bound;
-        if let Some(sparse) = &mut self.sparse {
-            // The blocks write whole words, which is slow right after single marks.
-            let mut covered = [const { 0..0 }; 4];
-            for (covered, split) in covered.iter_mut().zip(&self.rule.breaks) {
-                *covered = sparse.mark_block(n - split.taken, split, &self.values, &mut marks[..self.bound]);
-            }
-            for (index, split) in self.rule.breaks.iter().enumerate() {
-                let backwards = &self.mirror[self.mirror.len() - 1 - (n - split.taken)..];
-                sparse.mark_rare_splits(backwards, split, covered.get(index).cloned().unwrap_or(0..0), marks);
-            }
-        }
-        for &(taken, beside) in &self.takes {
+        let mut ticks = TICKS_PER_HEAP + self.takes.len();
+        // The rare splits come first, since their blocks write whole words, which is slow right after single marks.
+        self.mark_rare_splits(n, marks);
+        for &ValuedTake { taken, beside } in &self.takes {
             marks[usize::from(if taken == 0 { beside } else { self.values[n - taken] ^ beside })] = 1;
         }
+        // No split of two common heaps has a common value, so the least one that is unmarked now bounds the mex.
+        let mut ceiling = self.bound;
         if let Some(sparse) = &self.sparse {
             ceiling = sparse.first_unmarked_common(n, &marks[..self.bound]);
-            work += sparse.len() * self.rule.breaks.len() / 4;
+            ticks += sparse.len() * self.rule.breaks.len() / RARE_SPLITS_PER_TICK;
         }
+
         let blind = MARKED_BLINDLY.max(ceiling) / self.rule.breaks.len().max(1);
         let mut mex = first_unmarked(&marks[..ceiling]);
         for split in &self.rule.breaks {
             if mex == ceiling {
-                return (mex, work);
+                return HeapValue { value: mex, ticks };
             }
-            let (lesser, greater) = self.halves(n, split);
-            for (lesser, greater) in
-                lesser[..blind.min(lesser.len())].as_chunks::<8>().0.iter().zip(greater.as_chunks::<8>().0)
-            {
-                (0..8).for_each(|index| marks[usize::from(lesser[index] ^ greater[index])] = 1);
-            }
-            (mex, work) = (first_unmarked(&marks[..ceiling]), work + blind / 8);
+            let (lesser, greater) = self.split_values(n, split);
+            mark_groups(&lesser[..blind.min(lesser.len())], greater, marks);
+            mex = first_unmarked(&marks[..ceiling]);
+            ticks += blind / BLIND_SPLITS_PER_TICK;
         }
+
         // The least values are looked for first, and the next only if every one of those is there.
-        let (reach, mut end) = (self.scanner.reach(self.bound), 0);
+        let values_per_pass = self.scanner.values_per_pass(self.bound);
+        let mut end = 0;
         while end <= mex && mex < ceiling {
-            end = (mex + 1).next_multiple_of(reach).min(ceiling);
+            end = (mex + 1).next_multiple_of(values_per_pass).min(ceiling);
             for split in &self.rule.breaks {
                 if mex < end {
-                    let (lesser, greater) = self.halves(n, split);
-                    let blind = blind.min(lesser.len()) / 8 * 8;
-                    work += self.scanner.find(&lesser[blind..], &greater[blind..], marks, end, self.bound) / 16;
+                    let (lesser, greater) = self.split_values(n, split);
+                    let marked = blind.min(lesser.len()) / GROUP * GROUP;
+                    let scanned = self.scanner.find(&lesser[marked..], &greater[marked..], marks, end, self.bound);
+                    ticks += scanned / SCANNED_SPLITS_PER_TICK;
                     mex = first_unmarked(&marks[..ceiling]);
                 }
             }
         }
-        (mex, work)
+        HeapValue { value: mex, ticks }
+    }
+
+    /// Marks the splits of `n` that have a rare part, if there is a sparse space.
+    #[inline(always)]
+    fn mark_rare_splits(&mut self, n: usize, marks: &mut HeapMarks) {
+        let Some(sparse) = &mut self.sparse else { return };
+        let mut covered = [const { 0..0 }; BREAKS_WITH_BLOCKS];
+        for (covered, split) in covered.iter_mut().zip(&self.rule.breaks) {
+            *covered = sparse.mark_block(n - split.taken, split, &self.values, &mut marks[..self.bound]);
+        }
+        for (index, split) in self.rule.breaks.iter().enumerate() {
+            let backwards = backwards_from(n - split.taken, &self.mirror);
+            sparse.mark_rare_splits(backwards, split, covered.get(index).cloned().unwrap_or(0..0), marks);
+        }
+    }
+}
+
+/// The values from that of `heap` down to that of 0.
+#[inline(always)]
+fn backwards_from(heap: usize, mirror: &[u16]) -> &[u16] {
+    &mirror[mirror.len() - 1 - heap..]
+}
+
+/// Marks the xors of the pairs of values, as far as they make whole groups.
+#[inline(always)]
+fn mark_groups(lesser: &[u16], greater: &[u16], marks: &mut HeapMarks) {
+    for (lesser, greater) in lesser.as_chunks::<GROUP>().0.iter().zip(greater.as_chunks::<GROUP>().0) {
+        for index in 0..GROUP {
+            marks[usize::from(lesser[index] ^ greater[index])] = 1;
+        }
     }
 }

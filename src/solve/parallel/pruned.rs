@@ -1,8 +1,8 @@
 //! Pruned search: asks only whether a position has one given value, and stops at the first option that has it.
 //!
 //! After Lemoine and Viennot, *Nimbers are inevitable* (2012), and Beling and Rogalski, *On pruning search trees of
-//! impartial games* (2020). `p` has the value `v` exactly when `p + star(v)` is lost, and a finite proof of that holds on
-//! any graph. To count options, or to cancel equal parts, is sound only where play ends.
+//! impartial games* (2020). `p` has the value `v` exactly when `p + star(v)` is lost, and a finite proof of that holds
+//! on any graph. To count options, or to cancel equal parts, is sound only where play ends.
 //!
 //! So `p` has the value `v` if no option has it, and some option has each lesser value. Each of those is a question of
 //! the same kind about the options, which are tried cheapest first. A "yes" goes into the table of values, and a "no"

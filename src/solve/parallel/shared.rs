@@ -73,7 +73,7 @@ impl SharedSearch<'_> {
     }
 }
 
-/// Locks `mutex`, even if a thread has panicked with it. No change that is made under these locks can be left half done.
+/// Locks `mutex`, even if a thread has panicked with it. What these locks guard is valid at every moment.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,27 +1,32 @@
 //! Recognises games that must end, because every move takes something out of one set or graph.
+//!
+//! Each move must have the form `g(s - {x, …})`, or the same for a graph, where `x` is the variable of a loop over the
+//! parameter `s`. Such an `x` is called a *member*: it is known to be in `s`, so the target is really smaller.
 
 use std::cell::Cell;
 use std::collections::HashMap;
 
 use crate::lang::builtin::{GraphOp, Op, SetOp};
-use crate::lang::ir::{Expr, Game, Head, Var, VarId};
+use crate::lang::ir::{Expr, Game, Head, VarId};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
 /// A `let` may be used twice by the next, and so on, so the reading is given up after this many steps.
 const MOST_STEPS: usize = 100_000;
 
-struct Reader<'a> {
+struct ShrinkingReader<'a> {
+    /// The steps so far, for all the parameters together.
     steps: &'a Cell<usize>,
     game: &'a Game,
     /// Which parameter shrinks.
     place: usize,
-    /// The variables that walk its items.
+    /// The variables of the loops over that parameter.
     members: Vec<VarId>,
+    /// The value of each `let`.
     values: HashMap<VarId, &'a Expr>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ShrinkingReader<'a> {
     /// The value that `expr` names. Once the steps are used up a name stays a name, which proves nothing.
     fn meaning(&self, expr: &'a Expr) -> &'a Expr {
         self.steps.set(self.steps.get() + 1);
@@ -43,10 +48,14 @@ impl<'a> Reader<'a> {
         let Some(fields) = expr.as_op(&Op::Tuple) else {
             return self.members.iter().copied().find(|&id| matches!(expr.head, Head::Local(own) if own == id));
         };
-        let whole = |(index, field): (usize, &'a Expr)| self.member(&self.meaning(field).as_op(&Op::Field(index))?[0]);
-        fields.iter().enumerate().map(whole).reduce(|a, b| a.filter(|_| a == b))?
+        let tuple_of = |(index, field): (usize, &'a Expr)| {
+            let tuple = &self.meaning(field).as_op(&Op::Field(index))?[0];
+            self.member(tuple)
+        };
+        fields.iter().enumerate().map(tuple_of).reduce(|a, b| if a == b { a } else { None }).flatten()
     }
 
+    /// Whether `set` is written with a member among its items.
     fn holds_member(&self, set: &'a Expr) -> bool {
         let set = self.meaning(set);
         match set.head {
@@ -56,11 +65,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether `expr` is the parameter with at least a member taken out.
     fn is_smaller(&self, expr: &'a Expr) -> bool {
         let expr = self.meaning(expr);
         match (&expr.head, &expr.args[..]) {
             (Head::Op(Op::Sets(SetOp::Difference) | Op::Graph(GraphOp::Without)), [from, taken]) => {
-                self.is_state(from) && self.holds_member(taken) || self.is_smaller(from)
+                (self.is_state(from) && self.holds_member(taken)) || self.is_smaller(from)
             }
             _ => false,
         }
@@ -71,21 +81,20 @@ impl<'a> Reader<'a> {
         self.is_state(collection.as_op(&Op::Graph(GraphOp::Vertices)).map_or(collection, |graph| &graph[0]))
     }
 
-    fn bind(&mut self, var: &Var, value: &'a Expr) {
-        self.values.insert(var.id, value);
-    }
-
+    /// Whether every move in `flow` makes the parameter smaller.
     fn shrinks(&mut self, flow: &'a Expr) -> bool {
         match (&flow.head, &flow.args[..]) {
             (Head::Move, [_, target]) => {
                 self.game.own_args(target).is_some_and(|args| self.is_smaller(&args[self.place]))
             }
             (Head::For(var), [collection, body]) => {
-                self.members.extend(self.walks_state(collection).then_some(var.id));
+                if self.walks_state(collection) {
+                    self.members.push(var.id);
+                }
                 self.shrinks(body)
             }
             (Head::Let(var), [value, body]) => {
-                self.bind(var, value);
+                self.values.insert(var.id, value);
                 self.shrinks(body)
             }
             (Head::If, [_, flows @ ..]) | (Head::Each, flows) => flows.iter().all(|flow| self.shrinks(flow)),
@@ -104,7 +113,7 @@ pub(crate) fn shrinking_parameter(game: &Game) -> Option<usize> {
     let steps = Cell::new(0);
     (0..game.params.len()).find(|&place| {
         let values = game.lets.iter().map(|(var, value)| (var.id, value)).collect();
-        let mut reader = Reader { steps: &steps, game, place, members: vec![], values };
+        let mut reader = ShrinkingReader { steps: &steps, game, place, members: vec![], values };
         game.moves.iter().all(|flow| reader.shrinks(flow))
     })
 }

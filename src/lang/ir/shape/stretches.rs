@@ -6,18 +6,19 @@
 
 use std::collections::BTreeSet;
 
-use super::heap::HALF;
-use super::linear::{COUNTER, Linear};
+use super::linear::{COUNTER, HALF, Linear, LinearRange};
 
-/// The first and the last counter of each stretch, in terms of half the heap: for even heaps, and for odd ones.
 #[derive(Default)]
-pub(crate) struct Stretches([BTreeSet<(Linear, Linear)>; 2]);
+pub(crate) struct Stretches {
+    /// The counters of each stretch, in terms of half the heap: for even heaps, and for odd ones.
+    by_parity: [BTreeSet<LinearRange>; 2],
+}
 
 impl Stretches {
-    pub(super) fn add(&mut self, parity: usize, first: Linear, last: Linear) {
+    pub(super) fn add(&mut self, parity: usize, stretch: LinearRange) {
         // A loop whose ends move with another's counter has a fixed length, and is never shortened.
-        if first.terms[COUNTER] == 0 && last.terms[COUNTER] == 0 {
-            self.0[parity].insert((first, last));
+        if stretch.first.terms[COUNTER] == 0 && stretch.last.terms[COUNTER] == 0 {
+            self.by_parity[parity].insert(stretch);
         }
     }
 
@@ -26,7 +27,7 @@ impl Stretches {
     pub fn windows(&self, heap: i64, rounds: usize) -> Vec<(i64, i64)> {
         let counter = |end: Linear| end.terms[HALF] * i128::from(heap / 2) + end.constant;
         let mut windows = Vec::new();
-        for &(first, last) in &self.0[(heap % 2) as usize] {
+        for &LinearRange { first, last } in &self.by_parity[(heap % 2) as usize] {
             let reach = (last - first).as_constant().unwrap_or(rounds as i128);
             windows.push((counter(first), counter(first) + reach));
             windows.push((counter(last) - reach, counter(last)));
@@ -37,7 +38,7 @@ impl Stretches {
         let mut merged: Vec<(i64, i64)> = Vec::new();
         for (first, last) in windows.into_iter().map(|(first, last)| (clamped(first), clamped(last))) {
             match merged.last_mut() {
-                Some(before) if first <= before.1 => before.1 = before.1.max(last),
+                Some((_, end)) if first <= *end => *end = last.max(*end),
                 _ => merged.push((first, last)),
             }
         }
