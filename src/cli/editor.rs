@@ -15,51 +15,75 @@ use rustyline::{Behavior, CompletionType, Config, Context, Editor, Helper};
 
 use super::output::{Output, style_of};
 use crate::Session;
-use crate::base::{Diagnostic, ErrorKind, Result};
+use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
 use crate::lang::builtin::Builtin;
 use crate::lang::check::Kind;
 use crate::query::manual;
 use crate::render::{Ink, Style, printable};
-use crate::syntax::command::{COMMANDS, CommandHelp, is_unfinished};
-use crate::syntax::scan::{self, CLAUSE_WORDS, DECLARATION_WORDS, RESERVED, Scanner, Token};
+use crate::syntax::command::{CommandHelp, is_unfinished, leading_words};
+use crate::syntax::keyword::{self, Role};
+use crate::syntax::scan::{self, Scanner, Token};
+use crate::syntax::text::normalise;
 
 const HISTORY_LINES: usize = 5_000;
 
 pub(super) struct Prompt {
     editor: Editor<Assistant, FileHistory>,
-    /// `None` once it has proved unusable.
+    /// The file that keeps the history. `None` if there is none, or once it has proved unusable.
     history: Option<PathBuf>,
 }
 
+/// Completes, hints, highlights and validates the line that is being typed.
 struct Assistant {
     /// Every name, with its signature if it can be called. Empty while a game is played.
     names: BTreeMap<String, Option<String>>,
+    /// The names of the settings.
     settings: Vec<&'static str>,
     style: Style,
 }
 
-/// The XDG Base Directory Specification has a relative path ignored.
 fn history_path() -> Option<PathBuf> {
-    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("grundy/history"))
+    let state_folder = match std::env::var_os("XDG_STATE_HOME").map(PathBuf::from) {
+        // The XDG Base Directory Specification says to ignore a relative path.
+        Some(folder) if folder.is_absolute() => folder,
+        _ => std::env::home_dir()?.join(".local/state"),
+    };
+    Some(state_folder.join("grundy/history"))
 }
 
-fn broken(error: &ReadlineError) -> Diagnostic {
+fn terminal_error(error: ReadlineError) -> Diagnostic {
     Diagnostic::new(ErrorKind::Io, format!("cannot read from the terminal: {error}"))
+}
+
+/// Every name that is visible at the prompt, with its signature if it can be called.
+fn visible_names(session: &mut Session) -> Result<BTreeMap<String, Option<String>>> {
+    let mut names = BTreeMap::new();
+    for builtin in Builtin::all() {
+        let signature = builtin.overloads[0].signature;
+        names.insert(builtin.name().to_owned(), signature.contains('(').then(|| signature.to_owned()));
+    }
+    for definition in session.command(|project, _| manual::visible(&mut project.symbols))? {
+        let is_callable = matches!(definition.kind(), Some(Kind::Game | Kind::Sum | Kind::Function));
+        names.insert(definition.name.to_string(), is_callable.then(|| definition.heading()));
+    }
+    Ok(names)
 }
 
 impl Prompt {
     pub fn new(output: &Output) -> Result<Prompt> {
         // If the results go to a file or a pipe, the prompt and the line being typed stay on the terminal.
         let behaviour = if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm };
-        let config =
-            Config::builder().behavior(behaviour).completion_type(CompletionType::List).max_history_size(HISTORY_LINES);
-        let mut editor =
-            config.and_then(|config| Editor::with_config(config.build())).map_err(|error| broken(&error))?;
+        let config = Config::builder()
+            .behavior(behaviour)
+            .completion_type(CompletionType::List)
+            .max_history_size(HISTORY_LINES)
+            .map_err(terminal_error)?;
+        let mut editor = Editor::with_config(config.build()).map_err(terminal_error)?;
         editor.set_helper(Some(Assistant { names: BTreeMap::new(), settings: vec![], style: style_of(true) }));
         let mut prompt = Prompt { editor, history: history_path() };
-        if let Some(Err(error)) =
-            prompt.history.as_ref().filter(|path| path.exists()).map(|path| prompt.editor.load_history(path))
+        if let Some(path) = &prompt.history
+            && path.exists()
+            && let Err(error) = prompt.editor.load_history(path)
         {
             prompt.give_up_history(&error, output);
         }
@@ -67,8 +91,7 @@ impl Prompt {
     }
 
     fn give_up_history(&mut self, error: &ReadlineError, output: &Output) {
-        let reason =
-            if let ReadlineError::Io(error) = error { crate::base::io_reason(error) } else { error.to_string() };
+        let reason = if let ReadlineError::Io(error) = error { io_reason(error) } else { error.to_string() };
         if let Some(path) = self.history.take() {
             output.warn(&format!(
                 "the history is kept only until you quit, since {} cannot be used: {reason}",
@@ -77,19 +100,19 @@ impl Prompt {
         }
     }
 
-    /// Appends under a lock, so that a crash loses nothing and two prompts do not overwrite each other.
-    fn remember(&mut self, line: &str, output: &Output) {
-        let kept = self.editor.add_history_entry(line).and_then(|_| {
-            let Some(path) = &self.history else { return Ok(()) };
-            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            self.editor.append_history(path)
-        });
-        if let Err(error) = kept {
-            self.give_up_history(&error, output);
+    /// Adds `line` to the history. It is appended to the file at once and under a lock, so that a crash loses nothing
+    /// and two prompts do not overwrite each other.
+    fn remember(&mut self, line: &str) -> rustyline::Result<()> {
+        self.editor.add_history_entry(line)?;
+        let Some(path) = &self.history else { return Ok(()) };
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder)?;
         }
+        self.editor.append_history(path)
     }
 
-    /// The editor gives up on a line at a byte that is not UTF-8. That says nothing of the next line, so it asks again.
+    /// Reads one line. rustyline fails at a byte that is not UTF-8; then the line is dropped and the user is asked
+    /// again.
     fn read_line(&mut self, prompt: &str, output: &Output) -> rustyline::Result<String> {
         loop {
             match self.editor.readline(prompt) {
@@ -103,37 +126,52 @@ impl Prompt {
         }
     }
 
-    /// One line that is no command, or `None` after Ctrl-C or Ctrl-D.
+    /// Reads the reply to a `question` during a game. Returns `None` after Ctrl-C or Ctrl-D.
     pub fn reply(&mut self, question: &str, output: &Output) -> Result<Option<String>> {
-        self.editor.helper_mut().into_iter().for_each(|assistant| assistant.names.clear());
+        if let Some(assistant) = self.editor.helper_mut() {
+            assistant.names.clear();
+        }
         match self.read_line(question, output) {
+            Ok(line) => Ok(Some(normalise(&line))),
             Err(ReadlineError::Interrupted | ReadlineError::Eof) => Ok(None),
-            line => line.map(|line| Some(crate::syntax::text::normalise(&line))).map_err(|error| broken(&error)),
+            Err(error) => Err(terminal_error(error)),
         }
     }
 
-    /// What is typed at `grundy> `, or `None` after Ctrl-D.
+    /// Reads what is typed at `grundy> `. Returns an empty input after Ctrl-C, and `None` after Ctrl-D.
     pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
-        let definitions = session.command(|project, _| manual::visible(&mut project.symbols))?;
+        let names = visible_names(session)?;
         if let Some(assistant) = self.editor.helper_mut() {
-            let builtins = Builtin::all().map(|builtin| {
-                (builtin.name().to_owned(), Some(builtin.forms[0].0.to_owned()).filter(|form| form.contains('(')))
-            });
-            let defined = definitions
-                .iter()
-                .map(|d| (d.name.to_string(), d.kind().filter(|&kind| kind != Kind::Constant).map(|_| d.heading())));
-            assistant.names = builtins.chain(defined).collect();
+            assistant.names = names;
             assistant.settings = session.settings.listed().into_iter().map(|(name, _)| name).collect();
         }
         match self.read_line("grundy> ", output) {
             Ok(line) => {
-                self.remember(line.trim_end(), output);
+                if let Err(error) = self.remember(line.trim_end()) {
+                    self.give_up_history(&error, output);
+                }
                 Ok(Some(line))
             }
             Err(ReadlineError::Interrupted) => Ok(Some(String::new())),
             Err(ReadlineError::Eof) => Ok(None),
-            Err(error) => Err(broken(&error)),
+            Err(error) => Err(terminal_error(error)),
         }
+    }
+}
+
+impl Assistant {
+    /// Whether the line is a command, and not a reply during a game.
+    fn reads_command(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// The signature of the innermost call that `line` leaves open.
+    fn open_call(&self, line: &str) -> Option<&str> {
+        let mut parentheses = Scanner::left_open(line).into_iter().rev().filter(|opener| opener.symbol == '(');
+        parentheses.find_map(|opener| {
+            let name_start = line[..opener.at].trim_end_matches(scan::is_letter).len();
+            self.names.get(&line[name_start..opener.at])?.as_deref()
+        })
     }
 }
 
@@ -142,7 +180,7 @@ impl Helper for Assistant {}
 impl Validator for Assistant {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         // Two empty lines hand in whatever is there, so that a missing bracket cannot trap anyone.
-        let goes_on = !self.names.is_empty() && is_unfinished(context.input()) && !context.input().ends_with("\n\n");
+        let goes_on = self.reads_command() && is_unfinished(context.input()) && !context.input().ends_with("\n\n");
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
 }
@@ -157,27 +195,25 @@ impl Completer for Assistant {
         }
         let is_setting = before.starts_with("set ");
         let start = line[..at].trim_end_matches(|c| scan::is_letter(c) || is_setting && c == '-').len();
-        let (word, is_first) = (&line[start..at], line[..start].trim().is_empty());
+        let word = &line[start..at];
+        let is_first = line[..start].trim().is_empty();
         let mut words: Vec<&str> =
             if is_setting { self.settings.clone() } else { self.names.keys().map(String::as_str).collect() };
-        if is_first || before.starts_with("help ") {
-            let starts = COMMANDS.iter().map(CommandHelp::word).chain(DECLARATION_WORDS);
-            words.extend(starts.filter(|_| !self.names.is_empty()).map(|word| -> &str { word }));
+        if self.reads_command() && (is_first || before.starts_with("help ")) {
+            words.extend(leading_words());
         }
         words.retain(|other| other.starts_with(word));
         words.sort_unstable();
         words.dedup();
-        Ok((
-            start,
-            words.into_iter().map(|word| Pair { display: word.to_owned(), replacement: word.to_owned() }).collect(),
-        ))
+        let pairs = words.into_iter().map(|word| Pair { display: word.to_owned(), replacement: word.to_owned() });
+        Ok((start, pairs.collect()))
     }
 }
 
 /// A hint that is only shown, and never taken into the line.
-struct Signature(String);
+struct UsageHint(String);
 
-impl Hint for Signature {
+impl Hint for UsageHint {
     fn display(&self) -> &str {
         &self.0
     }
@@ -188,15 +224,19 @@ impl Hint for Signature {
 }
 
 impl Hinter for Assistant {
-    type Hint = Signature;
+    type Hint = UsageHint;
 
-    fn hint(&self, line: &str, at: usize, _: &Context) -> Option<Signature> {
-        (at == line.len() && !self.names.is_empty()).then_some(())?;
-        let called = Scanner::left_open(line).into_iter().rev().filter(|open| open.1 == '(').find_map(|(start, _)| {
-            self.names.get(&line[line[..start].trim_end_matches(scan::is_letter).len()..start])?.as_deref()
-        });
-        let usage = || Some(CommandHelp::named(line.strip_suffix(' ')?)?.usage.split_once(' ')?.1.to_owned());
-        called.map(|signature| format!("    {}", printable(signature))).or_else(usage).map(Signature)
+    fn hint(&self, line: &str, at: usize, _: &Context) -> Option<UsageHint> {
+        if at != line.len() || !self.reads_command() {
+            return None;
+        }
+        if let Some(signature) = self.open_call(line) {
+            return Some(UsageHint(format!("    {}", printable(signature))));
+        }
+        // After a command's word and a blank, the hint is the rest of its usage.
+        let command = CommandHelp::named(line.strip_suffix(' ')?)?;
+        let (_, arguments) = command.usage.split_once(' ')?;
+        Some(UsageHint(arguments.to_owned()))
     }
 }
 
@@ -206,16 +246,17 @@ impl Highlighter for Assistant {
         let is_game = line[first..].starts_with("game ");
         let painted = Scanner::new(line).map(|(token, range)| {
             let text = &line[range.clone()];
-            let leads =
-                range.start == first && (CommandHelp::named(text).is_some() || DECLARATION_WORDS.contains(&text));
+            let is_keyword = || {
+                keyword::is_reserved(text)
+                    || range.start == first && leading_words().any(|word| word == text)
+                    || is_game && keyword::has_role(text, Role::Clause)
+            };
             let ink = match token {
-                Token::Word if leads || RESERVED.contains(&text) || is_game && CLAUSE_WORDS.contains(&text) => {
-                    Ink::Keyword
-                }
+                Token::Word if is_keyword() => Ink::Keyword,
                 Token::Number => Ink::Number,
                 Token::Text => Ink::Text,
                 Token::Comment => Ink::Faint,
-                _ => Ink::Plain,
+                Token::Word | Token::Blank | Token::Symbol => Ink::Plain,
             };
             self.style.paint(ink, text)
         });

@@ -113,10 +113,8 @@ impl Project {
 
     /// Whether the definition `id` can still be named at the prompt, directly or through a loaded file.
     pub fn is_current(&self, id: DefId) -> bool {
-        let name = &self.symbols.definition(id).name;
-        let is_retired = |index: usize| self.history.retired.contains(&ScopeId::new(index));
-        let mut scopes = self.symbols.scopes.iter().enumerate();
-        id <= Signature::MISERE || scopes.any(|(index, scope)| scope.names.get(name) == Some(&id) && !is_retired(index))
+        id <= Signature::MISERE
+            || self.symbols.home_scope(id).is_some_and(|scope| !self.history.retired.contains(&scope))
     }
 
     fn prompt(&mut self) -> Prompt<'_> {

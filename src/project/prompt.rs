@@ -1,190 +1,211 @@
-//! The prompt's own scope, in which names may be given again.
+//! The prompt's own scope, in which a name may be defined again.
 //!
-//! A declaration typed at the prompt always means what its names mean now, so it is checked anew when one changes.
+//! A declaration typed at the prompt always means what its names mean now. When a name changes, whatever mentions it is
+//! *stale*. A stale declaration is checked anew, and if that fails it is *set aside* until a later change mends it. A
+//! stale value of a `let` is forgotten. The methods here return notices that tell the user of both.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::base::{Cause, DefId, Diagnostic, Result, ScopeId};
+use crate::base::{Cause, DefId, Diagnostic, Result, ScopeId, Span};
 use crate::lang::check::{
-    CheckedLet, Definition, Interface, Kind, PROMPT, Scope, SymbolTable, check_declarations, names_of,
+    CheckedLet, DeclarationError, Definition, Interface, Kind, Mention, PROMPT, Scope, SymbolTable, check_declarations,
 };
 use crate::lang::ir::{Expr, Function, Routine};
 use crate::lang::value::{Signature, Type, Value};
-use crate::syntax::ast::{Declaration, Name};
+use crate::syntax::ast::Declaration;
 
-fn gives(declaration: &Declaration, name: &str) -> bool {
-    names_of(declaration).iter().any(|own| own.text == name)
+/// Whether a value of type `ty` can refer to a definition, as a position does to its game.
+fn refers_to_definitions(ty: &Type) -> bool {
+    match ty {
+        Type::Position | Type::State(_) => true,
+        Type::Tuple(_) | Type::List(_) | Type::Set(_) => ty.children().iter().any(refers_to_definitions),
+        Type::Int | Type::Nat | Type::Bool | Type::Str | Type::Graph | Type::Hole => false,
+    }
 }
 
-fn has_identity(ty: &Type) -> bool {
-    matches!(ty, Type::Position | Type::State(_)) || ty.children().iter().any(has_identity)
+fn defined_names(declarations: &[Arc<Declaration>]) -> impl Iterator<Item = &SmolStr> {
+    declarations.iter().flat_map(|declaration| declaration.names()).map(|name| &name.text)
+}
+
+fn is_among(declarations: &[Arc<Declaration>], wanted: &Arc<Declaration>) -> bool {
+    declarations.iter().any(|declaration| Arc::ptr_eq(declaration, wanted))
+}
+
+/// Fails with all the `errors`, if there are any.
+fn gather(errors: Vec<DeclarationError>) -> Result<()> {
+    Diagnostic::gather(errors.into_iter().map(|failed| failed.error).collect())
+}
+
+/// The definition, to be added under `id`, of a constant whose `value` is already known.
+fn constant(id: DefId, name: &str, value: Value, ty: &Type, span: &Span) -> Definition {
+    let signature = Arc::new(Signature { id, name: name.to_owned(), params: vec![] });
+    let interface = Interface::Callable { kind: Kind::Constant, signature, defaults: vec![], result: Some(ty.clone()) };
+    let routine = Routine { params: vec![], body: Expr::literal(value, ty.clone(), span) };
+    let function = Function { routine, memoized: true, asks: None };
+    Definition { function: Some(Arc::new(function)), ..Definition::new(name, interface) }
 }
 
 /// The prompt's scope, while it is being changed.
 pub(super) struct Prompt<'a> {
     pub symbols: &'a mut SymbolTable,
-    /// Set when a name loses its meaning, so that a table may be of a game that is gone.
+    /// Set when a name loses its meaning, so that the tables of a game that is gone can be dropped.
     pub has_retired: &'a mut bool,
 }
 
 impl Prompt<'_> {
     fn scope(&self) -> &Scope {
-        &self.symbols.scopes[PROMPT.index()]
+        self.symbols.scope(PROMPT)
     }
 
     fn scope_mut(&mut self) -> &mut Scope {
-        &mut self.symbols.scopes[PROMPT.index()]
+        self.symbols.prompt_scope_mut()
     }
 
-    /// Whether to give `name` could change anything that was typed before. If not, the cost of doing so does not grow
-    /// with how much that is.
+    /// Whether defining `name` could change anything that was typed before. If it cannot, the search for stale
+    /// definitions is skipped, which keeps a long piped input from taking quadratic time.
     fn disturbs(&self, name: &str) -> bool {
-        let is_declared =
-            self.scope().names.get(name).is_some_and(|&id| self.symbols.definition(id).declaration.is_some());
-        is_declared || self.symbols.mentioned.contains(name) || !self.symbols.set_aside.is_empty()
+        let is_declared = self.scope().get(name).is_some_and(|id| self.symbols.definition(id).declaration.is_some());
+        is_declared || self.symbols.was_mentioned(name) || !self.scope().set_aside.is_empty()
     }
 
-    /// Adds or replaces declarations, and returns notices about those that depended on them. An error changes nothing.
+    /// Adds or replaces declarations. An error changes nothing.
     pub fn declare(&mut self, declarations: Vec<Declaration>) -> Result<Vec<String>> {
         let declarations: Vec<_> = declarations.into_iter().map(Arc::new).collect();
-        let is_new = |name: &Name| !self.disturbs(&name.text) && !self.scope().names.contains_key(&name.text);
-        if declarations.iter().flat_map(|new| names_of(new)).all(is_new) {
-            let count = self.scope().names.len();
-            let errors = check_declarations(self.symbols, PROMPT, &declarations).into_iter().map(|(_, error)| error);
-            let checked = Diagnostic::gather(errors.collect());
-            return checked.map(|()| vec![]).inspect_err(|_| self.scope_mut().names.truncate(count));
+        if defined_names(&declarations).all(|name| !self.disturbs(name) && !self.scope().defines(name)) {
+            let count_before = self.scope().len();
+            if let Err(error) = gather(check_declarations(self.symbols, PROMPT, &declarations)) {
+                self.scope_mut().truncate(count_before);
+                return Err(error);
+            }
+            return Ok(vec![]);
         }
         let scope_before = self.scope().clone();
-        let set_aside_before = self.symbols.set_aside.clone();
-        for name in declarations.iter().flat_map(|new| names_of(new)) {
-            self.withdraw(&name.text);
+        for name in defined_names(&declarations) {
+            self.withdraw(name);
         }
-        let settled = self.settle(&declarations);
-        if settled.is_err() {
+        let checked = self.check_with_stale(&declarations);
+        if checked.is_err() {
             *self.scope_mut() = scope_before;
-            self.symbols.set_aside = set_aside_before;
         }
-        settled
+        checked
     }
 
-    /// Makes the names of these files visible at the prompt, the later ones first.
+    /// Makes the public names of exactly these `files` visible at the prompt. A later file hides an earlier one.
     pub fn expose(&mut self, files: Vec<ScopeId>) -> Result<Vec<String>> {
         let mut notices = Vec::new();
-        let fresh: Vec<ScopeId> = files.iter().copied().filter(|file| !self.scope().uses.contains(file)).collect();
-        for (place, file) in files.iter().enumerate().filter(|(_, file)| fresh.contains(file)) {
-            for name in self.symbols.scopes[file.index()].names.keys().filter(|name| !name.starts_with('_')) {
-                if self.scope().names.contains_key(name) {
+        for (place, &file) in files.iter().enumerate() {
+            if self.scope().uses.contains(&file) {
+                continue;
+            }
+            for (name, _) in self.symbols.scope(file).public_entries() {
+                if self.scope().defines(name) {
                     notices.push(format!("`{name}` still means what was typed at the prompt, not what the file says"));
-                } else if files[..place]
-                    .iter()
-                    .any(|&earlier| self.symbols.scopes[earlier.index()].names.contains_key(name))
-                {
+                } else if files[..place].iter().any(|&earlier| self.symbols.scope(earlier).defines(name)) {
                     notices.push(format!("`{name}` now hides the `{name}` of a file that was loaded earlier"));
                 }
             }
         }
         self.scope_mut().uses = files;
-        notices.extend(self.settle(&[])?);
+        notices.extend(self.check_with_stale(&[])?);
         Ok(notices)
     }
 
-    /// Gives the names of `checked` the fields of `values`, and returns notices as [`Prompt::declare`] does.
+    /// Defines the names of a `let` command as the fields of the tuple `values`.
     pub fn name_values(&mut self, checked: CheckedLet, values: &Value) -> Result<Vec<String>> {
         let disturbs = checked.names.iter().any(|name| self.disturbs(name));
         for ((name, value), ty) in checked.names.iter().zip(values.items()).zip(checked.values.ty.children()) {
-            let signature = Arc::new(Signature { id: self.symbols.next_id(), name: name.to_string(), params: vec![] });
-            let interface =
-                Interface::Callable { kind: Kind::Constant, signature, defaults: vec![], result: Some(ty.clone()) };
-            let routine = Routine { params: vec![], body: Expr::literal(value, ty.clone(), &checked.values.span) };
-            let mut definition = Definition::new(name, interface);
-            definition.function = Some(Arc::new(Function { routine, memoized: true, asks: None }));
             // A number stays what it is. A position of a game that has since been redefined would only mislead.
-            if has_identity(ty) {
-                let is_value = |id: DefId| {
-                    self.symbols.definition(id).kind() == Some(Kind::Constant)
-                        && self.symbols.definition(id).declaration.is_none()
-                };
-                for (name, id) in &checked.mentions {
-                    match id.filter(|&id| is_value(id)) {
-                        Some(id) => definition.mentions.extend(self.symbols.definition(id).mentions.iter().cloned()),
-                        None => definition.mentions.push((name.clone(), *id)),
-                    }
-                }
-                definition.mentions.retain(|(name, _)| !checked.names.contains(name));
-                definition.mentions.sort();
-                definition.mentions.dedup();
-            }
+            let mentions = if refers_to_definitions(ty) { self.dependencies(&checked) } else { vec![] };
             if disturbs {
                 self.withdraw(name);
             }
-            let mentions = std::mem::take(&mut definition.mentions);
-            let id = self.symbols.add(definition);
+            let definition = constant(self.symbols.next_id(), name, value, ty, &checked.values.span);
+            let id = self.symbols.define(PROMPT, definition);
             self.symbols.add_mentions(id, mentions);
-            self.scope_mut().names.insert(name.clone(), id);
         }
-        if disturbs { self.settle(&[]) } else { Ok(vec![]) }
+        if disturbs { self.check_with_stale(&[]) } else { Ok(vec![]) }
+    }
+
+    /// The names whose change makes the values of a `let` stale. An earlier value that it reads has been copied, so
+    /// that value's name may change freely, and its dependencies count in its place.
+    fn dependencies(&self, checked: &CheckedLet) -> Vec<Mention> {
+        let mut mentions = Vec::new();
+        for mention in &checked.mentions {
+            match mention.meant.map(|id| self.symbols.definition(id)) {
+                Some(definition) if definition.is_let_value() => mentions.extend_from_slice(&definition.mentions),
+                _ => mentions.push(mention.clone()),
+            }
+        }
+        mentions.retain(|mention| !checked.names.contains(&mention.name));
+        mentions.sort();
+        mentions.dedup();
+        mentions
     }
 
     /// Removes `name` from the prompt's scope, with all that was declared together with it.
     fn withdraw(&mut self, name: &str) {
-        self.symbols.set_aside.retain(|old| !gives(old, name));
-        let Some(id) = self.scope_mut().names.shift_remove(name) else { return };
+        self.scope_mut().set_aside.retain(|declaration| !declaration.defines(name));
+        let Some(id) = self.scope_mut().remove(name) else { return };
         *self.has_retired = true;
         if let Some(declaration) = self.symbols.definition(id).declaration.clone() {
-            self.scope_mut().names.retain(|name, _| !gives(&declaration, name));
+            self.scope_mut().remove_declared(&declaration);
         }
     }
 
-    /// Takes out of the prompt's scope whatever mentions a name that has changed, or that one of `new` will give.
-    fn take_stale(&mut self, new: &[Arc<Declaration>], notices: &mut Vec<String>) -> Vec<Arc<Declaration>> {
-        let mut coming: HashSet<SmolStr> =
-            new.iter().flat_map(|new| names_of(new)).map(|name| name.text.clone()).collect();
+    /// Withdraws whatever mentions a name that has changed or that one of `new` will define, and in turn whatever
+    /// mentions those. Returns the withdrawn declarations.
+    fn withdraw_stale(&mut self, new: &[Arc<Declaration>], notices: &mut Vec<String>) -> Vec<Arc<Declaration>> {
+        let mut changing: HashSet<SmolStr> = defined_names(new).cloned().collect();
         let mut stale = Vec::new();
         loop {
-            let count = self.scope().names.len();
-            for (name, id) in self.scope().names.clone() {
+            let before = self.scope().clone();
+            for (name, id) in before.entries() {
                 let Definition { mentions, declaration, .. } = self.symbols.definition(id).clone();
-                if mentions
-                    .iter()
-                    .any(|(name, meant)| coming.contains(name) || self.symbols.meaning(PROMPT, name) != *meant)
-                {
-                    self.withdraw(&name);
-                    match declaration {
-                        Some(declaration) => stale.push(declaration),
-                        None => notices.push(format!("`{name}` is forgotten, since what it was made of has changed")),
-                    }
-                    coming.insert(name);
+                let is_stale = mentions.iter().any(|Mention { name, meant }| {
+                    changing.contains(name) || self.symbols.lookup_definition(PROMPT, name) != *meant
+                });
+                if !is_stale {
+                    continue;
                 }
+                self.withdraw(name);
+                match declaration {
+                    Some(declaration) => stale.push(declaration),
+                    None => notices.push(format!("`{name}` is forgotten, since what it was made of has changed")),
+                }
+                changing.insert(name.clone());
             }
-            if self.scope().names.len() == count {
+            if self.scope().len() == before.len() {
                 return stale;
             }
         }
     }
 
-    /// Checks `new` together with everything stale or set aside. Of those, what fails is set aside.
-    fn settle(&mut self, new: &[Arc<Declaration>]) -> Result<Vec<String>> {
+    /// Checks `new` together with every declaration that is stale or set aside. Each time that one of those old ones
+    /// fails, it is set aside and the rest are checked again. Only an error in `new` is returned.
+    fn check_with_stale(&mut self, new: &[Arc<Declaration>]) -> Result<Vec<String>> {
         let mut notices = Vec::new();
-        let waiting = std::mem::take(&mut self.symbols.set_aside);
-        let mut again = self.take_stale(new, &mut notices);
-        again.extend(waiting.iter().cloned());
-        let clean = self.scope().names.clone();
-        let among = |all: &[Arc<Declaration>], one: &Arc<Declaration>| all.iter().any(|other| Arc::ptr_eq(other, one));
+        let already_aside = std::mem::take(&mut self.scope_mut().set_aside);
+        let mut old = self.withdraw_stale(new, &mut notices);
+        old.extend_from_slice(&already_aside);
+        let mut before_attempt = self.scope().clone();
         loop {
-            let mut errors = check_declarations(self.symbols, PROMPT, &[new, &again].concat());
-            errors.retain(|(_, error)| error.cause() != Cause::AlreadyReported);
-            let Some((broken, error)) = errors.iter().find(|(declaration, _)| among(&again, declaration)) else {
-                return Diagnostic::gather(errors.into_iter().map(|(_, error)| error).collect()).map(|()| notices);
+            let mut errors = check_declarations(self.symbols, PROMPT, &[new, &old].concat());
+            errors.retain(|failed| failed.error.cause() != Cause::AlreadyReported);
+            let Some(DeclarationError { declaration, error }) =
+                errors.iter().find(|failed| is_among(&old, &failed.declaration))
+            else {
+                gather(errors)?;
+                return Ok(notices);
             };
-            if !among(&waiting, broken) {
-                notices.push(format!("`{}` is set aside until it checks again: {error}", broken.name.text));
+            if !is_among(&already_aside, declaration) {
+                notices.push(format!("`{}` is set aside until it checks again: {error}", declaration.name.text));
             }
-            again.retain(|other| !Arc::ptr_eq(other, broken));
-            self.symbols.set_aside.push(broken.clone());
-            self.scope_mut().names = clean.clone();
+            old.retain(|other| !Arc::ptr_eq(other, declaration));
+            before_attempt.set_aside.push(declaration.clone());
+            *self.scope_mut() = before_attempt.clone();
         }
     }
 }

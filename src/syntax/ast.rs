@@ -1,8 +1,8 @@
-//! The tree of a file or a command, as written.
+//! The syntax tree of a file or a command, as written. Names are not yet resolved, and nothing has a type.
 
 use smol_str::SmolStr;
 
-use super::command::Verb;
+use super::command_table::Verb;
 use crate::base::Span;
 use crate::theory::Outcome;
 
@@ -16,7 +16,7 @@ pub(crate) struct Name {
 pub(crate) struct Expr {
     pub kind: ExprKind,
     pub span: Span,
-    /// Bounded by the parser, which bounds every later walk over the tree.
+    /// The height of this subtree. The parser limits it, so a later pass may recurse over the tree.
     pub height: u32,
 }
 
@@ -25,30 +25,37 @@ pub(crate) enum ExprKind {
     Int(i64),
     Bool(bool),
     Text(SmolStr),
-    /// A string with insertions: the pieces to be joined.
+    /// A string with insertions: its literal stretches and inserted expressions, in order.
     Template(Vec<Expr>),
     Name(Name),
     Call(Name, Vec<Argument>),
     Tuple(Vec<Expr>),
     Collection(Brackets, Vec<Expr>),
+    /// `[item for x in xs]`: the item, and the steps.
     Comprehension(Brackets, Box<Expr>, Vec<Step>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(BinaryOp, Box<[Expr; 2]>),
+    /// `a < b <= c`: the first operand, then each relation with its right operand. `a < b` is a chain too.
     Chain(Box<Expr>, Vec<(Relation, Expr)>),
+    /// `a..b`, or `a..<b` if not `inclusive`, with an optional `by step`.
     Range {
         ends: Box<[Expr; 2]>,
         inclusive: bool,
         step: Option<Box<Expr>>,
     },
+    /// `xs[i]`: the collection, and the index.
     Index(Box<[Expr; 2]>),
+    /// `xs[a..b]`, in which either bound may be left out.
     Slice {
         of: Box<Expr>,
         start: Option<Box<Expr>>,
         end: Option<Box<Expr>>,
         inclusive: bool,
     },
+    /// The condition, and the two branches.
     If(Box<[Expr; 3]>),
+    /// `let pattern = value; body`: the value, and the body.
     Let(Pattern, Box<[Expr; 2]>),
 }
 
@@ -95,11 +102,12 @@ pub(crate) struct Argument {
 
 #[derive(Debug)]
 pub(crate) enum Pattern {
-    /// `_` among them.
+    /// A name, or `_` to discard the value.
     Name(Name),
     Tuple(Vec<Pattern>, Span),
 }
 
+/// A step of a move, a comprehension or a command. Each step encloses those after it, like nested loops.
 #[derive(Debug)]
 pub(crate) enum Step {
     For(Pattern, Expr),
@@ -107,6 +115,7 @@ pub(crate) enum Step {
     Let(Pattern, Expr),
 }
 
+/// A type as written.
 #[derive(Debug)]
 pub(crate) enum TypeExpr {
     Named(Name),
@@ -116,7 +125,7 @@ pub(crate) enum TypeExpr {
 }
 
 #[derive(Debug)]
-pub(crate) struct Param {
+pub(crate) struct ParamDecl {
     pub name: Name,
     pub ty: Option<TypeExpr>,
     pub default: Option<Expr>,
@@ -124,10 +133,13 @@ pub(crate) struct Param {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum HintKind {
+    /// `worth`: the target has the same Grundy value.
     Worth,
+    /// `same as`: the target is the very same game.
     SameAs,
 }
 
+/// A clause of a game. An `Ending` is `lose if`, `win if` or `draw if`, with its condition.
 #[derive(Debug)]
 pub(crate) enum Clause {
     Move { label: Option<Expr>, steps: Vec<Step>, target: Expr },
@@ -139,12 +151,13 @@ pub(crate) enum Clause {
     Show(Expr),
 }
 
-/// A declaration that gives a name.
+/// A `game`, `sum`, `state`, `fn` or `const`.
 #[derive(Debug)]
 pub(crate) struct Declaration {
     pub name: Name,
+    /// The `##` lines above the declaration.
     pub help: String,
-    pub params: Vec<Param>,
+    pub params: Vec<ParamDecl>,
     pub body: Body,
     pub span: Span,
 }
@@ -153,7 +166,9 @@ pub(crate) struct Declaration {
 pub(crate) enum Body {
     Game(Vec<Clause>),
     Sum(Expr),
+    /// The members of the type.
     State(Vec<Name>),
+    /// The declared type of the result, and the body.
     Fn(Option<TypeExpr>, Expr),
     Const(Option<TypeExpr>, Expr),
 }
@@ -167,6 +182,7 @@ pub(crate) struct Query {
     pub span: Span,
 }
 
+/// A query in a file, which `grundy test` runs.
 #[derive(Debug)]
 pub(crate) struct Test {
     pub query: Query,
@@ -176,11 +192,35 @@ pub(crate) struct Test {
 
 #[derive(Debug, Default)]
 pub(crate) struct File {
+    /// The path of each `use`.
     pub uses: Vec<Name>,
     pub declarations: Vec<Declaration>,
     pub tests: Vec<Test>,
     /// Names whose declarations did not parse. A use of one is not a second mistake.
     pub broken: Vec<SmolStr>,
+}
+
+impl Name {
+    /// Whether this is `_`, which binds nothing.
+    pub fn is_discard(&self) -> bool {
+        self.text == "_"
+    }
+}
+
+impl Declaration {
+    /// The members of a `state`. Other declarations have none.
+    pub fn members(&self) -> &[Name] {
+        if let Body::State(members) = &self.body { members } else { &[] }
+    }
+
+    /// The names that this declaration defines: its own, then those of its members.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        std::iter::once(&self.name).chain(self.members())
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.names().any(|own| own.text == name)
+    }
 }
 
 impl Step {
@@ -199,10 +239,10 @@ impl Step {
 }
 
 impl Pattern {
-    /// The names that it binds, from left to right.
+    /// The names that the pattern binds, from left to right.
     pub fn names(&self) -> Vec<&Name> {
         match self {
-            Pattern::Name(name) if name.text == "_" => vec![],
+            Pattern::Name(name) if name.is_discard() => vec![],
             Pattern::Name(name) => vec![name],
             Pattern::Tuple(fields, _) => fields.iter().flat_map(Pattern::names).collect(),
         }
@@ -219,16 +259,21 @@ impl ExprKind {
             }
             ExprKind::Call(_, args) => args.iter().map(|arg| &arg.value).for_each(visit),
             ExprKind::Comprehension(_, item, steps) => {
-                [&**item].into_iter().chain(steps.iter().map(Step::expr)).for_each(visit)
+                visit(item);
+                steps.iter().map(Step::expr).for_each(visit);
             }
             ExprKind::Negate(operand) | ExprKind::Not(operand) => visit(operand),
             ExprKind::Binary(_, two) | ExprKind::Index(two) | ExprKind::Let(_, two) => two.iter().for_each(visit),
             ExprKind::Chain(first, rest) => {
-                [&**first].into_iter().chain(rest.iter().map(|link| &link.1)).for_each(visit)
+                visit(first);
+                rest.iter().map(|(_, operand)| operand).for_each(visit);
             }
             ExprKind::Range { ends, step, .. } => ends.iter().chain(step.as_deref()).for_each(visit),
             ExprKind::Slice { of, start, end, .. } => {
-                [&**of].into_iter().chain(start.as_deref()).chain(end.as_deref()).for_each(visit);
+                visit(of);
+                for bound in [start, end].into_iter().flatten() {
+                    visit(bound);
+                }
             }
             ExprKind::If(three) => three.iter().for_each(visit),
         }

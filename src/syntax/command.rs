@@ -1,133 +1,45 @@
-//! One input at the prompt, from a pipe or from the shell, and the table of commands.
+//! Parses one input at the prompt, from a pipe or from the shell.
+//!
+//! An input is a command, a declaration or a bare expression, and its first word decides which. The words of commands
+//! are not reserved: `moves` and `graph` are also functions, and a user may call a value `line`. So the parser is told
+//! what else the first word means.
 
 use std::sync::Arc;
 
-use super::ast::{Expr, File, Pattern, Query, Step};
+use super::ast::{Expr, File, Pattern, Query};
+pub(crate) use super::command_table::{COMMANDS, CommandHelp, Verb};
+use super::keyword::{self, Role};
 use super::scan::{self, Scanner, Token};
 use super::{Builder, Rule, parse_file};
 use crate::base::{Diagnostic, Result, Source, Span};
 
-/// A command that is about an expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verb {
-    Eval,
-    Moves,
-    Strategy,
-    Line,
-    Explain,
-    Table,
-    Losing,
-    Period,
-    Guess,
-    Check,
-    Verify,
-    Solve,
-    Play,
-    Plot,
-    Graph,
-}
+/// The commands that take plain words or a path, in which a bracket or a final operator leaves nothing open.
+const TAKE_PLAIN_TEXT: [&str; 4] = ["load", "set", "help", "source"];
 
-pub(crate) struct CommandHelp {
-    pub usage: &'static str,
-    pub about: &'static str,
-    pub example: &'static str,
-}
-
-const fn command(usage: &'static str, about: &'static str, example: &'static str) -> CommandHelp {
-    CommandHelp { usage, about, example }
-}
-
-/// The verbs in their order, then the commands for working at the prompt.
-#[rustfmt::skip]
-pub(crate) const COMMANDS: [CommandHelp; 24] = [
-    command("eval EXPR", "A position's value and who wins; any other value as source text. The word may be left out.", "eval dim(16)"),
-    command("moves POS", "Every move with its target's value, and the dropped ones with the reason.", "moves dim(6)"),
-    command("strategy POS", "The winning moves; when there is none, a move that holds out.", "strategy ridinim(10, 10, 10)"),
-    command("line POS", "A whole game of best play.", "line nim(1, 2, 4)"),
-    command("explain POS", "Why it has its value: the mex, the nim-sum, the hints and the method.", "explain ridinim(10, 10, 10)"),
-    command("table EXPR STEPS", "A row for one `for`, a grid for two, a list of rows for more.", "table dim(n) for n in 0..20"),
-    command("losing POS STEPS", "The bindings for which the player to move loses, and how many.", "losing wythoff(a, b) for a in 0..20, b in a..20"),
-    command("period POS for n in RANGE", "The least period and where it starts: proved by a theorem, or only observed.", "period kayles(n) for n in 0..1000"),
-    command("guess POS STEPS", "The simplest formula that fits the values, or else the losing positions: a conjecture.", "guess dim(n) for n in 1..200"),
-    command("check EXPR STEPS?", "That a condition holds, or the first counterexample.", "check grundy(heap(n)) == n for n in 0..99"),
-    command("verify POS STEPS?", "That the hints agree with the plain rules on every position reachable from there.", "verify cram(3, 4)"),
-    command("solve POS", "For one player: a shortest list of moves to a goal.", "solve buttons(3, 3)"),
-    command("play POS", "A game against perfect play, with `hint`, `undo` and `quit`.", "play nim(3, 4, 5)"),
-    command("plot EXPR STEPS", "A scatter plot for one `for`, a heat map for two: in the terminal, or as SVG.", "plot kayles(n) for n in 0..100"),
-    command("graph POS", "The position graph with values and winning moves marked: DOT, or SVG.", "graph traffic(A)"),
-    command("games", "The games that are loaded.", "games"),
-    command("help NAME?", "Help on a command, a built-in or a game.", "help mex"),
-    command("source NAME", "The text of a definition.", "source dim"),
-    command("load PATH", "Reads a `.game` file.", "load my.game"),
-    command("reload", "Reads every loaded file again.", "reload"),
-    command("let NAME = EXPR", "Names a value. Any declaration may be typed too.", "let p = dim(12) + heap(3)"),
-    command("stats", "The tables that are kept, and their sizes.", "stats"),
-    command("set NAME VALUE", "Changes a setting; alone, lists them all.", "set timeout 10"),
-    command("quit", "Leaves the prompt.", "quit"),
-];
-
-impl CommandHelp {
-    pub fn word(&self) -> &'static str {
-        scan::first_word(self.usage)
-    }
-
-    pub fn named(word: &str) -> Option<&'static CommandHelp> {
-        COMMANDS.iter().find(|command| command.word() == word)
-    }
-}
-
-impl Verb {
-    pub const ALL: [Verb; 15] = {
-        use Verb::*;
-        [Eval, Moves, Strategy, Line, Explain, Table, Losing, Period, Guess, Check, Verify, Solve, Play, Plot, Graph]
-    };
-
-    pub fn word(self) -> &'static str {
-        COMMANDS[self as usize].word()
-    }
-
-    pub fn named(word: &str) -> Option<Verb> {
-        Verb::ALL.into_iter().find(|verb| verb.word() == word)
-    }
-
-    pub fn has_snapshot(self) -> bool {
-        matches!(self, Verb::Eval | Verb::Moves | Verb::Strategy | Verb::Table | Verb::Losing | Verb::Period)
-    }
-
-    pub(super) fn check_steps(self, query: &Query) -> Result<()> {
-        let loops = query.steps.iter().filter(|step| matches!(step, Step::For(..))).count();
-        let mistake = match self {
-            Verb::Check | Verb::Verify => None,
-            Verb::Period => (loops != 1 || query.steps.len() != 1).then_some("needs one `for` and no other step"),
-            Verb::Plot => (!(1..=2).contains(&loops)).then_some("needs one `for` or two"),
-            Verb::Table | Verb::Losing | Verb::Guess => (loops == 0).then_some("needs a `for`"),
-            _ => (!query.steps.is_empty()).then_some("takes no steps; `table` does"),
-        };
-        let Some(mistake) = mistake else { return Ok(()) };
-        let error = Diagnostic::syntax(&query.span, format!("`{}` {mistake}", self.word()));
-        if let [Step::If(_)] = query.steps[..] {
-            return Err(error.help("a conditional expression is written `if c then a else b`"));
-        }
-        Err(error.help(format!("for example: {}", COMMANDS[self as usize].example)))
-    }
-}
+/// The characters that cannot end an input, because an operand must follow.
+const DANGLING_SYMBOLS: &str = "+-*/%<>=|&,;.→⊕≤≥≠−×∈";
 
 pub(crate) enum Command {
+    /// Only blanks and comments.
     Nothing,
     Query(Query),
     Let(Pattern, Expr),
     Declare(File),
     Games,
+    /// With the topic, if one is given.
     Help(Option<Span>),
+    /// With the name of the definition.
     Source(Span),
+    /// With the path.
     Load(Span),
     Reload,
     Stats,
+    /// With the words after `set`.
     Set(Vec<String>),
     Quit,
 }
 
-/// What a word means apart from being a command.
+/// What a word means as a name, apart from any command that it spells.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Meaning {
     Nothing,
@@ -137,109 +49,162 @@ pub(crate) enum Meaning {
     Both,
 }
 
-/// The length of a pasted prompt at the start of `line`.
+/// The length of a pasted `grundy>` at the start of `line`.
 pub(crate) fn pasted_prompt(line: &str) -> usize {
     line.trim_start().strip_prefix("grundy>").map_or(0, |rest| line.len() - rest.len())
 }
 
-pub(crate) fn parse_command(source: &Arc<Source>, meaning: impl Fn(&str) -> Meaning) -> Result<Command> {
-    let offset = pasted_prompt(&source.text);
-    let start = offset + scan::blank_prefix(&source.text[offset..]);
-    if start == source.text.len() {
-        return Ok(Command::Nothing);
+pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> Meaning) -> Result<Command> {
+    let Some(input) = CommandLine::split(source) else { return Ok(Command::Nothing) };
+    let meaning = meaning_of(input.word);
+    if matches!(meaning, Meaning::Function | Meaning::Both) && input.rest.starts_with('(') {
+        return input.parse_as_expression();
     }
-    let word = scan::first_word(&source.text[start..]);
-    let rest = &source.text[start + word.len()..];
-    let meaning = meaning(word);
-    let as_expression = || {
-        let mut builder = Builder::new(source, start);
-        let subject = builder.expr(builder.parse(Rule::whole_expr)?)?;
-        Ok(Command::Query(Query { verb: Verb::Eval, span: subject.span.clone(), subject, steps: vec![] }))
+    let may_be_expression = match meaning {
+        Meaning::Nothing => false,
+        Meaning::Value | Meaning::Both => true,
+        Meaning::Function => !input.rest.trim().is_empty(),
     };
-    if matches!(meaning, Meaning::Function | Meaning::Both) && rest.starts_with('(') {
-        return as_expression();
-    }
-    match parse_worded(source, offset, start, word) {
-        Some(Err(error))
-            if matches!(meaning, Meaning::Value | Meaning::Both)
-                || meaning == Meaning::Function && !rest.trim().is_empty() =>
-        {
-            as_expression().or(Err(error))
-        }
+    match input.parse_as_command() {
+        Some(Err(error)) if may_be_expression => input.parse_as_expression().or(Err(error)),
         Some(parsed) => parsed,
-        None => as_expression().map_err(|error| {
-            let then_operand = scan::tokens(rest).next().is_some_and(|(token, _)| token != Token::Symbol);
-            let at_second = error.0.labels[0].0.start as usize == start + word.len() + scan::blank_prefix(rest);
-            let is_name = word.starts_with(char::is_alphabetic)
-                && !scan::RESERVED.contains(&word)
-                && !rest.trim_start().starts_with("if ");
-            if !is_name || meaning != Meaning::Nothing || !then_operand || !at_second {
-                return error;
+        None => match input.parse_as_expression() {
+            Err(error) if meaning == Meaning::Nothing && input.looks_like_command(&error) => {
+                Err(input.unknown_command())
             }
-            let commands = COMMANDS.iter().map(CommandHelp::word).chain(scan::DECLARATION_WORDS);
-            Diagnostic::syntax(&Span::new(source, start, start + word.len()), format!("`{word}` is not a command"))
-                .help("`help` lists the commands")
-                .suggest(word, commands)
-        }),
+            parsed => parsed,
+        },
     }
 }
 
-/// Parses the input as the command that its first `word` names, if it names one.
-fn parse_worded(source: &Arc<Source>, offset: usize, start: usize, word: &str) -> Option<Result<Command>> {
-    let after = start + word.len();
-    let rest = source.text[after..].trim_end();
-    let argument = Span::new(source, after + rest.len() - rest.trim_start().len(), after + rest.len());
-    let first = scan::tokens(rest).next().map(|(_, range)| Span::new(source, after + range.start, after + range.end));
-    let lower = word.to_lowercase();
-    let misused = || {
-        let help =
-            CommandHelp::named(&lower).map_or(String::new(), |c| format!("`{}`, as in `{}`", c.usage, c.example));
-        let span = Span::new(source, start, after + rest.len());
-        Diagnostic::syntax(&span, format!("this is not how `{lower}` is used")).help(format!("write {help}"))
-    };
-    let bare = |command| if first.is_none() { Ok(command) } else { Err(misused()) };
-    let mut builder = Builder::new(source, start);
-    Some(match lower.as_str() {
-        "games" => bare(Command::Games),
-        "reload" => bare(Command::Reload),
-        "stats" => bare(Command::Stats),
-        "quit" | "exit" => bare(Command::Quit),
-        "help" => Ok(Command::Help(first)),
-        "source" => first.map(Command::Source).ok_or_else(misused),
-        "load" if !argument.text().is_empty() => Ok(Command::Load(argument)),
-        "set" => {
-            let words = rest.split('#').take(1).flat_map(str::split_whitespace);
-            Ok(Command::Set(words.map(String::from).collect()))
+/// An input, split after its first word.
+struct CommandLine<'a> {
+    source: &'a Arc<Source>,
+    /// Where the input starts, after any pasted prompt. Comments from here on may be a declaration's help text.
+    offset: usize,
+    word_start: usize,
+    /// Empty if the input starts with a symbol.
+    word: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> CommandLine<'a> {
+    /// Returns `None` if the source holds only blanks and comments.
+    fn split(source: &'a Arc<Source>) -> Option<CommandLine<'a>> {
+        let offset = pasted_prompt(&source.text);
+        let word_start = offset + scan::blank_prefix(&source.text[offset..]);
+        let text = &source.text[word_start..];
+        if text.is_empty() {
+            return None;
         }
-        "let" => match builder.parse(Rule::whole_let) {
-            Ok(pair) => builder.binding(pair).map(|(pattern, value)| Command::Let(pattern, value)),
-            Err(error) if !rest.contains(';') => Err(error),
-            Err(_) => return None,
-        },
-        _ if CommandHelp::named(&lower).is_some() && first.is_none() => Err(misused()),
-        _ if Verb::named(&lower).is_some() => {
-            builder.parse(Rule::whole_query).and_then(|pair| builder.query(pair)).map(Command::Query)
-        }
-        _ if scan::DECLARATION_WORDS.contains(&word) => {
-            let (file, errors) = parse_file(source, offset);
-            Diagnostic::gather(errors).map(|()| Command::Declare(file))
-        }
-        _ => return None,
-    })
+        let word = scan::first_word(text);
+        Some(CommandLine { source, offset, word_start, word, rest: &text[word.len()..] })
+    }
+
+    fn word_end(&self) -> usize {
+        self.word_start + self.word.len()
+    }
+
+    /// The span of the bytes `start..end` of `rest`.
+    fn span_in_rest(&self, start: usize, end: usize) -> Span {
+        Span::new(self.source, self.word_end() + start, self.word_end() + end)
+    }
+
+    fn parse_as_expression(&self) -> Result<Command> {
+        let mut builder = Builder::new(self.source, self.word_start);
+        let subject = builder.expr(builder.parse(Rule::whole_expr)?)?;
+        Ok(Command::Query(Query { verb: Verb::Eval, span: subject.span.clone(), subject, steps: vec![] }))
+    }
+
+    /// Returns `None` if the first word starts no command and no declaration.
+    fn parse_as_command(&self) -> Option<Result<Command>> {
+        let rest = self.rest.trim_end();
+        let whole_argument = self.span_in_rest(rest.len() - rest.trim_start().len(), rest.len());
+        let first_token = scan::tokens(rest).next().map(|(_, range)| self.span_in_rest(range.start, range.end));
+        let word = self.word.to_lowercase();
+        let without_argument = |command| if first_token.is_none() { Ok(command) } else { Err(self.misused(&word)) };
+        let mut builder = Builder::new(self.source, self.word_start);
+        Some(match word.as_str() {
+            "games" => without_argument(Command::Games),
+            "reload" => without_argument(Command::Reload),
+            "stats" => without_argument(Command::Stats),
+            "quit" | "exit" => without_argument(Command::Quit),
+            "help" => Ok(Command::Help(first_token)),
+            "source" => first_token.map(Command::Source).ok_or_else(|| self.misused(&word)),
+            "load" if !whole_argument.text().is_empty() => Ok(Command::Load(whole_argument)),
+            "set" => {
+                let uncommented = rest.split_once('#').map_or(rest, |(before, _)| before);
+                Ok(Command::Set(uncommented.split_whitespace().map(String::from).collect()))
+            }
+            "let" => match builder.parse(Rule::whole_let) {
+                Ok(pair) => builder.binding(pair).map(|(pattern, value)| Command::Let(pattern, value)),
+                // `let x = value; body` is an expression.
+                Err(_) if rest.contains(';') => return None,
+                Err(error) => Err(error),
+            },
+            _ if CommandHelp::named(&word).is_some() && first_token.is_none() => Err(self.misused(&word)),
+            _ if Verb::named(&word).is_some() => {
+                builder.parse(Rule::whole_query).and_then(|pair| builder.query(pair)).map(Command::Query)
+            }
+            _ if keyword::has_role(self.word, Role::Declaration) => self.parse_as_declarations(),
+            _ => return None,
+        })
+    }
+
+    fn parse_as_declarations(&self) -> Result<Command> {
+        let (file, errors) = parse_file(self.source, self.offset);
+        Diagnostic::gather(errors)?;
+        Ok(Command::Declare(file))
+    }
+
+    /// The error for the command `word` with an argument too many or too few.
+    fn misused(&self, word: &str) -> Diagnostic {
+        let usage = match CommandHelp::named(word) {
+            Some(command) => format!("`{}`, as in `{}`", command.usage, command.example),
+            None => String::new(),
+        };
+        let span = Span::new(self.source, self.word_start, self.word_end() + self.rest.trim_end().len());
+        Diagnostic::syntax(&span, format!("this is not how `{word}` is used")).help(format!("write {usage}"))
+    }
+
+    /// Whether the input failed as an expression only because an operand follows its first word, as in `tabel dim(n)`.
+    fn looks_like_command(&self, error: &Diagnostic) -> bool {
+        let starts_with_name = self.word.starts_with(char::is_alphabetic) && !keyword::is_reserved(self.word);
+        let operand_follows = scan::tokens(self.rest).next().is_some_and(|(token, _)| token != Token::Symbol);
+        let (failure, _) = &error.0.labels[0];
+        let fails_at_operand = failure.start as usize == self.word_end() + scan::blank_prefix(self.rest);
+        // `a if c else b` has a better error of its own.
+        let is_conditional = self.rest.trim_start().starts_with("if ");
+        starts_with_name && operand_follows && fails_at_operand && !is_conditional
+    }
+
+    fn unknown_command(&self) -> Diagnostic {
+        let span = Span::new(self.source, self.word_start, self.word_end());
+        Diagnostic::syntax(&span, format!("`{}` is not a command", self.word))
+            .help("`help` lists the commands")
+            .suggest(self.word, leading_words())
+    }
+}
+
+/// The words that start a command or a declaration.
+pub(crate) fn leading_words<'a>() -> impl Iterator<Item = &'a str> {
+    COMMANDS.iter().map(|command| -> &str { command.word() }).chain(keyword::words(Role::Declaration))
 }
 
 /// Whether `text` is the beginning of an input that goes on in the next line.
 pub(crate) fn is_unfinished(text: &str) -> bool {
     let text = &text[pasted_prompt(text)..];
-    let tokens: Vec<&str> = scan::tokens(text).map(|(_, range)| &text[range]).collect();
-    let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+    let tokens: Vec<&str> = scan::token_texts(text).collect();
+    let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else {
+        // Help text waits for its declaration.
         return text.lines().last().is_some_and(|line| line.trim_start().starts_with("##"));
     };
-    if ["load", "set", "help", "source"].contains(&first.to_lowercase().as_str()) && tokens.get(1) != Some(&"(") {
+    let second = tokens.get(1).copied();
+    if TAKE_PLAIN_TEXT.contains(&first.to_lowercase().as_str()) && second != Some("(") {
         return false;
     }
-    let dangles = last.chars().all(|c| "+-*/%<>=|&,;.→⊕≤≥≠−×∈".contains(c)) || scan::RESERVED[..10].contains(last);
-    let bodiless =
-        *first == "game" && tokens.len() > 1 && scan::first_word(tokens[1]) == tokens[1] && !text.contains('{');
-    dangles || bodiless || !Scanner::left_open(text).is_empty()
+    let lacks_operand = last.chars().all(|c| DANGLING_SYMBOLS.contains(c)) || keyword::has_role(last, Role::Connective);
+    let names_game = first == "game" && second.is_some_and(|name| scan::first_word(name) == name);
+    let lacks_clauses = names_game && !text.contains('{');
+    lacks_operand || lacks_clauses || !Scanner::left_open(text).is_empty()
 }

@@ -1,9 +1,16 @@
-//! Builds a file's declarations, going on after a mistake.
+//! Builds the declarations of a file: their parameters, types, clauses and queries.
+//!
+//! A file is parsed one declaration at a time. After a mistake, parsing resumes at the next line that starts a
+//! declaration, so that one run reports every broken declaration.
 
 use std::sync::Arc;
 
-use super::ast::{Body, Clause, Declaration, ExprKind, File, HintKind, Name, Param, Query, Test, TypeExpr};
-use super::command::Verb;
+use strum::VariantArray;
+
+use super::ast::{
+    Body, Clause, Declaration, Expr, ExprKind, File, HintKind, Name, ParamDecl, Query, Step, Test, TypeExpr,
+};
+use super::command_table::Verb;
 use super::{Builder, Children, Pair, Rule, scan};
 use crate::base::{Diagnostic, Result, Source, Span};
 use crate::theory::Outcome;
@@ -11,9 +18,10 @@ use crate::theory::Outcome;
 /// A file with more mistakes than this is most likely not a `.game` file at all.
 const MOST_ERRORS: usize = 50;
 
-/// What parsed from `offset` on, and an error for each declaration that did not.
+/// Parses `source` from `offset` on. Returns the declarations that parse, and an error for each that does not.
 pub(crate) fn parse_file(source: &Arc<Source>, mut offset: usize) -> (File, Vec<Diagnostic>) {
-    let (mut file, mut errors) = (File::default(), Vec::new());
+    let mut file = File::default();
+    let mut errors = Vec::new();
     while errors.len() < MOST_ERRORS {
         let mut builder = Builder::new(source, offset);
         let start = offset + scan::blank_prefix(&source.text[offset..]);
@@ -21,11 +29,12 @@ pub(crate) fn parse_file(source: &Arc<Source>, mut offset: usize) -> (File, Vec<
             Ok(pair) if pair.as_rule() == Rule::EOI => break,
             Ok(pair) => {
                 offset = builder.span(&pair).end as usize;
-                builder.declaration(pair, &mut file)
+                builder.add_to_file(pair, &mut file)
             }
             Err(error) => {
                 offset = next_declaration(&source.text, start);
-                // An unfinished declaration takes the next one's keyword for a name, and fails only after that.
+                // An unfinished declaration takes the next one's keyword for a name, and fails only after that. Parsed
+                // alone, it fails at its own end.
                 Err(builder.parse_until(Rule::next_declaration, offset).err().unwrap_or(error))
             }
         };
@@ -54,39 +63,75 @@ fn help_above(span: &Span, offset: usize) -> String {
     lines.join("\n")
 }
 
+/// Fails unless the query has the steps that its verb needs.
+fn check_steps(query: &Query) -> Result<()> {
+    let Query { verb, steps, span, .. } = query;
+    let loops = steps.iter().filter(|step| matches!(step, Step::For(..))).count();
+    let (is_valid, requirement) = match verb {
+        Verb::Check | Verb::Verify => return Ok(()),
+        Verb::Period => (loops == 1 && steps.len() == 1, "needs one `for` and no other step"),
+        Verb::Plot => (loops == 1 || loops == 2, "needs one `for` or two"),
+        Verb::Table | Verb::Losing | Verb::Guess => (loops > 0, "needs a `for`"),
+        Verb::Eval
+        | Verb::Moves
+        | Verb::Strategy
+        | Verb::Line
+        | Verb::Explain
+        | Verb::Solve
+        | Verb::Play
+        | Verb::Graph => (steps.is_empty(), "takes no steps; `table` does"),
+    };
+    if is_valid {
+        return Ok(());
+    }
+    let error = Diagnostic::syntax(span, format!("`{}` {requirement}", verb.word()));
+    if let [Step::If(_)] = steps[..] {
+        return Err(error.help("a conditional expression is written `if c then a else b`"));
+    }
+    Err(error.help(format!("for example: {}", verb.help().example)))
+}
+
 impl<'a> Builder<'a> {
-    fn declaration(&mut self, pair: Pair<'a>, file: &mut File) -> Result<()> {
-        let (span, rule) = (self.span(&pair), pair.as_rule());
-        let mut children = Children::of(pair);
-        if rule == Rule::use_decl {
-            let path = self.string(children.required())?;
-            let ExprKind::Text(text) = path.kind else {
-                return Err(
-                    Diagnostic::syntax(&path.span, "a path cannot hold an insertion").help("write `{{` for `{`")
-                );
-            };
-            file.uses.push(Name { text, span: path.span });
-            return Ok(());
+    fn add_to_file(&mut self, pair: Pair<'a>, file: &mut File) -> Result<()> {
+        match pair.as_rule() {
+            Rule::use_decl => file.uses.push(self.used_path(pair)?),
+            Rule::test_decl => file.tests.push(self.test(pair)?),
+            _ => file.declarations.push(self.declaration(pair)?),
         }
-        if rule == Rule::test_decl {
-            file.tests.push(self.test(children)?);
-            return Ok(());
-        }
-        let name = self.name(&children.required());
-        let params = children.optional(Rule::params).map(|params| self.params(params)).transpose()?.unwrap_or_default();
-        let ty = self.optional_type(&mut children)?;
-        let body = match rule {
-            Rule::game_decl => Body::Game(children.0.map(|clause| self.clause(clause)).collect::<Result<_>>()?),
-            Rule::state_decl => Body::State(children.0.map(|member| self.name(&member)).collect()),
-            Rule::sum_decl => Body::Sum(self.expr(children.required())?),
-            Rule::fn_decl => Body::Fn(ty, self.expr(children.required())?),
-            _ => Body::Const(ty, self.expr(children.required())?),
-        };
-        file.declarations.push(Declaration { name, help: help_above(&span, self.offset), params, body, span });
         Ok(())
     }
 
-    fn test(&mut self, mut children: Children<'a>) -> Result<Test> {
+    fn used_path(&mut self, pair: Pair<'a>) -> Result<Name> {
+        let path = self.string(Children::of(pair).required())?;
+        let ExprKind::Text(text) = path.kind else {
+            return Err(Diagnostic::syntax(&path.span, "a path cannot hold an insertion").help("write `{{` for `{`"));
+        };
+        Ok(Name { text, span: path.span })
+    }
+
+    fn declaration(&mut self, pair: Pair<'a>) -> Result<Declaration> {
+        let span = self.span(&pair);
+        let rule = pair.as_rule();
+        let mut children = Children::of(pair);
+        let name = self.name(&children.required());
+        let params = match children.optional(Rule::params) {
+            Some(params) => Children::of(params).map(|param| self.param(param)).collect::<Result<_>>()?,
+            None => vec![],
+        };
+        let ty = self.optional_type(&mut children)?;
+        let body = match rule {
+            Rule::game_decl => Body::Game(children.map(|clause| self.clause(clause)).collect::<Result<_>>()?),
+            Rule::state_decl => Body::State(children.map(|member| self.name(&member)).collect()),
+            Rule::sum_decl => Body::Sum(self.expr(children.required())?),
+            Rule::fn_decl => Body::Fn(ty, self.expr(children.required())?),
+            Rule::const_decl => Body::Const(ty, self.expr(children.required())?),
+            _ => unreachable!("{rule:?} is not a declaration"),
+        };
+        Ok(Declaration { name, help: help_above(&span, self.offset), params, body, span })
+    }
+
+    fn test(&mut self, pair: Pair<'a>) -> Result<Test> {
+        let mut children = Children::of(pair);
         let slow = children.optional(Rule::slow).is_some();
         let snapshot = children.optional(Rule::snapshot).is_some();
         let query = self.query(children.required())?;
@@ -104,20 +149,17 @@ impl<'a> Builder<'a> {
         let Some(verb) = Verb::named(&word.text.to_lowercase()) else {
             return Err(Diagnostic::syntax(&word.span, format!("`{}` is not a command", word.text))
                 .help("name the command first, as in `snapshot eval dim(16)`")
-                .suggest(&word.text, Verb::ALL.map(Verb::word)));
+                .suggest(&word.text, Verb::VARIANTS.iter().map(|verb| verb.word())));
         };
         let query = Query { verb, subject: self.expr(children.required())?, steps: self.steps(&mut children)?, span };
-        verb.check_steps(&query)?;
+        check_steps(&query)?;
         Ok(query)
     }
 
-    fn params(&mut self, pair: Pair<'a>) -> Result<Vec<Param>> {
-        let params = Children::of(pair).0.map(|param| {
-            let mut children = Children::of(param);
-            let name = self.name(&children.required());
-            Ok(Param { name, ty: self.optional_type(&mut children)?, default: self.optional_expr(&mut children)? })
-        });
-        params.collect()
+    fn param(&mut self, pair: Pair<'a>) -> Result<ParamDecl> {
+        let mut children = Children::of(pair);
+        let name = self.name(&children.required());
+        Ok(ParamDecl { name, ty: self.optional_type(&mut children)?, default: self.optional_expr(&mut children)? })
     }
 
     fn optional_type(&mut self, children: &mut Children<'a>) -> Result<Option<TypeExpr>> {
@@ -126,45 +168,61 @@ impl<'a> Builder<'a> {
 
     fn ty(&mut self, pair: Pair<'a>) -> Result<TypeExpr> {
         let pair = Children::of(pair).required();
-        let (span, rule) = (self.span(&pair), pair.as_rule());
+        let span = self.span(&pair);
+        let rule = pair.as_rule();
         if rule == Rule::name {
             return Ok(TypeExpr::Named(self.name(&pair)));
         }
-        let mut inner: Vec<TypeExpr> =
-            Children::of(pair).0.map(|ty| self.nested(ty, Self::ty)).collect::<Result<_>>()?;
+        let mut inner: Vec<TypeExpr> = Children::of(pair).map(|ty| self.nested(ty, Self::ty)).collect::<Result<_>>()?;
         Ok(match rule {
             Rule::list_ty => TypeExpr::List(Box::new(inner.remove(0))),
             Rule::set_ty => TypeExpr::Set(Box::new(inner.remove(0)), span),
-            _ if inner.len() == 1 => inner.remove(0),
-            _ => TypeExpr::Tuple(inner, span),
+            Rule::tuple_ty if inner.len() == 1 => inner.remove(0),
+            Rule::tuple_ty => TypeExpr::Tuple(inner, span),
+            _ => unreachable!("{rule:?} is not a type"),
         })
+    }
+
+    fn optional_string(&mut self, children: &mut Children<'a>) -> Result<Option<Expr>> {
+        children.optional(Rule::string).map(|string| self.string(string)).transpose()
     }
 
     fn clause(&mut self, pair: Pair<'a>) -> Result<Clause> {
         let rule = pair.as_rule();
         if rule == Rule::let_step {
-            return self.binding(pair).map(|(pattern, value)| Clause::Let(pattern, value));
+            let (pattern, value) = self.binding(pair)?;
+            return Ok(Clause::Let(pattern, value));
         }
         let mut children = Children::of(pair);
-        let result = children.optional(Rule::result).map(|word| word.as_str());
-        let label = children.optional(Rule::string).map(|label| self.string(label)).transpose()?;
-        let steps = self.steps(&mut children)?;
-        let expr = self.expr(children.required())?;
-        Ok(match (rule, result) {
-            (_, Some("lose")) => Clause::Ending(Outcome::Lose, expr),
-            (_, Some("win")) => Clause::Ending(Outcome::Win, expr),
-            (_, Some(_)) => Clause::Ending(Outcome::Draw, expr),
-            (Rule::move_clause, _) => Clause::Move { label, steps, target: expr },
-            (Rule::require_clause, _) => {
-                let reason = children.optional(Rule::string).map(|reason| self.string(reason)).transpose()?;
-                Clause::Require { condition: expr, reason }
+        Ok(match rule {
+            Rule::move_clause => Clause::Move {
+                label: self.optional_string(&mut children)?,
+                steps: self.steps(&mut children)?,
+                target: self.expr(children.required())?,
+            },
+            Rule::require_clause => Clause::Require {
+                condition: self.expr(children.required())?,
+                reason: self.optional_string(&mut children)?,
+            },
+            Rule::ending => {
+                let outcome = match children.required().as_str() {
+                    "lose" => Outcome::Lose,
+                    "win" => Outcome::Win,
+                    "draw" => Outcome::Draw,
+                    word => unreachable!("`{word}` is not an ending"),
+                };
+                Clause::Ending(outcome, self.expr(children.required())?)
             }
-            (Rule::goal, _) => Clause::Goal(expr),
-            (Rule::show, _) => Clause::Show(expr),
-            _ => {
-                let kind = if rule == Rule::worth { HintKind::Worth } else { HintKind::SameAs };
-                Clause::Hint { kind, target: expr, condition: self.optional_expr(&mut children)? }
-            }
+            Rule::goal => Clause::Goal(self.expr(children.required())?),
+            Rule::show => Clause::Show(self.expr(children.required())?),
+            Rule::worth => self.hint(HintKind::Worth, children)?,
+            Rule::same_as => self.hint(HintKind::SameAs, children)?,
+            _ => unreachable!("{rule:?} is not a clause"),
         })
+    }
+
+    fn hint(&mut self, kind: HintKind, mut children: Children<'a>) -> Result<Clause> {
+        let target = self.expr(children.required())?;
+        Ok(Clause::Hint { kind, target, condition: self.optional_expr(&mut children)? })
     }
 }

@@ -1,10 +1,20 @@
-//! Text to a tree with spans.
+//! Parses text into a syntax tree with spans.
+//!
+//! Parsing has two stages. The parser that pest generates from `grammar/grundy.pest` matches the text and returns
+//! nested *pairs*, each a rule with the stretch of text that it matched. A [`Builder`] then turns the pairs into the
+//! tree of [`ast`], and checks what the grammar leaves open: precedence, literals and depth.
+//!
+//! The entry points are [`parse_file`] and [`command::parse_command`].
 
 pub(crate) mod ast;
 pub(crate) mod command;
+mod command_table;
 mod declaration;
 mod expr;
+pub(crate) mod keyword;
+mod literal;
 mod mistake;
+mod precedence;
 pub(crate) mod scan;
 pub(crate) mod text;
 
@@ -23,39 +33,66 @@ struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-/// A token that lies no deeper in a pair than this is cheaper to find again than to remember.
+/// A last token that is nested no deeper than this in its pair is cheaper to find again than to remember.
 const SHALLOW: usize = 32;
 
-/// Turns the pairs parsed from `source` at `offset` into a tree.
+/// Turns the pairs of one parse into a tree. Its methods are in `declaration.rs` and `expr.rs`.
 struct Builder<'a> {
     source: &'a Arc<Source>,
+    /// Where in the source the parse starts. The positions in pairs are relative to this.
     offset: usize,
+    /// How many calls of [`Builder::nested`] are under way.
     depth: usize,
-    /// Where the last token ends, by the end of a pair in which it lies deep. All the `let`s or `if`s of a chain end in
-    /// one token, and to go down to it from each would take quadratic time.
+    /// Maps the end of a pair to the end of its last token, where that token is deeply nested. All the `let`s or `if`s
+    /// of a chain end in the same token, and to descend to it from each would take quadratic time.
     deep_ends: RefCell<HashMap<usize, usize>>,
 }
 
 /// The children of a pair, without the punctuation.
 struct Children<'a>(std::iter::Peekable<std::vec::IntoIter<Pair<'a>>>);
 
+/// Whether `rule` is a token that the grammar names only so that an error can say that it is missing.
+fn is_punctuation(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(rule, kw_as | kw_else | kw_for | kw_if | kw_in | kw_let | kw_then)
+        || matches!(rule, arrow | assign | bar | colon | comma | semicolon)
+        || matches!(rule, lparen | rparen | lbracket | rbracket | lbrace | rbrace)
+}
+
 impl<'a> Children<'a> {
     fn of(pair: Pair<'a>) -> Children<'a> {
-        use Rule::*;
-        let meaningful = |pair: &Pair| {
-            let rule = pair.as_rule();
-            !matches!(rule, kw_as | kw_else | kw_for | kw_if | kw_in | kw_let | kw_then | arrow | assign | bar | colon)
-                && !matches!(rule, comma | semicolon | lparen | rparen | lbracket | rbracket | lbrace | rbrace)
-        };
-        Children(pair.into_inner().filter(meaningful).collect::<Vec<_>>().into_iter().peekable())
+        let children: Vec<Pair> = pair.into_inner().filter(|child| !is_punctuation(child.as_rule())).collect();
+        Children(children.into_iter().peekable())
     }
 
+    /// Takes the next child, which the grammar guarantees.
     fn required(&mut self) -> Pair<'a> {
-        self.0.next().unwrap_or_else(|| unreachable!("the grammar requires this child"))
+        self.next().unwrap_or_else(|| unreachable!("the grammar requires this child"))
     }
 
+    /// Takes the next child if it is a match of `rule`.
     fn optional(&mut self, rule: Rule) -> Option<Pair<'a>> {
-        self.0.next_if(|pair| pair.as_rule() == rule)
+        self.next_if(|pair| pair.as_rule() == rule)
+    }
+
+    fn next_if(&mut self, accept: impl FnOnce(&Pair<'a>) -> bool) -> Option<Pair<'a>> {
+        self.0.next_if(accept)
+    }
+
+    fn peek(&mut self) -> Option<&Pair<'a>> {
+        self.0.peek()
+    }
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Pair<'a>;
+
+    fn next(&mut self) -> Option<Pair<'a>> {
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
     }
 }
 
@@ -64,39 +101,50 @@ impl<'a> Builder<'a> {
         Builder { source, offset, depth: 0, deep_ends: RefCell::default() }
     }
 
-    /// The first pair of the entry point `rule`.
+    /// Parses the rest of the source by the entry point `rule`, and returns the first pair.
     fn parse(&self, rule: Rule) -> Result<Pair<'a>> {
         self.parse_until(rule, self.source.text.len())
     }
 
+    /// As [`Builder::parse`], as if the source stopped at `end`.
     fn parse_until(&self, rule: Rule, end: usize) -> Result<Pair<'a>> {
         let mut pairs = Grammar::parse(rule, &self.source.text[self.offset..end])
             .map_err(|error| mistake::diagnose(self.source, self.offset..end, rule, &error))?;
         Ok(pairs.next().unwrap_or_else(|| unreachable!("every entry point yields a pair")))
     }
 
-    /// A pair that ends in an optional part also covers the blanks and comments after it; the span does not.
+    /// The span of `pair`, up to the end of its last token. A pair that ends in an optional part also covers the blanks
+    /// and comments after it, which an error should not underline.
     fn span(&self, pair: &Pair) -> Span {
-        let (start, loose_end) = (pair.as_span().start(), pair.as_span().end());
-        let known = self.deep_ends.borrow().get(&loose_end).copied().filter(|&end| end > start);
-        let end = known.unwrap_or_else(|| {
-            let (mut last, mut depth) = (pair.clone(), 0);
-            while let Some(inner) = last.clone().into_inner().next_back() {
-                last = inner;
-                depth += 1;
-            }
-            if depth > SHALLOW {
-                self.deep_ends.borrow_mut().insert(loose_end, last.as_span().end());
-            }
-            last.as_span().end()
-        });
-        Span::new(self.source, self.offset + start, self.offset + end)
+        Span::new(self.source, self.offset + pair.as_span().start(), self.offset + self.last_token_end(pair))
+    }
+
+    fn last_token_end(&self, pair: &Pair) -> usize {
+        let whole = pair.as_span();
+        if let Some(&end) = self.deep_ends.borrow().get(&whole.end())
+            && end > whole.start()
+        {
+            return end;
+        }
+        let mut last = pair.clone();
+        let mut depth = 0;
+        while let Some(inner) = last.clone().into_inner().next_back() {
+            last = inner;
+            depth += 1;
+        }
+        let end = last.as_span().end();
+        if depth > SHALLOW {
+            self.deep_ends.borrow_mut().insert(whole.end(), end);
+        }
+        end
     }
 
     fn name(&self, pair: &Pair) -> ast::Name {
         ast::Name { text: pair.as_str().into(), span: self.span(pair) }
     }
 
+    /// Runs `build` on `pair` one level deeper. Every recursion of the builder passes through here, so that no input
+    /// can overflow the stack.
     fn nested<T>(&mut self, pair: Pair<'a>, build: impl FnOnce(&mut Self, Pair<'a>) -> Result<T>) -> Result<T> {
         if self.depth >= limits::EXPRESSION_HEIGHT || stack::is_short() {
             return Err(too_deep(&self.span(&pair)));

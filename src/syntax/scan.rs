@@ -1,12 +1,9 @@
-//! A forgiving split of text into tokens, for what cannot wait for a parse: highlighting, unfinished input, recovery.
+//! A tokeniser that accepts any text, for work that cannot rely on a successful parse: highlighting, recognising
+//! unfinished input, and wording and recovering from syntax errors.
 
 use std::ops::Range;
 
-pub(crate) const RESERVED: [&str; 12] =
-    ["and", "or", "not", "xor", "in", "if", "then", "else", "for", "let", "true", "false"];
-pub(crate) const DECLARATION_WORDS: [&str; 10] =
-    ["game", "sum", "state", "fn", "const", "use", "check", "verify", "snapshot", "slow"];
-pub(crate) const CLAUSE_WORDS: [&str; 9] = ["move", "require", "lose", "win", "draw", "goal", "same", "worth", "show"];
+use super::keyword::{self, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token {
@@ -16,16 +13,27 @@ pub(crate) enum Token {
     Text,
     Comment,
     Blank,
+    /// Any other single character.
     Symbol,
 }
 
+/// A bracket or a quote that has not been closed.
+#[derive(Clone, Copy)]
+pub(crate) struct Opener {
+    /// Its byte offset in the scanned text.
+    pub at: usize,
+    pub symbol: char,
+}
+
+/// Yields every token of a text with its byte range. The ranges cover the text without gaps.
 pub(crate) struct Scanner<'a> {
     text: &'a str,
     at: usize,
-    /// The brackets and quotes that are open so far, with their places.
-    pub open: Vec<(usize, char)>,
+    /// The brackets and quotes that are open at `at`, outermost first.
+    open: Vec<Opener>,
 }
 
+/// Whether `c` can be part of a word or a number.
 pub(crate) fn is_letter(c: char) -> bool {
     c == '_' || c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c)
 }
@@ -43,8 +51,8 @@ impl<'a> Scanner<'a> {
         Scanner { text, at: 0, open: vec![] }
     }
 
-    /// The brackets and quotes that `text` leaves open.
-    pub fn left_open(text: &'a str) -> Vec<(usize, char)> {
+    /// The brackets and quotes that `text` leaves open, outermost first.
+    pub fn left_open(text: &'a str) -> Vec<Opener> {
         let mut scanner = Scanner::new(text);
         scanner.by_ref().for_each(drop);
         scanner.open
@@ -54,22 +62,40 @@ impl<'a> Scanner<'a> {
         self.at = self.text.len() - self.text[self.at..].trim_start_matches(accept).len();
     }
 
-    /// Goes on to the end of the string that `quote` opened, or to an insertion.
+    fn peek(&self) -> Option<char> {
+        self.text[self.at..].chars().next()
+    }
+
+    fn advance(&mut self) -> Option<char> {
+        let c = self.peek()?;
+        self.at += c.len_utf8();
+        Some(c)
+    }
+
+    /// Moves past the end of the string that `quote` opened, or past the `{` of its next insertion.
     fn skip_text(&mut self, quote: char) {
-        while let Some(c) = self.text[self.at..].chars().next() {
-            let start = self.at;
-            self.at += c.len_utf8();
-            let next = self.text[self.at..].chars().next();
-            if c == '\\' || c == '{' && next == Some('{') {
-                self.at += next.map_or(0, char::len_utf8);
-                if c == '\\' && self.text[self.at..].starts_with('{') && next == Some('u') {
-                    self.at += 1;
+        while let Some(c) = self.advance() {
+            match c {
+                '\\' => {
+                    let escaped = self.advance();
+                    // The brace of `\u{1b}` starts no insertion.
+                    if escaped == Some('u') && self.peek() == Some('{') {
+                        self.advance();
+                    }
                 }
-            } else if c == '{' {
-                return self.open.push((start, c));
-            } else if is_quote(c) && (c == '"') == (quote == '"') {
-                self.open.pop();
-                return;
+                '{' if self.peek() == Some('{') => {
+                    self.advance();
+                }
+                '{' => {
+                    self.open.push(Opener { at: self.at - 1, symbol: c });
+                    return;
+                }
+                // A straight quote closes only a straight one, and a curly quote only a curly one.
+                _ if is_quote(c) && (c == '"') == (quote == '"') => {
+                    self.open.pop();
+                    return;
+                }
+                _ => {}
             }
         }
     }
@@ -80,28 +106,34 @@ impl Iterator for Scanner<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let start = self.at;
-        let c = self.text[start..].chars().next()?;
-        self.at += c.len_utf8();
-        let mut token = Token::Symbol;
-        match c {
+        let mut token = match self.advance()? {
             '#' => {
                 self.skip_while(|c| c != '\n');
-                token = Token::Comment;
+                Token::Comment
             }
             c if is_blank(c) => {
                 self.skip_while(is_blank);
-                token = Token::Blank;
+                Token::Blank
             }
             c if is_letter(c) => {
                 self.skip_while(is_letter);
-                token = if c.is_ascii_digit() { Token::Number } else { Token::Word };
+                if c.is_ascii_digit() { Token::Number } else { Token::Word }
             }
-            ')' | ']' | '}' => drop(self.open.pop()),
-            c if is_quote(c) || matches!(c, '(' | '[' | '{') => self.open.push((start, c)),
-            _ => {}
-        }
-        if let Some(&(_, quote)) = self.open.last().filter(|open| is_quote(open.1)) {
-            self.skip_text(quote);
+            ')' | ']' | '}' => {
+                self.open.pop();
+                Token::Symbol
+            }
+            c if is_quote(c) || matches!(c, '(' | '[' | '{') => {
+                self.open.push(Opener { at: start, symbol: c });
+                Token::Symbol
+            }
+            _ => Token::Symbol,
+        };
+        // If a quote is now innermost, that character opened a string or closed an insertion, and text follows.
+        if let Some(&innermost) = self.open.last()
+            && is_quote(innermost.symbol)
+        {
+            self.skip_text(innermost.symbol);
             token = Token::Text;
         }
         Some((token, start..self.at))
@@ -113,21 +145,27 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (Token, Range<usize>)> 
     Scanner::new(text).filter(|(token, _)| !matches!(token, Token::Blank | Token::Comment))
 }
 
+/// The text of each of the [`tokens`].
+pub(super) fn token_texts(text: &str) -> impl Iterator<Item = &str> {
+    tokens(text).map(|(_, range)| &text[range])
+}
+
 /// The length of the blanks and comments that `text` starts with.
 pub(crate) fn blank_prefix(text: &str) -> usize {
     tokens(text).next().map_or(text.len(), |(_, range)| range.start)
 }
 
+/// The word at the very start of `text`, which may be empty.
 pub(crate) fn first_word(text: &str) -> &str {
     &text[..text.len() - text.trim_start_matches(is_letter).len()]
 }
 
 pub(crate) fn starts_declaration(text: &str) -> bool {
     let word = first_word(text);
-    DECLARATION_WORDS.contains(&word) && text[word.len()..].starts_with(' ')
+    keyword::has_role(word, Role::Declaration) && text[word.len()..].starts_with(' ')
 }
 
-/// The names that the declaration at the start of `text` seems to give.
+/// The names that the declaration at the start of `text` seems to define, even if it does not parse.
 pub(crate) fn declared_names(text: &str) -> impl Iterator<Item = &str> {
     let count = match first_word(text) {
         "state" => usize::MAX,

@@ -1,4 +1,4 @@
-//! Bytes as people save them, to the one form of text that the parser reads.
+//! Decodes files as editors save them, and normalises text to the one form that the parser reads.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ pub(crate) fn normalise(text: &str) -> String {
     if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
+/// The normalised `text`, as a source that errors call `name`.
 pub(crate) fn source(name: &str, text: &str) -> Arc<Source> {
     Arc::new(Source { name: name.to_owned(), text: normalise(text) })
 }
@@ -29,11 +30,7 @@ pub(crate) fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
 pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     let refuse = |why: String| Diagnostic::new(ErrorKind::Io, format!("{name} {why}")).help("save it as UTF-8");
     let text = match utf16_order(bytes) {
-        Some(unit) => {
-            let (units, rest) = bytes.as_chunks::<2>();
-            let text = String::from_utf16(&units.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok();
-            text.filter(|_| rest.is_empty()).ok_or_else(|| refuse("is broken UTF-16".into()))?
-        }
+        Some(read_unit) => decode_utf16(bytes, read_unit).ok_or_else(|| refuse("is broken UTF-16".into()))?,
         None => String::from_utf8(bytes.to_vec()).map_err(|error| {
             let at = error.utf8_error().valid_up_to();
             let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
@@ -45,4 +42,13 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
         return Err(refuse("holds zero bytes: it is not text, or is UTF-32, or UTF-16 with no byte-order mark".into()));
     }
     Ok(text)
+}
+
+fn decode_utf16(bytes: &[u8], read_unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    if !odd_byte.is_empty() {
+        return None;
+    }
+    let units: Vec<u16> = pairs.iter().map(|&pair| read_unit(pair)).collect();
+    String::from_utf16(&units).ok()
 }

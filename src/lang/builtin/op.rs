@@ -1,8 +1,10 @@
-//! The operations that operators and built-ins stand for.
+//! The operations that operators and built-ins are lowered to. `lang::runtime` implements them.
+//!
+//! A variant that has no comment does what the built-in or the operator of its name does.
 
 use crate::lang::value::Type;
 
-/// Two integers to one.
+/// An operation from two integers to an integer. `And`, `Or` and `Xor` are bitwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Arith {
@@ -24,7 +26,7 @@ pub(crate) enum Arith {
     NimMultiply,
 }
 
-/// One integer to another, or to a truth.
+/// An operation from one integer to an integer or a `bool`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Unary {
@@ -50,6 +52,7 @@ pub(crate) enum Comparison {
 }
 
 impl Comparison {
+    /// Whether the comparison is true of two values that stand in this `order`.
     pub fn holds(self, order: std::cmp::Ordering) -> bool {
         match self {
             Comparison::Equal => order.is_eq(),
@@ -81,7 +84,7 @@ pub(crate) enum SetOp {
     SymmetricDifference,
 }
 
-/// What is made of the items of a comprehension, as they come.
+/// How the items of a comprehension are combined into one value, one at a time as they are yielded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fold {
     List,
@@ -96,7 +99,7 @@ pub(crate) enum Fold {
     Max,
 }
 
-/// What needs the rules of a game, and so the engine.
+/// An operation on a position that needs the rules of its game, so the interpreter hands it to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Ask {
@@ -117,7 +120,7 @@ pub(crate) enum Ask {
 }
 
 impl Ask {
-    /// Whether it runs the solver, which a game's clauses may not.
+    /// Whether the operation runs the solver, which a game's clauses may not do.
     pub fn is_question(self) -> bool {
         !matches!(self, Ask::Options | Ask::Moves | Ask::Over | Ask::Fault)
     }
@@ -134,23 +137,25 @@ pub(crate) enum NumberOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ListOp {
-    /// From its start, end and step.
+    /// Makes a range from its start, end and step.
     Range {
         inclusive: bool,
     },
     Index,
-    /// From the list, the start and the end.
+    /// Takes the list, the start and the end.
     Slice {
         inclusive: bool,
     },
+    /// `xs + ys`.
     Join,
+    /// `xs * n`.
     Repeat,
     Len,
     Contains,
     Count,
-    /// The items that could be the least or the greatest.
+    /// Narrows a collection to the items that could be its least or its greatest.
     Extremes,
-    /// The last item alone, or none.
+    /// Narrows a collection to its last item, if it has one.
     Tail,
     ToList,
     ToSet,
@@ -163,8 +168,8 @@ pub(crate) enum ListOp {
     RemoveAt,
     Insert,
     IndexOf,
-    /// Of a range of consecutive integers that is longer than this, only the items in some ascending windows.
-    /// Any other collection stays whole.
+    /// Narrows a range of consecutive integers to its items in some ascending windows, if it is longer than
+    /// `whole_up_to`. Any other collection stays whole.
     Within {
         whole_up_to: usize,
     },
@@ -180,6 +185,7 @@ pub(crate) enum ChoiceOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TextOp {
+    /// `int(s)`.
     Parse,
     Join,
     Split,
@@ -199,6 +205,7 @@ pub(crate) enum BoardOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GraphOp {
+    /// `graph(…)`.
     New,
     FromAdjacency,
     Vertices,
@@ -207,6 +214,7 @@ pub(crate) enum GraphOp {
     Degree,
     Bridges,
     Cut,
+    /// `g - vertices`.
     Without,
     Component,
     Components,
@@ -219,10 +227,11 @@ pub(crate) enum GraphOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PositionOp {
-    /// Of the arguments.
+    /// The sum of the arguments.
     Plus,
-    /// Of the items of a list.
+    /// The sum of the items of a list.
     Sum,
+    /// `p * n`.
     Repeat,
     Parts,
 }
@@ -231,16 +240,20 @@ pub(crate) enum PositionOp {
 pub(crate) enum Op {
     Arith(Arith),
     Unary(Unary),
-    /// In the order of `sort`.
+    /// Compares two values in the order of `sort`.
     Compare(Comparison),
     /// Whether the first set lies within the second.
     Subset,
     Sets(SetOp),
+    /// Makes a tuple of the arguments.
     Tuple,
+    /// Reads this field of a tuple.
     Field(usize),
+    /// Makes a list of the arguments.
     List,
+    /// Makes a set of the arguments.
     Set,
-    /// A value of this type as source text.
+    /// Prints a value of this type as source text.
     Print(Type),
     /// Whether a value has no negative number where this type says `nat`.
     Natural(Type),

@@ -1,99 +1,149 @@
-//! Reads the signatures of the table, and fits types to them.
+//! Parses the signatures in the table of built-ins, and matches the types of a call's arguments against them.
 
 use std::sync::Arc;
 
-use super::Form;
 use crate::lang::value::{OUTCOME, Type};
 
+/// The type variables that a signature may use.
+const VARIABLES: [&str; 2] = ["T", "U"];
+
+/// A type as a signature writes it.
+pub(crate) enum TypePattern {
+    /// By its index in [`VARIABLES`].
+    Variable(usize),
+    /// A type without parts, such as `int`.
+    Exact(Type),
+    /// `seq<T>`: a list, a set or a string.
+    Sequence(Box<TypePattern>),
+    List(Box<TypePattern>),
+    Set(Box<TypePattern>),
+    Tuple(Vec<TypePattern>),
+}
+
+/// The name and the type of each parameter of `signature`. A value, such as `zero: position`, has none.
+pub(super) fn params(signature: &str) -> Vec<(&str, TypePattern)> {
+    let Some((_, rest)) = signature.split_once('(') else { return vec![] };
+    let (list, _) = split(rest, ") -> ");
+    let params = split_fields(list.trim_start_matches("...")).map(|param| split(param, ": "));
+    params.map(|(name, ty)| (name, TypePattern::parse(ty))).collect()
+}
+
+/// The type of the result of `signature`, or of the value that it declares.
+pub(super) fn result(signature: &str) -> TypePattern {
+    let (_, ty) = signature.split_once(" -> ").unwrap_or_else(|| split(signature, ": "));
+    TypePattern::parse(ty)
+}
+
+fn split<'a>(text: &'a str, separator: &str) -> (&'a str, &'a str) {
+    text.split_once(separator).unwrap_or_else(|| unreachable!("`{text}` in a built-in's signature lacks `{separator}`"))
+}
+
 /// Splits at the commas that are outside all brackets.
-fn fields(text: &str) -> impl Iterator<Item = &str> {
+fn split_fields(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
-    let at_top_comma = move |c: char| {
-        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c));
+    let is_outer_comma = move |c: char| {
+        match c {
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth -= 1,
+            _ => {}
+        }
         c == ',' && depth == 0
     };
-    text.split(at_top_comma).map(str::trim).filter(|field| !field.is_empty())
+    text.split(is_outer_comma).map(str::trim).filter(|field| !field.is_empty())
 }
 
-fn inside<'a>(pattern: &'a str, open: &str, close: char) -> Option<&'a str> {
-    pattern.strip_prefix(open)?.strip_suffix(close)
+impl TypePattern {
+    /// Panics at an unknown type. Signatures are constants, and a test parses them all.
+    fn parse(text: &str) -> TypePattern {
+        let between = |open: &str, close: char| text.strip_prefix(open)?.strip_suffix(close);
+        if let Some(index) = VARIABLES.iter().position(|&variable| variable == text) {
+            return TypePattern::Variable(index);
+        }
+        if let Some(item) = between("seq<", '>') {
+            return TypePattern::Sequence(Box::new(TypePattern::parse(item)));
+        }
+        if let Some(item) = between("[", ']') {
+            return TypePattern::List(Box::new(TypePattern::parse(item)));
+        }
+        if let Some(item) = between("{", '}') {
+            return TypePattern::Set(Box::new(TypePattern::parse(item)));
+        }
+        if let Some(fields) = between("(", ')') {
+            return TypePattern::Tuple(split_fields(fields).map(TypePattern::parse).collect());
+        }
+        match text {
+            // Expressions see a `nat` as an `int`. Its sign is tested when the program runs.
+            "int" | "nat" => TypePattern::Exact(Type::Int),
+            "bool" => TypePattern::Exact(Type::Bool),
+            "str" => TypePattern::Exact(Type::Str),
+            "graph" => TypePattern::Exact(Type::Graph),
+            "position" => TypePattern::Exact(Type::Position),
+            "Outcome" => TypePattern::Exact(Type::State(Arc::clone(&OUTCOME))),
+            "board" => TypePattern::parse("{(int, int)}"),
+            _ => unreachable!("`{text}` in a built-in's signature is not a type"),
+        }
+    }
 }
 
-impl Form {
-    /// The name and the type pattern of each parameter.
-    pub fn params(&self) -> Vec<(&'static str, &'static str)> {
-        let list = self.0.split_once('(').and_then(|(_, rest)| rest.rsplit_once(") -> ")).map_or("", |split| split.0);
-        fields(list.trim_start_matches("...")).filter_map(|param| param.split_once(": ")).collect()
+/// What `T` and `U` stand for in one call. Each is a hole until an argument decides it.
+pub(crate) struct TypeVariables([Type; VARIABLES.len()]);
+
+impl TypeVariables {
+    pub fn new() -> TypeVariables {
+        TypeVariables([Type::Hole, Type::Hole])
     }
 
-    pub fn takes_bare_items(&self) -> bool {
-        self.0.contains("(...")
-    }
-
-    pub fn result(&self) -> &'static str {
-        self.0.rsplit_once(" -> ").or(self.0.split_once(": ")).map_or(self.0, |split| split.1)
-    }
-}
-
-/// What `T` and `U` stand for in one call.
-pub(crate) struct Bindings([Type; 2]);
-
-impl Bindings {
-    pub fn new() -> Bindings {
-        Bindings([Type::Hole, Type::Hole])
-    }
-
-    /// Whether an argument of type `ty` suits `pattern`. A list suits a set, since it becomes one.
-    pub fn fit(&mut self, pattern: &str, ty: &Type) -> bool {
-        if let Some(slot) = ["T", "U"].iter().position(|&variable| variable == pattern) {
-            return self.0[slot].unify(ty).map(|unified| self.0[slot] = unified).is_some();
-        }
-        let pattern = if pattern == "board" { "{(int, int)}" } else { pattern };
-        match ty {
-            Type::Hole => true,
-            _ if pattern.starts_with("seq<") => {
-                inside(pattern, "seq<", '>').zip(ty.item()).is_some_and(|(wanted, item)| self.fit(wanted, &item))
-            }
-            Type::List(item) => {
-                inside(pattern, "[", ']').or(inside(pattern, "{", '}')).is_some_and(|wanted| self.fit(wanted, item))
-            }
-            Type::Set(item) => inside(pattern, "{", '}').is_some_and(|wanted| self.fit(wanted, item)),
-            Type::Tuple(types) => inside(pattern, "(", ')').is_some_and(|wanted| {
-                fields(wanted).count() == types.len() && fields(wanted).zip(types.iter()).all(|(p, ty)| self.fit(p, ty))
-            }),
-            _ => !pattern.starts_with(['[', '{', '(']) && self.resolve(pattern, ty) == *ty,
-        }
-    }
-
-    /// The type that `pattern` stands for. A `seq` is of the same kind as `given`.
-    pub fn resolve(&self, pattern: &str, given: &Type) -> Type {
-        let item = given.item().unwrap_or(Type::Hole);
-        if let Some(wanted) = inside(pattern, "seq<", '>') {
-            return match given {
-                Type::Str => Type::Str,
-                Type::Set(_) => Type::set(self.resolve(wanted, &item)),
-                _ => Type::list(self.resolve(wanted, &item)),
-            };
-        }
-        if let Some(wanted) = inside(pattern, "[", ']') {
-            return Type::list(self.resolve(wanted, &item));
-        }
-        if let Some(wanted) = inside(pattern, "{", '}') {
-            return Type::set(self.resolve(wanted, &item));
-        }
-        if let Some(wanted) = inside(pattern, "(", ')') {
-            return Type::Tuple(fields(wanted).map(|field| self.resolve(field, &Type::Hole)).collect());
-        }
+    /// Whether an argument of type `ty` suits `pattern`. Binds the variables in the pattern as it goes.
+    pub fn fit(&mut self, pattern: &TypePattern, ty: &Type) -> bool {
         match pattern {
-            "T" => self.0[0].settled(),
-            "U" => self.0[1].settled(),
-            "bool" => Type::Bool,
-            "str" => Type::Str,
-            "board" => Type::board(),
-            "graph" => Type::Graph,
-            "position" => Type::Position,
-            "Outcome" => Type::State(Arc::clone(&OUTCOME)),
-            _ => Type::Int,
+            TypePattern::Variable(index) => {
+                let Some(unified) = self.0[*index].unify(ty) else { return false };
+                self.0[*index] = unified;
+                true
+            }
+            // The items of `[]` suit anything.
+            _ if *ty == Type::Hole => true,
+            TypePattern::Exact(wanted) => ty == wanted,
+            TypePattern::Sequence(wanted) => ty.item().is_some_and(|item| self.fit(wanted, &item)),
+            TypePattern::List(wanted) => matches!(ty, Type::List(item) if self.fit(wanted, item)),
+            // A list suits a set, since the checker converts it to one.
+            TypePattern::Set(wanted) => matches!(ty, Type::List(item) | Type::Set(item) if self.fit(wanted, item)),
+            TypePattern::Tuple(wanted) => {
+                let Type::Tuple(fields) = ty else { return false };
+                wanted.len() == fields.len() && wanted.iter().zip(fields.iter()).all(|(p, field)| self.fit(p, field))
+            }
         }
+    }
+
+    /// The type that `pattern` stands for. `given` is the type that [fitted](TypeVariables::fit) it, which decides the
+    /// kind of each `seq`, or a hole if there is no argument.
+    pub fn resolve(&self, pattern: &TypePattern, given: &Type) -> Type {
+        let resolve_item = |item| self.resolve(item, &given.item().unwrap_or(Type::Hole));
+        match pattern {
+            TypePattern::Variable(index) => self.0[*index].settled(),
+            TypePattern::Exact(ty) => ty.clone(),
+            TypePattern::Sequence(item) => match given {
+                Type::Str => Type::Str,
+                Type::Set(_) => Type::set(resolve_item(item)),
+                Type::List(_) | Type::Hole => Type::list(resolve_item(item)),
+                Type::Int | Type::Nat | Type::Bool | Type::Tuple(_) | Type::Graph | Type::Position | Type::State(_) => {
+                    unreachable!("`{given}` has no items, so it fits no `seq`")
+                }
+            },
+            TypePattern::List(item) => Type::list(resolve_item(item)),
+            TypePattern::Set(item) => Type::set(resolve_item(item)),
+            TypePattern::Tuple(fields) => {
+                Type::Tuple(fields.iter().map(|field| self.resolve(field, &Type::Hole)).collect())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[should_panic(expected = "`itn` in a built-in's signature is not a type")]
+    fn a_misspelt_type_is_not_taken_for_int() {
+        super::params("f(xs: [itn]) -> int");
     }
 }

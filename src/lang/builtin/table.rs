@@ -1,60 +1,65 @@
 //! Every built-in, by group.
 
-use super::{Arith, Ask, BoardOp, Builtin, ChoiceOp, Fold, Form, GraphOp, ListOp, Meaning, NumberOp, Op};
-use super::{PositionOp, TextOp, Unary};
+use super::{Arith, Ask, BoardOp, ChoiceOp, Fold, GraphOp, ListOp, NumberOp, Op, PositionOp, TextOp, Unary};
+use super::{Builtin, Example, Group, Lowering, Overload};
 
+/// Makes an array of built-ins from rows of the form `[signature => lowering, …] about, example => its output;`.
 macro_rules! builtins {
-    ($([$($signature:literal => $meaning:expr),+] $about:literal, $example:literal => $result:literal;)+) => {
-        [$(Builtin { forms: &[$(Form($signature, $meaning)),+], about: $about, example: ($example, $result) }),+]
+    ($([$($signature:literal => $lowering:expr),+] $about:literal, $input:literal => $output:literal;)+) => {
+        [$(Builtin {
+            overloads: &[$(Overload { signature: $signature, lowering: $lowering }),+],
+            about: $about,
+            example: Example { input: $input, output: $output },
+        }),+]
     };
 }
 
-const fn unary(op: Unary) -> Meaning {
-    Meaning::Op(Op::Unary(op))
+const fn unary(op: Unary) -> Lowering {
+    Lowering::Op(Op::Unary(op))
 }
 
-const fn number(op: NumberOp) -> Meaning {
-    Meaning::Op(Op::Number(op))
+const fn number(op: NumberOp) -> Lowering {
+    Lowering::Op(Op::Number(op))
 }
 
-const fn reduce(op: Arith, start: i64) -> Meaning {
-    Meaning::Fold(Fold::Reduce(op, start))
+const fn reduce(op: Arith, start: i64) -> Lowering {
+    Lowering::Fold(Fold::Reduce(op, start))
 }
 
-const fn list(op: ListOp) -> Meaning {
-    Meaning::Op(Op::Lists(op))
+const fn list(op: ListOp) -> Lowering {
+    Lowering::Op(Op::Lists(op))
 }
 
-const fn choice(op: ChoiceOp) -> Meaning {
-    Meaning::Op(Op::Choice(op))
+const fn choice(op: ChoiceOp) -> Lowering {
+    Lowering::Op(Op::Choice(op))
 }
 
-const fn text(op: TextOp) -> Meaning {
-    Meaning::Op(Op::Text(op))
+const fn text(op: TextOp) -> Lowering {
+    Lowering::Op(Op::Text(op))
 }
 
-const fn board(op: BoardOp) -> Meaning {
-    Meaning::Op(Op::Board(op))
+const fn board(op: BoardOp) -> Lowering {
+    Lowering::Op(Op::Board(op))
 }
 
-const fn graph(op: GraphOp) -> Meaning {
-    Meaning::Op(Op::Graph(op))
+const fn graph(op: GraphOp) -> Lowering {
+    Lowering::Op(Op::Graph(op))
 }
 
-const fn ask(op: Ask) -> Meaning {
-    Meaning::Op(Op::Ask(op))
+const fn ask(op: Ask) -> Lowering {
+    Lowering::Op(Op::Ask(op))
 }
 
-pub(crate) static GROUPS: [(&str, &[Builtin]); 9] = [
-    ("Integers", &INTEGERS),
-    ("Totals", &TOTALS),
-    ("Lists", &LISTS),
-    ("Choices", &CHOICES),
-    ("Strings", &STRINGS),
-    ("Boards", &BOARDS),
-    ("Graphs", &GRAPHS),
-    ("Positions", &POSITIONS),
-    ("Questions", &QUESTIONS),
+pub(crate) static GROUPS: [Group; 9] = [
+    Group { title: "Integers", builtins: &INTEGERS },
+    Group { title: "Totals", builtins: &TOTALS },
+    Group { title: "Lists", builtins: &LISTS },
+    Group { title: "Choices", builtins: &CHOICES },
+    Group { title: "Strings", builtins: &STRINGS },
+    Group { title: "Boards", builtins: &BOARDS },
+    Group { title: "Graphs", builtins: &GRAPHS },
+    Group { title: "Positions", builtins: &POSITIONS },
+    Group { title: "Questions", builtins: &QUESTIONS },
 ];
 
 static INTEGERS: [Builtin; 13] = builtins! {
@@ -66,7 +71,7 @@ static INTEGERS: [Builtin; 13] = builtins! {
     ["popcount(n: int) -> int" => unary(Unary::Popcount)] "The number of ones in binary, ignoring the sign.", "popcount(11)" => "3";
     ["bit_length(n: int) -> int" => unary(Unary::BitLength)] "The number of binary digits, ignoring the sign; 0 for 0.", "bit_length(8)" => "4";
     ["trailing_zeros(n: int) -> int" => unary(Unary::TrailingZeros)] "How often 2 divides it. An error for 0.", "trailing_zeros(40)" => "3";
-    ["nim_mul(a: int, b: int) -> int" => Meaning::Op(Op::Arith(Arith::NimMultiply))] "The nim product.", "nim_mul(4, 4)" => "6";
+    ["nim_mul(a: int, b: int) -> int" => Lowering::Op(Op::Arith(Arith::NimMultiply))] "The nim product.", "nim_mul(4, 4)" => "6";
     ["divisors(n: int) -> [int]" => number(NumberOp::Divisors)] "The divisors, ascending; none for 0.", "divisors(12)" => "[1, 2, 3, 4, 6, 12]";
     ["factors(n: int) -> [int]" => number(NumberOp::Factors)] "The prime factors, ascending, with repeats; none for 0 and 1.", "factors(12)" => "[2, 2, 3]";
     ["primes(n: int) -> [int]" => number(NumberOp::Primes)] "The primes up to and with n.", "primes(11)" => "[2, 3, 5, 7, 11]";
@@ -75,9 +80,9 @@ static INTEGERS: [Builtin; 13] = builtins! {
 };
 
 static TOTALS: [Builtin; 17] = builtins! {
-    ["min(...xs: seq<T>) -> T" => Meaning::Fold(Fold::Min)] "The least item, in the order of `sort`.", "min(3, 1, 2)" => "1";
-    ["max(...xs: seq<T>) -> T" => Meaning::Fold(Fold::Max)] "The greatest item, in the order of `sort`.", "max(1..5)" => "5";
-    ["sum(...xs: seq<int>) -> int" => reduce(Arith::Add, 0), "sum(...xs: [position]) -> position" => Meaning::Op(Op::Position(PositionOp::Sum))]
+    ["min(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Min)] "The least item, in the order of `sort`.", "min(3, 1, 2)" => "1";
+    ["max(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Max)] "The greatest item, in the order of `sort`.", "max(1..5)" => "5";
+    ["sum(...xs: seq<int>) -> int" => reduce(Arith::Add, 0), "sum(...xs: [position]) -> position" => Lowering::Op(Op::Position(PositionOp::Sum))]
         "The sum of integers, or of positions.", "sum(star(n) for n in 1..2)" => "star(1) + star(2)";
     ["product(...xs: seq<int>) -> int" => reduce(Arith::Multiply, 1)] "The product.", "product(1..5)" => "120";
     ["gcd(...xs: seq<int>) -> int" => reduce(Arith::Gcd, 0)] "The greatest common divisor.", "gcd(12, 18)" => "6";
@@ -85,15 +90,15 @@ static TOTALS: [Builtin; 17] = builtins! {
     ["mex(...xs: seq<int>) -> int" => number(NumberOp::Mex)] "The least natural number that is missing.", "mex(0, 1, 3)" => "2";
     ["nim_sum(...xs: seq<int>) -> int" => reduce(Arith::Xor, 0)] "The xor of all the items.", "nim_sum(3, 4, 5)" => "2";
     ["len(xs: seq<T>) -> int" => list(ListOp::Len)] "The number of items.", "len(\"abc\")" => "3";
-    ["all(xs: seq<bool>) -> bool" => Meaning::Fold(Fold::All)] "Whether every item is true. Stops at the first that is not.", "all(n > 0 for n in 1..9)" => "true";
-    ["any(xs: seq<bool>) -> bool" => Meaning::Fold(Fold::Any)] "Whether some item is true. Stops at the first.", "any(n > 9 for n in 1..9)" => "false";
-    ["first(xs: seq<T>) -> T" => Meaning::Fold(Fold::First)] "The first item. Later ones are not computed.", "first(n for n in 1..1e18 if n * n > 50)" => "8";
-    ["last(xs: seq<T>) -> T" => Meaning::Fold(Fold::Last)] "The last item.", "last([4, 5, 6])" => "6";
+    ["all(xs: seq<bool>) -> bool" => Lowering::Fold(Fold::All)] "Whether every item is true. Stops at the first that is not.", "all(n > 0 for n in 1..9)" => "true";
+    ["any(xs: seq<bool>) -> bool" => Lowering::Fold(Fold::Any)] "Whether some item is true. Stops at the first.", "any(n > 9 for n in 1..9)" => "false";
+    ["first(xs: seq<T>) -> T" => Lowering::Fold(Fold::First)] "The first item. Later ones are not computed.", "first(n for n in 1..1e18 if n * n > 50)" => "8";
+    ["last(xs: seq<T>) -> T" => Lowering::Fold(Fold::Last)] "The last item.", "last([4, 5, 6])" => "6";
     ["count(xs: seq<bool>) -> int" => reduce(Arith::Add, 0), "count(xs: seq<T>, x: T) -> int" => list(ListOp::Count)]
         "How many items are true, or equal x.", "count([1, 1, 2], 1)" => "2";
-    ["min_or(xs: seq<T>, default: T) -> T" => Meaning::Fold(Fold::Min)] "The least item, or the default if there is none.", "min_or([], 7)" => "7";
-    ["max_or(xs: seq<T>, default: T) -> T" => Meaning::Fold(Fold::Max)] "The greatest item, or the default if there is none.", "max_or([1, 2], 7)" => "2";
-    ["first_or(xs: seq<T>, default: T) -> T" => Meaning::Fold(Fold::First)] "The first item, or the default if there is none.", "first_or(\"\", \"?\")" => "\"?\"";
+    ["min_or(xs: seq<T>, default: T) -> T" => Lowering::Fold(Fold::Min)] "The least item, or the default if there is none.", "min_or([], 7)" => "7";
+    ["max_or(xs: seq<T>, default: T) -> T" => Lowering::Fold(Fold::Max)] "The greatest item, or the default if there is none.", "max_or([1, 2], 7)" => "2";
+    ["first_or(xs: seq<T>, default: T) -> T" => Lowering::Fold(Fold::First)] "The first item, or the default if there is none.", "first_or(\"\", \"?\")" => "\"?\"";
 };
 
 static LISTS: [Builtin; 12] = builtins! {
@@ -103,7 +108,7 @@ static LISTS: [Builtin; 12] = builtins! {
     ["reverse(xs: str) -> str" => list(ListOp::Reverse), "reverse(xs: seq<T>) -> [T]" => list(ListOp::Reverse)]
         "The items, last first.", "reverse(1..3)" => "[3, 2, 1]";
     ["flatten(xs: seq<seq<T>>) -> [T]" => list(ListOp::Flatten)] "The items of the items.", "flatten([[1], [], [2, 3]])" => "[1, 2, 3]";
-    ["indices(xs: seq<T>) -> [int]" => Meaning::Indices] "The range 0..<len(xs).", "indices(\"abc\")" => "[0, 1, 2]";
+    ["indices(xs: seq<T>) -> [int]" => Lowering::Indices] "The range 0..<len(xs).", "indices(\"abc\")" => "[0, 1, 2]";
     ["enumerate(xs: seq<T>) -> [(int, T)]" => list(ListOp::Enumerate)] "Each item with its index.", "enumerate([7, 8])" => "[(0, 7), (1, 8)]";
     ["zip(xs: seq<T>, ys: seq<U>) -> [(T, U)]" => list(ListOp::Zip)] "The items in pairs, as far as the shorter goes.", "zip([1, 2], [5, 6, 7])" => "[(1, 5), (2, 6)]";
     ["put(xs: str, i: int, x: str) -> str" => list(ListOp::Put), "put(xs: seq<T>, i: int, x: T) -> [T]" => list(ListOp::Put)]
@@ -129,7 +134,7 @@ static CHOICES: [Builtin; 4] = builtins! {
 };
 
 static STRINGS: [Builtin; 5] = builtins! {
-    ["str(x: T) -> str" => Meaning::Str] "A string itself; anything else as it prints.", "str((0, 1))" => "\"(0, 1)\"";
+    ["str(x: T) -> str" => Lowering::Str] "A string itself; anything else as it prints.", "str((0, 1))" => "\"(0, 1)\"";
     ["int(s: str) -> int" => text(TextOp::Parse)] "The integer that the decimal digits spell.", "int(\"42\")" => "42";
     ["join(xs: seq<str>, separator: str) -> str" => text(TextOp::Join)] "The strings with the separator between them.", "join([\"a\", \"b\"], \"-\")" => "\"a-b\"";
     ["split(s: str, separator: str) -> [str]" => text(TextOp::Split)] "The pieces between the separators, empty ones too.", "split(\"a,,b\", \",\")" => "[\"a\", \"\", \"b\"]";
@@ -170,13 +175,13 @@ static GRAPHS: [Builtin; 13] = builtins! {
 };
 
 static POSITIONS: [Builtin; 7] = builtins! {
-    ["zero: position" => Meaning::Zero] "The empty sum, which has no move.", "grundy(zero)" => "0";
-    ["star(n: nat) -> position" => Meaning::Star] "A Nim heap, of any size.", "grundy(star(5) + star(3))" => "6";
-    ["misere(p: position) -> position" => Meaning::Misere] "The whole of p as one game in which the player who cannot move wins.", "outcome(misere(star(1)))" => "Lose";
+    ["zero: position" => Lowering::Zero] "The empty sum, which has no move.", "grundy(zero)" => "0";
+    ["star(n: nat) -> position" => Lowering::Star] "A Nim heap, of any size.", "grundy(star(5) + star(3))" => "6";
+    ["misere(p: position) -> position" => Lowering::Misere] "The whole of p as one game in which the player who cannot move wins.", "outcome(misere(star(1)))" => "Lose";
     ["options(p: position) -> [position]" => ask(Ask::Options)] "The position after each move.", "options(star(2))" => "[star(1), star(0)]";
     ["moves(p: position) -> [(str, position)]" => ask(Ask::Moves)] "Each move's label and position.", "moves(star(1))" => "[(\"take 1\", star(0))]";
     ["over(p: position) -> bool" => ask(Ask::Over)] "Whether it has no move, or one claim and nothing else.", "over(star(0))" => "true";
-    ["parts(p: position) -> [position]" => Meaning::Op(Op::Position(PositionOp::Parts))] "The parts of a sum.", "parts(star(1) + star(2))" => "[star(1), star(2)]";
+    ["parts(p: position) -> [position]" => Lowering::Op(Op::Position(PositionOp::Parts))] "The parts of a sum.", "parts(star(1) + star(2))" => "[star(1), star(2)]";
 };
 
 static QUESTIONS: [Builtin; 9] = builtins! {

@@ -1,37 +1,63 @@
-//! The clauses of a game.
+//! Checks the clauses of a game.
 
 use std::sync::Arc;
 
-use super::{Binding, Checker, SymbolTable, a};
+use super::Checker;
+use super::convert::coerce;
+use super::symbols::SymbolTable;
+use super::types::with_article;
 use crate::base::{Diagnostic, Result, Span, limits, stack};
+use crate::lang::builtin::Op;
 use crate::lang::ir::{Ending, Expr, Game, Head, Hint, Requirement};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::{self, Clause};
 use crate::syntax::scan;
 use crate::theory::Outcome;
 
-/// Every clause but a `move` encloses the later ones, so a pass over the game recurses once for each.
+/// Whether a pass over `game` could overflow the stack. Every clause but a `move` encloses the later ones, so a pass
+/// recurses once for each.
 fn is_too_deep(game: &Game) -> bool {
     let tests = game.requirements.len() + game.endings.len() + game.hints.len();
-    (2 * game.lets.len() + tests) * limits::STACK_PER_CLAUSE > stack::bytes()
+    (2 * game.lets.len() + tests).saturating_mul(limits::STACK_PER_CLAUSE) > stack::bytes()
 }
 
-/// Where `expr` asks a question, itself or through what it uses, and the place in `expr` that leads there.
-pub(super) fn question_in(symbols: &SymbolTable, expr: &Expr) -> Option<(Span, Span)> {
+/// A use of a built-in that runs the solver, such as `grundy`.
+pub(super) struct QuestionSite {
+    /// The call of the built-in.
+    pub asked: Span,
+    /// The place in the searched expression that leads to it: that same call, or a call of a function.
+    reached_from: Span,
+}
+
+/// The first question that `expr` asks, itself or through the functions that it calls.
+pub(super) fn find_question(symbols: &SymbolTable, expr: &Expr) -> Option<QuestionSite> {
     let mut found = None;
     expr.walk(&mut |node| {
         let asked = match &node.head {
-            Head::Op(crate::lang::builtin::Op::Ask(ask)) if ask.is_question() => Some(node.span.clone()),
-            Head::Call(id) => symbols.definition(*id).function.as_ref().and_then(|function| function.asks.clone()),
+            Head::Op(Op::Ask(ask)) if ask.is_question() => Some(&node.span),
+            Head::Call(id) => symbols.definition(*id).function.as_ref().and_then(|function| function.asks.as_ref()),
             _ => None,
         };
-        found = found.take().or(asked.map(|asked| (asked, node.span.clone())));
+        if let Some(asked) = asked
+            && found.is_none()
+        {
+            found = Some(QuestionSite { asked: asked.clone(), reached_from: node.span.clone() });
+        }
     });
     found
 }
 
+/// The error for a question in the clauses of a game.
+fn question_in_rules(QuestionSite { asked, reached_from }: QuestionSite) -> Diagnostic {
+    let message = format!("`{}` runs the solver, so a game's clauses cannot use it", scan::first_word(asked.text()));
+    let error = Diagnostic::typing(&reached_from, message)
+        .help("ask in a `check` or a command; a rule may use `options`, `moves` and `over`");
+    let is_direct = asked.start == reached_from.start && Arc::ptr_eq(&asked.source, &reached_from.source);
+    if is_direct { error } else { error.label(&asked, "asked here") }
+}
+
 impl Checker<'_> {
-    /// The game, or an error for each clause that has one.
+    /// Checks the `clauses` of a game. Returns the game, or an error for each clause that has one.
     pub(super) fn game(
         mut self,
         signature: Arc<Signature>,
@@ -55,69 +81,64 @@ impl Checker<'_> {
                 }
             }
         }
-        errors.extend(game.exprs().filter_map(|expr| question_in(self.symbols, expr)).map(|(question, used)| {
-            let message =
-                format!("`{}` runs the solver, so a game's clauses cannot use it", scan::first_word(question.text()));
-            let error = Diagnostic::typing(&used, message)
-                .help("ask in a `check` or a command; a rule may use `options`, `moves` and `over`");
-            if question.start == used.start && Arc::ptr_eq(&question.source, &used.source) {
-                error
-            } else {
-                error.label(&question, "asked here")
-            }
-        }));
+        errors.extend(game.exprs().filter_map(|expr| find_question(self.symbols, expr)).map(question_in_rules));
         if errors.is_empty() { Ok(game) } else { Err(errors) }
     }
 
-    fn condition(&mut self, condition: &ast::Expr) -> Result<Expr> {
-        self.expect(condition, &Type::Bool, "a condition")
-    }
-
+    /// Checks the position that a move or a hint leads to.
     fn target(&mut self, target: &ast::Expr, role: &str, game: &Game) -> Result<Expr> {
         let checked = self.expr(target)?;
-        let is_state = game.params.len() == 1 && game.params[0].ty == checked.ty;
-        self.coerce(checked, &Type::Position, role).map_err(|error| match is_state {
-            true => error.help(format!("name the game: `{}({})`", game.signature.name, target.span.brief())),
-            false => error.help("write a call of a game, a sum of such calls, or `zero`"),
+        // `move -> n - 1` is a common mistake for `move -> take(n - 1)`.
+        let is_bare_state = matches!(&game.params[..], [only] if only.ty == checked.ty);
+        coerce(checked, &Type::Position, role).map_err(|error| {
+            if is_bare_state {
+                error.help(format!("name the game: `{}({})`", game.signature.name, target.span.brief()))
+            } else {
+                error.help("write a call of a game, a sum of such calls, or `zero`")
+            }
         })
     }
 
+    /// Checks `clause`, and adds it to `game`.
     fn clause(&mut self, clause: &Clause, game: &mut Game) -> Result<()> {
         match clause {
             Clause::Move { label, steps, target } => {
+                let span = &target.span;
                 let flow = self.steps(steps, &mut |this| {
-                    let label = label.as_ref().map_or(Ok(Expr::text("", &target.span)), |label| this.expr(label))?;
-                    Ok(Expr::flow(
-                        Head::Move,
-                        vec![label, this.target(target, "the target of a move", game)?],
-                        &target.span,
-                    ))
+                    let label = match label {
+                        Some(label) => this.expr(label)?,
+                        None => Expr::text("", span),
+                    };
+                    let target = this.target(target, "the target of a move", game)?;
+                    Ok(Expr::flow(Head::Move, vec![label, target], span))
                 })?;
                 game.moves.push(flow);
             }
             Clause::Let(pattern, value) => {
                 let value = self.expr(value)?;
-                let Binding { whole, fields } = self.bind(pattern, &value.ty)?;
-                game.lets.extend([(whole, value)].into_iter().chain(fields));
+                let bound = self.bind(pattern, &value.ty)?;
+                game.lets.push((bound.whole, value));
+                game.lets.extend(bound.fields);
             }
             Clause::Require { condition, reason } => {
-                let (condition, reason) =
-                    (self.condition(condition)?, reason.as_ref().map(|r| self.expr(r)).transpose()?);
+                let condition = self.condition(condition)?;
+                let reason = reason.as_ref().map(|reason| self.expr(reason)).transpose()?;
                 game.requirements.push(Requirement { condition, reason });
             }
             Clause::Ending(outcome, condition) => {
-                game.endings.push(Ending { outcome: *outcome, is_goal: false, condition: self.condition(condition)? });
+                let condition = self.condition(condition)?;
+                game.endings.push(Ending { outcome: *outcome, is_goal: false, condition });
             }
             Clause::Goal(condition) => {
-                game.endings.push(Ending {
-                    outcome: Outcome::Lose,
-                    is_goal: true,
-                    condition: self.condition(condition)?,
-                });
+                let condition = self.condition(condition)?;
+                game.endings.push(Ending { outcome: Outcome::Lose, is_goal: true, condition });
             }
             Clause::Hint { kind, target, condition } => {
                 let target = self.target(target, "a hint", game)?;
-                let condition = condition.as_ref().map_or(Ok(Expr::bool(true, &target.span)), |c| self.condition(c))?;
+                let condition = match condition {
+                    Some(condition) => self.condition(condition)?,
+                    None => Expr::bool(true, &target.span),
+                };
                 game.hints.push(Hint { kind: *kind, condition, target });
             }
             Clause::Show(picture) => {
@@ -127,9 +148,10 @@ impl Checker<'_> {
                         .label(&first.span, "the first")
                         .help("choose between them with `if … then … else …`"));
                 }
-                let Some(ty) = [Type::Str, Type::board(), Type::Graph].iter().find_map(|ty| ty.unify(&picture.ty))
-                else {
-                    let message = format!("`show` draws a string, a board or a graph, but this is {}", a(&picture.ty));
+                let drawable = [Type::Str, Type::board(), Type::Graph];
+                let Some(ty) = drawable.iter().find_map(|ty| ty.unify(&picture.ty)) else {
+                    let found = with_article(&picture.ty);
+                    let message = format!("`show` draws a string, a board or a graph, but this is {found}");
                     return Err(Diagnostic::typing(&picture.span, message)
                         .help(format!("write `show \"{{{}}}\"`", picture.span.brief())));
                 };

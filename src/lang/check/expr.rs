@@ -1,135 +1,92 @@
-//! Expressions other than calls and operators, and the conversions between types.
+//! Checks expressions. Calls and operators have modules of their own.
 
-use super::{Binding, Checker, a, bounded, ordered};
+use super::Checker;
+use super::convert::coerce;
+use super::types::{common_type, set_of, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
 use crate::lang::builtin::{Fold, ListOp, Op, Unary};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
 use crate::syntax::ast::{self, Brackets, ExprKind};
 
-/// `expr` as a value of type `wanted`, if it is one, or would be with sets for some of its lists.
-pub(super) fn convert(expr: Expr, wanted: &Type) -> Result<Expr, Box<Expr>> {
-    fn can(from: &Type, to: &Type) -> bool {
-        match (from, to) {
-            (Type::List(from), Type::List(to) | Type::Set(to)) => can(from, to),
-            (Type::Tuple(from), Type::Tuple(to)) => {
-                from.len() == to.len() && from.iter().zip(to.iter()).all(|(a, b)| can(a, b))
-            }
-            _ => from.unify(to).is_some(),
-        }
-    }
-    /// `from` with its holes filled from `to`.
-    fn filled(from: &Type, to: &Type) -> Type {
-        match (from, to) {
-            (Type::List(from), Type::List(to) | Type::Set(to)) => Type::list(filled(from, to)),
-            (Type::Tuple(from), Type::Tuple(to)) => {
-                Type::Tuple(from.iter().zip(to.iter()).map(|(a, b)| filled(a, b)).collect())
-            }
-            _ => from.unify(to).unwrap_or_else(|| from.clone()),
-        }
-    }
-    fn make(expr: Expr, wanted: &Type) -> Expr {
-        if let Some(ty) = expr.ty.unify(wanted) {
-            return Expr { ty, ..expr };
-        }
-        let expr = Expr { ty: filled(&expr.ty, wanted), ..expr };
-        let (span, inner) = (expr.span.clone(), wanted.children());
-        if let Type::Tuple(_) = wanted {
-            let fields =
-                |tuple: Expr| inner.iter().enumerate().map(|(i, ty)| make(tuple.clone().field(i), ty)).collect();
-            return expr.share(|tuple| Expr::tuple(fields(tuple), &span));
-        }
-        let mut item = inner[0].clone();
-        let flow = expr.into_flow().map_leaves(&mut |leaf| {
-            let made = make(leaf.args[0].clone(), &inner[0]);
-            item = made.ty.clone();
-            made.yielded()
-        });
-        match wanted {
-            Type::Set(_) => Expr::new(Head::Fold(Fold::Set), vec![flow], Type::set(item), &span),
-            _ => Expr::new(Head::Fold(Fold::List), vec![flow], Type::list(item), &span),
-        }
-    }
-    if can(&expr.ty, wanted) { Ok(make(expr, wanted)) } else { Err(Box::new(expr)) }
-}
+/// Checking one node of an expression costs about this many steps of a rule.
+const TICKS_PER_NODE: usize = 32;
 
-/// The list or the set of `items`, which are all of type `item`.
+/// The list or the set of `items`, which are all of type `item`. If they are all literals, so is the result.
 pub(super) fn collection(brackets: Brackets, items: Vec<Expr>, item: Type, span: &Span) -> Result<Expr> {
     let ty = collection_type(brackets, item, span)?;
-    if items.iter().all(|item| item.as_literal().is_some()) {
-        let values = items.iter().flat_map(|item| item.as_literal().cloned());
-        return Ok(Expr::literal(
-            if brackets == Brackets::List { Value::list(values) } else { Value::set(values) },
-            ty,
-            span,
-        ));
-    }
-    Ok(Expr::op(if brackets == Brackets::List { Op::List } else { Op::Set }, items, ty, span))
+    let is_constant = items.iter().all(|item| item.as_literal().is_some());
+    let values = items.iter().filter_map(|item| item.as_literal().cloned());
+    Ok(match brackets {
+        Brackets::List if is_constant => Expr::literal(Value::list(values), ty, span),
+        Brackets::Set if is_constant => Expr::literal(Value::set(values), ty, span),
+        Brackets::List => Expr::op(Op::List, items, ty, span),
+        Brackets::Set => Expr::op(Op::Set, items, ty, span),
+    })
 }
 
 fn collection_type(brackets: Brackets, item: Type, span: &Span) -> Result<Type> {
-    match brackets {
-        Brackets::List => bounded(Type::list(item), span),
-        Brackets::Set => ordered(&item, span, "an item of a set").and_then(|()| bounded(Type::set(item), span)),
-    }
+    let ty = match brackets {
+        Brackets::List => Type::list(item),
+        Brackets::Set => set_of(item, span)?,
+    };
+    within_size_limit(ty, span)
 }
 
-/// The one type of all the `exprs`, each of which is called `what`.
-pub(super) fn common_type(exprs: &[Expr], what: &str) -> Result<Type> {
-    exprs.iter().try_fold(Type::Hole, |common, expr| {
-        common.unify(&expr.ty).ok_or_else(|| {
-            Diagnostic::typing(
-                &expr.span,
-                format!("this {what} is {}, but the one before is {}", a(&expr.ty), a(&common)),
-            )
-            .help(format!("every {what} must have the same type; a tuple `(a, b)` may mix types"))
-        })
-    })
+/// Fails unless `of` is a list or a string. `usage` is "indexed" or "sliced".
+fn require_indexable(of: &Expr, usage: &str) -> Result<()> {
+    let help = match of.ty {
+        Type::List(_) | Type::Str => return Ok(()),
+        Type::Set(_) => format!("write `list({})` for its items in order, or test with `in`", of.span.brief()),
+        Type::Int
+        | Type::Nat
+        | Type::Bool
+        | Type::Tuple(_)
+        | Type::Graph
+        | Type::Position
+        | Type::State(_)
+        | Type::Hole => format!("only a list or a string can be {usage}"),
+    };
+    Err(Diagnostic::typing(&of.span, format!("{} cannot be {usage}", with_article(&of.ty))).help(help))
+}
+
+/// `tuple[index]`. The index must be a literal, since the type of the result depends on it.
+fn tuple_field(tuple: Expr, index: &Expr) -> Result<Expr> {
+    let Some(number) = index.as_int() else {
+        return Err(Diagnostic::typing(&index.span, "the index of a tuple must be a literal number")
+            .help("use a list to choose an item by a computed index"));
+    };
+    let count = tuple.ty.children().len();
+    match usize::try_from(number) {
+        Ok(field) if field < count => Ok(tuple.field(field)),
+        _ => Err(Diagnostic::typing(&index.span, format!("this tuple has the fields 0 to {}", count - 1))),
+    }
 }
 
 impl Checker<'_> {
     /// Checks an expression that stands as `role` and so must be of type `wanted`.
     pub(super) fn expect(&mut self, expr: &ast::Expr, wanted: &Type, role: &str) -> Result<Expr> {
-        let checked = self.expr(expr)?;
-        self.coerce(checked, wanted, role)
+        coerce(self.expr(expr)?, wanted, role)
     }
 
-    pub(super) fn coerce(&self, expr: Expr, wanted: &Type, role: &str) -> Result<Expr> {
-        convert(expr, wanted).map_err(|expr| {
-            let error =
-                Diagnostic::typing(&expr.span, format!("{role} must be {}, but this is {}", a(wanted), a(&expr.ty)));
-            let text = expr.span.brief();
-            match (&expr.ty, wanted) {
-                (Type::Int, Type::Bool) => error.help(format!("compare it: `{text} != 0`")),
-                (Type::Bool, Type::Int) => error.help(format!("write `if {text} then 1 else 0`")),
-                (Type::Position, Type::Int) => error.help(format!("its value is `grundy({text})`")),
-                (Type::Position, Type::Bool) => error.help(format!("ask about it: `wins({text})`")),
-                (Type::Int, Type::Position) => error.help(format!("a Nim heap of that size is `star({text})`")),
-                (Type::Set(_), Type::List(_)) => error.help(format!("write `list({text})`")),
-                (Type::Str, Type::Int) => error.help(format!("write `int({text})` to read its digits")),
-                (Type::Str, Type::State(state)) => {
-                    error.help(format!("write it without quotes, as in `{}`", state.members[0]))
-                }
-                (Type::Str, _) if *wanted == Type::board() => error.help(format!("write `cells({text})`")),
-                (_, Type::Str) => error.help(format!("write `str({text})`")),
-                _ => error,
-            }
-        })
+    pub(super) fn condition(&mut self, condition: &ast::Expr) -> Result<Expr> {
+        self.expect(condition, &Type::Bool, "a condition")
     }
 
-    pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
+    fn exprs(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
+    /// Infers the type of `expr`, and lowers it to the IR.
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.symbols.tick()?;
+        self.symbols.spend(TICKS_PER_NODE)?;
         let span = &expr.span;
         let checked = match &expr.kind {
             ExprKind::Int(value) => Expr::int(*value, span),
             ExprKind::Bool(truth) => Expr::bool(*truth, span),
             ExprKind::Text(text) => Expr::text(text, span),
-            ExprKind::Template(pieces) => {
-                Expr::joined(self.exprs(pieces)?.into_iter().map(Expr::shown).collect(), span)
+            ExprKind::Template(segments) => {
+                Expr::joined(self.exprs(segments)?.into_iter().map(Expr::shown).collect(), span)
             }
             ExprKind::Name(name) => self.name(name)?,
             ExprKind::Call(name, args) => self.call(name, args, span)?,
@@ -154,26 +111,33 @@ impl Checker<'_> {
                 self.chain(first, links)?
             }
             ExprKind::Range { ends, inclusive, step } => {
-                let bounds =
-                    ends.iter().chain(step.as_deref()).map(|end| self.expect(end, &Type::Int, "each part of a range"));
-                let mut args: Vec<Expr> = bounds.collect::<Result<_>>()?;
-                args.resize(3, Expr::int(1, span));
+                let mut check_part = |part| self.expect(part, &Type::Int, "each part of a range");
+                let mut args = vec![check_part(&ends[0])?, check_part(&ends[1])?];
+                args.push(match step {
+                    Some(step) => check_part(step)?,
+                    None => Expr::int(1, span),
+                });
                 Expr::op(Op::Lists(ListOp::Range { inclusive: *inclusive }), args, Type::list(Type::Int), span)
             }
             ExprKind::Index(parts) => self.index(&parts[0], &parts[1], span)?,
             ExprKind::Slice { of, start, end, inclusive } => {
-                self.slice(of, [start.as_deref(), end.as_deref()], *inclusive, span)?
+                let of = self.expr(of)?;
+                require_indexable(&of, "sliced")?;
+                let ty = of.ty.clone();
+                let start = self.slice_bound(start.as_deref(), 0, span)?;
+                let end = self.slice_bound(end.as_deref(), i64::MAX, span)?;
+                Expr::op(Op::Lists(ListOp::Slice { inclusive: *inclusive }), vec![of, start, end], ty, span)
             }
             ExprKind::If(parts) => {
-                let mut args = vec![self.expect(&parts[0], &Type::Bool, "a condition")?];
+                let mut args = vec![self.condition(&parts[0])?];
                 args.extend(self.exprs(&parts[1..])?);
                 let ty = common_type(&args[1..], "branch")?;
                 Expr::new(Head::If, args, ty, span)
             }
             ExprKind::Let(pattern, parts) => self.scoped(|this| {
                 let value = this.expr(&parts[0])?;
-                let Binding { whole, fields } = this.bind(pattern, &value.ty)?;
-                Ok(Expr::bind(whole, value, Binding::around(fields, this.expr(&parts[1])?)))
+                let bound = this.bind(pattern, &value.ty)?;
+                Ok(bound.into_let(value, this.expr(&parts[1])?))
             })?,
         };
         Ok(Expr { span: span.clone(), ..checked })
@@ -181,7 +145,7 @@ impl Checker<'_> {
 
     fn tuple(&mut self, fields: &[ast::Expr], span: &Span) -> Result<Expr> {
         let tuple = Expr::tuple(self.exprs(fields)?, span);
-        let ty = bounded(tuple.ty.clone(), span)?;
+        let ty = within_size_limit(tuple.ty.clone(), span)?;
         let values: Option<Vec<Value>> = tuple.args.iter().map(|field| field.as_literal().cloned()).collect();
         Ok(values.map_or(tuple, |values| Expr::literal(Value::tuple(values), ty, span)))
     }
@@ -203,46 +167,21 @@ impl Checker<'_> {
         Ok(Expr::new(Head::Fold(fold), vec![flow], collection_type(brackets, ty, span)?, span))
     }
 
-    /// Checks a list or a string, which is about to be `deed`.
-    fn sequence(&self, of: Expr, deed: &str) -> Result<Expr> {
-        let error = || Diagnostic::typing(&of.span, format!("{} cannot be {deed}", a(&of.ty)));
-        match of.ty {
-            Type::List(_) | Type::Str => Ok(of),
-            Type::Set(_) => {
-                Err(error()
-                    .help(format!("write `list({})` for its items in order, or test with `in`", of.span.brief())))
-            }
-            _ => Err(error().help(format!("only a list or a string can be {deed}"))),
-        }
-    }
-
     fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: &Span) -> Result<Expr> {
-        let (of, index) = (self.expr(of)?, self.expect(index, &Type::Int, "an index")?);
-        if let Type::Tuple(fields) = &of.ty {
-            return match index.as_int().map(usize::try_from) {
-                Some(Ok(field)) if field < fields.len() => Ok(of.field(field)),
-                Some(_) => {
-                    Err(Diagnostic::typing(&index.span, format!("this tuple has the fields 0 to {}", fields.len() - 1)))
-                }
-                None => Err(Diagnostic::typing(&index.span, "the index of a tuple must be a literal number")
-                    .help("use a list to choose an item by a computed index")),
-            };
+        let of = self.expr(of)?;
+        let index = self.expect(index, &Type::Int, "an index")?;
+        if let Type::Tuple(_) = of.ty {
+            return tuple_field(of, &index);
         }
-        let of = self.sequence(of, "indexed")?;
+        require_indexable(&of, "indexed")?;
         let ty = of.ty.item().unwrap_or(Type::Int).settled();
         Ok(Expr::op(Op::Lists(ListOp::Index), vec![of, index], ty, span))
     }
 
-    fn slice(&mut self, of: &ast::Expr, bounds: [Option<&ast::Expr>; 2], inclusive: bool, span: &Span) -> Result<Expr> {
-        let of = self.expr(of)?;
-        let mut args = vec![self.sequence(of, "sliced")?];
-        for (bound, open) in bounds.into_iter().zip([0, i64::MAX]) {
-            args.push(
-                bound
-                    .map_or(Ok(Expr::int(open, span)), |bound| self.expect(bound, &Type::Int, "a bound of a slice"))?,
-            );
+    fn slice_bound(&mut self, bound: Option<&ast::Expr>, if_left_out: i64, span: &Span) -> Result<Expr> {
+        match bound {
+            Some(bound) => self.expect(bound, &Type::Int, "a bound of a slice"),
+            None => Ok(Expr::int(if_left_out, span)),
         }
-        let ty = args[0].ty.clone();
-        Ok(Expr::op(Op::Lists(ListOp::Slice { inclusive }), args, ty, span))
     }
 }

@@ -1,13 +1,22 @@
 //! The local bindings that are in scope, in which a later one hides an earlier of its name.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smol_str::SmolStr;
 
+use crate::syntax::ast::Name;
+
 pub(super) struct Locals<T> {
-    /// Innermost last, each with the index of the binding that it hides.
-    bindings: Vec<(SmolStr, T, Option<usize>)>,
+    /// Innermost last.
+    bindings: Vec<LocalBinding<T>>,
     /// The index of the innermost binding of each name.
     innermost: HashMap<SmolStr, usize>,
+}
+
+struct LocalBinding<T> {
+    name: SmolStr,
+    meaning: T,
+    /// The index of the binding of the same name that this one hides.
+    hidden: Option<usize>,
 }
 
 impl<T> Default for Locals<T> {
@@ -23,12 +32,12 @@ impl<T> Locals<T> {
 
     pub fn push(&mut self, name: &SmolStr, meaning: T) {
         let hidden = self.innermost.insert(name.clone(), self.bindings.len());
-        self.bindings.push((name.clone(), meaning, hidden));
+        self.bindings.push(LocalBinding { name: name.clone(), meaning, hidden });
     }
 
     /// Forgets all but the first `count` bindings.
     pub fn truncate(&mut self, count: usize) {
-        for (name, _, hidden) in self.bindings.drain(count..).rev() {
+        for LocalBinding { name, hidden, .. } in self.bindings.drain(count..).rev() {
             match hidden {
                 Some(index) => self.innermost.insert(name, index),
                 None => self.innermost.remove(&name),
@@ -37,19 +46,17 @@ impl<T> Locals<T> {
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.innermost.get(name).map(|&index| &self.bindings[index].1)
+        self.innermost.get(name).map(|&index| &self.bindings[index].meaning)
     }
 
-    /// Outermost first.
+    /// The meanings of all the bindings, hidden ones too, outermost first.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.bindings.iter().map(|(_, meaning, _)| meaning)
+        self.bindings.iter().map(|binding| &binding.meaning)
     }
 }
 
-impl<T> FromIterator<(SmolStr, T)> for Locals<T> {
-    fn from_iter<I: IntoIterator<Item = (SmolStr, T)>>(bindings: I) -> Locals<T> {
-        let mut locals = Locals::default();
-        bindings.into_iter().for_each(|(name, meaning)| locals.push(&name, meaning));
-        locals
-    }
+/// The first of `names` that repeats an earlier one.
+pub(super) fn first_repeated<'a>(names: impl IntoIterator<Item = &'a Name>) -> Option<&'a Name> {
+    let mut seen = HashSet::new();
+    names.into_iter().find(|name| !seen.insert(&name.text))
 }

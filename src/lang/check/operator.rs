@@ -1,179 +1,250 @@
 //! What each operator means for each pair of types.
 
-use super::expr::convert;
-use super::{Checker, a, ordered};
+use std::cmp::Ordering;
+
+use super::Checker;
+use super::convert::try_convert;
+use super::types::{require_comparable, with_article};
 use crate::base::{Diagnostic, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, GraphOp, ListOp, Op, PositionOp, SetOp};
 use crate::lang::ir::Expr;
 use crate::lang::value::Type;
 use crate::syntax::ast::{self, BinaryOp, Relation};
 
-/// An operator's spelling, and its meaning on integers and on sets.
-fn meanings(op: BinaryOp) -> (&'static str, Arith, Option<SetOp>) {
-    match op {
-        BinaryOp::Or => ("or", Arith::Or, None),
-        BinaryOp::And => ("and", Arith::And, None),
-        BinaryOp::BitOr => ("|", Arith::Or, Some(SetOp::Union)),
-        BinaryOp::Xor => ("xor", Arith::Xor, Some(SetOp::SymmetricDifference)),
-        BinaryOp::BitAnd => ("&", Arith::And, Some(SetOp::Intersection)),
-        BinaryOp::ShiftLeft => ("<<", Arith::ShiftLeft, None),
-        BinaryOp::ShiftRight => (">>", Arith::ShiftRight, None),
-        BinaryOp::Add => ("+", Arith::Add, None),
-        BinaryOp::Subtract => ("-", Arith::Subtract, Some(SetOp::Difference)),
-        BinaryOp::Multiply => ("*", Arith::Multiply, None),
-        BinaryOp::Divide => ("/", Arith::Divide, None),
-        BinaryOp::Remainder => ("%", Arith::Remainder, None),
-        BinaryOp::Power => ("**", Arith::Power, None),
+impl Checker<'_> {
+    pub(super) fn binary(&mut self, op: BinaryOp, [left, right]: &[ast::Expr; 2], span: &Span) -> Result<Expr> {
+        let spelling = describe(op).spelling;
+        if let BinaryOp::And | BinaryOp::Or = op {
+            let role = format!("each side of `{spelling}`");
+            let left = self.expect(left, &Type::Bool, &role)?;
+            let right = self.expect(right, &Type::Bool, &role)?;
+            return Ok(if op == BinaryOp::And { left.and(right) } else { left.or(right) });
+        }
+        let left = self.expr(left)?;
+        let right = self.expr(right)?;
+        let left_type = left.ty.clone();
+        let right_type = right.ty.clone();
+        apply(op, left, right, span).ok_or_else(|| {
+            let operands = format!("{} and {}", with_article(&left_type), with_article(&right_type));
+            let error = Diagnostic::typing(span, format!("`{spelling}` does not work on {operands}"));
+            match repair(op, &left_type, &right_type) {
+                Some(help) => error.help(help),
+                None => error,
+            }
+        })
+    }
+
+    /// Checks a chain of relations after its first operand. `a < b < c` is `a < b and b < c`, with `b` computed once.
+    pub(super) fn chain(&mut self, left: Expr, links: &[(Relation, ast::Expr)]) -> Result<Expr> {
+        let ((relation, right), rest) = links.split_first().unwrap_or_else(|| unreachable!("a chain has a link"));
+        let right = self.expr(right)?;
+        if rest.is_empty() {
+            return relate(*relation, left, right);
+        }
+        // The closure of `share` cannot fail, so it leaves an error here and returns any expression.
+        let mut failure = None;
+        let whole = left.share(|left| {
+            right.share(|middle| {
+                let both = relate(*relation, left, middle.clone())
+                    .and_then(|first| Ok(first.and(self.chain(middle.clone(), rest)?)));
+                both.unwrap_or_else(|error| {
+                    failure = Some(error);
+                    middle
+                })
+            })
+        });
+        failure.map_or(Ok(whole), Err)
     }
 }
 
-/// The two operands under one type. A list opposite a set becomes a set.
-fn alike(left: Expr, right: Expr) -> Option<(Expr, Expr)> {
-    let (left, right) = match (&left.ty, &right.ty) {
-        (Type::Set(_), Type::List(_)) => (left.clone(), convert(right, &left.ty).ok()?),
-        (Type::List(_), Type::Set(_)) => (convert(left, &right.ty).ok()?, right),
-        _ => (left, right),
+/// How an operator is written, and what it means on integers and on sets.
+struct Operator {
+    spelling: &'static str,
+    on_integers: Option<Arith>,
+    on_sets: Option<SetOp>,
+}
+
+fn describe(op: BinaryOp) -> Operator {
+    let (spelling, on_integers, on_sets) = match op {
+        BinaryOp::Or => ("or", None, None),
+        BinaryOp::And => ("and", None, None),
+        BinaryOp::BitOr => ("|", Some(Arith::Or), Some(SetOp::Union)),
+        BinaryOp::Xor => ("xor", Some(Arith::Xor), Some(SetOp::SymmetricDifference)),
+        BinaryOp::BitAnd => ("&", Some(Arith::And), Some(SetOp::Intersection)),
+        BinaryOp::ShiftLeft => ("<<", Some(Arith::ShiftLeft), None),
+        BinaryOp::ShiftRight => (">>", Some(Arith::ShiftRight), None),
+        BinaryOp::Add => ("+", Some(Arith::Add), None),
+        BinaryOp::Subtract => ("-", Some(Arith::Subtract), Some(SetOp::Difference)),
+        BinaryOp::Multiply => ("*", Some(Arith::Multiply), None),
+        BinaryOp::Divide => ("/", Some(Arith::Divide), None),
+        BinaryOp::Remainder => ("%", Some(Arith::Remainder), None),
+        BinaryOp::Power => ("**", Some(Arith::Power), None),
     };
+    Operator { spelling, on_integers, on_sets }
+}
+
+/// Gives the two operands one type, or returns `None` if they have none in common. A list opposite a set becomes a set.
+fn unify_operands(mut left: Expr, mut right: Expr) -> Option<(Expr, Expr)> {
+    if let (Type::Set(_), Type::List(_)) = (&left.ty, &right.ty) {
+        right = try_convert(right, &left.ty)?;
+    } else if let (Type::List(_), Type::Set(_)) = (&left.ty, &right.ty) {
+        left = try_convert(left, &right.ty)?;
+    }
     let ty = left.ty.unify(&right.ty)?;
     Some((Expr { ty: ty.clone(), ..left }, Expr { ty, ..right }))
 }
 
+/// The IR for `left op right`, or `None` if the operator does not work on their types.
 fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
     use BinaryOp::{Add, Multiply, Subtract, Xor};
-    let (_, arith, on_sets) = meanings(op);
-    let (types, swapped) = ((left.ty.clone(), right.ty.clone()), left.ty == Type::Int);
-    let make = |op: Op, left: Expr, right: Expr| {
-        let ty = left.ty.clone();
-        Some(Expr::op(op, vec![left, right], ty, span))
+    let Operator { on_integers, on_sets, .. } = describe(op);
+    // In every operation, the result has the type of the first argument.
+    let operation = |op: Op, first: Expr, second: Expr| {
+        let ty = first.ty.clone();
+        Some(Expr::op(op, vec![first, second], ty, span))
     };
-    match (op, types) {
-        (_, (Type::Int, Type::Int)) => make(Op::Arith(arith), left, right),
-        (Xor, (Type::Bool, Type::Bool)) => Some(left.compare(Comparison::NotEqual, right)),
-        (Add | Xor, (Type::Position, Type::Position)) => make(Op::Position(PositionOp::Plus), left, right),
-        (Add, (Type::List(_), Type::List(_)) | (Type::Str, Type::Str)) => {
-            alike(left, right).and_then(|(left, right)| make(Op::Lists(ListOp::Join), left, right))
+    let are_alike = left.ty == right.ty;
+    if op == Multiply && !are_alike {
+        let (repeated, count) = if left.ty == Type::Int { (right, left) } else { (left, right) };
+        if count.ty != Type::Int {
+            return None;
         }
-        (Add | Subtract, (Type::Tuple(fields), other))
-            if left.ty == other && fields.iter().all(|ty| *ty == Type::Int) =>
+        return operation(repetition(&repeated.ty)?, repeated, count);
+    }
+    let has_set = matches!(left.ty, Type::Set(_)) || matches!(right.ty, Type::Set(_));
+    match left.ty.clone() {
+        Type::Int if are_alike => operation(Op::Arith(on_integers?), left, right),
+        Type::Bool if are_alike && op == Xor => Some(left.compare(Comparison::NotEqual, right)),
+        Type::Position if are_alike && matches!(op, Add | Xor) => {
+            operation(Op::Position(PositionOp::Plus), left, right)
+        }
+        Type::Str if are_alike && op == Add => operation(Op::Lists(ListOp::Join), left, right),
+        Type::List(_) if op == Add && matches!(right.ty, Type::List(_)) => {
+            let (left, right) = unify_operands(left, right)?;
+            operation(Op::Lists(ListOp::Join), left, right)
+        }
+        Type::Tuple(fields)
+            if are_alike && matches!(op, Add | Subtract) && fields.iter().all(|ty| *ty == Type::Int) =>
         {
-            let field =
-                |left: &Expr, right: &Expr, i| Expr::arith(arith, left.clone().field(i), right.clone().field(i), span);
-            Some(left.share(|left| {
-                right.share(|right| Expr::tuple((0..fields.len()).map(|i| field(&left, &right, i)).collect(), span))
-            }))
+            Some(fieldwise(on_integers?, left, right, span))
         }
-        (Multiply, (Type::Int, repeated) | (repeated, Type::Int)) => {
-            let op = match repeated {
-                Type::List(_) | Type::Str => Op::Lists(ListOp::Repeat),
-                Type::Position => Op::Position(PositionOp::Repeat),
-                _ => return None,
-            };
-            if swapped { make(op, right, left) } else { make(op, left, right) }
+        Type::Graph if op == Subtract => {
+            let vertices = try_convert(right, &Type::set(Type::Int))?;
+            operation(Op::Graph(GraphOp::Without), left, vertices)
         }
-        (Subtract, (Type::Graph, _)) => {
-            make(Op::Graph(GraphOp::Without), left, convert(right, &Type::set(Type::Int)).ok()?)
+        Type::Set(_) | Type::List(_) | Type::Hole if has_set => {
+            let (left, right) = unify_operands(left, right)?;
+            operation(Op::Sets(on_sets?), left, right)
         }
-        (_, (Type::Set(_), _) | (_, Type::Set(_))) => {
-            alike(left, right).and_then(|(left, right)| make(Op::Sets(on_sets?), left, right))
-        }
-        _ => None,
+        Type::Int
+        | Type::Nat
+        | Type::Bool
+        | Type::Str
+        | Type::Tuple(_)
+        | Type::List(_)
+        | Type::Set(_)
+        | Type::Graph
+        | Type::Position
+        | Type::State(_)
+        | Type::Hole => None,
     }
 }
 
+/// The operation that multiplies a value of type `repeated` by an integer, if there is one.
+fn repetition(repeated: &Type) -> Option<Op> {
+    match repeated {
+        Type::List(_) | Type::Str => Some(Op::Lists(ListOp::Repeat)),
+        Type::Position => Some(Op::Position(PositionOp::Repeat)),
+        Type::Int
+        | Type::Nat
+        | Type::Bool
+        | Type::Tuple(_)
+        | Type::Set(_)
+        | Type::Graph
+        | Type::State(_)
+        | Type::Hole => None,
+    }
+}
+
+/// Applies `op` to two tuples of integers, field by field.
+fn fieldwise(op: Arith, left: Expr, right: Expr, span: &Span) -> Expr {
+    let count = left.ty.children().len();
+    left.share(|left| {
+        right.share(|right| {
+            let field = |index| Expr::arith(op, left.clone().field(index), right.clone().field(index), span);
+            Expr::tuple((0..count).map(field).collect(), span)
+        })
+    })
+}
+
+/// Advice for an operator that does not work on these types. The first that applies is given.
 fn repair(op: BinaryOp, left: &Type, right: &Type) -> Option<&'static str> {
-    Some(match (op, left, right) {
-        (BinaryOp::BitOr | BinaryOp::BitAnd, Type::Bool, _) | (BinaryOp::BitOr | BinaryOp::BitAnd, _, Type::Bool) => {
-            "on truths, write `or` and `and`"
-        }
-        (_, Type::Bool, _) | (_, _, Type::Bool) => {
-            "a truth is not a number: write `if c then 1 else 0`, or use `count`"
-        }
-        (_, Type::Position, _) | (_, _, Type::Position) => {
+    let either_is = |ty: Type| *left == ty || *right == ty;
+    let is_list = |ty: &Type| matches!(ty, Type::List(_));
+    Some(match op {
+        BinaryOp::BitOr | BinaryOp::BitAnd if either_is(Type::Bool) => "on truths, write `or` and `and`",
+        _ if either_is(Type::Bool) => "a truth is not a number: write `if c then 1 else 0`, or use `count`",
+        _ if either_is(Type::Position) => {
             "`grundy(p)` is the value of a position, and `star(n)` the position of a value"
         }
-        (BinaryOp::Add, Type::Set(_), _) => "write `a | b` for a union, and `a | {x}` to add one item",
-        (BinaryOp::Add, Type::Str, _) | (BinaryOp::Add, _, Type::Str) => "write `str(x)`, or insert it: \"{x}\"",
-        (BinaryOp::Add, Type::List(_), _) | (BinaryOp::Add, _, Type::List(_)) => {
-            "to add one item to a list, write `xs + [x]`"
-        }
-        (BinaryOp::Subtract, Type::List(_), _) => "use `remove_at(xs, i)`, or make it a set with `set(xs)`",
-        (_, Type::Set(_) | Type::Graph, _) => "put a single item in braces: `{x}`",
+        BinaryOp::Add if matches!(left, Type::Set(_)) => "write `a | b` for a union, and `a | {x}` to add one item",
+        BinaryOp::Add if either_is(Type::Str) => "write `str(x)`, or insert it: \"{x}\"",
+        BinaryOp::Add if is_list(left) || is_list(right) => "to add one item to a list, write `xs + [x]`",
+        BinaryOp::Subtract if is_list(left) => "use `remove_at(xs, i)`, or make it a set with `set(xs)`",
+        _ if matches!(left, Type::Set(_) | Type::Graph) => "put a single item in braces: `{x}`",
         _ => return None,
     })
 }
 
-impl Checker<'_> {
-    pub(super) fn binary(&mut self, op: BinaryOp, [left, right]: &[ast::Expr; 2], span: &Span) -> Result<Expr> {
-        let word = meanings(op).0;
-        if let BinaryOp::And | BinaryOp::Or = op {
-            let role = format!("each side of `{word}`");
-            let (left, right) = (self.expect(left, &Type::Bool, &role)?, self.expect(right, &Type::Bool, &role)?);
-            return Ok(if op == BinaryOp::And { left.and(right) } else { left.or(right) });
-        }
-        let (left, right) = (self.expr(left)?, self.expr(right)?);
-        let types = (left.ty.clone(), right.ty.clone());
-        apply(op, left, right, span).ok_or_else(|| {
-            let error =
-                Diagnostic::typing(span, format!("`{word}` does not work on {} and {}", a(&types.0), a(&types.1)));
-            repair(op, &types.0, &types.1).into_iter().fold(error, Diagnostic::help)
-        })
-    }
-
-    /// `a < b < c` is `a < b and b < c`, with `b` computed once.
-    pub(super) fn chain(&mut self, left: Expr, links: &[(Relation, ast::Expr)]) -> Result<Expr> {
-        let (relation, right) = (links[0].0, self.expr(&links[0].1)?);
-        if links.len() == 1 {
-            return relate(relation, left, right);
-        }
-        let mut checked = Ok(());
-        let whole = left.share(|left| {
-            right.share(|right| {
-                let both = relate(relation, left, right.clone())
-                    .and_then(|first| Ok(first.and(self.chain(right.clone(), &links[1..])?)));
-                both.map_err(|error| checked = Err(error)).unwrap_or(right)
-            })
-        });
-        checked.map(|()| whole)
+/// The IR for one link of a chain.
+fn relate(relation: Relation, left: Expr, right: Expr) -> Result<Expr> {
+    match relation {
+        Relation::Equal => compare(Comparison::Equal, left, right),
+        Relation::NotEqual => compare(Comparison::NotEqual, left, right),
+        Relation::Less => compare(Comparison::Less, left, right),
+        Relation::LessOrEqual => compare(Comparison::LessOrEqual, left, right),
+        Relation::Greater => compare(Comparison::Greater, left, right),
+        Relation::GreaterOrEqual => compare(Comparison::GreaterOrEqual, left, right),
+        Relation::In => membership(left, right),
+        Relation::NotIn => Ok(membership(left, right)?.negated()),
     }
 }
 
-fn relate(relation: Relation, left: Expr, right: Expr) -> Result<Expr> {
+fn membership(item: Expr, collection: Expr) -> Result<Expr> {
+    let span = item.span.to(&collection.span);
+    let item_type = item.ty.clone();
+    require_comparable(&item_type, &span, "searched for")?;
+    let Some(item) = collection.ty.item().and_then(|wanted| try_convert(item, &wanted)) else {
+        let message = format!("`in` cannot look for {} in {}", with_article(&item_type), with_article(&collection.ty));
+        let help = "the right side must be a list, a set or a string of such items; for a subset, write `a <= b`";
+        return Err(Diagnostic::typing(&span, message).help(help));
+    };
+    Ok(Expr::op(Op::Lists(ListOp::Contains), vec![item, collection], Type::Bool, &span))
+}
+
+fn compare(comparison: Comparison, left: Expr, right: Expr) -> Result<Expr> {
     let span = left.span.to(&right.span);
-    let types = (left.ty.clone(), right.ty.clone());
+    let left_type = left.ty.clone();
+    let right_type = right.ty.clone();
+    require_comparable(&left_type, &span, "compared")?;
+    require_comparable(&right_type, &span, "compared")?;
+    let Some((left, right)) = unify_operands(left, right) else {
+        let message = format!("{} cannot be compared with {}", with_article(&left_type), with_article(&right_type));
+        return Err(Diagnostic::typing(&span, message).help("both sides must have the same type"));
+    };
     let test = |op, first, second| Expr::op(op, vec![first, second], Type::Bool, &span);
-    let comparison = match relation {
-        Relation::Equal => Comparison::Equal,
-        Relation::NotEqual => Comparison::NotEqual,
-        Relation::Less => Comparison::Less,
-        Relation::LessOrEqual => Comparison::LessOrEqual,
-        Relation::Greater => Comparison::Greater,
-        Relation::GreaterOrEqual => Comparison::GreaterOrEqual,
-        Relation::In | Relation::NotIn => {
-            ordered(&left.ty, &span, "searched for")?;
-            let Some(item) = right.ty.item().and_then(|item| convert(left, &item).ok()) else {
-                return Err(Diagnostic::typing(
-                    &span,
-                    format!("`in` cannot look for {} in {}", a(&types.0), a(&types.1)),
-                )
-                .help("the right side must be a list, a set or a string of such items; for a subset, write `a <= b`"));
-            };
-            let found = test(Op::Lists(ListOp::Contains), item, right);
-            return Ok(if relation == Relation::In { found } else { found.negated() });
-        }
-    };
-    ordered(&types.0, &span, "compared").and_then(|()| ordered(&types.1, &span, "compared"))?;
-    let Some((left, right)) = alike(left, right) else {
-        return Err(Diagnostic::typing(&span, format!("{} cannot be compared with {}", a(&types.0), a(&types.1)))
-            .help("both sides must have the same type"));
-    };
     if !matches!(left.ty, Type::Set(_)) || matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
         return Ok(test(Op::Compare(comparison), left, right));
     }
-    let (lesser, greater) = if comparison.holds(std::cmp::Ordering::Less) { (left, right) } else { (right, left) };
-    if comparison.holds(std::cmp::Ordering::Equal) {
-        return Ok(test(Op::Subset, lesser, greater));
+    // Sets are ordered by inclusion.
+    let (subset, superset) = if comparison.holds(Ordering::Less) { (left, right) } else { (right, left) };
+    if comparison.holds(Ordering::Equal) {
+        return Ok(test(Op::Subset, subset, superset));
     }
-    Ok(lesser.share(|a| {
-        greater.share(|b| test(Op::Subset, a.clone(), b.clone()).and(test(Op::Compare(Comparison::NotEqual), a, b)))
+    Ok(subset.share(|subset| {
+        superset.share(|superset| {
+            let is_subset = test(Op::Subset, subset.clone(), superset.clone());
+            is_subset.and(test(Op::Compare(Comparison::NotEqual), subset, superset))
+        })
     }))
 }

@@ -1,10 +1,12 @@
-//! Commands and tests that are about an expression.
+//! Checks queries, which are the commands and tests that are about an expression, and the `let` command.
 
 use smol_str::SmolStr;
 
-use super::mention::Mentions;
-use super::symbols::Mention;
-use super::{Binding, Checker, Kind, PROMPT, SymbolTable};
+use super::Checker;
+use super::convert::coerce;
+use super::definition::{Kind, Mention};
+use super::mentions::FreeNames;
+use super::symbols::{PROMPT, SymbolTable};
 use crate::base::{Result, ScopeId, Span};
 use crate::lang::ir::{Expr, Head, Var};
 use crate::lang::value::Type;
@@ -13,14 +15,15 @@ use crate::syntax::command::Verb;
 
 pub(crate) struct CheckedQuery {
     pub verb: Verb,
-    /// A flow that gives the subject for each way through the steps.
+    /// A flow that yields the subject for each way through the steps.
     pub flow: Expr,
+    /// The expression that the query is about. It may read the variables of the steps.
     pub subject: Expr,
     /// The names that each `for` binds.
     pub loops: Vec<Vec<Var>>,
     /// The names that the `let` steps bind.
     pub lets: Vec<Var>,
-    /// If the subject is a call of a named sum, that call as one part: how the user would know it.
+    /// If the subject is a call of a named sum, that call unexpanded, so that an answer can show it as it was written.
     pub named_sum: Option<Expr>,
     /// The source text of the steps.
     pub steps: String,
@@ -35,35 +38,31 @@ pub(crate) struct CheckedTest {
 
 /// A `let` command that is checked but not yet run.
 pub(crate) struct CheckedLet {
-    /// Gives a tuple with a value for each name.
+    /// Evaluates to a tuple with a value for each name.
     pub values: Expr,
     pub names: Vec<SmolStr>,
     pub mentions: Vec<Mention>,
 }
 
 pub(crate) fn check_query(symbols: &mut SymbolTable, scope: ScopeId, query: &Query) -> Result<CheckedQuery> {
-    let role = format!("what `{}` is given", query.verb.word());
-    let (mut subject, mut bound) = (None, vec![]);
+    let mut subject = None;
+    // The variables of all the steps, in the order in which they are bound.
+    let mut bound = Vec::new();
     let flow = Checker::new(symbols, scope).steps(&query.steps, &mut |checker| {
-        let checked = checker.expr(&query.subject)?;
-        let numeric = checked.ty == Type::Int;
-        let checked = match query.verb {
-            Verb::Eval | Verb::Table => checked,
-            Verb::Check => checker.coerce(checked, &Type::Bool, &role)?,
-            Verb::Plot if checked.ty.is_scalar() => checked,
-            Verb::Period | Verb::Guess if numeric => checked,
-            _ => checker.coerce(checked, &Type::Position, &role)?,
-        };
+        let checked = coerce_subject(query.verb, checker.expr(&query.subject)?)?;
         bound = checker.locals.iter().cloned().collect();
-        Ok(subject.insert(checked).clone().yielded())
+        subject = Some(checked.clone());
+        Ok(checked.yielded())
     })?;
     let subject = subject.unwrap_or_else(|| unreachable!("the steps end in the subject"));
-    let (mut loops, mut lets, mut bound) = (vec![], vec![], bound.into_iter());
+    let mut loops = Vec::new();
+    let mut lets = Vec::new();
+    let mut bound = bound.into_iter();
     for step in &query.steps {
-        let vars: Vec<Var> = bound.by_ref().take(step.pattern().map_or(0, |pattern| pattern.names().len())).collect();
         match step {
-            Step::For(..) => loops.push(vars),
-            _ => lets.extend(vars),
+            Step::For(pattern, _) => loops.push(bound.by_ref().take(pattern.names().len()).collect()),
+            Step::Let(pattern, _) => lets.extend(bound.by_ref().take(pattern.names().len())),
+            Step::If(_) => {}
         }
     }
     let steps = query.span.source.text[query.subject.span.end as usize..query.span.end as usize].trim().to_owned();
@@ -71,24 +70,48 @@ pub(crate) fn check_query(symbols: &mut SymbolTable, scope: ScopeId, query: &Que
     Ok(CheckedQuery { verb: query.verb, flow, subject, loops, lets, named_sum, steps, span: query.span.clone() })
 }
 
+/// Holds the `subject` of a query to the types that its `verb` works on.
+fn coerce_subject(verb: Verb, subject: Expr) -> Result<Expr> {
+    let wanted = match verb {
+        Verb::Eval | Verb::Table => return Ok(subject),
+        Verb::Plot if subject.ty.is_scalar() => return Ok(subject),
+        Verb::Period | Verb::Guess if subject.ty == Type::Int => return Ok(subject),
+        Verb::Check => Type::Bool,
+        Verb::Moves
+        | Verb::Strategy
+        | Verb::Line
+        | Verb::Explain
+        | Verb::Losing
+        | Verb::Period
+        | Verb::Guess
+        | Verb::Verify
+        | Verb::Solve
+        | Verb::Play
+        | Verb::Plot
+        | Verb::Graph => Type::Position,
+    };
+    coerce(subject, &wanted, &format!("what `{}` is given", verb.word()))
+}
+
+/// If `expr` calls a named sum, the same call as one unexpanded part.
 fn as_named_sum(symbols: &SymbolTable, expr: &Expr) -> Option<Expr> {
     match &expr.head {
         Head::Call(id) if symbols.definition(*id).kind() == Some(Kind::Sum) => {
             Some(Expr { head: Head::Part(symbols.signature(*id).clone()), ..expr.clone() })
         }
+        // A call that takes a default stands inside a `let` for each argument.
         Head::Let(_) => Some(expr.with_args(vec![expr.args[0].clone(), as_named_sum(symbols, &expr.args[1])?])),
         _ => None,
     }
 }
 
+/// Checks the command `let pattern = value`.
 pub(crate) fn check_let(symbols: &mut SymbolTable, pattern: &Pattern, value: &ast::Expr) -> Result<CheckedLet> {
-    let mut mentions = Mentions::default();
-    mentions.expr(value);
-    let mentions = symbols.record(PROMPT, &mentions);
+    let mentions = FreeNames::of_expr(value).to_mentions(symbols, PROMPT);
     let mut checker = Checker::new(symbols, PROMPT);
     let value = checker.expr(value)?;
-    let binding = checker.bind(pattern, &value.ty)?;
-    let all = Expr::tuple(checker.locals.iter().map(|var| var.read(&value.span)).collect(), &value.span);
-    let values = Expr::bind(binding.whole, value, Binding::around(binding.fields, all));
-    Ok(CheckedLet { values, names: checker.locals.iter().map(|var| var.name.clone()).collect(), mentions })
+    let bound = checker.bind(pattern, &value.ty)?;
+    let names = checker.locals.iter().map(|var| var.name.clone()).collect();
+    let tuple = Expr::tuple(checker.locals.iter().map(|var| var.read(&value.span)).collect(), &value.span);
+    Ok(CheckedLet { values: bound.into_let(value, tuple), names, mentions })
 }

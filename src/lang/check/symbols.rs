@@ -1,185 +1,87 @@
-//! Everything that has been declared, and what each name means in each file.
+//! Everything that has been declared, and what each name means in each scope.
 //!
-//! Definitions are only ever added. A failed load leaves some that nothing refers to, and so changes nothing.
+//! A definition keeps its id for ever. A name that is defined again gets a new definition, and the old one stays behind
+//! with nothing referring to it.
+//!
+//! # Looking up a name can check a file
+//!
+//! A shipped file is checked only when one of its names is first looked up. So [`SymbolTable::lookup`] takes
+//! `&mut self` and calls [`check_file`], which looks up names in its turn. That one call, in `shipped_scope`, is all
+//! that this module uses of the checker above it. The recursion ends because the shipped files do not depend on one
+//! another in a cycle.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use smol_str::SmolStr;
 
-use super::library;
-use super::mention::Mentions;
-use super::unit::check_file;
-use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId, Span};
+use super::definition::{Definition, Interface, Kind, Mention};
+use super::scope::Scope;
+use super::{check_file, library};
+use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Result, ScopeId};
 use crate::lang::builtin::Builtin;
-use crate::lang::ir::{Checked, Function, Game, Program};
-use crate::lang::value::{OUTCOME, Signature, StateType, Type};
-use crate::syntax::ast::{Declaration, Name};
+use crate::lang::ir::{Checked, Program};
+use crate::lang::value::{OUTCOME, Signature, Type};
 use crate::syntax::{parse_file, text};
 
 /// The scope of what is typed as a command.
 pub(crate) const PROMPT: ScopeId = ScopeId::new(0);
-/// The scope of `Outcome` and its members.
+/// The scope of `Outcome` and its members, which every other scope sees.
 const PRELUDE: ScopeId = ScopeId::new(1);
 
-/// A name in the text of a definition, and what it meant when that was checked.
-pub(crate) type Mention = (SmolStr, Option<DefId>);
-
-const TYPE_NAMES: [&str; 7] = ["int", "nat", "bool", "str", "board", "graph", "position"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Game,
-    Sum,
-    Function,
-    Constant,
-}
-
-/// What a use of a definition needs to know.
-#[derive(Clone, Debug)]
-pub(crate) enum Interface {
-    Callable {
-        kind: Kind,
-        signature: Arc<Signature>,
-        /// For each parameter, a function of the earlier ones that gives its default.
-        defaults: Vec<Option<DefId>>,
-        /// `None` until it has been inferred.
-        result: Option<Type>,
-    },
-    State(Arc<StateType>),
-    Member(Arc<StateType>, i64),
-    /// Its declaration has an error.
-    Broken,
-}
-
-#[derive(Clone)]
-pub(crate) struct Definition {
-    pub name: SmolStr,
-    pub interface: Interface,
-    /// `None` for what is built in, hidden, or named by `let`.
-    pub declaration: Option<Arc<Declaration>>,
-    pub game: Option<Arc<Game>>,
-    pub function: Option<Arc<Function>>,
-    /// The outside names in its text.
-    pub mentions: Vec<Mention>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Scope {
-    pub names: IndexMap<SmolStr, DefId>,
-    pub uses: Vec<ScopeId>,
-}
-
+/// What a name means.
 #[derive(Clone, Copy)]
 pub(crate) enum Referent {
     Defined(DefId),
     Builtin(&'static Builtin),
 }
 
+/// Whether the work of checking is charged to a budget.
+enum Metering {
+    Off,
+    On(Box<Budget>),
+    /// The budget has stopped the checking, for this reason.
+    Stopped(Diagnostic),
+}
+
 pub(crate) struct SymbolTable {
-    pub(super) definitions: Vec<Definition>,
-    pub scopes: Vec<Scope>,
-    /// The scope of each shipped file that has been read.
+    /// By `DefId`.
+    definitions: Vec<Definition>,
+    /// By `ScopeId`.
+    scopes: Vec<Scope>,
+    /// For each of [`library::FILES`], its scope once it has been checked.
     shipped: Vec<Option<ScopeId>>,
-
-    /// Declarations typed at the prompt that a later change has broken. They come back when they check again.
-    pub set_aside: Vec<Arc<Declaration>>,
-    /// Every name that something typed at the prompt has depended on. To give any other name outdates nothing.
-    pub mentioned: HashSet<SmolStr>,
-    /// While a file is being checked within limits: the budget, or what has stopped the checking.
-    meter: Option<Result<Budget>>,
+    /// Every name that is or was among the mentions of a definition.
+    mentioned: HashSet<SmolStr>,
+    metering: Metering,
 }
 
-impl Definition {
-    pub fn new(name: &str, interface: Interface) -> Definition {
-        Definition { name: name.into(), interface, declaration: None, game: None, function: None, mentions: vec![] }
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        if let Interface::Callable { kind, .. } = self.interface { Some(kind) } else { None }
-    }
-
-    /// The declaration up to its body: `bachet(n, t = 3)`.
-    pub fn heading(&self) -> String {
-        let Some(declaration) = self.declaration.as_ref().filter(|d| !d.params.is_empty()) else {
-            return format!("{}{}", self.name, if self.kind() == Some(Kind::Function) { "()" } else { "" });
-        };
-        let types = match &self.interface {
-            Interface::Callable { signature, .. } => &signature.params[..],
-            _ => &[],
-        };
-        let params = declaration.params.iter().zip(types).map(|(param, declared)| {
-            let ty = param.ty.as_ref().map_or(String::new(), |_| format!(": {}", declared.ty));
-            let default = param.default.as_ref().map_or(String::new(), |value| format!(" = {}", value.span.brief()));
-            format!("{}{ty}{default}", param.name.text)
-        });
-        format!("{}({})", self.name, params.collect::<Vec<_>>().join(", "))
-    }
-}
-
+/// Definitions and scopes.
 impl SymbolTable {
     pub fn new() -> SymbolTable {
-        let scopes = vec![Scope::default(), Scope::default()];
-        let shipped = vec![None; library::FILES.len()];
         let mut symbols = SymbolTable {
             definitions: vec![],
-            scopes,
-            shipped,
-
-            set_aside: vec![],
+            // `PROMPT` and `PRELUDE`.
+            scopes: vec![Scope::default(), Scope::default()],
+            shipped: vec![None; library::FILES.len()],
             mentioned: HashSet::new(),
-
-            meter: None,
+            metering: Metering::Off,
         };
+        // These two come first, because their signatures have the ids 0 and 1. Their names are built-ins.
         for signature in [Signature::star(), Signature::misere()] {
-            let (signature, result) = (signature.clone(), Some(Type::Position));
-            let name = signature.name.clone();
-            symbols.add(Definition::new(
-                &name,
-                Interface::Callable { kind: Kind::Game, signature, defaults: vec![None], result },
-            ));
+            let interface = Interface::Callable {
+                kind: Kind::Game,
+                signature: signature.clone(),
+                defaults: vec![None],
+                result: Some(Type::Position),
+            };
+            symbols.add_unnamed(Definition::new(&signature.name, interface));
         }
-        let members =
-            (0..).zip(&OUTCOME.members).map(|(index, name)| (name, Interface::Member(OUTCOME.clone(), index)));
-        for (name, interface) in members.chain([(&OUTCOME.name, Interface::State(OUTCOME.clone()))]) {
-            let id = symbols.add(Definition::new(name, interface));
-            symbols.scopes[PRELUDE.index()].names.insert(name.into(), id);
+        for (index, member) in (0..).zip(&OUTCOME.members) {
+            symbols.define(PRELUDE, Definition::new(member, Interface::Member(OUTCOME.clone(), index)));
         }
+        symbols.define(PRELUDE, Definition::new(&OUTCOME.name, Interface::State(OUTCOME.clone())));
         symbols
-    }
-
-    pub fn add(&mut self, definition: Definition) -> DefId {
-        let id = self.next_id();
-        self.definitions.push(definition);
-        id
-    }
-
-    /// Adds definitions by `check`, which the `budget` can stop. If it fails, none of them is kept.
-    pub fn within<T>(&mut self, budget: &Budget, check: impl FnOnce(&mut SymbolTable) -> Result<T>) -> Result<T> {
-        let (definitions, scopes) = (self.definitions.len(), self.scopes.len());
-        self.meter = Some(Ok(budget.clone()));
-        let checked = check(self);
-        self.meter.take().transpose().and(checked).inspect_err(|_| {
-            self.definitions.truncate(definitions);
-            self.scopes.truncate(scopes);
-            self.shipped.iter_mut().for_each(|shipped| *shipped = shipped.filter(|&scope| scope.index() < scopes));
-        })
-    }
-
-    /// Counts the checking of one expression.
-    pub(super) fn tick(&mut self) -> Result<()> {
-        self.spend(32)
-    }
-
-    /// Counts so many `ticks` of checking.
-    pub(super) fn spend(&mut self, ticks: usize) -> Result<()> {
-        if let Some(Ok(budget)) = &self.meter
-            && let Err(stop) = budget.tick(ticks)
-        {
-            self.meter = Some(Err(stop));
-        }
-        if let Some(Err(_)) = self.meter { Err(Diagnostic::already_reported()) } else { Ok(()) }
     }
 
     /// The id that the next definition to be added will get.
@@ -187,32 +89,70 @@ impl SymbolTable {
         DefId::new(self.definitions.len())
     }
 
+    /// Adds `definition`, and makes its name mean it in `scope`.
+    pub fn define(&mut self, scope: ScopeId, definition: Definition) -> DefId {
+        let name = definition.name.clone();
+        let id = self.add_unnamed(definition);
+        self.scopes[scope.index()].insert(name, id);
+        id
+    }
+
+    /// Adds a definition that no scope names.
+    pub(super) fn add_unnamed(&mut self, definition: Definition) -> DefId {
+        let id = self.next_id();
+        self.definitions.push(definition);
+        id
+    }
+
     pub fn definition(&self, id: DefId) -> &Definition {
         &self.definitions[id.index()]
     }
 
-    pub fn signature(&self, id: DefId) -> &Arc<Signature> {
-        match &self.definition(id).interface {
-            Interface::Callable { signature, .. } => signature,
-            _ => unreachable!("only what can be called has positions"),
-        }
+    pub(super) fn definition_mut(&mut self, id: DefId) -> &mut Definition {
+        &mut self.definitions[id.index()]
     }
 
-    /// The definition that `name` means in `scope`, if it means one.
-    pub fn meaning(&mut self, scope: ScopeId, name: &str) -> Option<DefId> {
-        if let Ok(Some(Referent::Defined(id))) = self.lookup(scope, name) { Some(id) } else { None }
+    pub(super) fn definition_count(&self) -> usize {
+        self.definitions.len()
     }
 
-    /// What each of the `mentions` means at present.
-    pub(super) fn record(&mut self, scope: ScopeId, mentions: &Mentions) -> Vec<Mention> {
-        let names = mentions.values.iter().map(|(name, _)| *name).chain(mentions.types.iter().copied());
-        // Only the prompt's names can change their meaning.
-        names.filter(|_| scope == PROMPT).map(|name| (name.text.clone(), self.meaning(scope, &name.text))).collect()
+    /// The signature of a definition that is known to be callable.
+    pub(super) fn signature(&self, id: DefId) -> &Arc<Signature> {
+        let Interface::Callable { signature, .. } = &self.definition(id).interface else {
+            unreachable!("only what can be called has a signature")
+        };
+        signature
     }
 
+    pub(super) fn add_scope(&mut self, uses: Vec<ScopeId>) -> ScopeId {
+        self.scopes.push(Scope::using(uses));
+        ScopeId::new(self.scopes.len() - 1)
+    }
+
+    pub fn scope(&self, id: ScopeId) -> &Scope {
+        &self.scopes[id.index()]
+    }
+
+    /// The prompt's scope, which is the only one that changes after it has been checked.
+    pub fn prompt_scope_mut(&mut self) -> &mut Scope {
+        &mut self.scopes[PROMPT.index()]
+    }
+
+    /// The scope that has `id` under its name. `None` if it has lost its name, or never had one.
+    pub fn home_scope(&self, id: DefId) -> Option<ScopeId> {
+        let name = &self.definition(id).name;
+        self.scopes.iter().position(|scope| scope.get(name) == Some(id)).map(ScopeId::new)
+    }
+
+    /// Notes that the definition `id` depends on what these names mean.
     pub fn add_mentions(&mut self, id: DefId, mentions: Vec<Mention>) {
-        self.mentioned.extend(mentions.iter().map(|(name, _)| name.clone()));
-        self.definitions[id.index()].mentions.extend(mentions);
+        self.mentioned.extend(mentions.iter().map(|mention| mention.name.clone()));
+        self.definition_mut(id).mentions.extend(mentions);
+    }
+
+    /// Whether any definition has ever depended on `name`. If none has, defining it outdates nothing.
+    pub fn was_mentioned(&self, name: &str) -> bool {
+        self.mentioned.contains(name)
     }
 
     /// Adds to `program` the definitions that it lacks.
@@ -227,38 +167,69 @@ impl SymbolTable {
         }
     }
 
-    fn exported(&self, scope: ScopeId, name: &str) -> Option<DefId> {
-        self.scopes[scope.index()].names.get(name).copied().filter(|_| !name.starts_with('_'))
-    }
-
-    /// What `name` means in `scope`, apart from local bindings.
-    pub fn lookup(&mut self, scope: ScopeId, name: &str) -> Result<Option<Referent>> {
-        if let Some(&id) = self.scopes[scope.index()].names.get(name) {
-            return Ok(Some(Referent::Defined(id)));
+    /// Adds definitions by `check`, which the `budget` can stop. If it fails, none of them is kept.
+    pub fn within<T>(&mut self, budget: &Budget, check: impl FnOnce(&mut SymbolTable) -> Result<T>) -> Result<T> {
+        let definition_count = self.definitions.len();
+        let scope_count = self.scopes.len();
+        self.metering = Metering::On(Box::new(budget.clone()));
+        let mut checked = check(self);
+        if let Metering::Stopped(stop) = std::mem::replace(&mut self.metering, Metering::Off) {
+            checked = Err(stop);
         }
-        self.lookup_outside(scope, name)
+        if checked.is_err() {
+            self.definitions.truncate(definition_count);
+            self.scopes.truncate(scope_count);
+            for shipped in &mut self.shipped {
+                shipped.take_if(|scope| scope.index() >= scope_count);
+            }
+        }
+        checked
     }
 
-    /// What a call of `name` reaches behind a value that `let` has named at the prompt, which is like a local binding.
+    /// Charges `ticks` to the budget of [`SymbolTable::within`], if there is one. Once that has stopped the work, every
+    /// call fails as already reported, and `within` returns the reason once.
+    pub(super) fn spend(&mut self, ticks: usize) -> Result<()> {
+        if let Metering::On(budget) = &self.metering
+            && let Err(stop) = budget.tick(ticks)
+        {
+            self.metering = Metering::Stopped(stop);
+        }
+        if let Metering::Stopped(_) = self.metering { Err(Diagnostic::already_reported()) } else { Ok(()) }
+    }
+}
+
+/// Looking up names.
+impl SymbolTable {
+    /// What `name` means in `scope`, apart from local bindings. The scope's own names come first, then those of the
+    /// files that it uses, the built-ins, the shipped files and the prelude.
+    ///
+    /// Fails if two used files define the name, or if the checking of a shipped file is stopped.
+    pub fn lookup(&mut self, scope: ScopeId, name: &str) -> Result<Option<Referent>> {
+        match self.scope(scope).get(name) {
+            Some(id) => Ok(Some(Referent::Defined(id))),
+            None => self.lookup_outside(scope, name),
+        }
+    }
+
+    /// The definition that `name` means in `scope`. `None` if it is a built-in, ambiguous or unknown.
+    pub fn lookup_definition(&mut self, scope: ScopeId, name: &str) -> Option<DefId> {
+        if let Ok(Some(Referent::Defined(id))) = self.lookup(scope, name) { Some(id) } else { None }
+    }
+
+    /// If a `let` at the prompt has taken `name`, what the name would mean without it. Like a local binding, such a
+    /// value hides nothing from a call: `len(xs)` still works after `let len = 3`.
     pub fn behind_let(&mut self, scope: ScopeId, name: &str) -> Option<Referent> {
-        self.scopes[scope.index()]
-            .names
-            .get(name)
-            .filter(|&&id| scope == PROMPT && self.definition(id).declaration.is_none())?;
-        self.lookup_outside(scope, name).ok().flatten()
+        let id = self.scope(scope).get(name)?;
+        if scope != PROMPT || self.definition(id).declaration.is_some() {
+            return None;
+        }
+        self.lookup_outside(scope, name).unwrap_or(None)
     }
 
+    /// As [`SymbolTable::lookup`], without the names that `scope` itself defines.
     fn lookup_outside(&mut self, scope: ScopeId, name: &str) -> Result<Option<Referent>> {
-        let mut used = self.scopes[scope.index()].uses.iter().rev().filter_map(|&used| self.exported(used, name));
-        if let Some(id) = used.next() {
-            // At the prompt the latest `load` wins; a file must mean the same whatever the order of its `use`s.
-            let Some(other) = used.find(|&other| other != id && scope != PROMPT) else {
-                return Ok(Some(Referent::Defined(id)));
-            };
-            let file = |id| self.definition(id).declaration.as_ref().map_or("?", |d| &d.span.source.name);
-            let message = format!("`{name}` is defined by both {} and {}", file(other), file(id));
-            return Err(Diagnostic::new(crate::base::ErrorKind::Name, message)
-                .help("rename one of the two, or start its name with `_` to keep it private"));
+        if let Some(id) = self.lookup_in_used_files(scope, name)? {
+            return Ok(Some(Referent::Defined(id)));
         }
         if let Some(builtin) = Builtin::named(name) {
             return Ok(Some(Referent::Builtin(builtin)));
@@ -267,103 +238,49 @@ impl SymbolTable {
             Some(&file) => self.shipped_scope(file)?,
             None => PRELUDE,
         };
-        Ok(self.exported(home, name).map(Referent::Defined))
+        Ok(self.scope(home).get_public(name).map(Referent::Defined))
     }
 
+    fn lookup_in_used_files(&self, scope: ScopeId, name: &str) -> Result<Option<DefId>> {
+        let mut found = self.scope(scope).uses.iter().rev().filter_map(|&used| self.scope(used).get_public(name));
+        let Some(latest) = found.next() else { return Ok(None) };
+        // At the prompt the latest `load` wins. A file must mean the same whatever the order of its `use`s.
+        if scope != PROMPT
+            && let Some(earlier) = found.find(|&other| other != latest)
+        {
+            let file = |id| self.definition(id).declaration.as_ref().map_or("?", |own| &own.span.source.name);
+            let message = format!("`{name}` is defined by both {} and {}", file(earlier), file(latest));
+            return Err(Diagnostic::new(ErrorKind::Name, message)
+                .help("rename one of the two, or start its name with `_` to keep it private"));
+        }
+        Ok(Some(latest))
+    }
+
+    /// The scope of the shipped file with this `index`, which is checked now if it has not been before.
     fn shipped_scope(&mut self, index: usize) -> Result<ScopeId> {
         if let Some(scope) = self.shipped[index] {
             return Ok(scope);
         }
         let (path, source) = library::FILES[index];
         let (mut file, errors) = parse_file(&text::source(path, source), 0);
+        // Only the definitions are wanted, so the tests are not checked.
         file.tests.clear();
         let (scope, _) = check_file(self, file, errors, vec![])?;
-        Ok(*self.shipped[index].insert(scope))
+        self.shipped[index] = Some(scope);
+        Ok(scope)
     }
 
-    pub(super) fn resolve<'a>(
-        &mut self,
-        scope: ScopeId,
-        name: &Name,
-        locals: impl Iterator<Item = &'a str>,
-    ) -> Result<Referent> {
-        match self.lookup(scope, &name.text).map_err(|error| error.at(&name.span))? {
-            Some(Referent::Defined(id)) if matches!(self.definition(id).interface, Interface::Broken) => {
-                Err(Diagnostic::already_reported())
-            }
-            Some(referent) => Ok(referent),
-            None => Err(self.unknown(scope, &name.text, &name.span, &locals.collect::<Vec<_>>())),
-        }
+    /// The names that `scope` defines or has from the files that it uses, in the order of lookup.
+    pub(super) fn own_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
+        let scope = self.scope(scope);
+        let used = scope.uses.iter().rev().flat_map(|&used| self.scope(used).public_entries());
+        scope.entries().chain(used).map(|(name, _)| name.as_str())
     }
 
-    /// The error for a `name` that means nothing.
-    pub fn unknown(&mut self, scope: ScopeId, name: &str, span: &Span, others: &[&str]) -> Diagnostic {
-        // The search for a near name compares this one with every other.
-        if let Err(stopped) = self.spend((self.definitions.len() + others.len()) * name.len()) {
-            return stopped;
-        }
-        let error = Diagnostic::name(span, format!("`{name}` is not defined"));
-        if name == "_" {
-            return error.help("`_` discards a value; give the value a name to use it");
-        }
-        if self.scopes[scope.index()].uses.iter().any(|&used| self.scopes[used.index()].names.contains_key(name)) {
-            return error.help("a name that starts with `_` is private to its file");
-        }
-        if scope == PROMPT && self.set_aside.iter().any(|declaration| declaration.name.text == name) {
-            return error.help("it was set aside when something that it uses changed; declare it again");
-        }
-        let foreign = [
-            ("range", "write a range as `a..b` or `a..<b`"),
-            ("pow", "write `a ** b`"),
-            ("sqrt", "did you mean `isqrt`?"),
-        ];
-        match foreign.iter().find(|(word, _)| *word == name) {
-            Some((_, help)) => error.help(*help),
-            None => {
-                error.suggest(name, self.visible_names(scope).chain(others.iter().copied()).chain(["true", "false"]))
-            }
-        }
-    }
-
-    /// The names that the user has declared or loaded, with the one that wins first.
-    pub fn own_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
-        let used =
-            self.scopes[scope.index()].uses.iter().rev().flat_map(|&used| self.scopes[used.index()].names.keys());
-        self.scopes[scope.index()].names.keys().chain(used.filter(|name| !name.starts_with('_'))).map(SmolStr::as_str)
-    }
-
-    /// The public definitions of one file.
-    pub fn declared_in(&self, scope: ScopeId) -> impl Iterator<Item = &Definition> {
-        self.scopes[scope.index()]
-            .names
-            .iter()
-            .filter(|(name, _)| !name.starts_with('_'))
-            .map(|(_, &id)| self.definition(id))
-    }
-
+    /// Every name that means something in `scope`, in the order of lookup. A name that hides another comes twice.
     pub fn visible_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
         let everywhere = Builtin::all().map(Builtin::name).chain(library::PUBLIC.keys().copied());
+        // The closure shortens `'static` to the lifetime of the other names.
         self.own_names(scope).chain(everywhere.map(|name| -> &str { name })).chain(self.own_names(PRELUDE))
-    }
-
-    pub(super) fn named_type(&mut self, scope: ScopeId, name: &Name) -> Result<Type> {
-        if let Some(Referent::Defined(id)) = self.lookup(scope, &name.text).map_err(|error| error.at(&name.span))? {
-            match &self.definition(id).interface {
-                Interface::State(state) => return Ok(Type::State(state.clone())),
-                // Only a declaration that did not parse could have been a state; functions are still unsigned here.
-                Interface::Broken
-                    if self.definition(id).declaration.is_none() && !TYPE_NAMES.contains(&name.text.as_str()) =>
-                {
-                    return Err(Diagnostic::already_reported());
-                }
-                _ => {}
-            }
-        }
-        let types = [Type::Int, Type::Nat, Type::Bool, Type::Str, Type::board(), Type::Graph, Type::Position];
-        TYPE_NAMES.iter().zip(types).find(|(own, _)| **own == name.text).map(|(_, ty)| ty).ok_or_else(|| {
-            Diagnostic::name(&name.span, format!("`{}` is not a type", name.text))
-                .help("the types are int, nat, bool, str, board, graph, position, [T], {T}, (A, B) and each `state`")
-                .suggest(&name.text, TYPE_NAMES.into_iter().chain(self.own_names(scope)))
-        })
     }
 }

@@ -1,47 +1,46 @@
-//! Checks declarations that may refer to one another in any order.
+//! Checks a *unit*: a group of declarations that may refer to one another in any order, such as those of a file.
+//!
+//! 1. Every name is defined, with its signature (`declare.rs`).
+//! 2. The names that each body mentions make a graph of dependencies.
+//! 3. Sums, functions, constants and defaults are checked by strongly connected components, each after those that it
+//!    needs. So the result of a function is inferred before its callers are checked, unless they are in a cycle with
+//!    it.
+//! 4. Games come last, when it is known which functions run the solver.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::clause::question_in;
-use super::mention::{Mentions, components};
-use super::symbols::Scope;
-use super::{CheckedTest, Checker, Definition, Interface, Kind, Referent, SymbolTable, check_query, repeated};
-use crate::base::{DefId, Diagnostic, Result, ScopeId, Span};
+use super::Checker;
+use super::clause::find_question;
+use super::components::components;
+use super::convert::coerce;
+use super::declare::{DeclarationError, PendingBody, TICKS_PER_EARLIER_PARAM, declare};
+use super::definition::{Definition, Interface, Kind};
+use super::mentions::FreeNames;
+use super::query::{CheckedTest, check_query};
+use super::symbols::SymbolTable;
+use crate::base::{DefId, Diagnostic, Result, ScopeId};
 use crate::lang::ir::{Expr, Function, Head, Routine, Var};
-use crate::lang::value::{Param, Signature, StateType, Type};
-use crate::syntax::ast::{Body, Declaration, File, Name};
+use crate::lang::value::{Signature, Type};
+use crate::syntax::ast::{self, Argument, Body, Declaration, File};
 
-/// A body to be checked: that of a declaration, or the default of one of its parameters.
-struct Member {
-    id: DefId,
-    declaration: Arc<Declaration>,
-    default: Option<usize>,
-}
+/// The error for a cycle through a constant names at most this many of its members.
+const MOST_NAMES_OF_CYCLE: usize = 8;
 
-struct Unit<'a> {
-    symbols: &'a mut SymbolTable,
-    scope: ScopeId,
-    members: Vec<Member>,
-    /// Each with the declaration that it is in.
-    errors: Vec<(Arc<Declaration>, Diagnostic)>,
-}
-
-/// Checks a parsed file, which sees the names of the scopes that it `uses`. `errors` are those found so far.
+/// Checks a parsed file in a new scope, which sees the public names of the scopes that it `uses`. `errors` are those
+/// that the parser has found.
 pub(crate) fn check_file(
     symbols: &mut SymbolTable,
     file: File,
     mut errors: Vec<Diagnostic>,
     uses: Vec<ScopeId>,
 ) -> Result<(ScopeId, Vec<CheckedTest>)> {
-    symbols.scopes.push(Scope { uses, ..Scope::default() });
-    let scope = ScopeId::new(symbols.scopes.len() - 1);
+    let scope = symbols.add_scope(uses);
     for name in file.broken {
-        let id = symbols.add(Definition::new(&name, Interface::Broken));
-        symbols.scopes[scope.index()].names.insert(name, id);
+        symbols.define(scope, Definition::new(&name, Interface::Broken));
     }
     let declarations: Vec<_> = file.declarations.into_iter().map(Arc::new).collect();
-    errors.extend(check_declarations(symbols, scope, &declarations).into_iter().map(|(_, error)| error));
+    errors.extend(check_declarations(symbols, scope, &declarations).into_iter().map(|failed| failed.error));
     let mut tests = Vec::new();
     for test in &file.tests {
         match check_query(symbols, scope, &test.query) {
@@ -49,7 +48,8 @@ pub(crate) fn check_file(
             Err(error) => errors.push(error),
         }
     }
-    Diagnostic::gather(errors).map(|()| (scope, tests))
+    Diagnostic::gather(errors)?;
+    Ok((scope, tests))
 }
 
 /// Adds the `declarations` to `scope`, and returns their errors.
@@ -57,243 +57,214 @@ pub(crate) fn check_declarations(
     symbols: &mut SymbolTable,
     scope: ScopeId,
     declarations: &[Arc<Declaration>],
-) -> Vec<(Arc<Declaration>, Diagnostic)> {
-    let mut unit = Unit { symbols, scope, members: vec![], errors: vec![] };
-    for (id, declaration) in unit.declare(declarations) {
-        if let Err(error) = unit.sign(id, &declaration) {
-            unit.errors.push((declaration, error));
-        }
-    }
-    let mentioned: Vec<Vec<usize>> = unit.link();
-    let is_game = |index: usize| unit.symbols.definition(unit.members[index].id).kind() == Some(Kind::Game);
+) -> Vec<DeclarationError> {
+    let (bodies, errors) = declare(symbols, scope, declarations);
+    let mut unit = Unit { symbols, scope, bodies: &bodies, errors };
+    let mentioned = unit.link();
+    let is_game: Vec<bool> =
+        bodies.iter().map(|body| unit.symbols.definition(body.id).kind() == Some(Kind::Game)).collect();
     // Naming a game runs none of its clauses, so that is no recursion and sets no order.
     let needed: Vec<Vec<usize>> =
-        mentioned.iter().map(|all| all.iter().copied().filter(|&to| !is_game(to)).collect()).collect();
-    let games: Vec<bool> = (0..unit.members.len()).map(is_game).collect();
-    for group in components(&needed).iter().filter(|group| !games[group[0]]) {
-        unit.check_functions(group, group.len() > 1 || needed[group[0]].contains(&group[0]));
+        mentioned.iter().map(|targets| targets.iter().copied().filter(|&target| !is_game[target]).collect()).collect();
+    for group in components(&needed) {
+        let first = group[0];
+        if !is_game[first] {
+            let is_recursive = group.len() > 1 || needed[first].contains(&first);
+            unit.check_functions(&group, if is_recursive { Recursion::Recursive } else { Recursion::None });
+        }
     }
     for group in components(&mentioned) {
-        for &index in group.iter().filter(|&&index| games[index]) {
-            unit.check_game(index, group.len() == 1);
+        for &index in group.iter().filter(|&&index| is_game[index]) {
+            unit.check_game(&bodies[index], &group);
         }
     }
     unit.errors
 }
 
-/// The names that a declaration gives.
-pub(crate) fn names_of(declaration: &Declaration) -> Vec<&Name> {
-    let members = if let Body::State(members) = &declaration.body { &members[..] } else { &[] };
-    [&declaration.name].into_iter().chain(members).collect()
+/// Whether the bodies of a strongly connected component lead back to themselves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Recursion {
+    None,
+    Recursive,
+}
+
+struct Unit<'a> {
+    symbols: &'a mut SymbolTable,
+    scope: ScopeId,
+    /// The nodes of the graph of dependencies, which refers to them by index.
+    bodies: &'a [PendingBody],
+    errors: Vec<DeclarationError>,
 }
 
 impl Unit<'_> {
-    /// Gives every name a definition, and returns those that can be called.
-    fn declare(&mut self, declarations: &[Arc<Declaration>]) -> Vec<(DefId, Arc<Declaration>)> {
-        let mut first: HashMap<&str, &Span> = HashMap::new();
-        let mut callables = Vec::new();
-        for declaration in declarations {
-            let names = names_of(declaration);
-            let members = names[1..].iter().map(|member| member.text.to_string()).collect();
-            let state = Arc::new(StateType { name: declaration.name.text.to_string(), members });
-            for (index, name) in (-1..).zip(names) {
-                if let Some(earlier) = first.insert(&name.text, &name.span).filter(|_| name.text != "_") {
-                    let error = Diagnostic::name(&name.span, format!("`{}` is defined twice", name.text));
-                    self.errors
-                        .push((declaration.clone(), error.label(earlier, "first here").help("rename one of the two")));
-                    continue;
-                }
-                let interface = match declaration.body {
-                    Body::State(_) if index < 0 => Interface::State(state.clone()),
-                    Body::State(_) => Interface::Member(state.clone(), index),
-                    _ => Interface::Broken,
-                };
-                let definition =
-                    Definition { declaration: Some(declaration.clone()), ..Definition::new(&name.text, interface) };
-                let id = self.symbols.add(definition);
-                self.symbols.scopes[self.scope.index()].names.insert(name.text.clone(), id);
-                if !matches!(declaration.body, Body::State(_)) {
-                    callables.push((id, declaration.clone()));
-                }
-            }
-        }
-        callables
-    }
-
-    /// Works out the types of the parameters, and that of the result if it is declared.
-    fn sign(&mut self, id: DefId, declaration: &Arc<Declaration>) -> Result<()> {
-        let mut checker = Checker::new(self.symbols, self.scope);
-        let (kind, result) = match &declaration.body {
-            Body::Game(_) => (Kind::Game, Some(Type::Position)),
-            Body::Sum(_) => (Kind::Sum, Some(Type::Position)),
-            Body::Fn(ty, _) => (Kind::Function, ty.as_ref().map(|ty| checker.declared(ty)).transpose()?),
-            Body::Const(ty, _) => (Kind::Constant, ty.as_ref().map(|ty| checker.declared(ty)).transpose()?),
-            Body::State(_) => return Ok(()),
-        };
-        let names: Vec<&Name> =
-            declaration.params.iter().map(|param| &param.name).filter(|name| name.text != "_").collect();
-        if let Some(again) = repeated(&names) {
-            return Err(
-                Diagnostic::name(&again.span, format!("two parameters are called `{}`", again.text)).help("rename one")
-            );
-        }
-        let mut params = Vec::new();
-        for param in &declaration.params {
-            let plain = if kind == Kind::Function { Type::Int } else { Type::Nat };
-            let ty = param.ty.as_ref().map_or(Ok(plain), |ty| checker.declared(ty))?;
-            params.push(Param { name: param.name.text.to_string(), ty: super::bounded(ty, &param.name.span)? });
-        }
-        let name = declaration.name.text.to_string();
-        let mut defaults = vec![None; params.len()];
-        for index in (0..params.len()).filter(|&index| declaration.params[index].default.is_some()) {
-            // A default is a function of all the earlier parameters.
-            self.symbols.spend(16 * index)?;
-            let own = self.symbols.next_id();
-            let signature = Arc::new(Signature { id: own, name: name.clone(), params: params[..index].to_vec() });
-            let result = Some(params[index].ty.settled());
-            self.symbols.add(Definition::new(
-                &name,
-                Interface::Callable { kind: Kind::Function, signature, defaults: vec![], result },
-            ));
-            self.members.push(Member { id: own, declaration: declaration.clone(), default: Some(index) });
-            defaults[index] = Some(own);
-        }
-        let (signature, result) = (Arc::new(Signature { id, name, params }), result.as_ref().map(Type::settled));
-        self.symbols.definitions[id.index()].interface = Interface::Callable { kind, signature, defaults, result };
-        self.members.push(Member { id, declaration: declaration.clone(), default: None });
-        Ok(())
-    }
-
-    /// For each member, the members that it mentions.
+    /// Returns, for each body, the bodies that it mentions. Also records the mentions in the symbol table.
     fn link(&mut self) -> Vec<Vec<usize>> {
         let index_of: HashMap<DefId, usize> =
-            self.members.iter().enumerate().map(|(i, member)| (member.id, i)).collect();
+            self.bodies.iter().enumerate().map(|(index, body)| (body.id, index)).collect();
         let mut edges = Vec::new();
-        for member in &self.members {
-            let mentions = Mentions::of(&member.declaration, member.default);
+        for PendingBody { declaration, default_of, .. } in self.bodies {
+            let free = match default_of {
+                Some(index) => FreeNames::of_default(declaration, *index),
+                None => FreeNames::of_declaration(declaration),
+            };
             let mut used = Vec::new();
-            for (name, args) in &mentions.values {
-                let Ok(Some(Referent::Defined(id))) = self.symbols.lookup(self.scope, &name.text) else { continue };
-                used.push(id);
-                if let Interface::Callable { signature, defaults, .. } = &self.symbols.definition(id).interface {
-                    let named =
-                        |param: &Param| args.iter().flat_map(|arg| &arg.name).any(|name| name.text == param.name);
-                    let later = signature
-                        .params
-                        .iter()
-                        .zip(defaults)
-                        .skip(args.iter().filter(|arg| arg.name.is_none()).count());
-                    used.extend(later.filter(|(param, _)| !named(param)).flat_map(|(_, default)| *default));
+            for (name, args) in &free.values {
+                if let Some(id) = self.symbols.lookup_definition(self.scope, &name.text) {
+                    used.push(id);
+                    used.extend(defaults_taken(self.symbols.definition(id), args));
                 }
             }
             edges.push(used.iter().filter_map(|id| index_of.get(id).copied()).collect());
-            let recorded = self.symbols.record(self.scope, &mentions);
-            let owner = self.symbols.scopes[self.scope.index()].names[&member.declaration.name.text];
-            self.symbols.add_mentions(owner, recorded);
+            // What a default mentions counts for the declaration that it is in.
+            let mentions = free.to_mentions(self.symbols, self.scope);
+            if let Some(owner) = self.symbols.scope(self.scope).get(&declaration.name.text) {
+                self.symbols.add_mentions(owner, mentions);
+            }
         }
         edges
     }
 
-    fn set_result(&mut self, id: DefId, ty: Type) {
-        if let Interface::Callable { result, .. } = &mut self.symbols.definitions[id.index()].interface {
+    /// Gives the definition `id` the result type `ty`, unless it has one.
+    fn infer_result(&mut self, id: DefId, ty: Type) {
+        if let Interface::Callable { result, .. } = &mut self.symbols.definition_mut(id).interface {
             result.get_or_insert(ty);
         }
     }
 
-    fn fail(&mut self, index: usize, error: Diagnostic) {
-        let member = &self.members[index];
-        let definition = &mut self.symbols.definitions[member.id.index()];
+    /// Records an error in `body`. If the type of its result is known all the same, its callers can still be checked.
+    fn fail(&mut self, body: &PendingBody, error: Diagnostic) {
+        let definition = self.symbols.definition_mut(body.id);
         if let Interface::Callable { result: None, .. } = definition.interface {
             definition.interface = Interface::Broken;
         }
-        self.errors.push((member.declaration.clone(), error));
+        self.errors.push(DeclarationError { declaration: body.declaration.clone(), error });
     }
 
-    /// Checks functions, sums, constants and defaults that need one another, or a single one.
-    fn check_functions(&mut self, group: &[usize], recursive: bool) {
-        let is_constant = |index: &&usize| matches!(self.members[**index].declaration.body, Body::Const(..));
-        if let Some(&constant) = group.iter().find(is_constant).filter(|_| recursive) {
-            let name = |index: usize| &self.members[index].declaration.name;
-            let cycle: Vec<&str> = group.iter().take(8).map(|&index| name(index).text.as_str()).collect();
-            let error = Diagnostic::name(
-                &name(constant).span,
-                format!("the constant `{}` depends on itself", name(constant).text),
-            )
-            .help(format!("break the cycle among `{}`", cycle.join("`, `")));
-            group.iter().for_each(|&index| self.fail(index, Diagnostic::already_reported()));
-            return self.fail(constant, error);
-        }
-        if recursive {
-            group.iter().for_each(|&index| self.set_result(self.members[index].id, Type::Int));
-        }
-        let mut routines = Vec::new();
-        for &index in group {
-            match self.routine(index, recursive) {
-                Ok(routine) => routines.push((self.members[index].id, routine)),
-                Err(error) => self.fail(index, error),
+    /// Checks one strongly connected `group` of functions, sums, constants and defaults.
+    fn check_functions(&mut self, group: &[usize], recursion: Recursion) {
+        let group: Vec<&PendingBody> = group.iter().map(|&index| &self.bodies[index]).collect();
+        if recursion == Recursion::Recursive {
+            if let Some(constant) = group.iter().find(|body| matches!(body.declaration.body, Body::Const(..))) {
+                for body in &group {
+                    self.fail(body, Diagnostic::already_reported());
+                }
+                self.fail(constant, cyclic_constant(constant, &group));
+                return;
+            }
+            // A recursive call is checked before the result could be inferred, so the result is `int` unless declared.
+            for body in &group {
+                self.infer_result(body.id, Type::Int);
             }
         }
-        let asks =
-            routines.iter().find_map(|(_, routine)| question_in(self.symbols, &routine.body)).map(|found| found.0);
+        let mut routines = Vec::new();
+        for body in group {
+            match self.check_routine(body, recursion) {
+                Ok(routine) => routines.push((body.id, routine)),
+                Err(error) => self.fail(body, error),
+            }
+        }
+        // The members of a group all reach one another, so if one asks a question, they all do.
+        let question = routines.iter().find_map(|(_, routine)| find_question(self.symbols, &routine.body));
+        let asks = question.map(|question| question.asked);
         for (id, routine) in routines {
-            self.set_result(id, routine.body.ty.settled());
-            let definition = &mut self.symbols.definitions[id.index()];
-            let memoized = recursive || definition.kind() == Some(Kind::Constant);
+            self.infer_result(id, routine.body.ty.settled());
+            let definition = self.symbols.definition_mut(id);
+            let memoized = recursion == Recursion::Recursive || definition.kind() == Some(Kind::Constant);
             definition.function = Some(Arc::new(Function { routine, memoized, asks: asks.clone() }));
         }
     }
 
-    fn routine(&mut self, index: usize, recursive: bool) -> Result<Routine> {
-        self.symbols.spend(16 * self.members[index].default.unwrap_or(0))?;
-        let Member { id, declaration, default } = &self.members[index];
-        let Interface::Callable { kind, signature, result, .. } = self.symbols.definition(*id).interface.clone() else {
+    fn check_routine(&mut self, pending: &PendingBody, recursion: Recursion) -> Result<Routine> {
+        self.symbols.spend(TICKS_PER_EARLIER_PARAM * pending.default_of.unwrap_or(0))?;
+        let Interface::Callable { kind, signature, result, .. } = self.symbols.definition(pending.id).interface.clone()
+        else {
             return Err(Diagnostic::already_reported());
         };
+        let Some((written, role)) = expression_and_role(pending) else { return Err(Diagnostic::already_reported()) };
         let params: Vec<Var> = signature.params.iter().map(|param| Var::new(&param.name, param.ty.settled())).collect();
         let mut checker = Checker::new(self.symbols, self.scope);
         checker.bind_params(&params);
-        let name = &declaration.name.text;
-        let (body, role) = match (default.map(|index| &declaration.params[index]), &declaration.body) {
-            (Some(crate::syntax::ast::Param { default: Some(value), name, .. }), _) => {
-                (value, format!("the default of `{}`", name.text))
-            }
-            (_, Body::Sum(body) | Body::Fn(_, body) | Body::Const(_, body)) => (body, format!("the value of `{name}`")),
-            _ => return Err(Diagnostic::already_reported()),
-        };
-        let mut body = checker.expr(body)?;
+        let mut body = checker.expr(written)?;
         if let Some(result) = &result {
             let found = body.ty.clone();
-            body = checker.coerce(body, result, &role).map_err(|error| match (&declaration.body, default) {
-                (Body::Fn(None, _), None) if recursive => {
+            body = coerce(body, result, &role).map_err(|error| {
+                if pending.default_of.is_some() {
+                    error.help(format!("give the parameter a type, as in `: {found}`"))
+                } else if recursion == Recursion::Recursive && matches!(pending.declaration.body, Body::Fn(None, _)) {
                     error.help(format!("a recursive function returns `int` unless it says otherwise: add `-> {found}`"))
+                } else {
+                    error
                 }
-                (_, Some(_)) => error.help(format!("give the parameter a type, as in `: {found}`")),
-                _ => error,
             })?;
         }
         if kind == Kind::Sum {
-            // A sum with a negative `nat` is illegal, so it stays one part, under its own name.
-            let reads = || params.iter().map(|param| param.read(&body.span));
-            let tests = reads().zip(&signature.params).map(|(arg, param)| arg.natural_test(&param.ty));
-            let illegal = Expr::new(Head::Part(signature.clone()), reads().collect(), Type::Position, &body.span);
-            body = tests.fold(Expr::bool(true, &body.span), Expr::and).choose(body, illegal);
+            body = guard_sum(&signature, &params, body);
         }
         Ok(Routine { params, body })
     }
 
-    /// A game is `alone` if nothing that it uses leads back to it.
-    fn check_game(&mut self, index: usize, alone: bool) {
-        let Member { id, declaration, .. } = &self.members[index];
+    /// Checks a game. `group` is its strongly connected component in the graph of all mentions.
+    fn check_game(&mut self, pending: &PendingBody, group: &[usize]) {
+        let PendingBody { id, declaration, .. } = pending;
         let Body::Game(clauses) = &declaration.body else { return };
         let signature = self.symbols.signature(*id).clone();
         match Checker::new(self.symbols, self.scope).game(signature, &declaration.name.span, clauses) {
             Ok(mut game) => {
-                if alone {
+                // If something else leads back to this game, it could change a parameter that the game's own clauses
+                // keep.
+                if group.len() == 1 {
                     game.fixed = game.unchanged_params();
                 }
-                self.symbols.definitions[id.index()].game = Some(Arc::new(game));
+                self.symbols.definition_mut(*id).game = Some(Arc::new(game));
             }
-            Err(errors) => self.errors.extend(errors.into_iter().map(|error| (declaration.clone(), error))),
+            Err(errors) => {
+                for error in errors {
+                    self.errors.push(DeclarationError { declaration: declaration.clone(), error });
+                }
+            }
         }
     }
+}
+
+/// The defaults that a call of `callee` with these `args` falls back on.
+fn defaults_taken(callee: &Definition, args: &[Argument]) -> Vec<DefId> {
+    let Interface::Callable { signature, defaults, .. } = &callee.interface else { return vec![] };
+    let positional = args.iter().filter(|arg| arg.name.is_none()).count();
+    let is_named = |param: &str| args.iter().any(|arg| arg.name.as_ref().is_some_and(|name| name.text == param));
+    let later = signature.params.iter().zip(defaults).skip(positional);
+    later.filter(|(param, _)| !is_named(&param.name)).filter_map(|(_, default)| *default).collect()
+}
+
+fn cyclic_constant(constant: &PendingBody, cycle: &[&PendingBody]) -> Diagnostic {
+    let name = &constant.declaration.name;
+    let names: Vec<&str> =
+        cycle.iter().take(MOST_NAMES_OF_CYCLE).map(|body| body.declaration.name.text.as_str()).collect();
+    Diagnostic::name(&name.span, format!("the constant `{}` depends on itself", name.text))
+        .help(format!("break the cycle among `{}`", names.join("`, `")))
+}
+
+/// The expression of a body, and what an error calls it. The clauses of a game are no expression.
+fn expression_and_role(pending: &PendingBody) -> Option<(&ast::Expr, String)> {
+    let declaration = &pending.declaration;
+    if let Some(index) = pending.default_of {
+        let param = &declaration.params[index];
+        return Some((param.default.as_ref()?, format!("the default of `{}`", param.name.text)));
+    }
+    match &declaration.body {
+        Body::Sum(body) | Body::Fn(_, body) | Body::Const(_, body) => {
+            Some((body, format!("the value of `{}`", declaration.name.text)))
+        }
+        Body::Game(_) | Body::State(_) => None,
+    }
+}
+
+/// Wraps the `body` of a named sum in a test of its `nat` parameters. With a negative one the sum is an illegal
+/// position, so it is not expanded, and stays one part under its own name.
+fn guard_sum(signature: &Arc<Signature>, params: &[Var], body: Expr) -> Expr {
+    let span = body.span.clone();
+    let args = || params.iter().map(|param| param.read(&span));
+    let tests = args().zip(&signature.params).map(|(arg, param)| arg.natural_test(&param.ty));
+    let is_legal = tests.fold(Expr::bool(true, &span), Expr::and);
+    let unexpanded = Expr::new(Head::Part(signature.clone()), args().collect(), Type::Position, &span);
+    is_legal.choose(body, unexpanded)
 }
