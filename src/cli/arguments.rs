@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line: its flags, which of its words are files and which a command, and completion scripts for it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
+use super::runner::TestFlags;
 use crate::base::{Diagnostic, Result};
 use crate::query::{Format, Settings};
 use crate::syntax::command::{COMMANDS, CommandHelp};
+use crate::syntax::scan;
 
 const USAGE: &str = "grundy [FLAGS] [FILE.game]...         the prompt, or commands from a pipe
        grundy [FLAGS] COMMAND...             one command
@@ -77,63 +79,83 @@ pub(super) struct Arguments {
     /// With a b-file: count its rows from this index
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     offset: Option<String>,
+
     /// With `play`: who starts, you or machine
     #[arg(long, value_name = "WHO")]
     first: Option<String>,
 
     /// With `test`: rewrite the snapshots
     #[arg(long)]
-    pub update: bool,
+    update: bool,
 
     /// With `test`: run the slow tests too
     #[arg(long)]
-    pub slow: bool,
+    slow: bool,
 }
 
-pub(super) enum Task {
-    /// To the prompt, or to a pipe.
-    Listen,
+/// What the program is to do once its files are loaded.
+pub(super) enum Action {
+    /// Run commands from the prompt or a pipe.
+    ReadCommands,
     Command(String),
-    Test(Vec<PathBuf>),
+    Test(Vec<PathBuf>, TestFlags),
     Completions(Shell),
 }
 
 /// The script that teaches `shell` the commands and the flags.
 pub(super) fn completions(shell: Shell) -> String {
-    let paths = || clap::Arg::new("words").num_args(0..).value_hint(clap::ValueHint::AnyPath);
-    let commands = COMMANDS
-        .iter()
-        .map(|command| (command.word(), command.about))
-        .filter(|(word, _)| !["load", "reload", "let", "set", "quit"].contains(word));
-    let others =
-        [("test", "Runs the tests in files or folders."), ("completions", "Prints a completion script for a shell.")];
-    let root = Arguments::command()
+    const ONLY_FOR_THE_PROMPT: [&str; 5] = ["load", "reload", "let", "set", "quit"];
+    let subcommand = |word: &'static str, about: &'static str| {
+        let words = clap::Arg::new("words").num_args(0..).value_hint(clap::ValueHint::AnyPath);
+        clap::Command::new(word).about(about).arg(words)
+    };
+    let commands = COMMANDS.iter().filter(|command| !ONLY_FOR_THE_PROMPT.contains(&command.word()));
+    // The real parser takes a command as free words. A shell can offer them only if they are subcommands.
+    let mut root = Arguments::command()
         .disable_help_subcommand(true)
-        .mut_args(|arg| if arg.is_positional() { arg.hide(true) } else { arg.global(true) });
-    let root = root
+        .mut_args(|arg| if arg.is_positional() { arg.hide(true) } else { arg.global(true) })
         .mut_arg("format", |arg| arg.value_parser(Format::names().collect::<Vec<_>>()))
-        .mut_arg("method", |arg| arg.value_parser(["auto", "plain"]));
-    let mut root = root
-        .subcommands(commands.chain(others).map(|(word, about)| clap::Command::new(word).about(about).arg(paths())));
+        .mut_arg("method", |arg| arg.value_parser(["auto", "plain"]))
+        .subcommands(commands.map(|command| subcommand(command.word(), command.about)))
+        .subcommand(subcommand("test", "Runs the tests in files or folders."))
+        .subcommand(subcommand("completions", "Prints a completion script for a shell."));
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut root, "grundy", &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 
+/// Whether `word` is an expression such as `-1 + 2`, though it starts as a short flag does.
+fn is_negative_expression(word: &str) -> bool {
+    let Some(rest) = word.strip_prefix('-') else { return false };
+    let is_flag = rest.starts_with('-') || rest.chars().all(char::is_alphabetic) || rest.ends_with(".game");
+    !is_flag
+}
+
+/// Whether `word` names a file to load, and does not begin the command.
+fn names_file(word: &OsString) -> bool {
+    let path = Path::new(word);
+    let text = word.to_string_lossy();
+    let starts_as_command = CommandHelp::named(scan::first_word(&text)).is_some() || text == "test";
+    let has_extension = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game"));
+    if starts_as_command {
+        // `table.game` is a file, and `load my.game` is a command.
+        has_extension && (path.exists() || !text.contains(' '))
+    } else {
+        has_extension || (path.exists() && text.contains(['/', '.']))
+    }
+}
+
 impl Arguments {
-    /// Exits if they ask for help, or do not parse.
+    /// Reads the process's arguments. Exits if they ask for help, or do not parse.
     pub fn read() -> Arguments {
-        // An expression may start with a minus sign. A blank in front tells it from a flag, and means nothing.
-        let is_expression = |word: &str| {
-            let rest = word.strip_prefix('-').filter(|rest| !rest.is_empty() && !rest.starts_with('-'));
-            rest.is_some_and(|rest| !rest.chars().all(char::is_alphabetic) && !rest.ends_with(".game"))
-        };
-        Arguments::parse_from(std::env::args_os().map(|word| match word.to_str().filter(|word| is_expression(word)) {
-            Some(expression) => format!(" {expression}").into(),
-            None => word,
+        // A blank in front keeps clap from taking an expression for a flag, and means nothing to the language.
+        Arguments::parse_from(std::env::args_os().map(|word| match word.to_str() {
+            Some(text) if is_negative_expression(text) => format!(" {text}").into(),
+            _ => word,
         }))
     }
 
+    /// Changes the `settings` as the flags say.
     pub fn apply(&self, settings: &mut Settings) -> Result<()> {
         let valued = [
             ("format", &self.format),
@@ -146,54 +168,52 @@ impl Arguments {
             ("offset", &self.offset),
             ("first", &self.first),
         ];
-        let switches = [("no-hints", self.no_hints), ("no-native", self.no_native)]
-            .into_iter()
-            .filter(|switch| switch.1)
-            .map(|(name, _)| (name, "on"));
-        let valued = valued.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?.trim_start())));
-        valued.chain(switches).try_for_each(|(name, value)| settings.set(name, value))
+        for (name, value) in valued {
+            if let Some(value) = value {
+                // `read` has put a blank before a negative number.
+                settings.set(name, value.trim_start())?;
+            }
+        }
+        for (name, is_given) in [("no-hints", self.no_hints), ("no-native", self.no_native)] {
+            if is_given {
+                settings.set(name, "on")?;
+            }
+        }
+        Ok(())
     }
 
     /// The files to load first, and what to do then.
-    pub fn task(&self) -> Result<(Vec<PathBuf>, Task)> {
-        let is_file = |word: &&OsString| {
-            let (path, text) = (Path::new(word), word.to_string_lossy());
-            let is_command = CommandHelp::named(crate::syntax::scan::first_word(&text)).is_some() || text == "test";
-            let has_extension = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game"));
-            if is_command {
-                has_extension && (path.exists() || !text.contains(' '))
-            } else {
-                has_extension || path.exists() && text.contains(['/', '.'])
-            }
-        };
-        let (named, words) = self.words.split_at(self.words.iter().take_while(is_file).count());
+    pub fn files_and_action(&self) -> Result<(Vec<PathBuf>, Action)> {
+        let file_count = self.words.iter().take_while(|word| names_file(word)).count();
+        let (named, words) = self.words.split_at(file_count);
         let files = self.file.iter().cloned().chain(named.iter().map(PathBuf::from)).collect();
-        let task = match words {
+        Ok((files, self.action(words)?))
+    }
+
+    /// What the `words` after the files ask for.
+    fn action(&self, words: &[OsString]) -> Result<Action> {
+        match words {
             [first, paths @ ..] if first.eq_ignore_ascii_case("test") => {
-                Task::Test(paths.iter().map(PathBuf::from).collect())
+                let flags = TestFlags { update: self.update, slow: self.slow };
+                Ok(Action::Test(paths.iter().map(PathBuf::from).collect(), flags))
             }
-            _ if self.update || self.slow => {
-                return Err(Diagnostic::usage("`--update` and `--slow` belong to `grundy test`"));
+            _ if self.update || self.slow => Err(Diagnostic::usage("`--update` and `--slow` belong to `grundy test`")),
+            [first, rest @ ..] if first == "completions" => {
+                let Some(shell) = rest.first().and_then(|shell| shell.to_str()?.parse().ok()) else {
+                    return Err(Diagnostic::usage("`completions` needs a shell")
+                        .help("choose bash, zsh, fish, elvish or powershell"));
+                };
+                Ok(Action::Completions(shell))
             }
-            [first, shell @ ..] if first == "completions" => {
-                let shell = shell.first().and_then(|shell| shell.to_str()?.parse().ok());
-                Task::Completions(shell.ok_or_else(|| {
-                    Diagnostic::usage("`completions` needs a shell")
-                        .help("choose bash, zsh, fish, elvish or powershell")
-                })?)
-            }
-            [] => Task::Listen,
+            [] => Ok(Action::ReadCommands),
             _ => {
-                let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
-                Task::Command(
-                    words
-                        .ok_or_else(|| {
-                            Diagnostic::usage("the command is not UTF-8").help("set the terminal's encoding to UTF-8")
-                        })?
-                        .join(" "),
-                )
+                let Some(words) = words.iter().map(|word| word.to_str()).collect::<Option<Vec<&str>>>() else {
+                    return Err(
+                        Diagnostic::usage("the command is not UTF-8").help("set the terminal's encoding to UTF-8")
+                    );
+                };
+                Ok(Action::Command(words.join(" ")))
             }
-        };
-        Ok((files, task))
+        }
     }
 }

@@ -14,9 +14,12 @@ use crate::project::within_limit;
 use crate::syntax::command::{CommandHelp, is_unfinished, pasted_prompt};
 use crate::syntax::{scan, text};
 
+/// A command of more bytes than this is not scanned again at every line while it has a bracket open.
+const LONG_COMMAND: usize = 4096;
+
 pub(super) struct Console {
     is_terminal: bool,
-    /// Made when it is first needed, so that one command from the shell does not pay for it.
+    /// The line editor. It is made when it is first needed, so that one command from the shell does not pay for it.
     prompt: Option<Prompt>,
     /// Lines that have been read and not yet used.
     waiting: VecDeque<String>,
@@ -54,8 +57,10 @@ impl Console {
     }
 
     fn prompt(&mut self, output: &Output) -> Result<&mut Prompt> {
-        let prompt =
-            self.prompt.take().map_or_else(|| Prompt::new(output), Ok).inspect_err(|_| self.has_ended = true)?;
+        let prompt = match self.prompt.take() {
+            Some(prompt) => prompt,
+            None => Prompt::new(output).inspect_err(|_| self.has_ended = true)?,
+        };
         Ok(self.prompt.insert(prompt))
     }
 
@@ -65,6 +70,7 @@ impl Console {
         let mut input = io::stdin().lock().take(FILE_BYTES as u64 + 1);
         let read = self.interrupts.while_reading(|| {
             input.read_until(b'\n', &mut bytes)?;
+            // UTF-16 cannot be cut at the byte of a line break, so it is read whole.
             if text::utf16_order(&bytes).is_some() {
                 input.read_to_end(&mut bytes)?;
             }
@@ -79,7 +85,7 @@ impl Console {
         Ok(())
     }
 
-    /// The next line that is there without a prompt.
+    /// The next line of the pipe, or of what was pasted. It never shows a prompt.
     fn next_line(&mut self) -> Result<Option<String>> {
         while self.waiting.is_empty() && !self.has_ended && !self.is_terminal {
             self.fill()?;
@@ -101,12 +107,13 @@ impl Console {
         if self.is_terminal && self.waiting.is_empty() && !self.has_ended {
             // Several commands may be pasted at once.
             let typed = self.prompt(output)?.command(session, output).inspect_err(|_| self.has_ended = true)?;
-            self.waiting.extend(typed.iter().flat_map(|typed| typed.split('\n')).map(String::from));
+            if let Some(typed) = typed {
+                self.waiting.extend(typed.split('\n').map(String::from));
+            }
         }
         let Some(mut command) = self.next_line()? else { return Ok(None) };
         let mut depth = bracket_change(&command);
-        // Counting brackets line by line keeps a long input from being scanned again at every line.
-        while depth > 0 && command.len() > 4096 || is_unfinished(&command) || self.goes_on() {
+        while (depth > 0 && command.len() > LONG_COMMAND) || is_unfinished(&command) || self.next_line_is_indented() {
             let Some(line) = self.next_line()? else { break };
             if starts_afresh(&line) && scan::tokens(&command).next().is_some() {
                 self.waiting.push_front(line);
@@ -120,7 +127,7 @@ impl Console {
     }
 
     /// Whether the next line of what was pasted is indented, and so belongs to the command before it.
-    fn goes_on(&self) -> bool {
+    fn next_line_is_indented(&self) -> bool {
         self.is_terminal
             && self
                 .waiting
@@ -129,6 +136,7 @@ impl Console {
     }
 }
 
+/// How many more brackets `line` opens than it closes.
 fn bracket_change(line: &str) -> isize {
     let symbols = scan::tokens(line).filter(|(token, _)| *token == scan::Token::Symbol).map(|(_, range)| &line[range]);
     symbols.map(|symbol| isize::from("([{".contains(symbol)) - isize::from(")]}".contains(symbol))).sum()

@@ -24,7 +24,7 @@ pub(super) enum Destination {
     File(PathBuf),
 }
 
-/// What a result is, as far as that decides what may follow it in one file.
+/// The kind of a result, as far as that decides what may follow it in one file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Contents {
     Lines,
@@ -39,6 +39,7 @@ pub(super) enum Contents {
 }
 
 impl Contents {
+    /// Whether a file stays well formed if this is added after an `earlier` result.
     fn may_follow(self, earlier: Contents) -> bool {
         match (earlier, self) {
             (Contents::Picture, _) | (_, Contents::Picture) => false,
@@ -67,12 +68,21 @@ fn is_behind(path: &Path, stream: std::io::Result<Handle>) -> bool {
     stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
 }
 
-fn protect(path: &Path, sources: &Sources) -> Result<()> {
-    let role = match path.is_file() {
-        true if sources.contains(&real_path(path)) => "is loaded",
-        true if is_behind(path, Handle::stdin()) => "holds the commands",
-        false if path == Path::new("/dev/stdin") && !std::io::stdin().is_terminal() => "holds the commands",
-        _ => return Ok(()),
+/// Fails if the run reads from `path`.
+fn protect_input(path: &Path, sources: &Sources) -> Result<()> {
+    let holds_commands = || {
+        if path.is_file() {
+            is_behind(path, Handle::stdin())
+        } else {
+            path == Path::new("/dev/stdin") && !std::io::stdin().is_terminal()
+        }
+    };
+    let role = if path.is_file() && sources.contains(&real_path(path)) {
+        "is loaded"
+    } else if holds_commands() {
+        "holds the commands"
+    } else {
+        return Ok(());
     };
     Err(Diagnostic::new(ErrorKind::Io, format!("{} {role}, and the output would destroy it", path.display()))
         .help("write the results to another file"))
@@ -82,15 +92,16 @@ impl Destination {
     /// Fails if results cannot or must not be written to `path`.
     pub fn of(path: Option<&Path>, sources: &Sources) -> Result<Destination> {
         let Some(path) = path else { return Ok(Destination::Stdout) };
-        protect(path, sources)?;
+        protect_input(path, sources)?;
         let is_special = path.exists() && !path.is_file() && !path.is_dir();
-        if path == Path::new("/dev/stdout") || path.is_file() && is_behind(path, Handle::stdout()) {
+        if path == Path::new("/dev/stdout") || (path.is_file() && is_behind(path, Handle::stdout())) {
             Ok(Destination::Stdout)
-        } else if path == Path::new("/dev/stderr") || path.is_file() && is_behind(path, Handle::stderr()) {
+        } else if path == Path::new("/dev/stderr") || (path.is_file() && is_behind(path, Handle::stderr())) {
             Ok(Destination::Stderr)
-        } else if is_special || path.is_file() && is_descriptor(path) {
+        } else if is_special || (path.is_file() && is_descriptor(path)) {
             Ok(Destination::Stream(path.to_owned()))
         } else {
+            // An empty draft, dropped at once, shows that the file could be written.
             Draft::new(path).map_err(|error| unwritable(path, &error))?;
             Ok(Destination::File(path.to_owned()))
         }
@@ -113,8 +124,9 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
 }
 
 impl ResultFiles {
+    /// The latest result that this run has put in the file at `path`, unless that file has since been removed.
     fn contents(&self, path: &Path) -> Option<Contents> {
-        self.0.get(&real_path(path)).copied().filter(|_| path.exists())
+        if path.exists() { self.0.get(&real_path(path)).copied() } else { None }
     }
 
     /// Puts a `draft` in the file at `wanted`. If that holds an earlier result that these `contents` cannot follow, it
@@ -149,7 +161,7 @@ impl ResultFiles {
         sources: &Sources,
     ) -> Result<PathBuf> {
         let path = wanted.with_added_extension("partial");
-        protect(&path, sources)?;
+        protect_input(&path, sources)?;
         self.add(draft, &path, contents)
     }
 }

@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes a file whole or not at all: the text goes to a draft in the same folder, which is then renamed.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
 
+/// The diagnostic for an `error` in writing to `path`.
 pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     let failure = Diagnostic::new(ErrorKind::Io, format!("cannot write {}: {}", path.display(), io_reason(error)));
     match error.kind() {
@@ -18,11 +19,12 @@ pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     }
 }
 
+/// The folder that holds `path`, which for a bare name is `.`.
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The one name of the file at `path`, which need not exist yet. Links are followed, so that a link stays a link.
+/// The canonical name of the file at `path`, which need not exist yet. Links are followed, so that a link stays a link.
 pub(super) fn real_path(path: &Path) -> PathBuf {
     let target = links(path).last().unwrap_or_else(|| path.to_owned());
     let in_real_folder = || Some(folder_of(&target).canonicalize().ok()?.join(target.file_name()?));
@@ -76,12 +78,14 @@ impl Draft {
         self.file.as_file_mut().write_all(text.as_bytes())
     }
 
+    /// Puts the draft in place of the file at `path`, whose permissions it keeps.
     pub fn replace(self, path: &Path) -> io::Result<()> {
         if let Ok(old) = path.metadata() {
             self.file.as_file().set_permissions(old.permissions())?;
         }
         self.file.as_file().sync_all()?;
-        self.file.persist(real_path(path)).map(drop).map_err(|error| error.error)
+        self.file.persist(real_path(path)).map_err(|failure| failure.error)?;
+        Ok(())
     }
 
     /// Adds the text to the end of the file at `path`, after a `separator`. A failure takes that back.
@@ -89,8 +93,12 @@ impl Draft {
         let mut file = OpenOptions::new().append(true).create(true).open(path)?;
         let length = file.metadata()?.len();
         self.file.as_file_mut().rewind()?;
-        let appended = file.write_all(separator.as_bytes()).and_then(|()| io::copy(self.file.as_file_mut(), &mut file));
-        appended.and_then(|_| file.sync_all()).inspect_err(|_| {
+        let mut append = || {
+            file.write_all(separator.as_bytes())?;
+            io::copy(self.file.as_file_mut(), &mut file)?;
+            file.sync_all()
+        };
+        append().inspect_err(|_| {
             // The first error is the one to report.
             let _ = file.set_len(length);
         })
@@ -98,6 +106,10 @@ impl Draft {
 }
 
 pub(super) fn write_atomically(path: &Path, text: &str) -> Result<()> {
-    let written = Draft::new(path).and_then(|mut draft| draft.write(text).and_then(|()| draft.replace(path)));
-    written.map_err(|error| unwritable(path, &error))
+    let write = || {
+        let mut draft = Draft::new(path)?;
+        draft.write(text)?;
+        draft.replace(path)
+    };
+    write().map_err(|error| unwritable(path, &error))
 }

@@ -1,39 +1,39 @@
-//! Where results, errors and progress go.
+//! Writes results and errors. A result goes to the destination that the settings name, and the rest to standard error.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::{File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
-
-use indicatif::{HumanCount, ProgressBar};
+use std::sync::Arc;
 
 use super::destination::{Contents, Destination, ResultFiles, Sources};
 use super::files::{Draft, unwritable};
 use super::interrupt::Interrupts;
-use crate::base::{Diagnostic, ErrorKind, Limits, Result, io_reason, size_text};
+use super::progress::ProgressLine;
+use crate::Session;
+use crate::base::{Budget, Diagnostic, ErrorKind, Limits, Result, io_reason};
 use crate::query::{Answer, Format, Settings};
 use crate::render::{self, Page, Style, printable};
 
-const PROGRESS_AFTER: Duration = Duration::from_secs(1);
-/// What a pipe takes in one piece. Each piece that it takes is a sign that its reader is alive.
+/// How much a pipe takes in one write. Each write that ends shows [`Interrupts`] that the reader is alive.
 const PIPE_BYTES: usize = 4 << 10;
+/// A narrower window is treated as if it had this many columns.
+const LEAST_WIDTH: usize = 20;
 
 pub(super) struct Output {
     style: Style,
     error_style: Style,
-    spinner: Arc<Mutex<Option<ProgressBar>>>,
+    progress: ProgressLine,
     interrupts: Arc<Interrupts>,
     files: ResultFiles,
-    /// Each stays open, since to close a pipe would end its reader.
+    /// The streams that have been written to. Each stays open, since to close a pipe would end its reader.
     streams: HashMap<PathBuf, File>,
-    /// The latest result that went to each destination that is no file.
+    /// The kind of the latest result that went to each destination other than a file.
     latest: HashMap<Destination, Contents>,
     is_closed: bool,
     /// Set when a table in JSON has put its `error` on standard output, where no second object may follow.
-    has_told_failure: bool,
+    has_written_failure: bool,
 }
 
 /// Writes a result, a stretch at a time, through the function that it is given.
@@ -47,6 +47,7 @@ struct Delivery<'a> {
     write: &'a mut Writing<'a>,
 }
 
+/// The style for a stream, which has colour only on a terminal that shows it and whose user wants it.
 pub(super) fn style_of(is_terminal: bool) -> Style {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
@@ -55,38 +56,40 @@ pub(super) fn style_of(is_terminal: bool) -> Style {
     Style { colour: is_terminal && !is_set("NO_COLOR") && !is_dumb && obeys_escapes(), ..Style::PLAIN }
 }
 
+/// Whether `answer` belongs in the output file. The replies to `load`, `set` and the like do not.
+fn is_result(answer: &Answer) -> bool {
+    !matches!(answer, Answer::Nothing | Answer::Done { .. } | Answer::Settings(_) | Answer::Quit)
+}
+
+fn contents_of(answer: &Answer, format: Format, budget: &Budget) -> Result<Contents> {
+    Ok(match render::format_of(answer, format) {
+        Format::Markdown => Contents::Markdown,
+        Format::Svg => Contents::Picture,
+        Format::Csv if is_result(answer) => Contents::Csv { columns: render::csv_width(answer, budget)? },
+        Format::Text | Format::Json | Format::Csv | Format::Latex | Format::Bfile | Format::Dot => Contents::Lines,
+    })
+}
+
 impl Output {
     /// Also lets `limits` show progress, if there is a terminal to show it on.
     pub fn new(limits: &mut Limits, interrupts: Arc<Interrupts>) -> Output {
-        let spinner = Arc::new(Mutex::new(None));
-        if io::stderr().is_terminal() {
-            let spinner = spinner.clone();
-            let memory = limits.platform.memory.clone();
-            limits.progress = Some(Arc::new(move |spent, positions| {
-                if let (true, Ok(mut spinner)) = (spent >= PROGRESS_AFTER, spinner.lock()) {
-                    let (seconds, memory) = (spent.as_secs(), size_text(memory.in_use().resident));
-                    let message = format!("{seconds} s, {} positions, {memory}; Ctrl-C stops", HumanCount(positions));
-                    let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
-                    spinner.set_message(message);
-                }
-            }));
-        }
         Output {
             style: style_of(io::stdout().is_terminal()),
             error_style: style_of(io::stderr().is_terminal()),
-            spinner,
+            progress: ProgressLine::install(limits),
             interrupts,
             files: ResultFiles::default(),
             streams: HashMap::new(),
             latest: HashMap::new(),
             is_closed: false,
-            has_told_failure: false,
+            has_written_failure: false,
         }
     }
 
     /// The style for standard output as it is now, since a window can be resized.
     pub fn terminal(&self) -> Style {
-        let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0).max(20));
+        let width =
+            terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0).max(LEAST_WIDTH));
         Style { width: width.unwrap_or(self.style.width), ..self.style }
     }
 
@@ -95,75 +98,77 @@ impl Output {
         self.is_closed
     }
 
-    fn clear_progress(&self) {
-        if let Some(spinner) = self.spinner.lock().ok().and_then(|mut spinner| spinner.take()) {
-            spinner.finish_and_clear();
-        }
+    /// Whether `error` only says that the reader has closed the pipe. They have all they wanted, so it is no failure.
+    pub fn is_closed_pipe(&self, error: &Diagnostic) -> bool {
+        self.is_closed && error.kind() == ErrorKind::Io
     }
 
     /// Writes to standard output.
-    pub fn say(&mut self, text: &str) -> Result<()> {
+    pub fn print(&mut self, text: &str) -> Result<()> {
         self.send(&Destination::Stdout, text)
     }
 
-    /// Writes to a destination that is no file.
+    /// Writes straight to a destination, with no draft.
     fn send(&mut self, destination: &Destination, text: &str) -> Result<()> {
-        self.clear_progress();
-        let (interrupts, streams) = (&self.interrupts, &mut self.streams);
-        let pour = |stream: &mut dyn Write| {
-            let mut pieces = text.as_bytes().chunks(PIPE_BYTES);
-            pieces.try_for_each(|piece| {
-                interrupts.while_writing(|| stream.write_all(piece).and_then(|()| stream.flush()))
-            })
+        self.progress.clear();
+        let Err(error) = self.write_stream(destination, text) else { return Ok(()) };
+        self.is_closed = error.kind() == io::ErrorKind::BrokenPipe;
+        let name = match destination {
+            Destination::Stream(path) => path.display().to_string(),
+            Destination::Stdout | Destination::Stderr | Destination::File(_) => "the result".to_owned(),
         };
-        let written = match destination {
-            Destination::Stdout => pour(&mut io::stdout().lock()),
-            Destination::Stderr => pour(&mut io::stderr().lock()),
-            Destination::Stream(path) | Destination::File(path) => match streams.entry(path.clone()) {
-                Entry::Occupied(stream) => pour(stream.into_mut()),
-                // A named pipe opens only once it has a reader.
-                Entry::Vacant(place) => interrupts
-                    .while_writing(|| OpenOptions::new().append(true).open(path))
-                    .and_then(|stream| pour(place.insert(stream))),
-            },
-        };
-        written.map_err(|error| {
-            self.is_closed = error.kind() == io::ErrorKind::BrokenPipe;
-            let name = if let Destination::Stream(path) = destination {
-                path.display().to_string()
-            } else {
-                "the result".to_owned()
-            };
-            Diagnostic::new(ErrorKind::Io, format!("cannot write {name}: {}", io_reason(&error)))
-        })
+        Err(Diagnostic::new(ErrorKind::Io, format!("cannot write {name}: {}", io_reason(&error))))
     }
 
-    pub fn complain(&self, text: &str) {
-        self.clear_progress();
-        // If even this fails there is nobody left to tell.
+    fn write_stream(&mut self, destination: &Destination, text: &str) -> io::Result<()> {
+        let stream: &mut dyn Write = match destination {
+            Destination::Stdout => &mut io::stdout().lock(),
+            Destination::Stderr => &mut io::stderr().lock(),
+            Destination::Stream(path) | Destination::File(path) => match self.streams.entry(path.clone()) {
+                Entry::Occupied(stream) => stream.into_mut(),
+                // Opening a named pipe waits for its reader, and so can be stuck as a write can.
+                Entry::Vacant(place) => {
+                    place.insert(self.interrupts.while_writing(|| OpenOptions::new().append(true).open(path))?)
+                }
+            },
+        };
+        for chunk in text.as_bytes().chunks(PIPE_BYTES) {
+            self.interrupts.while_writing(|| {
+                stream.write_all(chunk)?;
+                stream.flush()
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn print_to_stderr(&self, text: &str) {
+        self.progress.clear();
+        // If even this fails there is nowhere left to report it.
         let _ = self.interrupts.while_writing(|| io::stderr().write_all(text.as_bytes()));
     }
 
     pub fn warn(&self, notice: &str) {
-        self.complain(&format!("note: {}\n", printable(notice)));
+        self.print_to_stderr(&format!("note: {}\n", printable(notice)));
     }
 
+    /// Warns of what a `format` that holds only data has no way to say about the `answer`.
     fn warn_about(&self, answer: &Answer, format: Format, settings: &Settings) {
-        match (answer, format) {
-            (_, Format::Text | Format::Json) => {}
-            _ if answer.is_cut() => self
-                .warn("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit"),
-            (Answer::Table(table) | Answer::Plot { table, .. }, Format::Bfile)
-                if table.is_first()
-                    && table.is_sequence()
-                    && settings.offset.is_none()
-                    && !render::has_consecutive_indices(table) =>
-            {
-                self.warn(
-                    "the OEIS takes only a b-file whose indices are consecutive; `--offset N` counts the rows from N",
-                );
-            }
-            _ => {}
+        if matches!(format, Format::Text | Format::Json) {
+            return;
+        }
+        if answer.is_cut() {
+            self.warn("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit");
+        }
+        if let Answer::Table(table) | Answer::Plot { table, .. } = answer
+            && format == Format::Bfile
+            && table.is_first()
+            && table.is_sequence()
+            && settings.offset.is_none()
+            && !render::has_consecutive_indices(table)
+        {
+            self.warn(
+                "the OEIS takes only a b-file whose indices are consecutive; `--offset N` counts the rows from N",
+            );
         }
     }
 
@@ -172,9 +177,10 @@ impl Output {
     /// # Errors
     /// If it cannot be written, and after the rows of a table that was stopped.
     pub fn answer(&mut self, answer: &Answer, settings: &Settings, sources: &Sources) -> Result<()> {
-        let is_result = !matches!(answer, Answer::Nothing | Answer::Done { .. } | Answer::Settings(_) | Answer::Quit);
-        let path = settings.output.as_deref().filter(|_| is_result);
-        let format = if is_result || settings.output.is_none() { settings.format_for(answer) } else { Format::Text };
+        // What is not a result goes to standard output, and as text if the chosen format is meant for a file.
+        let path = if is_result(answer) { settings.output.as_deref() } else { None };
+        let format =
+            if is_result(answer) || settings.output.is_none() { settings.format_for(answer) } else { Format::Text };
         let destination = Destination::of(path, sources)?;
         self.warn_about(answer, format, settings);
 
@@ -187,12 +193,7 @@ impl Output {
             limits.interrupt = Arc::default();
         }
         let budget = answer.writing_budget(&limits);
-        let contents = match render::format_of(answer, format) {
-            Format::Markdown => Contents::Markdown,
-            Format::Svg => Contents::Picture,
-            Format::Csv if is_result => Contents::Csv { columns: render::csv_width(answer, &budget)? },
-            Format::Text | Format::Json | Format::Csv | Format::Latex | Format::Bfile | Format::Dot => Contents::Lines,
-        };
+        let contents = contents_of(answer, format, &budget)?;
         let style = if path.is_none() { self.terminal() } else { Style::PLAIN };
         let mut write = |out: &mut dyn FnMut(&str) -> Result<()>| {
             let mut page = Page::new(out, style, &budget);
@@ -202,16 +203,29 @@ impl Output {
         let delivered =
             self.deliver(&destination, Delivery { contents, is_useful_in_part: is_table, write: &mut write }, sources);
         let holds_rows = is_table || matches!(answer, Answer::Plot { .. });
-        self.has_told_failure = holds_rows
+        self.has_written_failure = holds_rows
             && format == Format::Json
             && destination == Destination::Stdout
             && delivered.as_ref().is_err_and(Diagnostic::is_stop);
         delivered
     }
 
-    /// As [`Output::answer`] for a result that is text already. With a `stop` it is only the beginning of one.
+    /// Writes a result that is text already, where the settings of the `session` say.
+    pub fn result(&mut self, text: &str, session: &Session) -> Result<()> {
+        self.text(text, None, session.settings.output.as_deref(), &session.project.sources())
+    }
+
+    /// Writes a result that is text already to `path`, or to standard output.
+    ///
+    /// With a `stop` the text is only the beginning of a result, and that error is returned after it is written.
     pub fn text(&mut self, text: &str, stop: Option<Diagnostic>, path: Option<&Path>, sources: &Sources) -> Result<()> {
-        let mut write = |out: &mut dyn FnMut(&str) -> Result<()>| out(text).and(stop.clone().map_or(Ok(()), Err));
+        let mut write = |out: &mut dyn FnMut(&str) -> Result<()>| {
+            out(text)?;
+            match &stop {
+                Some(stop) => Err(stop.clone()),
+                None => Ok(()),
+            }
+        };
         let delivery = Delivery { contents: Contents::Lines, is_useful_in_part: true, write: &mut write };
         self.deliver(&Destination::of(path, sources)?, delivery, sources)
     }
@@ -222,7 +236,8 @@ impl Output {
         }
         let mut is_first = true;
         (delivery.write)(&mut |text| {
-            if std::mem::take(&mut is_first) {
+            if is_first {
+                is_first = false;
                 let earlier = self.latest.insert(destination.clone(), delivery.contents);
                 self.send(destination, delivery.contents.separator(earlier))?;
             }
@@ -231,7 +246,7 @@ impl Output {
     }
 
     fn deliver_to_file(&mut self, path: &Path, delivery: Delivery, sources: &Sources) -> Result<()> {
-        self.clear_progress();
+        self.progress.clear();
         let mut draft = Draft::new(path).map_err(|error| unwritable(path, &error))?;
         let mut is_empty = true;
         let written = (delivery.write)(&mut |text| {
@@ -240,31 +255,33 @@ impl Output {
         });
         match written {
             Ok(()) => {
-                let taken = self.files.add(draft, path, delivery.contents)?;
-                if taken != path {
+                let actual = self.files.add(draft, path, delivery.contents)?;
+                if actual != path {
                     self.warn(&format!(
                         "{} holds an earlier result that this one cannot follow, so it is in {}",
                         path.display(),
-                        taken.display()
+                        actual.display()
                     ));
                 }
                 Ok(())
             }
             Err(stop) if stop.is_stop() && delivery.is_useful_in_part && !is_empty => {
-                Err(stop.note(match self.files.add_partial(draft, path, delivery.contents, sources) {
-                    Ok(taken) => format!("what could be written is in {}", taken.display()),
+                let note = match self.files.add_partial(draft, path, delivery.contents, sources) {
+                    Ok(actual) => format!("what could be written is in {}", actual.display()),
                     Err(error) => format!("what was finished is lost: {error}"),
-                }))
+                };
+                Err(stop.note(note))
             }
             Err(error) => Err(error),
         }
     }
 
+    /// Shows `error` on standard error. With JSON, a program that reads standard output gets it there too.
     pub fn error(&mut self, error: &Diagnostic, format: Format) {
-        self.complain(&render::diagnostic::text(error, self.error_style));
-        if !std::mem::take(&mut self.has_told_failure) && format == Format::Json {
+        self.print_to_stderr(&render::diagnostic::text(error, self.error_style));
+        if !std::mem::take(&mut self.has_written_failure) && format == Format::Json {
             // The diagnostic is out already, and may be about this very stream.
-            let _ = self.say(&render::json::line(&render::json::failure(error)));
+            let _ = self.print(&render::json::line(&render::json::failure(error)));
         }
     }
 }

@@ -1,17 +1,22 @@
-//! Runs the steps of a command, one binding of its loops after another.
+//! Runs the steps of a command. Each way through its `for`, `if` and `let` steps is one case.
 
 use super::Datum;
 use crate::analysis::Analyst;
 use crate::base::{Diagnostic, Result};
 use crate::exec::{self, Mode};
+use crate::lang::builtin::Op;
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::{Expr, Var};
 use crate::lang::value::{Type, Value, print};
 use crate::rules::{Evaluates, Visit};
 
-/// The values of the names that the loops bind, and after them those of the `let`s.
+/// How many characters of a value an error shows.
+const WIDEST_VALUE: usize = 60;
+
+/// The values of the names that the loops bind, followed by those of the `let`s.
 pub(super) struct Case<'a> {
     vars: &'a [Var],
+    /// A tuple with a field for each of the `vars`.
     values: Value,
 }
 
@@ -24,42 +29,49 @@ impl Case<'_> {
         self.vars.iter().map(|var| var.name.to_string()).zip(self.data()).collect()
     }
 
-    fn blame(&self, error: Diagnostic) -> Diagnostic {
-        let bound = self
-            .values
-            .items()
-            .zip(self.vars)
-            .map(|(value, var)| format!("{} = {}", var.name, print::brief(&value, &var.ty, 60)));
-        if self.vars.is_empty() { error } else { error.note(format!("at {}", bound.collect::<Vec<_>>().join(", "))) }
+    /// Adds a note to `error` that says in which case it arose.
+    fn locate(&self, error: Diagnostic) -> Diagnostic {
+        if self.vars.is_empty() {
+            return error;
+        }
+        let binding =
+            |(value, var): (Value, &Var)| format!("{} = {}", var.name, print::brief(&value, &var.ty, WIDEST_VALUE));
+        let bindings: Vec<String> = self.values.items().zip(self.vars).map(binding).collect();
+        error.note(format!("at {}", bindings.join(", ")))
     }
 }
 
-/// Visits what `flow` gives for each case, and returns the number of cases. `flow` is made from the subject.
-pub(super) fn each_given(
+/// The steps of `query` and the `flow` as one flow, so that a single frame runs all the cases.
+///
+/// For each case it yields a tuple of the `vars`, then each value of `flow` in a list of one, and last a plain number.
+/// That number has no first item, and so marks the end of the case.
+fn flow_of_cases(query: &CheckedQuery, vars: &[Var], flow: &Expr) -> Expr {
+    let span = &query.span;
+    let bindings = Expr::tuple(vars.iter().map(|var| var.read(span)).collect(), span);
+    let values =
+        flow.map_leaves(&mut |leaf| Expr::op(Op::List, leaf.args.clone(), Type::list(Type::Hole), span).yielded());
+    query.flow.map_leaves(&mut |_| {
+        Expr::each(vec![bindings.clone().yielded(), values.clone(), Expr::int(0, span).yielded()], span)
+    })
+}
+
+/// Runs `flow` in each case, and visits what it yields. Returns how many cases were begun.
+pub(super) fn each_yielded(
     analyst: &mut Analyst,
     query: &CheckedQuery,
     flow: Expr,
     mut visit: impl FnMut(&mut Analyst, &Case, Value) -> Result<Visit>,
 ) -> Result<u64> {
-    let span = &query.span;
     let vars: Vec<Var> = query.loops.iter().flatten().chain(&query.lets).cloned().collect();
-    // Each case gives its bindings, then what `flow` gives, each in a list of one, and last a plain number.
-    let wrapped = flow.map_leaves(&mut |leaf| {
-        Expr::op(crate::lang::builtin::Op::List, leaf.args.clone(), Type::list(Type::Hole), span).yielded()
-    });
-    let bindings = Expr::tuple(vars.iter().map(|var| var.read(span)).collect(), span);
-    let whole = query.flow.map_leaves(&mut |_| {
-        Expr::each(vec![bindings.clone().yielded(), wrapped.clone(), Expr::int(0, span).yielded()], span)
-    });
-    let mut frame = analyst.evaluator().start(&whole, Mode::Flow);
+    let mut frame = analyst.evaluator().start(&flow_of_cases(query, &vars, &flow), Mode::Flow);
     let mut cases = 0;
     while let Some(values) = exec::resume(&mut frame, analyst)? {
         let case = Case { vars: &vars, values };
         cases += 1;
-        while let Some(given) =
-            exec::resume(&mut frame, analyst).map_err(|error| case.blame(error))?.and_then(|list| list.get(0))
-        {
-            if visit(analyst, &case, given).map_err(|error| case.blame(error))? == Visit::Stop {
+        while let Some(wrapped) = exec::resume(&mut frame, analyst).map_err(|error| case.locate(error))? {
+            let Some(value) = wrapped.get(0) else { break };
+
+            if visit(analyst, &case, value).map_err(|error| case.locate(error))? == Visit::Stop {
                 return Ok(cases);
             }
         }
@@ -73,5 +85,5 @@ pub(super) fn each_subject(
     query: &CheckedQuery,
     visit: impl FnMut(&mut Analyst, &Case, Value) -> Result<Visit>,
 ) -> Result<u64> {
-    each_given(analyst, query, query.subject.clone().yielded(), visit)
+    each_yielded(analyst, query, query.subject.clone().yielded(), visit)
 }

@@ -1,7 +1,7 @@
-//! `check` and `verify`.
+//! `check`, which looks for a case that makes a condition false, and `verify`, which looks for a wrong hint.
 
-use super::cases::{each_given, each_subject};
-use super::{Answer, Counterexample, Datum};
+use super::cases::{each_subject, each_yielded};
+use super::{Answer, Counterexample, Datum, ListDifference};
 use crate::analysis::{self, Analyst};
 use crate::base::{Budget, Metered, Result};
 use crate::lang::check::CheckedQuery;
@@ -11,43 +11,61 @@ use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, Visit};
 
 pub(super) fn check(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let (mut failures, mut counterexample) = (Vec::new(), None);
+    let mut failures = Vec::new();
     let flow = refutation(&query.subject, &mut failures);
-    let cases = each_given(analyst, query, flow, |analyst, case, report| {
+    let mut counterexample = None;
+    let cases = each_yielded(analyst, query, flow, |analyst, case, report| {
+        // The report is a tuple: an index into `failures`, and then the sides of the comparison, if any.
         let failure = &failures[report.field(0).int() as usize];
-        let sides: Vec<(Value, &Type)> = report.items().zip(failure.ty.children()).skip(1).collect();
-        let named =
-            failure.sides.iter().zip(&sides).map(|(span, (value, ty))| (span.brief(), Datum::new(value.clone(), ty)));
+        let sides: Vec<(Value, &Type)> =
+            report.items().zip(failure.ty.children()).skip(1).take(failure.sides.len()).collect();
         counterexample = Some(Counterexample {
             bindings: case.named(),
             span: failure.span.clone(),
-            sides: named.collect(),
-            difference: difference(&sides, analyst.budget())?,
+            sides: sides.iter().map(|(value, ty)| Datum::new(value.clone(), ty)).collect(),
+            difference: first_difference(&sides, analyst.budget())?,
         });
         Ok(Visit::Stop)
     })?;
     Ok(Answer::Check { cases, counterexample })
 }
 
-fn difference(sides: &[(Value, &Type)], budget: &Budget) -> Result<Option<(usize, [Option<Datum>; 2])>> {
-    let [(left, Type::List(item)), (right, other)] = sides else { return Ok(None) };
-    if other.item().as_ref() != Some(item) || left.compare(right, budget)?.is_eq() {
+/// `None` unless the `sides` are two different lists of one type.
+fn first_difference(sides: &[(Value, &Type)], budget: &Budget) -> Result<Option<ListDifference>> {
+    let [(left, Type::List(item_type)), (right, right_type)] = sides else { return Ok(None) };
+    if right_type.item().as_ref() != Some(item_type) || left.compare(right, budget)?.is_eq() {
         return Ok(None);
     }
-    let index = match (left, right) {
-        (Value::Range(a), Value::Range(b)) if (a.start, a.step) == (b.start, b.step) => left.len().min(right.len()),
-        _ => {
-            let mut agreeing = 0;
-            for (a, b) in left.items().zip(right.items()) {
-                if a.compare(&b, budget)?.is_ne() {
-                    break;
-                }
-                agreeing += 1;
-            }
-            agreeing
+    let index = common_prefix(left, right, budget)?;
+    let items = [left, right].map(|list| Some(Datum::new(item_at(list, index)?, item_type)));
+    Ok(Some(ListDifference { index, items }))
+}
+
+/// How many items at the start of two lists are equal.
+fn common_prefix(left: &Value, right: &Value, budget: &Budget) -> Result<i64> {
+    // Two ranges may agree for far longer than they could be walked.
+    if let (Value::Range(a), Value::Range(b)) = (left, right)
+        && a.start == b.start
+        && a.step == b.step
+    {
+        return Ok(a.len.min(b.len));
+    }
+    let mut length = 0;
+    for (a, b) in left.items().zip(right.items()) {
+        if a.compare(&b, budget)?.is_ne() {
+            break;
         }
-    };
-    Ok(Some((index, [left, right].map(|list| list.get(index).map(|value| Datum::new(value, item))))))
+        length += 1;
+    }
+    Ok(length)
+}
+
+/// As [`Value::get`], but also for an index into a range that does not fit a `usize`.
+fn item_at(list: &Value, index: i64) -> Option<Value> {
+    if let Value::Range(range) = list {
+        return (index < range.len).then(|| Value::Int(range.at(index)));
+    }
+    list.get(usize::try_from(index).ok()?)
 }
 
 pub(super) fn verify(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {

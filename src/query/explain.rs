@@ -1,7 +1,9 @@
-//! `explain` and `line`.
+//! `explain`, which gathers the reasons for a position's value, and `line`, which plays a game out.
+
+use std::collections::BTreeSet;
 
 use super::position::{appraise_parts, appraised_moves, strategy_for, subject_of};
-use super::{Answer, Explanation, Line, LineEnd};
+use super::{Answer, Explanation, LineEnd, LineOfPlay};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
 use crate::analysis::{Analyst, Basis};
@@ -11,30 +13,33 @@ use crate::rules::{Evaluates, hints};
 use crate::solver::{outcomes, report};
 use crate::theory::Outcome;
 
-/// Past this many options, the mex is not worked out before the reader's eyes.
+/// `explain` lists at most this many options. If there are more, it does not work out their mex.
 const MOST_EXPLAINED: usize = 2_000;
+/// `line` is cut after this many moves.
 const LONGEST_LINE: usize = 2_000;
 
 pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(analyst, query)?;
     let position = subject.position.clone();
-    let (moves, dropped, is_cut) = appraised_moves(analyst, &subject, MOST_EXPLAINED)?;
-    let (parts, hints, methods) = (
-        appraise_parts(analyst, &position)?,
-        hints::applied_to(analyst.evaluator(), &position)?,
-        report::methods_used(&mut analyst.solver, &position)?,
-    );
+    let options = appraised_moves(analyst, &subject, MOST_EXPLAINED)?;
+    let parts = appraise_parts(analyst, &position)?;
+    let hints = hints::applied_to(analyst.evaluator(), &position)?;
+    let methods = report::methods_used(&mut analyst.solver, &position)?;
     let strategy = strategy_for(analyst, subject)?;
-    let left =
-        strategy.moves.first().map(|found| outcomes::appraise(&mut analyst.solver, &found.played.left)).transpose()?;
-    Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, moves, dropped, is_cut, left, hints, methods })))
+    let left = match strategy.moves.first() {
+        Some(winning) => Some(outcomes::appraise(&mut analyst.solver, &winning.played.left)?),
+        None => None,
+    };
+    Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, options, left, hints, methods })))
 }
 
 pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(analyst, query)?;
-    let (mut at, mut moves, mut basis, mut effort) =
-        (subject.position.clone(), Vec::new(), Basis::Exact, Effort::default());
-    let mut seen = std::collections::BTreeSet::new();
+    let mut at = subject.position.clone();
+    let mut moves = Vec::new();
+    let mut basis = Basis::Exact;
+    let mut effort = Effort::default();
+    let mut seen = BTreeSet::new();
     let end = loop {
         if is_over(&mut analyst.solver, &at)? {
             break LineEnd::Over(outcomes::outcome(&mut analyst.solver, &at)?);
@@ -43,13 +48,13 @@ pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer
         if subject.appraisal.outcome == Outcome::Draw && !seen.insert(at.packed(analyst.budget())?) {
             break LineEnd::Repeats;
         }
-        let Some((played, own)) =
-            strategy::best_move(analyst, &at, &mut effort)?.filter(|_| moves.len() < LONGEST_LINE)
-        else {
+        let Some((played, basis_of_move)) = strategy::best_move(analyst, &at, &mut effort)? else { break LineEnd::Cut };
+        if moves.len() == LONGEST_LINE {
             break LineEnd::Cut;
-        };
-        (at, basis) = (played.after(&at), basis.max(own));
+        }
+        at = played.after(&at);
+        basis = basis.max(basis_of_move);
         moves.push(played);
     };
-    Ok(Answer::Line(Line { subject, moves, end, basis }))
+    Ok(Answer::Line(LineOfPlay { subject, moves, end, basis }))
 }

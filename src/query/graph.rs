@@ -1,9 +1,9 @@
-//! `graph`: the positions near one, and the moves between them.
+//! `graph`: the positions near one, found breadth first, and the moves between them.
 
 use std::collections::BTreeMap;
 
-use super::position::named;
-use super::{Answer, Arrow, ArrowKind, Format, PositionGraph, Settings, Vertex};
+use super::position::{legal_position, name_of};
+use super::{Answer, Arrow, ArrowKind, Format, GraphNode, PositionGraph, Settings};
 use crate::analysis::endings::is_over;
 use crate::analysis::{Analyst, strategy};
 use crate::base::{Diagnostic, Metered, Result};
@@ -14,63 +14,98 @@ use crate::rules::{Visit, moves};
 use crate::solver::outcomes;
 use crate::theory::Outcome;
 
-/// The most positions and moves that are drawn, and that are written out for another program to draw.
-const DRAWN: (usize, usize) = (100, 400);
-const WRITTEN: (usize, usize) = (2_000, 50_000);
+/// The largest graph that a format takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct SizeLimit {
+    positions: usize,
+    moves: usize,
+}
 
-fn too_large((positions, moves): (usize, usize), depth: usize, is_drawn: bool) -> Diagnostic {
-    let error =
+/// The limit for a picture, and the limit for text that another program is to draw.
+const DRAWN: SizeLimit = SizeLimit { positions: 100, moves: 400 };
+const WRITTEN: SizeLimit = SizeLimit { positions: 2_000, moves: 50_000 };
+
+/// The error for a graph that outgrew the `limit` among the moves from positions at this `depth`.
+fn too_large(limit: SizeLimit, depth: u64) -> Diagnostic {
+    let SizeLimit { positions, moves } = limit;
+    let mut error =
         Diagnostic::limit(format!("limit reached: the graph has more than {positions} positions or {moves} moves"));
-    let error = if is_drawn { error.note(format!("DOT output takes up to {} positions", WRITTEN.0)) } else { error };
+    if limit == DRAWN {
+        error = error.note(format!("DOT output takes up to {} positions", WRITTEN.positions));
+    }
     match depth {
         0 => error.help("even the first moves are too many: ask about a smaller position, or use `moves`"),
         _ => error.help(format!("`--depth {depth}`, or `set depth {depth}` at the prompt, draws the part that fits")),
     }
 }
 
-pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
-    let (name, root) = named(analyst, query)?;
-    let is_drawn = settings.format() == Format::Svg;
-    let most = if is_drawn { DRAWN } else { WRITTEN };
-    let mut found: Vec<(Position, usize)> = vec![(root.clone(), 0)];
-    let (mut numbers, mut arrows) = (BTreeMap::from([(root.packed(analyst.budget())?, 0)]), Vec::new());
+/// What the breadth-first search has found.
+struct Neighbourhood {
+    /// Each position, with its distance from the root.
+    positions: Vec<(Position, u64)>,
+    /// How many of the positions have had their moves followed. The rest lie at the depth limit.
+    expanded: usize,
+    /// The moves, in the order of their sources.
+    arrows: Vec<Arrow>,
+}
+
+fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit: SizeLimit) -> Result<Neighbourhood> {
+    let mut indexes = BTreeMap::from([(root.packed(analyst.budget())?, 0)]);
+    let mut positions = vec![(root, 0)];
+    let mut arrows = Vec::new();
     let mut from = 0;
-    while let Some((position, depth)) =
-        found.get(from).filter(|(_, depth)| settings.depth.is_none_or(|most| *depth < most)).cloned()
-    {
+    while let Some((position, depth)) = positions.get(from).cloned() {
+        if most_depth.is_some_and(|most| depth >= most) {
+            break;
+        }
         if !is_over(&mut analyst.solver, &position)? {
             moves::each(analyst, &position, Labels::With, &mut |analyst, played| {
                 let target = played.after(&position);
-                let to = *numbers.entry(target.packed(analyst.budget())?).or_insert_with(|| {
-                    found.push((target, depth + 1));
-                    found.len() - 1
+                let to = *indexes.entry(target.packed(analyst.budget())?).or_insert_with(|| {
+                    positions.push((target, depth + 1));
+                    positions.len() - 1
                 });
                 arrows.push(Arrow { from, to, label: played.label, kind: ArrowKind::Plain });
-                if found.len() > most.0 || arrows.len() > most.1 {
-                    Err(too_large(most, depth, is_drawn))
-                } else {
-                    Ok(Visit::Next)
+                if positions.len() > limit.positions || arrows.len() > limit.moves {
+                    return Err(too_large(limit, depth));
                 }
+                Ok(Visit::Next)
             })?;
         }
         from += 1;
     }
+    Ok(Neighbourhood { positions, expanded: from, arrows })
+}
+
+/// Marks each arrow to a lost position as winning if `strategy` would recommend it, and otherwise as idle.
+fn mark_wins(analyst: &mut Analyst, vertices: &[GraphNode], arrows: &mut [Arrow], limit: SizeLimit) -> Result<()> {
+    for outgoing in arrows.chunk_by_mut(|a, b| a.from == b.from) {
+        let position = &vertices[outgoing[0].from].position;
+        let recommended = strategy::recommend(analyst, position, limit.moves)?.moves;
+        let progress: Vec<Position> = recommended.iter().map(|played| played.after(position)).collect();
+        for arrow in outgoing {
+            let target = &vertices[arrow.to];
+            if target.appraisal.outcome == Outcome::Lose {
+                arrow.kind = if progress.contains(&target.position) { ArrowKind::Winning } else { ArrowKind::Idle };
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
+    let root = legal_position(analyst, query)?;
+    let name = name_of(analyst, query, &root)?;
+    let limit = if settings.format() == Format::Svg { DRAWN } else { WRITTEN };
+    let Neighbourhood { positions, expanded, mut arrows } = explore(analyst, root, settings.depth, limit)?;
     let mut vertices = Vec::new();
-    for (index, (position, _)) in found.into_iter().enumerate() {
-        vertices.push(Vertex {
+    for (index, (position, _)) in positions.into_iter().enumerate() {
+        vertices.push(GraphNode {
             appraisal: outcomes::appraise(&mut analyst.solver, &position)?,
-            is_cut: index >= from && !is_over(&mut analyst.solver, &position)?,
+            is_cut: index >= expanded && !is_over(&mut analyst.solver, &position)?,
             position,
         });
     }
-    for own in arrows.chunk_by_mut(|a, b| a.from == b.from) {
-        let position = &vertices[own[0].from].position;
-        let progress: Vec<Position> =
-            strategy::recommend(analyst, position, most.1)?.moves.iter().map(|played| played.after(position)).collect();
-        for arrow in own.iter_mut().filter(|arrow| vertices[arrow.to].appraisal.outcome == Outcome::Lose) {
-            arrow.kind =
-                if progress.contains(&vertices[arrow.to].position) { ArrowKind::Winning } else { ArrowKind::Idle };
-        }
-    }
+    mark_wins(analyst, &vertices, &mut arrows, limit)?;
     Ok(Answer::Graph(PositionGraph { name, vertices, arrows }))
 }

@@ -1,4 +1,6 @@
-//! A command to an answer, which is plain data.
+//! Runs a checked command, and returns its answer as plain data, which `render` turns into text.
+//!
+//! Each of the other files answers a few commands, but for `answer`, `cases` and `settings`, which they share.
 
 mod answer;
 mod cases;
@@ -23,46 +25,47 @@ pub(crate) use answer::*;
 pub(crate) use position::{strategy_for, subject};
 pub(crate) use settings::{Format, Settings};
 
-/// Whoever is to be given the answer of a command.
+/// The front end, as a running command sees it.
 pub(crate) trait Recipient {
-    /// Fails if the answer of such a command could not be taken, so that no work is done in vain.
+    /// Fails if the answer to this verb could not be written, so that no work is done in vain.
     fn prepare(&mut self, _verb: Verb) -> Result<()> {
         Ok(())
     }
 
-    /// Whether a long table is to come piece by piece, as it is computed.
-    fn takes_pieces(&self) -> bool {
+    /// Whether a long table is to come chunk by chunk, as it is computed.
+    fn takes_chunks(&self) -> bool {
         false
     }
 
-    /// Takes a piece of a table that is not the last.
-    fn piece(&mut self, _piece: &Answer) -> Result<()> {
+    /// Receives a chunk of a table. The last chunk does not come here: it is the command's answer.
+    fn receive_chunk(&mut self, _chunk: &Answer) -> Result<()> {
         Ok(())
     }
 
     /// Keeps the rows that were finished and not yet sent when a limit or Ctrl-C stopped a table.
-    fn keep_finished(&mut self, rows: Table);
+    fn keep_finished(&mut self, rows: AnswerTable);
 
-    /// Gives up what [`Recipient::keep_finished`] has kept.
-    fn take_finished(&mut self) -> Option<Table>;
+    /// Removes and returns the rows that [`Recipient::keep_finished`] has kept.
+    fn take_finished(&mut self) -> Option<AnswerTable>;
 }
 
-/// Takes any answer, and takes it whole.
+/// A recipient that accepts every command, and wants each table whole.
 #[derive(Default)]
 pub(crate) struct Whole {
-    finished: Option<Table>,
+    finished: Option<AnswerTable>,
 }
 
 impl Recipient for Whole {
-    fn keep_finished(&mut self, rows: Table) {
+    fn keep_finished(&mut self, rows: AnswerTable) {
         self.finished = Some(rows);
     }
 
-    fn take_finished(&mut self) -> Option<Table> {
+    fn take_finished(&mut self) -> Option<AnswerTable> {
         self.finished.take()
     }
 }
 
+/// Answers `query`. An error with no place of its own points at the subject, unless it is a limit or Ctrl-C.
 pub(crate) fn run(
     analyst: &mut Analyst,
     query: &CheckedQuery,
@@ -71,16 +74,8 @@ pub(crate) fn run(
 ) -> Result<Answer> {
     recipient.prepare(query.verb)?;
     let answer = match query.verb {
-        Verb::Eval if query.subject.ty != Type::Position => {
-            analysis::evaluate(analyst, &query.subject).and_then(|value| {
-                Ok(Answer::Value {
-                    source: print::source(&value, &query.subject.ty, analyst.budget())?,
-                    value,
-                    ty: query.subject.ty.clone(),
-                })
-            })
-        }
-        Verb::Eval => position::eval(analyst, query),
+        Verb::Eval if query.subject.ty == Type::Position => position::eval(analyst, query),
+        Verb::Eval => eval_value(analyst, query),
         Verb::Moves => position::moves(analyst, query),
         Verb::Strategy => position::strategy(analyst, query),
         Verb::Solve => position::solve(analyst, query),
@@ -96,6 +91,14 @@ pub(crate) fn run(
         Verb::Guess => guess::guess(analyst, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
+}
+
+/// `eval` of anything but a position.
+fn eval_value(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
+    let ty = query.subject.ty.clone();
+    let value = analysis::evaluate(analyst, &query.subject)?;
+    let source = print::source(&value, &ty, analyst.budget())?;
+    Ok(Answer::Value { value, ty, source })
 }
 
 /// The answer as a snapshot holds it: only what no choice of method can change.

@@ -1,6 +1,6 @@
 //! The commands about one position: `eval`, `moves`, `strategy` and `solve`.
 
-use super::{Answer, Appraisal, Appraised, Strategy, Subject};
+use super::{Answer, Appraisal, Appraised, MoveList, Strategy, SubjectPosition};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
 use crate::analysis::{self, Analyst, Basis, winning};
@@ -17,17 +17,25 @@ use crate::theory::{GrundyValue, Outcome};
 const MOST_MOVES: usize = 100_000;
 const MOST_WINNING_MOVES: usize = 1_000;
 
-/// The legal position that `query` is about, after its name.
-pub(super) fn named(analyst: &mut Analyst, query: &CheckedQuery) -> Result<(Position, Position)> {
+/// The position that `query` is about, which must be legal.
+pub(super) fn legal_position(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Position> {
     let position = analysis::evaluate(analyst, &query.subject)?.position().clone();
     require_legal(analyst.evaluator(), &position)?;
-    let name = query.named_sum.as_ref().map(|call| analysis::evaluate(analyst, call)).transpose()?;
-    Ok((name.map_or_else(|| position.clone(), |name| name.position().clone()), position))
+    Ok(position)
 }
 
-pub(crate) fn subject(analyst: &mut Analyst, name: Position, position: Position) -> Result<Subject> {
+/// What the user calls the `position` of `query`. See [`SubjectPosition::name`].
+pub(super) fn name_of(analyst: &mut Analyst, query: &CheckedQuery, position: &Position) -> Result<Position> {
+    match &query.named_sum {
+        Some(call) => Ok(analysis::evaluate(analyst, call)?.position().clone()),
+        None => Ok(position.clone()),
+    }
+}
+
+/// Solves `position`, and finds the facts that head every answer about it.
+pub(crate) fn subject(analyst: &mut Analyst, name: Position, position: Position) -> Result<SubjectPosition> {
     let appraisal = outcomes::appraise(&mut analyst.solver, &position)?;
-    Ok(Subject {
+    Ok(SubjectPosition {
         appraisal,
         is_over: is_over(&mut analyst.solver, &position)?,
         rests_on_worth: strategy::rests_on_worth(&mut analyst.solver, &position)?,
@@ -36,8 +44,9 @@ pub(crate) fn subject(analyst: &mut Analyst, name: Position, position: Position)
     })
 }
 
-pub(super) fn subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Subject> {
-    let (name, position) = named(analyst, query)?;
+pub(super) fn subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<SubjectPosition> {
+    let position = legal_position(analyst, query)?;
+    let name = name_of(analyst, query, &position)?;
     subject(analyst, name, position)
 }
 
@@ -51,15 +60,14 @@ pub(super) fn eval(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer
     Ok(Answer::Eval { parts, subject })
 }
 
-/// The first `most` moves with what each leaves, the dropped ones among them, and whether there are more.
-pub(super) fn appraised_moves(
-    analyst: &mut Analyst,
-    subject: &Subject,
-    most: usize,
-) -> Result<(Vec<Appraised>, Vec<Move>, bool)> {
-    let (mut moves, mut dropped, position) = (Vec::new(), Vec::new(), &subject.position);
-    let (parts, total) =
-        (appraise_parts(analyst, position)?, subject.appraisal.value.as_ref().and_then(GrundyValue::finite));
+/// The first `most` moves of the `subject`, counting those that are dropped, each with the value that it leaves.
+pub(super) fn appraised_moves(analyst: &mut Analyst, subject: &SubjectPosition, most: usize) -> Result<MoveList> {
+    let finite = |appraisal: &Appraisal| appraisal.value.as_ref().and_then(GrundyValue::finite);
+    let position = &subject.position;
+    let parts = appraise_parts(analyst, position)?;
+    let total = finite(&subject.appraisal);
+    let mut moves = Vec::new();
+    let mut dropped = Vec::new();
     let last = moves::each_with_dropped(analyst, position, Labels::With, &mut |analyst, played| {
         if moves.len() + dropped.len() == most {
             return Ok(Visit::Stop);
@@ -68,35 +76,44 @@ pub(super) fn appraised_moves(
             dropped.push(played);
             return Ok(Visit::Next);
         }
-        let appraisal = match total.zip(parts[played.part].value.as_ref().and_then(GrundyValue::finite)) {
-            Some((total, own)) => analyst.solver.value(&played.left)?.plus(&GrundyValue::Finite(total ^ own)).into(),
-            None => outcomes::appraise(&mut analyst.solver, &played.after(position))?,
+        let appraisal = match (total, finite(&parts[played.part])) {
+            (Some(total), Some(part)) => {
+                // A move changes one part, so the others need not be added up again.
+                let other_parts = GrundyValue::Finite(total ^ part);
+                analyst.solver.value(&played.left)?.plus(&other_parts).into()
+            }
+            _ => outcomes::appraise(&mut analyst.solver, &played.after(position))?,
         };
         moves.push(Appraised { played, appraisal });
         Ok(Visit::Next)
     })?;
-    // The claim that ends a game is not listed.
-    moves.retain(|_| !subject.is_over);
-    Ok((moves, dropped, last == Visit::Stop))
+    if subject.is_over {
+        // The only move is the claim of a win or a draw, which is not listed.
+        moves.clear();
+    }
+    Ok(MoveList { moves, dropped, is_cut: last == Visit::Stop })
 }
 
 pub(super) fn moves(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(analyst, query)?;
-    let (moves, dropped, is_cut) = appraised_moves(analyst, &subject, MOST_MOVES)?;
-    Ok(Answer::Moves { subject, moves, dropped, is_cut })
+    let list = appraised_moves(analyst, &subject, MOST_MOVES)?;
+    Ok(Answer::Moves { subject, list })
 }
 
-fn winning(subject: Subject, moves: Vec<Move>) -> Strategy {
-    let moves = moves
-        .into_iter()
-        .filter(|_| !subject.is_over)
-        .map(|played| Appraised { played, appraisal: GrundyValue::Finite(0).into() });
+/// A strategy that lists these winning `moves` and says no more.
+fn strategy_of_moves(subject: SubjectPosition, mut moves: Vec<Move>) -> Strategy {
+    if subject.is_over {
+        // The only move is the claim of a win, which is not listed.
+        moves.clear();
+    }
+    let moves = moves.into_iter().map(|played| Appraised { played, appraisal: GrundyValue::Finite(0).into() });
     Strategy { moves: moves.collect(), subject, resistance: None, basis: Basis::Exact, idle: 0, is_cut: false }
 }
 
-pub(crate) fn strategy_for(analyst: &mut Analyst, subject: Subject) -> Result<Strategy> {
+/// The winning moves that make progress or, if no move wins, the best defence.
+pub(crate) fn strategy_for(analyst: &mut Analyst, subject: SubjectPosition) -> Result<Strategy> {
     if subject.is_over {
-        return Ok(winning(subject, vec![]));
+        return Ok(strategy_of_moves(subject, vec![]));
     }
     if subject.appraisal.outcome == Outcome::Win {
         let choice = strategy::recommend(analyst, &subject.position, MOST_WINNING_MOVES)?;
@@ -104,13 +121,14 @@ pub(crate) fn strategy_for(analyst: &mut Analyst, subject: Subject) -> Result<St
             basis: choice.basis,
             idle: choice.idle,
             is_cut: choice.is_cut,
-            ..winning(subject, choice.moves)
+            ..strategy_of_moves(subject, choice.moves)
         });
     }
-    let mut strategy = winning(subject, vec![]);
+    let mut strategy = strategy_of_moves(subject, vec![]);
     if let Some((played, basis)) = strategy::best_move(analyst, &strategy.subject.position, &mut Effort::default())? {
         let appraisal = outcomes::appraise(&mut analyst.solver, &played.after(&strategy.subject.position))?;
-        (strategy.resistance, strategy.basis) = (Some(Appraised { played, appraisal }), basis);
+        strategy.resistance = Some(Appraised { played, appraisal });
+        strategy.basis = basis;
     }
     Ok(strategy)
 }
@@ -124,11 +142,12 @@ pub(super) fn strategy(analyst: &mut Analyst, query: &CheckedQuery) -> Result<An
 pub(super) fn winning_moves(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(analyst, query)?;
     let moves = winning::all(&mut analyst.solver, &subject.position)?;
-    Ok(Answer::Strategy(winning(subject, moves)))
+    Ok(Answer::Strategy(strategy_of_moves(subject, moves)))
 }
 
 pub(super) fn solve(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let (name, position) = named(analyst, query)?;
+    let position = legal_position(analyst, query)?;
+    let name = name_of(analyst, query, &position)?;
     let moves = analyst.lengths.solution(&mut analyst.solver, &position)?;
     Ok(Answer::Solution { position, name, moves })
 }

@@ -1,13 +1,22 @@
-//! The flags, which `set` changes at the prompt.
+//! The settings of a session. A flag on the command line and `set` at the prompt both go through [`Settings::set`].
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::Answer;
 use crate::base::{Diagnostic, Limits, Native, Pruning, Result, Tuning, size_text};
 use crate::project::expand_home;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Words that put a setting back to its default.
+const OFF: [&str; 3] = ["off", "none", "default"];
+/// Extensions of formats that a user may hope for, but that would be written as text.
+const UNWRITABLE_EXTENSIONS: [&str; 6] = [".png", ".pdf", ".jpg", ".jpeg", ".xlsx", ".docx"];
+const LEAST_MEMORY_LIMIT: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Format {
     Text,
     Json,
@@ -19,30 +28,37 @@ pub(crate) enum Format {
     Svg,
 }
 
-/// Each format with its name and the extensions that pick it.
-const FORMATS: [(Format, &str, &[&str]); 8] = [
-    (Format::Text, "text", &["txt"]),
-    (Format::Json, "json", &["json", "jsonl"]),
-    (Format::Csv, "csv", &["csv"]),
-    (Format::Markdown, "markdown", &["md"]),
-    (Format::Latex, "latex", &["tex"]),
-    (Format::Bfile, "bfile", &["b", "bfile"]),
-    (Format::Dot, "dot", &["dot", "gv"]),
-    (Format::Svg, "svg", &["svg"]),
-];
-
 impl Format {
     pub fn name(self) -> &'static str {
-        FORMATS[self as usize].1
+        self.into()
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
-        FORMATS.iter().map(|format| format.1)
+        Format::iter().map(Format::name)
+    }
+
+    /// The extensions of an output file that pick this format.
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Format::Text => &["txt"],
+            Format::Json => &["json", "jsonl"],
+            Format::Csv => &["csv"],
+            Format::Markdown => &["md"],
+            Format::Latex => &["tex"],
+            Format::Bfile => &["b", "bfile"],
+            Format::Dot => &["dot", "gv"],
+            Format::Svg => &["svg"],
+        }
+    }
+
+    /// The format that has `word` as its name or as an extension.
+    fn named(word: &str) -> Option<Format> {
+        Format::iter().find(|format| format.name() == word || format.extensions().contains(&word))
     }
 
     fn of_path(path: &Path) -> Option<Format> {
         let extension = path.extension()?.to_str()?.to_lowercase();
-        FORMATS.iter().find(|format| format.2.contains(&extension.as_str())).map(|format| format.0)
+        Format::iter().find(|format| format.extensions().contains(&extension.as_str()))
     }
 }
 
@@ -54,25 +70,41 @@ fn is_bfile_name(path: &Path) -> bool {
 
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
+    /// The format that was asked for by name. Read it through [`Settings::format`].
     format: Option<Format>,
     pub output: Option<PathBuf>,
     pub limits: Limits,
     pub tuning: Tuning,
     /// How many moves deep `graph` goes.
-    pub depth: Option<usize>,
+    pub depth: Option<u64>,
     /// The first index of a b-file.
     pub offset: Option<i64>,
-    /// For `play`.
+    /// Whether the machine makes the first move of `play`.
     pub machine_starts: bool,
 }
 
-/// `500M`, `1.5GB`, `2GiB`, or a number of bytes.
+/// Reads a memory limit in lower case: `500m`, `1.5gb`, `2gib`, or a number of bytes. Every unit is a power of 1024.
 fn parse_size(text: &str) -> Option<u64> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.trim_end_matches('b').trim_end_matches('i');
-    let shift = 10 * ["", "k", "m", "g", "t"].iter().position(|&own| own == unit)?;
-    let bytes = number.trim().parse::<f64>().ok()? * (1u64 << shift) as f64;
-    (bytes >= (1 << 20) as f64).then_some(bytes as u64)
+    let prefix = unit.trim_end_matches('b').trim_end_matches('i');
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
+    let bytes = number.trim().parse::<f64>().ok()? * (1u64 << (10 * power)) as f64;
+    (bytes >= LEAST_MEMORY_LIMIT as f64).then_some(bytes as u64)
+}
+
+/// Reads a positive number of seconds: `5`, `0.5` or `5s`.
+fn parse_timeout(text: &str) -> Option<Duration> {
+    let seconds: f64 = text.trim_end_matches('s').trim().parse().ok()?;
+    if seconds > 0.0 { Duration::try_from_secs_f64(seconds).ok() } else { None }
+}
+
+/// The error for a setting that cannot take the value that was `written`. It takes what is `wanted`.
+fn wrong_value(name: &str, written: &str, wanted: &str) -> Diagnostic {
+    let message = match written {
+        "" => format!("`{name}` needs a value"),
+        _ => format!("`{written}` is not a value for `{name}`"),
+    };
+    Diagnostic::usage(message).help(format!("it takes {wanted}"))
 }
 
 impl Settings {
@@ -90,15 +122,13 @@ impl Settings {
         }
     }
 
+    /// Changes the setting `name`, which may be spelt as its flag is, to the value that was `written`.
     pub fn set(&mut self, name: &str, written: &str) -> Result<()> {
-        let (name, value) = (name.trim_start_matches('-').to_lowercase().replace('_', "-"), written.to_lowercase());
-        let wrong = |wanted: &str| match written {
-            "" => Diagnostic::usage(format!("`{name}` needs a value")).help(format!("it takes {wanted}")),
-            _ => {
-                Diagnostic::usage(format!("`{written}` is not a value for `{name}`")).help(format!("it takes {wanted}"))
-            }
-        };
-        let is_off = ["off", "none", "default"].contains(&value.as_str());
+        let name = name.trim_start_matches('-').to_lowercase().replace('_', "-");
+        let value = written.to_lowercase();
+        let wrong = |wanted: &str| wrong_value(&name, written, wanted);
+        let is_off = OFF.contains(&value.as_str());
+        // Whether a switch is to be on. `no-hints on` means `hints off`.
         let switch = || match value.as_str() {
             "" | "on" | "true" | "yes" => Ok(!name.starts_with("no-")),
             "off" | "false" | "no" => Ok(name.starts_with("no-")),
@@ -107,24 +137,21 @@ impl Settings {
         match name.as_str() {
             "format" if is_off => self.format = None,
             "format" => {
-                let format = FORMATS.iter().find(|format| format.1 == value || format.2.contains(&value.as_str()));
-                self.format = Some(format.ok_or_else(|| wrong(&Format::names().collect::<Vec<_>>().join(", ")))?.0);
+                let names: Vec<&str> = Format::names().collect();
+                self.format = Some(Format::named(&value).ok_or_else(|| wrong(&names.join(", ")))?);
             }
             "output" if written.is_empty() => return Err(wrong("a path, or `off`")),
-            "output"
-                if self.format.is_none()
-                    && [".png", ".pdf", ".jpg", ".jpeg", ".xlsx", ".docx"].iter().any(|end| value.ends_with(end)) =>
-            {
-                return Err(Diagnostic::usage(format!("grundy cannot write the format of {written}"))
-                    .help("write .svg for a picture or .csv for a table, and convert that"));
-            }
+            "output" if is_off || value == "-" => self.output = None,
             "output" => {
-                self.output = (!is_off && value != "-").then(|| expand_home(&*self.limits.platform.files, written))
+                if self.format.is_none() && UNWRITABLE_EXTENSIONS.iter().any(|extension| value.ends_with(extension)) {
+                    return Err(Diagnostic::usage(format!("grundy cannot write the format of {written}"))
+                        .help("write .svg for a picture or .csv for a table, and convert that"));
+                }
+                self.output = Some(expand_home(&*self.limits.platform.files, written));
             }
             "timeout" if is_off => self.limits.timeout = None,
             "timeout" => {
-                let seconds = value.trim_end_matches('s').trim().parse().ok().filter(|&seconds| seconds > 0.0);
-                let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                let timeout = parse_timeout(&value);
                 self.limits.timeout = Some(timeout.ok_or_else(|| wrong("a positive number of seconds, or `off`"))?);
             }
             "max-memory" if is_off => self.limits.memory = None,
@@ -138,10 +165,12 @@ impl Settings {
                 self.tuning.native = if switch()? { Tuning::default().native } else { Native::Never }
             }
             "pruning" => {
-                let choice = [("auto", Pruning::Auto), ("always", Pruning::Always), ("never", Pruning::Never)]
-                    .into_iter()
-                    .find(|own| own.0 == value);
-                self.tuning.pruning = choice.ok_or_else(|| wrong("`auto`, `always` or `never`"))?.1;
+                self.tuning.pruning = match value.as_str() {
+                    "auto" => Pruning::Auto,
+                    "always" => Pruning::Always,
+                    "never" => Pruning::Never,
+                    _ => return Err(wrong("`auto`, `always` or `never`")),
+                }
             }
             "threads" if is_off => self.limits.threads = None,
             "threads" => self.limits.threads = Some(value.parse().map_err(|_| wrong("a number from 1 up"))?),

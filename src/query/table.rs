@@ -1,9 +1,9 @@
-//! `table`, `losing` and `plot`.
+//! `table`, `losing` and `plot`: a row for each case of the steps.
 
 use std::time::Duration;
 
 use super::cases::each_subject;
-use super::{Answer, Datum, Recipient, Table, TableEnd, Whole};
+use super::{Answer, AnswerTable, Datum, LosingCount, Recipient, TableEnd, Whole};
 use crate::analysis::Analyst;
 use crate::base::{Metered, Result};
 use crate::lang::builtin::{Ask, Comparison, Op};
@@ -16,21 +16,23 @@ use crate::solver::outcomes;
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 
-/// A table that takes longer than this goes out in pieces.
-const PIECE_TIME: Duration = Duration::from_secs(2);
+/// A table that takes longer than this goes out in chunks.
+const CHUNK_TIME: Duration = Duration::from_secs(2);
 
-fn empty_table(query: &CheckedQuery) -> Table {
+const TICKS_PER_CASE: usize = 16;
+
+fn empty_table(query: &CheckedQuery) -> AnswerTable {
     let is_losing = query.verb == Verb::Losing;
     let mut columns: Vec<String> = query.loops.iter().flatten().map(|var| var.name.to_string()).collect();
     if !is_losing {
         columns.push("value".to_owned());
     }
-    Table {
+    AnswerTable {
         columns,
         loops: query.loops.iter().map(Vec::len).collect(),
         cells: vec![],
         rows: 0,
-        losing: is_losing.then_some((0, 0)),
+        losing: is_losing.then(LosingCount::default),
         rows_before: 0,
         end: TableEnd::More,
     }
@@ -42,49 +44,51 @@ fn datum_of(analyst: &mut Analyst, subject: Value, ty: &Type) -> Result<Datum> {
         return Ok(Datum::new(subject, ty));
     }
     require_legal(analyst.evaluator(), subject.position())?;
-    analyst.solver.value(subject.position()).map(Datum::Worth)
+    analyst.solver.value(subject.position()).map(Datum::Grundy)
 }
 
-/// The last piece of the table. If the work is stopped, the `recipient` is given the rows that it has finished.
-pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Table> {
+/// Computes the table, and returns its last chunk, which is all of it unless the `recipient` takes chunks.
+///
+/// If a limit or Ctrl-C stops the work, the `recipient` keeps the rows that were finished.
+pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<AnswerTable> {
     let mut table = empty_table(query);
-    let bound: usize = table.loops.iter().sum();
-    let takes_pieces = recipient.takes_pieces();
+    let loop_names: usize = table.loops.iter().sum();
+    let takes_chunks = recipient.takes_chunks();
     let mut row = Vec::new();
-    let mut sent = analyst.budget().elapsed();
+    let mut last_sent = analyst.budget().elapsed();
     let finished = each_subject(analyst, query, |analyst, case, subject| {
-        // All that can stop the work comes before a row is begun, so that none is left half made.
+        // All that can stop the work comes before a row joins the table, so that none is left half made.
         analyst.budget().reserve_items(table.rows as u128, 0)?;
-        analyst.budget().tick(16)?;
-        let mut value = None;
-        if let Some((count, tried)) = &mut table.losing {
+        analyst.budget().tick(TICKS_PER_CASE)?;
+        if let Some(count) = &mut table.losing {
             require_legal(analyst.evaluator(), subject.position())?;
-            let loses = outcomes::outcome(&mut analyst.solver, subject.position())? == Outcome::Lose;
-            *tried += 1;
-            if !loses {
+            let outcome = outcomes::outcome(&mut analyst.solver, subject.position())?;
+            count.tried += 1;
+            if outcome != Outcome::Lose {
                 return Ok(Visit::Next);
             }
-            *count += 1;
+            count.lost += 1;
+            row.extend(case.data().take(loop_names));
         } else {
-            value = Some(datum_of(analyst, subject, &query.subject.ty)?);
+            let value = datum_of(analyst, subject, &query.subject.ty)?;
+            row.extend(case.data().take(loop_names));
+            row.push(value);
         }
-        row.extend(case.data().take(bound).chain(value));
 
-        let is_due =
-            || table.rows >= Table::PIECE_ROWS || table.rows > 0 && analyst.budget().elapsed() - sent > PIECE_TIME;
-        if takes_pieces && is_due() && table.may_end_before(table.rows, &row) {
-            let cells = std::mem::take(&mut table.cells);
-            let piece = Table { cells, ..table.clone() };
-            table.rows_before += std::mem::take(&mut table.rows);
-            recipient.piece(&Answer::Table(piece))?;
-            sent = analyst.budget().elapsed();
+        let is_due = || {
+            table.rows >= AnswerTable::CHUNK_ROWS
+                || (table.rows > 0 && analyst.budget().elapsed() - last_sent > CHUNK_TIME)
+        };
+        if takes_chunks && is_due() && table.may_end_before(table.rows, &row) {
+            recipient.receive_chunk(&Answer::Table(table.take_chunk()))?;
+            last_sent = analyst.budget().elapsed();
         }
         table.cells.append(&mut row);
         table.rows += 1;
         Ok(Visit::Next)
     });
     match finished {
-        Ok(_) => Ok(Table { end: TableEnd::Complete, ..table }),
+        Ok(_) => Ok(AnswerTable { end: TableEnd::Complete, ..table }),
         Err(error) => {
             if error.is_stop() {
                 recipient.keep_finished(table);
@@ -111,8 +115,11 @@ fn when_losing(subject: &Expr) -> Option<i64> {
             };
             (is_lost(left, right) || is_lost(right, left)).then_some((*comparison == Comparison::Equal).into())
         }
-        // This is also what `not` becomes.
-        (Head::If, [test, then, otherwise]) => if when_losing(test)? == 1 { then } else { otherwise }.as_int(),
+        // `not x` is checked into an `if` too.
+        (Head::If, [test, then, otherwise]) => {
+            let branch = if when_losing(test)? == 1 { then } else { otherwise };
+            branch.as_int()
+        }
         (Head::Let(_), [_, body]) => when_losing(body),
         _ => None,
     }

@@ -1,12 +1,16 @@
-//! The OEIS form of a sequence: an index and an integer a line.
+//! The b-file, in which the OEIS keeps a sequence: each line has an index and an integer.
 
 use super::Page;
 use crate::base::{Diagnostic, Result};
-use crate::query::{Datum, Table};
+use crate::query::{AnswerTable, Datum};
 
-/// The index of a table's row is its loop's variable, and losing positions are counted from 1. With an offset, the rows
-/// of either are counted from that.
-pub(super) fn write(table: &Table, page: &mut Page) -> Result<()> {
+const TICKS_PER_LINE: usize = 8;
+
+/// Writes a `table` of one loop.
+///
+/// The index of a row is the loop's variable, and losing positions are counted from 1. With an offset, the rows of
+/// either are counted from that.
+pub(super) fn write(table: &AnswerTable, page: &mut Page) -> Result<()> {
     let integer = |datum: &Datum| {
         if datum.is_integer() {
             return Ok(datum.brief(0));
@@ -16,7 +20,7 @@ pub(super) fn write(table: &Table, page: &mut Page) -> Result<()> {
     };
     let first = i128::from(page.offset.unwrap_or(1)) + table.rows_before as i128;
     for (count, row) in (first..).zip(table.rows()) {
-        page.budget.tick(8)?;
+        page.budget.tick(TICKS_PER_LINE)?;
         let line = match (row, table.losing) {
             ([index, term], None) if page.offset.is_none() => format!("{} {}\n", integer(index)?, integer(term)?),
             ([_, term], None) | ([term], Some(_)) => format!("{count} {}\n", integer(term)?),
@@ -31,7 +35,7 @@ pub(super) fn write(table: &Table, page: &mut Page) -> Result<()> {
 }
 
 /// Whether the b-file of `table`, with no offset, has indices that rise by one, as the OEIS requires.
-pub(crate) fn has_consecutive_indices(table: &Table) -> bool {
+pub(crate) fn has_consecutive_indices(table: &AnswerTable) -> bool {
     table.rows().zip(table.rows().skip(1)).all(|rows| match rows {
         ([Datum::Int(index), _], [Datum::Int(next), _]) => index.checked_add(1) == Some(*next),
         _ => true,

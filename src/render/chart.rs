@@ -1,31 +1,23 @@
-//! A table as points or as shaded cells, brought down to the size of a picture.
+//! Prepares a table for plotting, in any format: points for one loop, and shaded cells for two.
+//!
+//! If a grid has more cells than the picture, each cell of the picture stands for a block of them. It then shows the
+//! one that is likeliest to matter, such as a losing position, so that a thin pattern is not averaged away.
 
 use std::collections::BTreeMap;
 
-use super::table::{Matrix, key, together};
-use crate::base::{Budget, Diagnostic, Result};
-use crate::query::{Datum, Table};
+use super::colour::{Colour, INFINITE, LOSING, shade};
+use super::matrix::{Matrix, MatrixEntry, key, tuple_text};
+use crate::base::{Budget, Diagnostic, Result, abridge};
+use crate::lang::value::{Value, print};
+use crate::query::{AnswerTable, Datum};
 use crate::theory::GrundyValue;
 
-pub(super) type Colour = [u8; 3];
+/// How many characters of a label on an axis are shown.
+pub(super) const WIDEST_LABEL: usize = 20;
+/// A heat map has this many steps from its darkest shade to its lightest. So few let neighbours merge in a file.
+const SHADE_STEPS: f64 = 63.0;
 
-/// Vermilion and grey stand apart from the viridis scale for every common kind of colour blindness.
-pub(super) const LOSING: Colour = [213, 94, 0];
-pub(super) const INFINITE: Colour = [187, 187, 187];
-pub(super) const POINT: Colour = [0, 114, 178];
-
-/// Viridis (van der Walt and Smith), which grows steadily lighter.
-const SCALE: [Colour; 5] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-
-/// The colour at `share` of the way up the scale.
-pub(super) fn shade(share: f64) -> Colour {
-    let place = share.clamp(0.0, 1.0) * 4.0;
-    let low = (place as usize).min(3);
-    let mix =
-        |from: u8, to: u8| (f64::from(from) + (f64::from(to) - f64::from(from)) * (place - low as f64)).round() as u8;
-    std::array::from_fn(|channel| mix(SCALE[low][channel], SCALE[low + 1][channel]))
-}
-
+/// A value as it is plotted.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
     Number(i64),
@@ -37,11 +29,12 @@ pub(super) enum Level {
 impl Level {
     fn of(datum: &Datum) -> Level {
         match datum {
-            Datum::Worth(GrundyValue::Finite(0)) => Level::Losing,
-            Datum::Worth(GrundyValue::Finite(value)) => Level::Number(*value as i64),
-            Datum::Worth(GrundyValue::Infinite(_)) => Level::Infinite,
+            Datum::Grundy(GrundyValue::Finite(0)) => Level::Losing,
+            Datum::Grundy(GrundyValue::Finite(value)) => Level::Number(*value as i64),
+            Datum::Grundy(GrundyValue::Infinite(_)) => Level::Infinite,
             Datum::Int(number) => Level::Number(*number),
-            Datum::Other(other) => Level::Number(other.0.int()),
+            // A boolean or a named state is plotted as its index.
+            Datum::Other(other) => Level::Number(other.value.int()),
         }
     }
 
@@ -59,7 +52,7 @@ pub(super) struct Axis {
     pub name: String,
     pub low: i64,
     pub high: i64,
-    /// Empty if the integers stand for themselves.
+    /// The label of each integer from `low` on. Empty if the integers stand for themselves.
     labels: Vec<String>,
 }
 
@@ -77,14 +70,13 @@ impl Axis {
         Axis { name: name.to_owned(), low: 0, high: labels.len() as i64 - 1, labels }
     }
 
-    /// That of the values in the last column of `table`.
-    fn of_values(table: &Table) -> Axis {
+    /// The axis for the values in the last column of `table`.
+    fn of_values(table: &AnswerTable) -> Axis {
         let values = || table.rows().filter_map(|row| row.last());
         let mut axis = Axis::over("value", values().filter_map(|value| Level::of(value).number()));
         if let Some(Datum::Other(other)) = values().next() {
-            axis.labels = (axis.low..=axis.high)
-                .map(|index| crate::lang::value::print::brief(&crate::lang::value::Value::Int(index), &other.1, 20))
-                .collect();
+            axis.labels =
+                (axis.low..=axis.high).map(|index| print::brief(&Value::Int(index), &other.ty, WIDEST_LABEL)).collect();
         }
         axis
     }
@@ -95,20 +87,27 @@ impl Axis {
     }
 
     pub fn label(&self, number: i64) -> String {
-        self.labels
-            .get(number.abs_diff(self.low) as usize)
-            .map_or_else(|| number.to_string(), |label| crate::base::abridge(label, 20))
+        let index = usize::try_from(number.abs_diff(self.low)).ok();
+        match index.and_then(|index| self.labels.get(index)) {
+            Some(label) => abridge(label, WIDEST_LABEL),
+            None => number.to_string(),
+        }
     }
 
-    /// About `most` round places on it at most.
+    /// The places to mark: up to about `most` multiples of 1, 2 or 5 times a power of ten.
     pub fn ticks(&self, most: usize) -> Vec<i64> {
-        let (low, high) = (i128::from(self.low), i128::from(self.high));
+        let low = i128::from(self.low);
+        let high = i128::from(self.high);
         let mut steps = (0..20).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i128.pow(power)));
         let step = steps.find(|step| (high - low) / step < most.max(2) as i128).unwrap_or(1);
-        std::iter::successors(Some(-(-low).div_euclid(step) * step), |tick| Some(tick + step))
-            .take_while(|&tick| tick <= high)
-            .map(|tick| tick as i64)
-            .collect()
+        let mut ticks = Vec::new();
+        // The first multiple that is not below `low`.
+        let mut tick = low + (-low).rem_euclid(step);
+        while tick <= high {
+            ticks.push(tick as i64);
+            tick += step;
+        }
+        ticks
     }
 }
 
@@ -121,8 +120,9 @@ pub(super) struct Scatter {
 pub(super) struct HeatMap {
     pub down: Axis,
     pub across: Axis,
+    /// The values, which the shades stand for.
     pub scale: Axis,
-    /// Row by row. One may stand for a block of the table's cells.
+    /// The cells, row by row. One may stand for a block of the table's cells.
     pub cells: Vec<Vec<Option<Level>>>,
     /// What a cell shows of its block, in words. `None` if each is one cell of the table.
     pub block_shows: Option<&'static str>,
@@ -133,51 +133,48 @@ pub(super) enum Chart {
     HeatMap(HeatMap),
 }
 
+/// The most rows and columns that a picture of a heat map has room for.
+#[derive(Clone, Copy)]
+pub(super) struct Resolution {
+    pub rows: usize,
+    pub columns: usize,
+}
+
 impl Chart {
-    /// A heat map gets at most `room` rows and columns. `losing` is the number that stands for a losing position.
-    pub fn of(table: &Table, losing: Option<i64>, room: (usize, usize), budget: &Budget) -> Result<Chart> {
+    /// `losing` is the integer in the `table` that stands for a losing position, if one does.
+    pub fn of(table: &AnswerTable, losing: Option<i64>, resolution: Resolution, budget: &Budget) -> Result<Chart> {
         if table.rows == 0 {
-            return Err(
-                Diagnostic::runtime("the steps give nothing to plot").help("check that the ranges are not empty")
-            );
+            Err(Diagnostic::runtime("the steps give nothing to plot").help("check that the ranges are not empty"))
+        } else if table.loops.len() == 1 {
+            Scatter::of(table, budget).map(Chart::Scatter)
+        } else {
+            HeatMap::of(table, losing, resolution, budget).map(Chart::HeatMap)
         }
-        let bound = table.columns.len() - 1;
-        if table.loops.len() == 1 {
-            budget.reserve(table.rows * size_of::<(i64, Level)>())?;
-            let name = together(table.columns[..bound].iter().cloned());
-            let number = |row: &[Datum]| if let [Datum::Int(number), _] = row { Some(*number) } else { None };
-            let across = match table.rows().all(|row| number(row).is_some()) {
-                true => Axis::over(&name, table.rows().filter_map(number)),
-                false => {
-                    let label = |row: &[Datum]| budget.tick(32).map(|()| key(&row[..bound]));
-                    Axis::named(&name, table.rows().map(label).collect::<Result<_>>()?)
-                }
-            };
-            let points =
-                (0..).zip(table.rows()).map(|(index, row)| (number(row).unwrap_or(index), Level::of(&row[bound])));
-            return Ok(Chart::Scatter(Scatter { across, up: Axis::of_values(table), points: points.collect() }));
-        }
-        let matrix = Matrix::of(table, budget)?.ok_or_else(|| {
-            Diagnostic::runtime("these two loops do not make a grid").help("use `table`, or loop over two ranges")
-        })?;
-        let (height, width) = (matrix.rows.len(), matrix.columns.len());
-        let block = (height.div_ceil(room.0), width.div_ceil(room.1));
-        let mut cells = vec![vec![None; width.div_ceil(block.1)]; height.div_ceil(block.0)];
-        let ranking = Ranking::of(&matrix, losing);
-        for &(row, column, value) in &matrix.entries {
-            budget.tick(4)?;
-            // On a scale of many values, 0 would look like its neighbours.
-            let is_losing = losing == Some(0) && *value == Datum::Int(0);
-            let level = if is_losing { Level::Losing } else { Level::of(value) };
-            let cell = &mut cells[row / block.0][column / block.1];
-            if cell.is_none_or(|shown| ranking.rank(level) > ranking.rank(shown)) {
-                *cell = Some(level);
+    }
+}
+
+impl Scatter {
+    fn of(table: &AnswerTable, budget: &Budget) -> Result<Scatter> {
+        budget.reserve(table.rows.saturating_mul(size_of::<(i64, Level)>()))?;
+        let last = table.columns.len() - 1;
+        let name = tuple_text(table.columns[..last].iter().cloned());
+        let number = |row: &[Datum]| if let [Datum::Int(number), _] = row { Some(*number) } else { None };
+        let across = if table.rows().all(|row| number(row).is_some()) {
+            Axis::over(&name, table.rows().filter_map(number))
+        } else {
+            let mut labels = Vec::new();
+            for row in table.rows() {
+                budget.tick(32)?;
+                labels.push(key(&row[..last]));
             }
-        }
-        let (down, across) =
-            (Axis::named(&matrix.names[0], matrix.rows), Axis::named(&matrix.names[1], matrix.columns));
-        let block_shows = (block != (1, 1)).then(|| ranking.in_words());
-        Ok(Chart::HeatMap(HeatMap { down, across, scale: Axis::of_values(table), cells, block_shows }))
+            Axis::named(&name, labels)
+        };
+        let points = (0..).zip(table.rows()).map(|(index, row)| (number(row).unwrap_or(index), Level::of(&row[last])));
+        Ok(Scatter { across, up: Axis::of_values(table), points: points.collect() })
+    }
+
+    pub fn has(&self, level: Level) -> bool {
+        self.points.iter().any(|&(_, shown)| shown == level)
     }
 }
 
@@ -195,12 +192,12 @@ impl Ranking {
     const FEW_LEVELS: usize = 4;
 
     fn of(matrix: &Matrix, losing: Option<i64>) -> Ranking {
-        let are_positions = matches!(matrix.entries[0].2, Datum::Worth(_));
+        let are_positions = matches!(matrix.entries[0].value, Datum::Grundy(_));
         if let Some(losing) = if are_positions { Some(0) } else { losing } {
             return Ranking::Losing(losing);
         }
         let mut counts = BTreeMap::new();
-        for number in matrix.entries.iter().filter_map(|(_, _, datum)| Level::of(datum).number()) {
+        for number in matrix.entries.iter().filter_map(|entry| Level::of(entry.value).number()) {
             *counts.entry(number).or_default() += 1;
             if counts.len() > Ranking::FEW_LEVELS {
                 return Ranking::Zero;
@@ -229,10 +226,37 @@ impl Ranking {
 }
 
 impl HeatMap {
+    fn of(table: &AnswerTable, losing: Option<i64>, resolution: Resolution, budget: &Budget) -> Result<HeatMap> {
+        let matrix = Matrix::of(table, budget)?.ok_or_else(|| {
+            Diagnostic::runtime("these two loops do not make a grid").help("use `table`, or loop over two ranges")
+        })?;
+        let block_height = matrix.rows.len().div_ceil(resolution.rows);
+        let block_width = matrix.columns.len().div_ceil(resolution.columns);
+        let mut cells =
+            vec![vec![None; matrix.columns.len().div_ceil(block_width)]; matrix.rows.len().div_ceil(block_height)];
+        let ranking = Ranking::of(&matrix, losing);
+        for &MatrixEntry { row, column, value } in &matrix.entries {
+            budget.tick(4)?;
+            // On a scale of many values, 0 would look like its neighbours.
+            let is_losing = losing == Some(0) && *value == Datum::Int(0);
+            let level = if is_losing { Level::Losing } else { Level::of(value) };
+            let cell = &mut cells[row / block_height][column / block_width];
+            if cell.is_none_or(|shown| ranking.rank(level) > ranking.rank(shown)) {
+                *cell = Some(level);
+            }
+        }
+        Ok(HeatMap {
+            down: Axis::named(&matrix.names[0], matrix.rows),
+            across: Axis::named(&matrix.names[1], matrix.columns),
+            scale: Axis::of_values(table),
+            cells,
+            block_shows: (block_height > 1 || block_width > 1).then(|| ranking.in_words()),
+        })
+    }
+
     pub fn colour(&self, level: Level) -> Colour {
         match level {
-            // A limited number of shades lets neighbours merge in a file.
-            Level::Number(number) => shade((self.scale.share(number) * 63.0).round() / 63.0),
+            Level::Number(number) => shade((self.scale.share(number) * SHADE_STEPS).round() / SHADE_STEPS),
             Level::Losing => LOSING,
             Level::Infinite => INFINITE,
         }

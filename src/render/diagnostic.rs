@@ -7,12 +7,15 @@ use miette::{
     SpanContents,
 };
 
-use super::{Style, printable};
+use super::{Ink, Style, printable};
 use crate::base::{Diagnostic, Span};
 use crate::lang::value::print::is_unprintable;
 
+/// How many errors of one report are shown.
 const MOST_SHOWN: usize = 20;
-/// How many characters of a long line are shown before a label, and from its start.
+/// A line of up to this many characters is shown from its start.
+const LONG_LINE: usize = 120;
+/// How many characters of a long line are shown before a label, and how many from the label's start on.
 const BEFORE: usize = 70;
 const FROM: usize = 90;
 
@@ -21,32 +24,49 @@ const FROM: usize = 90;
 struct Window {
     name: String,
     text: String,
+    /// Where the span starts in its file, counted from 0.
     line: usize,
     column: usize,
     label: LabeledSpan,
 }
 
+/// A character that takes the place of `c` on a terminal, so that the marks below it still line up.
+fn visible(c: char) -> char {
+    if c == '\t' {
+        ' '
+    } else if is_unprintable(c) {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        c
+    }
+}
+
 impl Window {
     fn new(span: &Span, label: &str) -> Window {
-        let (head, tail) = span.source.text.split_at(span.start as usize);
-        let (head, tail) = (head.rsplit('\n').next().unwrap_or(""), tail.split('\n').next().unwrap_or(""));
-        let safe = |c: char| {
-            if c == '\t' {
-                ' '
-            } else if is_unprintable(c) {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        };
+        // The span's line, cut in two at the start of the span.
+        let (before, after) = span.source.text.split_at(span.start as usize);
+        let head = before.rsplit('\n').next().unwrap_or("");
+        let tail = after.split('\n').next().unwrap_or("");
         let column = head.chars().count();
-        let skipped =
-            if column + tail.chars().take(2 * FROM).count() > 120 { column.saturating_sub(BEFORE) } else { 0 };
-        let mut text: String = "…".chars().take(skipped).chain(head.chars().skip(skipped).map(safe)).collect();
-        let (start, room) = (text.len(), FROM + BEFORE.saturating_sub(column));
-        let marked: usize = span.text().chars().take_while(|&c| c != '\n').take(room).map(|c| safe(c).len_utf8()).sum();
-        text.extend(tail.chars().take(room).map(safe).chain(tail.chars().nth(room).map(|_| '…')));
-        let label = LabeledSpan::new_primary_with_span((!label.is_empty()).then(|| label.to_owned()), (start, marked));
+        let is_long = column + tail.chars().take(LONG_LINE + 1).count() > LONG_LINE;
+        let skipped = if is_long { column.saturating_sub(BEFORE) } else { 0 };
+
+        let mut text = String::new();
+        if skipped > 0 {
+            text.push('…');
+        }
+        text.extend(head.chars().skip(skipped).map(visible));
+        let start = text.len();
+        let room = FROM + BEFORE.saturating_sub(column);
+        text.extend(tail.chars().take(room).map(visible));
+        if tail.chars().nth(room).is_some() {
+            text.push('…');
+        }
+
+        let marked = span.text().chars().take_while(|&c| c != '\n').take(room);
+        let marked_bytes: usize = marked.map(|c| visible(c).len_utf8()).sum();
+        let label = (!label.is_empty()).then(|| label.to_owned());
+        let label = LabeledSpan::new_primary_with_span(label, (start, marked_bytes));
         Window { name: printable(&span.source.name), text, line: span.line() - 1, column, label }
     }
 }
@@ -58,27 +78,28 @@ impl SourceCode for Window {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (name, whole) = (self.name.clone(), (0, self.text.len()).into());
+        let name = self.name.clone();
+        let whole = (0, self.text.len()).into();
         Ok(Box::new(MietteSpanContents::new_named(name, self.text.as_bytes(), whole, self.line, self.column, 1)))
     }
 }
 
 /// One message with at most one window. An error with several labels is shown as several of these.
 #[derive(Debug)]
-struct Piece {
+struct Snippet {
     message: String,
     window: Option<Window>,
 }
 
-impl fmt::Display for Piece {
+impl fmt::Display for Snippet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Piece {}
+impl std::error::Error for Snippet {}
 
-impl miette::Diagnostic for Piece {
+impl miette::Diagnostic for Snippet {
     fn source_code(&self) -> Option<&dyn SourceCode> {
         self.window.as_ref().map(|window| window as &dyn SourceCode)
     }
@@ -88,45 +109,60 @@ impl miette::Diagnostic for Piece {
     }
 }
 
-/// The source line of `span` with the span marked, under `message` if there is one.
-fn piece(message: &str, label: Option<(&Span, &str)>, style: Style) -> String {
+/// The `message`, unless it is empty, above the source line of the `label`, if there is one.
+fn snippet(message: &str, label: Option<(&Span, &str)>, style: Style) -> String {
     let theme = if style.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler =
         GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0).with_links(false);
-    let piece = Piece { message: printable(message), window: label.map(|(span, text)| Window::new(span, text)) };
+    let snippet = Snippet { message: printable(message), window: label.map(|(span, text)| Window::new(span, text)) };
     let mut text = String::new();
-    if handler.render_report(&mut text, &piece).is_err() {
-        return format!("  × {}\n", piece.message);
+    if handler.render_report(&mut text, &snippet).is_err() {
+        return format!("  × {}\n", snippet.message);
     }
+    // miette spends a line even on an empty message.
     let lines = text.lines().skip_while(|line| line.trim().is_empty()).skip(usize::from(message.is_empty()));
     lines.map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
 /// The source line of `span`, with the span marked.
 pub(super) fn excerpt(span: &Span, style: Style) -> String {
-    piece("", Some((span, "")), style)
+    snippet("", Some((span, "")), style)
 }
 
-fn one(error: &Diagnostic, style: Style) -> String {
+/// One error with its labels, notes and help, but without the others that it may carry.
+fn single_error(error: &Diagnostic, style: Style) -> String {
     let detail = &error.0;
     let mut labels = detail.labels.iter().map(|(span, text)| (span, text.as_str()));
-    let mut text = piece(&detail.message, labels.next(), style);
-    text.extend(labels.map(|label| piece("", Some(label), style)));
-    let footers = detail.notes.iter().map(|note| ("note:", note)).chain(detail.help.iter().map(|help| ("help:", help)));
-    text.extend(
-        footers.map(|(word, footer)| format!("  {} {}\n", style.paint(super::Ink::Number, word), printable(footer))),
-    );
+    let mut text = snippet(&detail.message, labels.next(), style);
+    for label in labels {
+        text += &snippet("", Some(label), style);
+    }
+    let footer = |word: &str, body: &str| format!("  {} {}\n", style.paint(Ink::Number, word), printable(body));
+    for note in &detail.notes {
+        text += &footer("note:", note);
+    }
+    if let Some(help) = &detail.help {
+        text += &footer("help:", help);
+    }
     text
 }
 
+/// The `error` and the others that it carries, followed by their count if there are several.
 pub(crate) fn text(error: &Diagnostic, style: Style) -> String {
     let count = 1 + error.0.others.len();
-    let mut pieces: Vec<String> =
-        [error].into_iter().chain(&error.0.others).take(MOST_SHOWN).map(|error| one(error, style)).collect();
+    let mut sections: Vec<String> =
+        [error].into_iter().chain(&error.0.others).take(MOST_SHOWN).map(|error| single_error(error, style)).collect();
     match count {
         1 => {}
-        2..=MOST_SHOWN => pieces.push(format!("{count} errors\n")),
-        _ => pieces.push(format!("{count} errors, of which the first {MOST_SHOWN} are shown\n")),
+        2..=MOST_SHOWN => sections.push(format!("{count} errors\n")),
+        _ => sections.push(format!("{count} errors, of which the first {MOST_SHOWN} are shown\n")),
     }
-    pieces.join("\n")
+    sections.join("\n")
+}
+
+impl Diagnostic {
+    /// The whole report as plain text: every error, each with its source line, notes and repair.
+    pub fn render(&self) -> String {
+        text(self, Style::PLAIN)
+    }
 }

@@ -3,20 +3,17 @@
 use svg::node::element::{Path, Rectangle, Text};
 use svg::{Document, Node};
 
-use super::chart::Colour;
+use super::colour::{Colour, INK, WHITE, web};
 use super::printable;
 
-pub(super) const INK: Colour = [34, 34, 34];
-pub(super) const WHITE: Colour = [255, 255, 255];
+/// How far the baseline of a text lies below its middle, as a share of the font's size.
+const BASELINE_DROP: f64 = 0.35;
 
+/// Shapes in the order in which they are painted. Places are `(x, y)` in pixels, with `y` downward.
 #[derive(Default)]
 pub(super) struct Drawing(Vec<Box<dyn Node>>);
 
-pub(super) fn web([red, green, blue]: Colour) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-/// A tenth of a pixel is fine enough, and keeps files short.
+/// Rounds to a tenth of a pixel, which is fine enough, and keeps files short.
 pub(super) fn round(length: f64) -> f64 {
     (length * 10.0).round() / 10.0
 }
@@ -31,7 +28,10 @@ impl Drawing {
         // These two are not characters at all to XML.
         let text = Text::new(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).set("fill", web(INK));
         self.add(
-            text.set("x", round(x)).set("y", round(y + 0.35 * size)).set("text-anchor", anchor).set("font-size", size),
+            text.set("x", round(x))
+                .set("y", round(y + BASELINE_DROP * size))
+                .set("text-anchor", anchor)
+                .set("font-size", size),
         );
     }
 
@@ -46,6 +46,7 @@ impl Drawing {
         );
     }
 
+    /// An unfilled line with this path `data`. It is not yet part of a drawing.
     pub fn stroke(data: String, colour: Colour, width: f64) -> Path {
         Path::new().set("d", data).set("fill", "none").set("stroke", web(colour)).set("stroke-width", width)
     }
@@ -60,16 +61,18 @@ impl Drawing {
 
     /// The file, showing the rectangle of this `size` from `corner` on a white ground.
     pub fn finish(self, corner: (f64, f64), size: (f64, f64)) -> String {
-        let (corner, size) = ((corner.0.floor(), corner.1.floor()), (size.0.ceil(), size.1.ceil()));
+        let corner = (corner.0.floor(), corner.1.floor());
+        let size = (size.0.ceil(), size.1.ceil());
         let mut ground = Drawing::default();
         ground.rectangle(corner, size, WHITE);
-        let document = Document::new()
+        let mut document = Document::new()
             .set("width", size.0)
             .set("height", size.1)
-            .set("viewBox", (corner.0, corner.1, size.0, size.1));
-        format!(
-            "{}\n",
-            ground.0.into_iter().chain(self.0).fold(document.set("font-family", "sans-serif"), Document::add)
-        )
+            .set("viewBox", (corner.0, corner.1, size.0, size.1))
+            .set("font-family", "sans-serif");
+        for node in ground.0.into_iter().chain(self.0) {
+            document = document.add(node);
+        }
+        format!("{document}\n")
     }
 }

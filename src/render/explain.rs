@@ -1,154 +1,175 @@
-//! `explain` and `line`, in the words of a teacher.
+//! The answers of `explain` and `line` as text, in the words of a teacher.
 
 use std::collections::BTreeSet;
 
-use super::layout::{Cell, columns, paragraph};
-use super::text::{advice, appraised_rows, basis_note, dropped_rows, move_cells, numbered_moves, value_text, verdict};
+use super::layout::{TextCell, columns, paragraph};
+use super::moves::{MoveText, advice, appraised_rows, basis_note, dropped_rows, numbered_moves, value_text, verdict};
 use super::{Ink, Style, printable};
 use crate::base::{Budget, Result, abridge, counted};
-use crate::query::{Appraisal, Appraised, Explanation, Line, LineEnd};
+use crate::query::{Appraisal, Appraised, Explanation, LineEnd, LineOfPlay, MoveList, SubjectPosition};
 use crate::solver::report::{Means, MethodReport};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Nimber, Outcome, mex};
 
+/// How many moves, hints and methods are listed.
 const MOST_ROWS: usize = 40;
+/// How many parts of a sum are listed, and how many characters of each.
+const MOST_PARTS: usize = 200;
+const WIDEST_PART: usize = 50;
+const WIDEST_SET: usize = 400;
+/// Binary numbers with more digits than this are written with no blanks between them.
+const MOST_SPACED_DIGITS: u32 = 24;
 
-/// `{0..5, 7, 8}`
+/// The set as `{0..5, 7, 8}`, with each run of five or more as a range.
 fn set_text(values: &BTreeSet<Nimber>) -> String {
     let values: Vec<Nimber> = values.iter().copied().collect();
     let run = |run: &[Nimber]| match run {
         [first, _, _, _, .., last] => format!("{first}..{last}"),
         _ => run.iter().map(Nimber::to_string).collect::<Vec<_>>().join(", "),
     };
-    format!("{{{}}}", abridge(&values.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(", "), 400))
+    format!("{{{}}}", abridge(&values.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(", "), WIDEST_SET))
 }
 
 fn finite(appraisal: &Appraisal) -> Option<Nimber> {
     appraisal.value.as_ref()?.finite()
 }
 
-/// Why one game has its value: the mex of its options, and on cycles the rule that says whether that counts.
+/// Why one game has its value: its options, and their mex.
 fn by_mex(explanation: &Explanation, style: Style) -> String {
-    let Explanation { strategy, moves, is_cut, .. } = explanation;
-    let (subject, position) = (&strategy.subject, &strategy.subject.position);
+    let subject = &explanation.strategy.subject;
+    let MoveList { moves, is_cut, .. } = &explanation.options;
     if subject.is_over {
-        return paragraph(
-            match subject.appraisal.outcome {
-                Outcome::Lose if moves.is_empty() => "There is no move to make, and the mex of no values is 0.",
-                Outcome::Draw => {
-                    "The one move left is to claim the draw, which changes nothing, so it never gets a finite value."
-                }
-                _ => "The one move left is to claim the win, which leaves a position of value 0, and mex{0} is 1.",
-            },
-            style,
-        );
+        let reason = match subject.appraisal.outcome {
+            Outcome::Lose if moves.is_empty() => "There is no move to make, and the mex of no values is 0.",
+            Outcome::Draw => {
+                "The one move left is to claim the draw, which changes nothing, so it never gets a finite value."
+            }
+            _ => "The one move left is to claim the win, which leaves a position of value 0, and mex{0} is 1.",
+        };
+        return paragraph(reason, style);
     }
     let count = if *is_cut { format!("more than {} moves", moves.len()) } else { counted(moves.len(), "move") };
     let shown = if moves.len() > MOST_ROWS { format!("; the first {MOST_ROWS} are") } else { String::new() };
-    let rows = appraised_rows(position, &moves[..moves.len().min(MOST_ROWS)], style);
-    let text = format!("It has {count}{shown}, with the value of what each leaves:\n{rows}");
-    if *is_cut || moves.iter().any(|found| found.appraisal.value.is_none()) {
-        return text
-            + &paragraph(
-                "Its value is the mex of all their values: the least natural number that none of them has.",
-                style,
-            );
-    }
-    let values: BTreeSet<Nimber> = moves.iter().filter_map(|found| finite(&found.appraisal)).collect();
-    let (least, set) = (mex(values.iter().copied()), set_text(&values));
-    let infinite = || moves.iter().filter(|found| finite(&found.appraisal).is_none());
-    let blocks = |found: &&Appraised| !matches!(&found.appraisal.value, Some(GrundyValue::Infinite(exits)) if exits.contains(&least));
-    let mut reason = match infinite().next() {
-        None => {
-            format!("The options have the values {set}. The least natural number that is missing, the mex, is {least}.")
-        }
-        Some(_) => format!("The options with a finite value have {set}, whose mex is {least}."),
+    let rows = appraised_rows(&subject.position, &moves[..moves.len().min(MOST_ROWS)], style);
+    let reason = if *is_cut || moves.iter().any(|option| option.appraisal.value.is_none()) {
+        "Its value is the mex of all their values: the least natural number that none of them has.".to_owned()
+    } else {
+        mex_reason(subject, moves)
     };
-    match (finite(&subject.appraisal), infinite().find(blocks)) {
+    format!("It has {count}{shown}, with the value of what each leaves:\n{rows}{}", paragraph(&reason, style))
+}
+
+/// Works out the mex of the `options`, which are all there and all have values.
+///
+/// In a game with cycles the mex of the finite options is the value only if every infinite option has an option of
+/// that value itself. Otherwise the value is infinite.
+fn mex_reason(subject: &SubjectPosition, options: &[Appraised]) -> String {
+    let values: BTreeSet<Nimber> = options.iter().filter_map(|option| finite(&option.appraisal)).collect();
+    let least = mex(values.iter().copied());
+    let set = set_text(&values);
+    let has_infinite = options.iter().any(|option| finite(&option.appraisal).is_none());
+    let unanswerable = options.iter().find(
+        |option| matches!(&option.appraisal.value, Some(GrundyValue::Infinite(exits)) if !exits.contains(&least)),
+    );
+    let mut reason = if has_infinite {
+        format!("The options with a finite value have {set}, whose mex is {least}.")
+    } else {
+        format!("The options have the values {set}. The least natural number that is missing, the mex, is {least}.")
+    };
+    match (finite(&subject.appraisal), unanswerable) {
         (Some(value), _) if value != least => {
             reason += &format!(" That is not the {value} that its hints give, so a hint is wrong: run `verify`.")
         }
-        (Some(_), _) if infinite().next().is_some() => {
+        (Some(_), _) if has_infinite => {
             reason += &format!(
-                " Each infinite option has an option of value {least} itself, so a move there can be answered, and the value is {least}."
+                " Each infinite option has an option of value {least} itself, so a move there can be answered, and the \
+                 value is {least}."
             );
         }
-        (None, Some(found)) => {
-            let (blocker, own) = (found.played.after(position).brief(), value_text(&subject.appraisal));
-            let zero = if values.contains(&0) {
+        (None, Some(option)) => {
+            let target = option.played.after(&subject.position).brief();
+            let value = value_text(&subject.appraisal);
+            let outcome = if values.contains(&0) {
                 "0 is among them, so it is a win"
             } else {
                 "0 is not among them, so it is a draw"
             };
             reason += &format!(
-                " But {blocker} is infinite and has no option of value {least}, so a move there could not be answered, and no finite \
-                 value fits. It is written {own}, with the finite values of its options in the braces; {zero}."
+                " But {target} is infinite and has no option of value {least}, so a move there could not be answered, \
+                 and no finite value fits. It is written {value}, with the finite values of its options in the braces; \
+                 {outcome}."
             );
         }
         _ => {}
     }
-    text + &paragraph(&reason, style)
+    reason
 }
 
 /// Why a sum has its value: the nim-sum in columns, and how the winning move restores zero.
 fn by_nim_sum(explanation: &Explanation, style: Style) -> String {
-    let Explanation { strategy, parts, left, .. } = explanation;
-    let position = &strategy.subject.position;
+    let Explanation { strategy, parts, .. } = explanation;
     let total = parts.iter().filter_map(finite).fold(0, |total, value| total ^ value);
-    let places =
-        parts.iter().filter_map(finite).map(|value| 64 - value.leading_zeros() as usize).max().unwrap_or(0).max(1);
+    let greatest = parts.iter().filter_map(finite).max().unwrap_or(0);
+    let places = (Nimber::BITS - greatest.leading_zeros()).max(1);
     let binary = |value: Nimber| {
-        (0..places).rev().map(|place| (value >> place & 1).to_string()).collect::<Vec<_>>().join(if places > 24 {
-            ""
-        } else {
-            " "
-        })
+        let digits: Vec<String> = (0..places).rev().map(|place| (value >> place & 1).to_string()).collect();
+        digits.join(if places > MOST_SPACED_DIGITS { "" } else { " " })
     };
-    let row = |name: String, own: &Appraisal| {
-        vec![Cell::left(name), Cell::right(value_text(own)), Cell::left(finite(own).map_or(String::new(), binary))]
+    let row = |name: String, appraisal: &Appraisal| {
+        let digits = finite(appraisal).map_or(String::new(), binary);
+        vec![TextCell::left(name), TextCell::right(value_text(appraisal)), TextCell::left(digits)]
     };
-    let mut rows: Vec<Vec<Cell>> = position
-        .parts()
-        .iter()
-        .zip(parts)
-        .take(5 * MOST_ROWS)
-        .map(|(part, own)| row(abridge(&part.brief(), 50), own))
-        .collect();
-    rows.extend(
-        (parts.len() > rows.len())
-            .then(|| vec![Cell::left(format!("and {}", counted(parts.len() - rows.len(), "more part")))]),
-    );
-    rows.push(vec![Cell::left(""), Cell::left(""), Cell::left("─".repeat(binary(0).len()))]);
-    rows.push(
-        row("nim-sum".into(), &GrundyValue::Finite(total).into())
-            .into_iter()
-            .map(|cell| cell.inked(Ink::Strong))
-            .collect(),
-    );
-    let text = format!(
-        "The value of a sum is the nim-sum of its parts: add in binary, with no carry.\n{}",
-        columns(&rows, style)
-    );
-    let reason = match (parts.iter().filter(|own| finite(own).is_none()).count(), strategy.moves.first().zip(left.as_ref().and_then(finite))) {
-        (0, Some((found, after))) => {
-            let (played, before) = (&found.played, after ^ total);
-            let label = move_cells(position, played)[1].clone();
-            let how = if label.is_empty() { "A move".to_owned() } else { format!("The move \"{label}\"") };
-            let raises = if after > before { " It raises the value, which a winning move may do." } else { "" };
-            format!(
-                "{how} in part {} turns its {before} into {after}, which is {before} xor {total}. That flips just the columns with an odd \
-                 number of ones, so the nim-sum becomes 0.{raises}",
-                played.part + 1
-            )
-        }
-        (0, None) if total == 0 => "Every column has an even number of ones. A move changes the value of one part, so it leaves some column odd.".into(),
-        (0, None) => String::new(),
-        (1, _) => format!(
-            "That leaves out the infinite part. Adding {total} to it xors each value in its braces with {total}; the sum is a win if 0 is then among them, and otherwise a draw."
-        ),
-        _ => "That leaves out the infinite parts. No single move makes two of them finite, so the sum is ∞{}, a draw.".into(),
-    };
-    text + paragraph(&reason, style).trim_start()
+
+    let mut rows = Vec::new();
+    for (part, appraisal) in strategy.subject.position.parts().iter().zip(parts).take(MOST_PARTS) {
+        rows.push(row(abridge(&part.brief(), WIDEST_PART), appraisal));
+    }
+    if parts.len() > MOST_PARTS {
+        rows.push(vec![TextCell::left(format!("and {}", counted(parts.len() - MOST_PARTS, "more part")))]);
+    }
+    rows.push(vec![TextCell::left(""), TextCell::left(""), TextCell::left("─".repeat(binary(0).len()))]);
+    let sum_row = row("nim-sum".into(), &GrundyValue::Finite(total).into());
+    rows.push(sum_row.into_iter().map(|cell| cell.inked(Ink::Strong)).collect());
+    format!(
+        "The value of a sum is the nim-sum of its parts: add in binary, with no carry.\n{}{}",
+        columns(&rows, style),
+        paragraph(&nim_sum_reason(explanation, total), style).trim_start()
+    )
+}
+
+/// What follows from the nim-sum of the finite parts, which is `total`. It may be empty.
+fn nim_sum_reason(explanation: &Explanation, total: Nimber) -> String {
+    let Explanation { strategy, parts, left, .. } = explanation;
+    let infinite_parts = parts.iter().filter(|part| finite(part).is_none()).count();
+    if infinite_parts == 1 {
+        return format!(
+            "That leaves out the infinite part. Adding {total} to it xors each value in its braces with {total}; the \
+             sum is a win if 0 is then among them, and otherwise a draw."
+        );
+    }
+    if infinite_parts > 1 {
+        return "That leaves out the infinite parts. No single move makes two of them finite, so the sum is ∞{}, a draw."
+            .to_owned();
+    }
+    if let Some(Appraised { played, .. }) = strategy.moves.first()
+        && let Some(after) = left.as_ref().and_then(finite)
+    {
+        let before = after ^ total;
+        let label = MoveText::new(&strategy.subject.position, played).label;
+        let which = if label.is_empty() { "A move".to_owned() } else { format!("The move \"{label}\"") };
+        let raises = if after > before { " It raises the value, which a winning move may do." } else { "" };
+        return format!(
+            "{which} in part {} turns its {before} into {after}, which is {before} xor {total}. That flips just the \
+             columns with an odd number of ones, so the nim-sum becomes 0.{raises}",
+            played.part + 1
+        );
+    }
+    if total == 0 {
+        return "Every column has an even number of ones. A move changes the value of one part, so it leaves some \
+                column odd."
+            .to_owned();
+    }
+    String::new()
 }
 
 /// `general search, pruned search; machine code; 2 threads`: what has really done the work.
@@ -183,11 +204,14 @@ fn method(report: &MethodReport, style: Style) -> String {
 }
 
 pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
-    let Explanation { strategy, parts, dropped, hints, methods, .. } = explanation;
+    let Explanation { strategy, parts, options: MoveList { dropped, .. }, hints, methods, .. } = explanation;
     let why = if parts.len() > 1 { by_nim_sum(explanation, style) } else { by_mex(explanation, style) };
     let dropped = dropped_rows(&strategy.subject.position, &dropped[..dropped.len().min(MOST_ROWS)], style);
     let hint_lines = hints.iter().take(MOST_ROWS).map(|hint| {
-        let relation = if hint.kind == HintKind::Worth { "is worth" } else { "is the same as" };
+        let relation = match hint.kind {
+            HintKind::Worth => "is worth",
+            HintKind::SameAs => "is the same as",
+        };
         format!(
             "Hint: {} {relation} {}, by {}:{}.\n",
             hint.from.brief(),
@@ -206,14 +230,18 @@ pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
+/// Which player makes the move with the index `turn`.
 pub(super) fn player(turn: usize) -> &'static str {
     ["first", "second"][turn % 2]
 }
 
-pub(super) fn line(line: &Line, style: Style, budget: &Budget) -> Result<String> {
+pub(super) fn line(line: &LineOfPlay, style: Style, budget: &Budget) -> Result<String> {
     let mut rows = numbered_moves(&line.subject.position, &line.moves, budget)?;
-    rows.iter_mut().enumerate().for_each(|(turn, row)| row.insert(1, Cell::left(player(turn)).inked(Ink::Faint)));
-    let (turn, count) = (line.moves.len(), counted(line.moves.len(), "move"));
+    for (turn, row) in rows.iter_mut().enumerate() {
+        row.insert(1, TextCell::left(player(turn)).inked(Ink::Faint));
+    }
+    let turn = line.moves.len();
+    let count = counted(line.moves.len(), "move");
     let end = match line.end {
         LineEnd::Over(Outcome::Lose) => format!("After {count} the {} player has lost.", player(turn)),
         LineEnd::Over(Outcome::Win) => format!("After {count} the {} player has won.", player(turn)),

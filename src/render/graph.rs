@@ -2,43 +2,68 @@
 
 use indexmap::IndexMap;
 
-use super::chart::{Colour, INFINITE, LOSING, POINT};
-use super::drawing::{INK, WHITE, web};
+use super::colour::{Colour, INFINITE, INK, LOSING, POINT, WHITE, web};
+use super::moves::value_text;
 use super::printable;
-use super::text::value_text;
 use crate::base::{Budget, Result, abridge};
-use crate::query::{ArrowKind, PositionGraph, Vertex};
+use crate::query::{ArrowKind, GraphNode, PositionGraph};
 use crate::theory::{GrundyValue, Outcome};
 
-pub(super) const LOSING_FILL: Colour = [251, 220, 196];
+const LOSING_FILL: Colour = [251, 220, 196];
 const INFINITE_FILL: Colour = [236, 236, 236];
 /// Graphviz refuses a string of more than 16,384 bytes, and a character may take ten once it is escaped.
 const LONGEST_LABEL: usize = 1_000;
 
-pub(super) fn caption(vertex: &Vertex) -> [String; 2] {
-    [abridge(&vertex.position.brief(), 48), value_text(&vertex.appraisal) + if vertex.is_cut { "  …" } else { "" }]
+/// How many characters of a position's name its box shows.
+pub(super) const WIDEST_CAPTION: usize = 48;
+
+/// The two lines in a position's box: its name, and its value. An ellipsis says that its moves are not drawn.
+pub(super) fn caption(vertex: &GraphNode) -> [String; 2] {
+    let ellipsis = if vertex.is_cut { "  …" } else { "" };
+    [abridge(&vertex.position.brief(), WIDEST_CAPTION), value_text(&vertex.appraisal) + ellipsis]
 }
 
-/// The fill, the border and its width.
-pub(super) fn look(vertex: &Vertex) -> (Colour, Colour, usize) {
-    match &vertex.appraisal.value {
-        _ if vertex.appraisal.outcome == Outcome::Lose => (LOSING_FILL, LOSING, 3),
-        Some(GrundyValue::Infinite(_)) => (INFINITE_FILL, INFINITE, 1),
-        _ => (WHITE, INK, 1),
+/// How the box of a position is painted.
+pub(super) struct BoxLook {
+    pub fill: Colour,
+    pub border: Colour,
+    pub border_width: usize,
+}
+
+impl BoxLook {
+    pub const LOSING: BoxLook = BoxLook { fill: LOSING_FILL, border: LOSING, border_width: 3 };
+
+    pub fn of(vertex: &GraphNode) -> BoxLook {
+        if vertex.appraisal.outcome == Outcome::Lose {
+            BoxLook::LOSING
+        } else if matches!(vertex.appraisal.value, Some(GrundyValue::Infinite(_))) {
+            BoxLook { fill: INFINITE_FILL, border: INFINITE, border_width: 1 }
+        } else {
+            BoxLook { fill: WHITE, border: INK, border_width: 1 }
+        }
     }
 }
 
-/// The moves between each two positions as one, with their labels joined.
-pub(super) fn merged(graph: &PositionGraph, budget: &Budget) -> Result<IndexMap<(usize, usize), (ArrowKind, String)>> {
-    let mut merged: IndexMap<_, (ArrowKind, String)> = IndexMap::new();
+/// All the moves from one position to another, which are drawn as one arrow.
+pub(super) struct MergedArrow {
+    pub from: usize,
+    pub to: usize,
+    pub kind: ArrowKind,
+    /// The labels of the moves, joined. It may be empty.
+    pub label: String,
+}
+
+pub(super) fn merged_arrows(graph: &PositionGraph, budget: &Budget) -> Result<Vec<MergedArrow>> {
+    let mut merged = IndexMap::new();
     for arrow in &graph.arrows {
-        let label = &mut merged.entry((arrow.from, arrow.to)).or_insert((arrow.kind, String::new())).1;
+        let unlabelled = MergedArrow { from: arrow.from, to: arrow.to, kind: arrow.kind, label: String::new() };
+        let label = &mut merged.entry((arrow.from, arrow.to)).or_insert(unlabelled).label;
         let separator = if label.is_empty() { "" } else { ", " };
-        let own = printable(&abridge(arrow.label.text(), LONGEST_LABEL + 1));
-        *label = abridge(&format!("{label}{separator}{own}"), LONGEST_LABEL);
+        let added = printable(&abridge(arrow.label.text(), LONGEST_LABEL + 1));
+        *label = abridge(&format!("{label}{separator}{added}"), LONGEST_LABEL);
         budget.tick(16 + label.len() / 4)?;
     }
-    Ok(merged)
+    Ok(merged.into_values().collect())
 }
 
 pub(super) fn dot(graph: &PositionGraph, budget: &Budget) -> Result<String> {
@@ -47,15 +72,16 @@ pub(super) fn dot(graph: &PositionGraph, budget: &Budget) -> Result<String> {
     let mut text =
         format!("digraph \"{}\" {{\n  node [shape=box, style=\"rounded,filled\"];\n", quoted(&graph.name.brief()));
     for (index, vertex) in graph.vertices.iter().enumerate() {
-        let ([name, value], (fill, border, pen)) = (caption(vertex), look(vertex));
+        let [name, value] = caption(vertex);
+        let BoxLook { fill, border, border_width } = BoxLook::of(vertex);
         text += &format!(
-            "  n{index} [label=\"{}\\n{value}\", fillcolor=\"{}\", color=\"{}\", penwidth={pen}];\n",
+            "  n{index} [label=\"{}\\n{value}\", fillcolor=\"{}\", color=\"{}\", penwidth={border_width}];\n",
             quoted(&name),
             web(fill),
             web(border)
         );
     }
-    for ((from, to), (kind, label)) in merged(graph, budget)? {
+    for MergedArrow { from, to, kind, label } in merged_arrows(graph, budget)? {
         let marked = match kind {
             ArrowKind::Plain => String::new(),
             ArrowKind::Winning => format!(", color=\"{}\", penwidth=3", web(POINT)),

@@ -4,11 +4,12 @@ use serde_json::{Value as Json, json};
 
 use super::Page;
 use crate::analysis::{Basis, Verified};
+use crate::base::limits::OUTPUT_BYTES;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{Position, Type, Value, print};
 use crate::query::{
-    Answer, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, LineEnd, PeriodReport,
-    PositionGraph, Strategy, Subject, Table, Vertex, replay,
+    Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, GraphNode,
+    LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Strategy, SubjectPosition, replay,
 };
 use crate::rules::Move;
 use crate::rules::hints::Applied;
@@ -16,14 +17,19 @@ use crate::solver::report::{BackEnd, Means, MethodReport, Refusal};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Outcome};
 
-const LONGEST_LIST: usize = crate::base::limits::OUTPUT_BYTES / 32;
+/// The most items that a list may have.
+const LONGEST_LIST: usize = OUTPUT_BYTES / 32;
+/// How many further errors one error lists.
+const MOST_OTHER_ERRORS: usize = 100;
 /// A node of the tree costs about this many steps of a rule.
 const TICKS_PER_NODE: usize = 8;
 
+/// The `object` as one line of text, with its line break.
 pub(crate) fn line(object: &Json) -> String {
     compact(object) + "\n"
 }
 
+/// The text of `json`, with no blanks.
 fn compact(json: &Json) -> String {
     let text = json.to_string();
     if !text.contains(print::is_unprintable) {
@@ -46,7 +52,9 @@ pub(super) fn write(answer: &Answer, page: &mut Page) -> Result<()> {
         Answer::Value { value: list, ty: Type::List(item) | Type::Set(item), .. } if list.len() <= LONGEST_LIST => {
             let mut text = String::from("{\"value\":[");
             for (index, member) in list.items().enumerate() {
-                text += if index == 0 { "" } else { "," };
+                if index > 0 {
+                    text.push(',');
+                }
                 text += &compact(&value(&member, item, budget)?);
             }
             page.put(&(text + "]}\n"))
@@ -56,19 +64,23 @@ pub(super) fn write(answer: &Answer, page: &mut Page) -> Result<()> {
 }
 
 /// A table that is stopped, before or while it is written, ends with the key `error` in place of its counts.
-fn write_table(table: &Table, page: &mut Page) -> Result<()> {
+fn write_table(table: &AnswerTable, page: &mut Page) -> Result<()> {
     let budget = page.budget;
     page.put(&format!("{{\"columns\":{},\"rows\":[", compact(&json!(table.columns))))?;
     let written = table.rows().enumerate().try_for_each(|(index, row)| {
-        let row = compact(&all(row, |cell| datum(cell, budget))?);
-        page.put(if index == 0 { "" } else { "," }).and_then(|()| page.put(&row))
+        let row = compact(&array(row, |cell| datum(cell, budget))?);
+        if index > 0 {
+            page.put(",")?;
+        }
+        page.put(&row)
     });
     let end = match (table.stop().or(written.as_ref().err()), table.losing) {
-        (Some(stop), _) => format!(",\"error\":{}", compact(&failure(stop)["error"])),
-        (None, Some((count, tried))) => format!(",\"count\":{count},\"tried\":{tried}"),
+        (Some(stop), _) => format!(",\"error\":{}", compact(&diagnostic(stop))),
+        (None, Some(LosingCount { lost, tried })) => format!(",\"count\":{lost},\"tried\":{tried}"),
         (None, None) => String::new(),
     };
-    page.put(&format!("]{end}}}\n")).and(written)
+    page.put(&format!("]{end}}}\n"))?;
+    written
 }
 
 pub(crate) fn outcome_word(outcome: Outcome) -> &'static str {
@@ -87,13 +99,14 @@ fn merged(mut first: Json, second: Json) -> Json {
     first
 }
 
-fn all<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Result<Json>) -> Result<Json> {
+fn array<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Result<Json>) -> Result<Json> {
     items.into_iter().map(each).collect::<Result<_>>().map(Json::Array)
 }
 
 fn string(text: &str, budget: &Budget) -> Result<Json> {
     budget.reserve(2 * text.len())?;
-    budget.tick(text.len() / 4).map(|()| text.into())
+    budget.tick(text.len() / 4)?;
+    Ok(text.into())
 }
 
 fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
@@ -102,15 +115,16 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
         Type::Int | Type::Nat | Type::Hole => value.int().into(),
         Type::Bool => (value.int() != 0).into(),
         Type::Str => string(value.text(), budget)?,
-        Type::Tuple(fields) => all(value.items().zip(fields.iter()), |(field, ty)| self::value(&field, ty, budget))?,
+        Type::Tuple(fields) => array(value.items().zip(fields.iter()), |(field, ty)| self::value(&field, ty, budget))?,
         Type::List(_) if value.len() > LONGEST_LIST => {
             return Err(Diagnostic::limit("limit reached: this list is too long for JSON")
                 .help("ask for its `len`, or for a slice of it"));
         }
-        Type::List(item) | Type::Set(item) => all(value.items(), |member| self::value(&member, item, budget))?,
+        Type::List(item) | Type::Set(item) => array(value.items(), |member| self::value(&member, item, budget))?,
         Type::Graph => {
-            budget.reserve(2 * size_of::<Json>() * value.graph().size())?;
-            json!({"vertices": value.graph().vertices().collect::<Vec<_>>(), "edges": value.graph().edges().collect::<Vec<_>>()})
+            let graph = value.graph();
+            budget.reserve(graph.size().saturating_mul(2 * size_of::<Json>()))?;
+            json!({"vertices": graph.vertices().collect::<Vec<_>>(), "edges": graph.edges().collect::<Vec<_>>()})
         }
         Type::State(_) | Type::Position => print::source(value, ty, budget)?.into(),
     })
@@ -131,22 +145,28 @@ fn datum(datum: &Datum, budget: &Budget) -> Result<Json> {
     budget.tick(TICKS_PER_NODE)?;
     match datum {
         Datum::Int(number) => Ok((*number).into()),
-        Datum::Worth(GrundyValue::Finite(value)) => Ok((*value).into()),
-        Datum::Worth(infinite) => Ok(appraisal(&infinite.clone().into())),
-        Datum::Other(other) => value(&other.0, &other.1, budget),
+        Datum::Grundy(GrundyValue::Finite(value)) => Ok((*value).into()),
+        Datum::Grundy(infinite) => Ok(appraisal(&infinite.clone().into())),
+        Datum::Other(other) => value(&other.value, &other.ty, budget),
     }
 }
 
-/// Adds the keys of the `flags` that are true.
-fn flagged(object: Json, flags: &[(&str, bool)]) -> Json {
-    merged(object, flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, true)).collect())
+/// Adds the keys of the `flags` that are true. One that is false has no key.
+fn flagged(mut object: Json, flags: &[(&str, bool)]) -> Json {
+    for &(key, is_set) in flags {
+        if is_set {
+            object[key] = true.into();
+        }
+    }
+    object
 }
 
-fn subject(subject: &Subject, budget: &Budget) -> Result<Json> {
+fn subject(subject: &SubjectPosition, budget: &Budget) -> Result<Json> {
     let object = merged(json!({"position": subject.name.source(budget)?}), appraisal(&subject.appraisal));
     Ok(flagged(object, &[("over", subject.is_over), ("rests_on_worth", subject.rests_on_worth)]))
 }
 
+/// One move that is made in `position`.
 fn step(position: &Position, played: &Move, budget: &Budget) -> Result<Json> {
     budget.tick(8 * TICKS_PER_NODE)?;
     let mut object =
@@ -164,13 +184,14 @@ fn step(position: &Position, played: &Move, budget: &Budget) -> Result<Json> {
 fn appraised(position: &Position, found: &Appraised, budget: &Budget) -> Result<Json> {
     let mut object = merged(step(position, &found.played, budget)?, appraisal(&found.appraisal));
     if let (Json::Object(keys), Some(GrundyValue::Finite(_))) = (&mut object, &found.appraisal.value) {
+        // A move has the key "status" only if its value is not finite.
         keys.shift_remove("status");
     }
     Ok(object)
 }
 
 fn dropped(position: &Position, moves: &[Move], budget: &Budget) -> Result<Json> {
-    all(moves, |played| Ok(merged(step(position, played, budget)?, json!({"reason": played.dropped}))))
+    array(moves, |played| Ok(merged(step(position, played, budget)?, json!({"reason": played.dropped}))))
 }
 
 fn basis(basis: Basis) -> &'static str {
@@ -183,44 +204,69 @@ fn basis(basis: Basis) -> &'static str {
 
 fn strategy(strategy: &Strategy, budget: &Budget) -> Result<Json> {
     let position = &strategy.subject.position;
-    let mut object = json!({"moves": all(&strategy.moves, |found| appraised(position, found, budget))?, "basis": basis(strategy.basis)});
+    let moves = array(&strategy.moves, |found| appraised(position, found, budget))?;
+    let mut object = json!({"moves": moves, "basis": basis(strategy.basis)});
     if let Some(found) = &strategy.resistance {
         object["holds_out"] = appraised(position, found, budget)?;
     }
     Ok(flagged(merged(subject(&strategy.subject, budget)?, object), &[("cut", strategy.is_cut)]))
 }
 
+/// The `moves` that are made in turn from `start`.
 fn steps(start: &Position, moves: &[Move], budget: &Budget) -> Result<Json> {
-    all(replay(start, moves), |(at, played)| step(&at, played, budget))
+    array(replay(start, moves), |(at, played)| step(&at, played, budget))
 }
 
-fn valued(position: &Position, own: &Appraisal, budget: &Budget) -> Result<Json> {
-    Ok(merged(json!({"position": position.source(budget)?}), appraisal(own)))
+fn valued(position: &Position, found: &Appraisal, budget: &Budget) -> Result<Json> {
+    Ok(merged(json!({"position": position.source(budget)?}), appraisal(found)))
 }
 
 fn parts(position: &Position, parts: &[Appraisal], budget: &Budget) -> Result<Json> {
-    all(position.parts().iter().zip(parts), |(part, own)| valued(&part.clone().into(), own, budget))
+    array(position.parts().iter().zip(parts), |(part, found)| valued(&part.clone().into(), found, budget))
 }
 
 fn hint_word(kind: HintKind) -> &'static str {
-    if kind == HintKind::Worth { "worth" } else { "same as" }
+    match kind {
+        HintKind::Worth => "worth",
+        HintKind::SameAs => "same as",
+    }
 }
 
-fn explanation(own: &Explanation, budget: &Budget) -> Result<Json> {
-    let position = &own.strategy.subject.position;
-    let hint = |hint: &Applied| {
-        Ok(
-            json!({"hint": hint_word(hint.kind), "from": Position::from(hint.from.clone()).source(budget)?, "to": hint.to.source(budget)?}),
-        )
-    };
+fn hint(hint: &Applied, budget: &Budget) -> Result<Json> {
+    let from = Position::from(hint.from.clone()).source(budget)?;
+    Ok(json!({"hint": hint_word(hint.kind), "from": from, "to": hint.to.source(budget)?}))
+}
+
+fn explanation(explanation: &Explanation, budget: &Budget) -> Result<Json> {
+    let Explanation { options, hints, methods, .. } = explanation;
+    let position = &explanation.strategy.subject.position;
     let reasons = json!({
-        "parts": parts(position, &own.parts, budget)?,
-        "options": all(&own.moves, |found| appraised(position, found, budget))?,
-        "dropped": dropped(position, &own.dropped, budget)?,
-        "hints": all(&own.hints, hint)?,
-        "methods": all(&own.methods, |report| Ok(method(report)))?,
+        "parts": parts(position, &explanation.parts, budget)?,
+        "options": array(&options.moves, |found| appraised(position, found, budget))?,
+        "dropped": dropped(position, &options.dropped, budget)?,
+        "hints": array(hints, |applied| hint(applied, budget))?,
+        "methods": methods.iter().map(method).collect::<Json>(),
     });
-    Ok(flagged(merged(strategy(&own.strategy, budget)?, reasons), &[("cut", own.is_cut)]))
+    Ok(flagged(merged(strategy(&explanation.strategy, budget)?, reasons), &[("cut", options.is_cut)]))
+}
+
+fn move_list(about: &SubjectPosition, list: &MoveList, budget: &Budget) -> Result<Json> {
+    let lists = json!({
+        "moves": array(&list.moves, |found| appraised(&about.position, found, budget))?,
+        "dropped": dropped(&about.position, &list.dropped, budget)?,
+    });
+    Ok(flagged(merged(subject(about, budget)?, lists), &[("cut", list.is_cut)]))
+}
+
+fn line_of_play(line: &LineOfPlay, budget: &Budget) -> Result<Json> {
+    let end = match line.end {
+        LineEnd::Over(_) => "over",
+        LineEnd::Repeats => "repeats",
+        LineEnd::Cut => "cut",
+    };
+    let start = subject(&line.subject, budget)?;
+    let moves = steps(&line.subject.position, &line.moves, budget)?;
+    Ok(merged(start, json!({"moves": moves, "end": end, "basis": basis(line.basis)})))
 }
 
 fn means(means: &Means) -> Json {
@@ -235,24 +281,27 @@ fn method(report: &MethodReport) -> Json {
 }
 
 fn graph(graph: &PositionGraph, budget: &Budget) -> Result<Json> {
-    let node =
-        |vertex: &Vertex| Ok(flagged(valued(&vertex.position, &vertex.appraisal, budget)?, &[("cut", vertex.is_cut)]));
-    let edge = |arrow: &Arrow| {
-        Ok(
-            json!({"from": arrow.from, "to": arrow.to, "label": string(arrow.label.text(), budget)?, "winning": arrow.kind == ArrowKind::Winning}),
-        )
+    let node = |vertex: &GraphNode| {
+        Ok(flagged(valued(&vertex.position, &vertex.appraisal, budget)?, &[("cut", vertex.is_cut)]))
     };
-    Ok(json!({"nodes": all(&graph.vertices, node)?, "edges": all(&graph.arrows, edge)?}))
+    let edge = |arrow: &Arrow| {
+        let label = string(arrow.label.text(), budget)?;
+        Ok(json!({"from": arrow.from, "to": arrow.to, "label": label, "winning": arrow.kind == ArrowKind::Winning}))
+    };
+    Ok(json!({"nodes": array(&graph.vertices, node)?, "edges": array(&graph.arrows, edge)?}))
 }
 
 fn counterexample(found: &Counterexample, budget: &Budget) -> Result<Json> {
     let bindings =
         found.bindings.iter().map(|(name, value)| Ok((name.clone(), datum(value, budget)?))).collect::<Result<_>>()?;
     let mut object = json!({"bindings": Json::Object(bindings), "condition": found.span.text()});
-    for (key, (_, value)) in ["left", "right"].into_iter().zip(&found.sides) {
+    for (key, value) in ["left", "right"].into_iter().zip(&found.sides) {
         object[key] = datum(value, budget)?;
     }
-    Ok(merged(object, found.difference.as_ref().map_or(json!({}), |(index, _)| json!({"index": index}))))
+    if let Some(difference) = &found.difference {
+        object["index"] = difference.index.into();
+    }
+    Ok(object)
 }
 
 fn verification(verified: &Verified, budget: &Budget) -> Result<Json> {
@@ -266,34 +315,22 @@ fn verification(verified: &Verified, budget: &Budget) -> Result<Json> {
     Ok(object)
 }
 
+/// The whole tree of any answer but a table.
 fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
     Ok(match answer {
         Answer::Nothing | Answer::Quit | Answer::Play(_) => json!({"ok": true}),
         Answer::Done { notices, .. } => json!({"ok": true, "notices": notices}),
-        Answer::Value { value: own, ty, .. } => json!({"value": value(own, ty, budget)?}),
-        Answer::Eval { subject: own, parts } if parts.len() < 2 => subject(own, budget)?,
-        Answer::Eval { subject: own, parts: each } => {
-            merged(subject(own, budget)?, json!({"parts": parts(&own.position, each, budget)?}))
+        Answer::Value { value: found, ty, .. } => json!({"value": value(found, ty, budget)?}),
+        Answer::Eval { subject: about, parts } if parts.len() < 2 => subject(about, budget)?,
+        Answer::Eval { subject: about, parts: each } => {
+            merged(subject(about, budget)?, json!({"parts": parts(&about.position, each, budget)?}))
         }
-        Answer::Moves { subject: own, moves, dropped: others, is_cut } => {
-            let lists = json!({"moves": all(moves, |found| appraised(&own.position, found, budget))?, "dropped": dropped(&own.position, others, budget)?});
-            flagged(merged(subject(own, budget)?, lists), &[("cut", *is_cut)])
-        }
-        Answer::Strategy(own) => strategy(own, budget)?,
+        Answer::Moves { subject, list } => move_list(subject, list, budget)?,
+        Answer::Strategy(found) => strategy(found, budget)?,
         Answer::Solution { moves: None, .. } => json!({"moves": null}),
         Answer::Solution { position, moves: Some(moves), .. } => json!({"moves": steps(position, moves, budget)?}),
-        Answer::Explanation(own) => explanation(own, budget)?,
-        Answer::Line(line) => {
-            let end = match line.end {
-                LineEnd::Over(_) => "over",
-                LineEnd::Repeats => "repeats",
-                LineEnd::Cut => "cut",
-            };
-            merged(
-                subject(&line.subject, budget)?,
-                json!({"moves": steps(&line.subject.position, &line.moves, budget)?, "end": end, "basis": basis(line.basis)}),
-            )
-        }
+        Answer::Explanation(found) => explanation(found, budget)?,
+        Answer::Line(line) => line_of_play(line, budget)?,
         Answer::Table(_) | Answer::Plot { .. } => unreachable!("a table is written row by row"),
         Answer::Period(PeriodReport { found: None, last, .. }) => {
             json!({"preperiod": null, "period": null, "gain": null, "proved": false, "up_to": last})
@@ -303,8 +340,8 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             "period": found.length,
             "gain": found.gain,
             "proved": found.proof.is_some(),
-            "theorem": found.proof.map(|(theorem, _)| theorem),
-            "up_to": found.proof.map_or(*last, |(_, reach)| reach),
+            "theorem": found.proof.map(|proof| proof.theorem),
+            "up_to": found.proof.map_or(*last, |proof| proof.up_to),
             "exception_count": found.exception_count,
             "exceptions": found.exceptions,
         }),
@@ -313,41 +350,50 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             "of": if guess.is_of_values { "grundy" } else { "loses" },
             "check": guess.claim.as_ref().map(|claim| format!("check {claim} {}", guess.further)),
         }),
-        Answer::Graph(own) => graph(own, budget)?,
+        Answer::Graph(found) => graph(found, budget)?,
         Answer::Check { cases, counterexample: None } => json!({"holds": true, "cases": cases}),
         Answer::Check { cases, counterexample: Some(found) } => {
             json!({"holds": false, "cases": cases, "counterexample": counterexample(found, budget)?})
         }
         Answer::Verify(verified) => verification(verified, budget)?,
         Answer::Games(games) => {
-            json!({"games": all(games, |game| Ok(json!({"name": game.name, "call": game.heading, "about": game.about, "file": game.file})))?})
+            let games = games
+                .iter()
+                .map(|game| json!({"name": game.name, "call": game.heading, "about": game.about, "file": game.file}));
+            json!({"games": games.collect::<Json>()})
         }
         Answer::Page(page) => json!({"text": page}),
         Answer::Stats { tables, resident, compiled } => {
-            let tables = all(tables, |table| {
-                Ok(merged(
-                    json!({"name": table.name, "positions": table.positions, "bytes": table.bytes}),
-                    means(&table.means),
-                ))
-            })?;
-            json!({"tables": tables, "memory": resident, "compiled": compiled})
+            let tables = tables.iter().map(|table| {
+                let size = json!({"name": table.name, "positions": table.positions, "bytes": table.bytes});
+                merged(size, means(&table.means))
+            });
+            json!({"tables": tables.collect::<Json>(), "memory": resident, "compiled": compiled})
         }
         Answer::Settings(all) => json!({"settings": all.iter().cloned().collect::<Json>()}),
     })
 }
 
+/// The object that stands in place of an answer when a command fails.
 pub(crate) fn failure(error: &Diagnostic) -> Json {
-    fn fields(error: &Diagnostic) -> Json {
-        let mut object = json!({"kind": error.kind().name(), "message": error.0.message});
-        if let Some((span, _)) = error.0.labels.first() {
-            object = merged(object, json!({"file": span.source.name, "line": span.line()}));
-        }
-        let optional = [
-            ("notes", (!error.0.notes.is_empty()).then(|| json!(error.0.notes))),
-            ("help", error.0.help.as_ref().map(|help| json!(help))),
-            ("others", (!error.0.others.is_empty()).then(|| error.0.others.iter().take(100).map(fields).collect())),
-        ];
-        merged(object, optional.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+    json!({"error": diagnostic(error)})
+}
+
+fn diagnostic(error: &Diagnostic) -> Json {
+    let detail = &error.0;
+    let mut object = json!({"kind": error.kind().name(), "message": detail.message});
+    if let Some((span, _)) = detail.labels.first() {
+        object["file"] = json!(span.source.name);
+        object["line"] = json!(span.line());
     }
-    json!({"error": fields(error)})
+    if !detail.notes.is_empty() {
+        object["notes"] = json!(detail.notes);
+    }
+    if let Some(help) = &detail.help {
+        object["help"] = json!(help);
+    }
+    if !detail.others.is_empty() {
+        object["others"] = detail.others.iter().take(MOST_OTHER_ERRORS).map(diagnostic).collect();
+    }
+    object
 }

@@ -1,9 +1,10 @@
 //! Lays a directed graph out in layers, from the top down, after Sugiyama, Tagawa and Toda (1981).
 //!
 //! 1. An edge that would close a cycle is turned round, and each node goes one layer below its lowest source.
-//! 2. An edge gets a slot of its own in every layer that it crosses, so it passes beside the nodes and never through one.
-//!    With labels there is a layer between each two of nodes, and a label is the slot of its edge in one of those.
-//! 3. Each layer is sorted by the mean place of its neighbours, down and up, and the order with the fewest crossings is kept.
+//! 2. An edge gets a slot of its own in every layer that it crosses, so that it passes beside the nodes. If there are
+//!    labels, an extra layer lies between each two layers of nodes, and a label is its edge's slot in one of those.
+//! 3. Each layer is sorted by the mean place of its neighbours, in sweeps down and up. The order with the fewest
+//!    crossings is kept.
 //! 4. Each slot moves toward its neighbours as far as the others of its layer let it.
 
 use crate::base::{Budget, Result};
@@ -19,6 +20,15 @@ const ORDERING_ROUNDS: usize = 12;
 const PLACING_ROUNDS: usize = 40;
 /// Two slots of one edge pull on each other this much harder than on a node, which keeps long edges straight.
 const STRAIGHTNESS: f64 = 4.0;
+/// A slight pull to the middle, which gives a node with no edge a place too.
+const CENTRING: f64 = 1e-6;
+/// The least height between two layers, without labels and with them, and the most.
+const LEAST_DROP: f64 = 40.0;
+const LEAST_DROP_WITH_LABELS: f64 = 26.0;
+const MOST_DROP: f64 = 140.0;
+/// How much of a node's side is kept free of edges for its round corners, and the most space between two edges there.
+const CORNERS_WIDTH: f64 = 16.0;
+const WIDEST_PORT_GAP: f64 = 22.0;
 
 pub(super) struct Node {
     pub width: f64,
@@ -26,7 +36,7 @@ pub(super) struct Node {
     pub margin: f64,
 }
 
-/// Between two different nodes.
+/// An edge between two different nodes.
 pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
@@ -36,10 +46,12 @@ pub(super) struct Edge {
 pub(super) struct Route {
     /// From the border of the edge's source to that of its target. The line is upright at each of these.
     pub points: Vec<Point>,
+    /// The centre of the label.
     pub label: Option<Point>,
 }
 
 pub(super) struct Layout {
+    /// One for each node.
     pub centres: Vec<Point>,
     /// One for each edge.
     pub routes: Vec<Route>,
@@ -47,24 +59,29 @@ pub(super) struct Layout {
 
 /// A node, or the place where an edge crosses a layer. The nodes come first, under their own numbers.
 #[derive(Default)]
-struct Slot {
+struct LayerSlot {
     layer: usize,
-    /// How far it reaches to the left and to the right of `x`, with half of each gap.
-    reach: (f64, f64),
+    /// How far the slot reaches to the left and to the right of `x`, with half of each gap.
+    reach_left: f64,
+    reach_right: f64,
+    /// The slots that it is joined to in the layer above, and in the layer below.
     above: Vec<usize>,
     below: Vec<usize>,
+    /// While the layers are ordered, its index in its layer. Afterwards, its place in the picture.
     x: f64,
 }
 
 /// The slots of one edge from the top down, its two nodes included.
 struct Chain {
     slots: Vec<usize>,
+    /// Whether the edge points upward.
     is_turned: bool,
+    /// The slot that holds the label.
     label: Option<usize>,
 }
 
 struct Layers {
-    slots: Vec<Slot>,
+    slots: Vec<LayerSlot>,
     /// The slots of each layer, from left to right.
     rows: Vec<Vec<usize>>,
     node_count: usize,
@@ -88,15 +105,15 @@ pub(super) fn lay_out(nodes: &[Node], edges: &[Edge], budget: &Budget) -> Result
         let chain = &chains[index];
         let mut points = Vec::new();
         for &slot in &chain.slots {
-            let Slot { x, layer, .. } = layers.slots[slot];
+            let LayerSlot { x, layer, .. } = layers.slots[slot];
             points.extend([(x, bands[layer].0), (x, bands[layer].1)]);
         }
         // The edge ends at the borders of its nodes.
         points.remove(0);
         points.pop();
         let last = points.len() - 1;
-        points[0].0 += layers.port(&chains, index, End::Upper, nodes);
-        points[last].0 += layers.port(&chains, index, End::Lower, nodes);
+        points[0].0 += layers.port(&chains, index, EdgeEnd::Upper, nodes);
+        points[last].0 += layers.port(&chains, index, EdgeEnd::Lower, nodes);
         if chain.is_turned {
             points.reverse();
         }
@@ -126,17 +143,17 @@ fn turn_cycles(node_count: usize, edges: &[Edge], budget: &Budget) -> Result<Vec
 }
 
 #[derive(Clone, Copy)]
-enum End {
+enum EdgeEnd {
     Upper,
     Lower,
 }
 
 impl Chain {
     /// The node at this `end`, and the slot next to it.
-    fn at(&self, end: End) -> (usize, usize) {
+    fn at(&self, end: EdgeEnd) -> (usize, usize) {
         match end {
-            End::Upper => (self.slots[0], self.slots[1]),
-            End::Lower => (self.slots[self.slots.len() - 1], self.slots[self.slots.len() - 2]),
+            EdgeEnd::Upper => (self.slots[0], self.slots[1]),
+            EdgeEnd::Lower => (self.slots[self.slots.len() - 1], self.slots[self.slots.len() - 2]),
         }
     }
 }
@@ -144,8 +161,11 @@ impl Chain {
 impl Layers {
     /// Each node is `spacing` layers below the lowest one with an edge to it.
     fn of_nodes(nodes: &[Node], downward: &[(usize, usize)], spacing: usize, budget: &Budget) -> Result<Layers> {
-        let reach = |node: &Node| ((node.width + NODE_GAP) / 2.0, (node.width + NODE_GAP) / 2.0 + node.margin);
-        let mut slots: Vec<Slot> = nodes.iter().map(|node| Slot { reach: reach(node), ..Slot::default() }).collect();
+        let slot = |node: &Node| {
+            let half = (node.width + NODE_GAP) / 2.0;
+            LayerSlot { reach_left: half, reach_right: half + node.margin, ..LayerSlot::default() }
+        };
+        let mut slots: Vec<LayerSlot> = nodes.iter().map(slot).collect();
         while let Some(&(upper, lower)) =
             downward.iter().find(|&&(upper, lower)| slots[lower].layer < slots[upper].layer + spacing)
         {
@@ -159,6 +179,7 @@ impl Layers {
         Ok(Layers { slots, rows, node_count: nodes.len() })
     }
 
+    /// Adds a slot for the `edge` to each layer between its `upper` and its `lower` node.
     fn add_chain(&mut self, edge: &Edge, (upper, lower): (usize, usize)) -> Chain {
         let is_turned = upper != edge.from;
         let crossed = self.slots[upper].layer + 1..self.slots[lower].layer;
@@ -166,14 +187,14 @@ impl Layers {
         for layer in crossed.clone() {
             // A label stands next to the edge's source, where the reader looks for the choices.
             let is_by_source = layer == if is_turned { crossed.end - 1 } else { crossed.start };
-            let label_width = edge.label_width.filter(|_| is_by_source);
+            let label_width = if is_by_source { edge.label_width } else { None };
             let half = (label_width.unwrap_or(0.0) + EDGE_GAP) / 2.0;
             if label_width.is_some() {
                 chain.label = Some(self.slots.len());
             }
             chain.slots.push(self.slots.len());
             self.rows[layer].push(self.slots.len());
-            self.slots.push(Slot { layer, reach: (half, half), ..Slot::default() });
+            self.slots.push(LayerSlot { layer, reach_left: half, reach_right: half, ..LayerSlot::default() });
         }
         chain.slots.push(lower);
         for pair in chain.slots.windows(2) {
@@ -191,9 +212,9 @@ impl Layers {
     }
 
     /// How many pairs of edges of the slots `left` and `right` cross on the side that `neighbours` picks.
-    fn crossings_between(&self, left: usize, right: usize, neighbours: fn(&Slot) -> &[usize]) -> usize {
-        let further_left = |&own: &usize| {
-            neighbours(&self.slots[right]).iter().filter(|&&other| self.slots[other].x < self.slots[own].x).count()
+    fn crossings_between(&self, left: usize, right: usize, neighbours: fn(&LayerSlot) -> &[usize]) -> usize {
+        let further_left = |&of_left: &usize| {
+            neighbours(&self.slots[right]).iter().filter(|&&other| self.slots[other].x < self.slots[of_left].x).count()
         };
         neighbours(&self.slots[left]).iter().map(further_left).sum()
     }
@@ -212,29 +233,37 @@ impl Layers {
         Ok(count)
     }
 
+    /// Orders each layer so that few edges cross.
     fn order(&mut self, budget: &Budget) -> Result<()> {
         let height = self.rows.len();
-        (0..height).for_each(|layer| self.number(layer));
-        let mut best = (self.crossings(budget)?, self.rows.clone());
+        for layer in 0..height {
+            self.number(layer);
+        }
+        let mut fewest = self.crossings(budget)?;
+        let mut best = self.rows.clone();
         for round in 0..ORDERING_ROUNDS {
             for step in 0..height {
-                match round % 2 {
-                    0 => self.sort_by_neighbours(step, |slot| &slot.above),
-                    _ => self.sort_by_neighbours(height - 1 - step, |slot| &slot.below),
+                if round % 2 == 0 {
+                    self.sort_by_neighbours(step, |slot| &slot.above);
+                } else {
+                    self.sort_by_neighbours(height - 1 - step, |slot| &slot.below);
                 }
             }
-            (0..height).for_each(|layer| self.swap_neighbours(layer));
+            for layer in 0..height {
+                self.swap_neighbours(layer);
+            }
             let count = self.crossings(budget)?;
-            if count < best.0 {
-                best = (count, self.rows.clone());
+            if count < fewest {
+                fewest = count;
+                best = self.rows.clone();
             }
         }
-        self.rows = best.1;
+        self.rows = best;
         Ok(())
     }
 
-    /// A slot with no `neighbours` stays about where it is.
-    fn sort_by_neighbours(&mut self, layer: usize, neighbours: fn(&Slot) -> &[usize]) {
+    /// Sorts `layer` by the mean place of each slot's `neighbours`. A slot with none stays about where it is.
+    fn sort_by_neighbours(&mut self, layer: usize, neighbours: fn(&LayerSlot) -> &[usize]) {
         let slots = &self.slots;
         let mean = |slot: usize| match neighbours(&slots[slot]) {
             [] => slots[slot].x,
@@ -259,8 +288,11 @@ impl Layers {
         self.number(layer);
     }
 
+    /// Finds the `x` of every slot, in sweeps down and up.
     fn place(&mut self, budget: &Budget) -> Result<()> {
-        self.slots.iter_mut().for_each(|slot| slot.x = 0.0);
+        for slot in &mut self.slots {
+            slot.x = 0.0;
+        }
         for round in 0..PLACING_ROUNDS {
             budget.tick(8 * self.slots.len())?;
             for step in 0..self.rows.len() {
@@ -270,23 +302,26 @@ impl Layers {
         Ok(())
     }
 
-    /// Puts the slots of `layer` as near to their neighbours as their order and widths allow, in the sense of least
-    /// squares. Less its distance from the left when packed tight, each `x` need only be at least the one before, so
-    /// this is isotonic regression: adjacent slots that break the order are pooled and move as one.
+    /// Puts the slots of `layer` as near to their neighbours as their order and widths allow, by least squares.
+    ///
+    /// Write each `x` as its offset in the tightly packed layer plus a shift. Then no slots overlap just if the shifts
+    /// never fall from left to right. That is isotonic regression, which is solved by pooling adjacent violators.
     fn place_layer(&mut self, layer: usize) {
-        struct Pool {
+        /// Adjacent slots that share one shift, which is `weighted_sum / weight`.
+        struct SlotPool {
             count: usize,
             weight: f64,
             weighted_sum: f64,
         }
-        let (mut pools, mut offsets, mut right_edge) = (Vec::<Pool>::new(), Vec::new(), 0.0);
+        let mut pools: Vec<SlotPool> = Vec::new();
+        let mut offsets = Vec::new();
+        let mut right_edge = 0.0;
         for &index in &self.rows[layer] {
             let slot = &self.slots[index];
-            let offset = right_edge + slot.reach.0;
-            right_edge = offset + slot.reach.1;
+            let offset = right_edge + slot.reach_left;
+            right_edge = offset + slot.reach_right;
             offsets.push(offset);
-            // A slight pull to the middle gives a node with no edge a place too.
-            let mut pool = Pool { count: 1, weight: 1e-6, weighted_sum: -1e-6 * offset };
+            let mut pool = SlotPool { count: 1, weight: CENTRING, weighted_sum: -CENTRING * offset };
             for &other in slot.above.iter().chain(&slot.below) {
                 let weight = if index.min(other) >= self.node_count { STRAIGHTNESS } else { 1.0 };
                 pool.weight += weight;
@@ -309,7 +344,9 @@ impl Layers {
 
     /// The top and the bottom of each layer. Edges that run far sideways get more height to do it in.
     fn bands(&self, spacing: usize) -> Vec<(f64, f64)> {
-        let (mut bands, mut top) = (Vec::new(), 0.0);
+        let least_drop = if spacing == 1 { LEAST_DROP } else { LEAST_DROP_WITH_LABELS };
+        let mut bands = Vec::new();
+        let mut top = 0.0;
         for (layer, row) in self.rows.iter().enumerate() {
             let bottom = top + if layer % spacing == 0 { NODE_HEIGHT } else { LABEL_HEIGHT };
             let runs = row
@@ -317,20 +354,20 @@ impl Layers {
                 .map(|&slot| &self.slots[slot])
                 .flat_map(|slot| slot.below.iter().map(|&other| (self.slots[other].x - slot.x).abs()));
             bands.push((top, bottom));
-            top = bottom + (runs.fold(0.0, f64::max) / 4.0).clamp(if spacing == 1 { 40.0 } else { 26.0 }, 140.0);
+            top = bottom + (runs.fold(0.0, f64::max) / 4.0).clamp(least_drop, MOST_DROP);
         }
         bands
     }
 
     /// How far from the middle of its node the chain at `index` has this `end`. The edges at one side of a node are
     /// spread along it, in the order of where they lead.
-    fn port(&self, chains: &[Chain], index: usize, end: End, nodes: &[Node]) -> f64 {
+    fn port(&self, chains: &[Chain], index: usize, end: EdgeEnd, nodes: &[Node]) -> f64 {
         let node = chains[index].at(end).0;
         let leads_to = |chain: usize| self.slots[chains[chain].at(end).1].x;
         let mut sharing: Vec<usize> = (0..chains.len()).filter(|&other| chains[other].at(end).0 == node).collect();
         sharing.sort_by(|&a, &b| leads_to(a).total_cmp(&leads_to(b)));
         let rank = sharing.iter().position(|&other| other == index).unwrap_or(0);
-        let step = ((nodes[node].width - 16.0) / sharing.len() as f64).min(22.0);
+        let step = ((nodes[node].width - CORNERS_WIDTH) / sharing.len() as f64).min(WIDEST_PORT_GAP);
         step * (rank as f64 - (sharing.len() - 1) as f64 / 2.0)
     }
 }

@@ -4,12 +4,15 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::lang::value::print::is_unprintable;
 
+/// What the place that text goes to can show.
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
     pub colour: bool,
+    /// The columns that a line may fill.
     pub width: usize,
 }
 
+/// The role of a stretch of text, which picks its colour. The last three are for the syntax of the language.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ink {
     Plain,
@@ -26,9 +29,12 @@ impl Style {
     /// For files and pipes.
     pub const PLAIN: Style = Style { colour: false, width: 100 };
 
+    /// `text` between the ANSI escapes for `ink`, if this style has colour.
     pub fn paint(self, ink: Ink, text: &str) -> String {
+        if !self.colour || text.is_empty() {
+            return text.to_owned();
+        }
         let code = match ink {
-            _ if !self.colour || text.is_empty() => return text.to_owned(),
             Ink::Plain => return text.to_owned(),
             Ink::Strong => "1",
             Ink::Faint => "2",
@@ -55,55 +61,77 @@ pub(super) fn printable_lines(text: &str) -> String {
     text.lines().map(|line| printable(&line.replace('\t', "    ")) + "\n").collect()
 }
 
+/// How many columns of a terminal `text` fills.
 pub(super) fn width(text: &str) -> usize {
     text.width()
 }
 
-pub(super) struct Cell {
-    pub text: String,
-    pub ink: Ink,
-    pub is_right: bool,
+#[derive(Clone, Copy)]
+pub(super) enum Align {
+    Left,
+    Right,
 }
 
-impl Cell {
-    pub fn left(text: impl Into<String>) -> Cell {
-        Cell { text: text.into(), ink: Ink::Plain, is_right: false }
+/// One cell of text that is laid out in columns. It is painted last, since escapes would spoil its width.
+pub(super) struct TextCell {
+    pub text: String,
+    pub ink: Ink,
+    pub align: Align,
+}
+
+impl TextCell {
+    pub fn left(text: impl Into<String>) -> TextCell {
+        TextCell { text: text.into(), ink: Ink::Plain, align: Align::Left }
     }
 
-    pub fn right(text: impl Into<String>) -> Cell {
-        Cell { is_right: true, ..Cell::left(text) }
+    pub fn right(text: impl Into<String>) -> TextCell {
+        TextCell { align: Align::Right, ..TextCell::left(text) }
     }
 
-    pub fn inked(self, ink: Ink) -> Cell {
-        Cell { ink, ..self }
+    pub fn inked(self, ink: Ink) -> TextCell {
+        TextCell { ink, ..self }
     }
 
+    /// The painted text, with blanks to fill `room` columns.
     pub fn padded(&self, room: usize, style: Style) -> String {
-        let (gap, text) = (" ".repeat(room.saturating_sub(width(&self.text))), style.paint(self.ink, &self.text));
-        if self.is_right { gap + &text } else { text + &gap }
+        let gap = " ".repeat(room.saturating_sub(width(&self.text)));
+        let text = style.paint(self.ink, &self.text);
+        match self.align {
+            Align::Left => text + &gap,
+            Align::Right => gap + &text,
+        }
     }
 }
 
 /// Indented rows with their cells in columns. A column that is empty throughout takes no room.
-pub(super) fn columns(rows: &[Vec<Cell>], style: Style) -> String {
+pub(super) fn columns(rows: &[Vec<TextCell>], style: Style) -> String {
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in rows {
-        widths.iter_mut().zip(row).for_each(|(room, cell)| *room = width(&cell.text).max(*room));
+        for (room, cell) in widths.iter_mut().zip(row) {
+            *room = width(&cell.text).max(*room);
+        }
     }
-    let line = |row: &Vec<Cell>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .filter(|(_, room)| **room > 0)
-            .map(|(cell, &room)| format!("  {}", cell.padded(room, style)));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, &room) in row.iter().zip(&widths) {
+            if room > 0 {
+                line += "  ";
+                line += &cell.padded(room, style);
+            }
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }
 
-/// `words`, separated by blanks, on lines of at most `room` columns that start with `indent` blanks after the first.
+/// Joins `words` with blanks, on lines of at most `room` columns.
+///
+/// Later lines start with `indent` blanks. The caller is to put that many columns before the first.
 pub(super) fn wrap<S: AsRef<str>>(words: impl IntoIterator<Item = S>, indent: usize, room: usize) -> String {
-    let (mut text, mut used) = (String::new(), indent);
+    let mut text = String::new();
+    let mut used = indent;
     for (index, word) in words.into_iter().enumerate() {
         let word = word.as_ref();
         if index > 0 && used + 1 + width(word) > room {

@@ -5,6 +5,7 @@ use crate::base::{Budget, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
+/// A buffer in front of the function `out`, with all that a format needs to know about where its text goes.
 pub(crate) struct Page<'a> {
     out: &'a mut dyn FnMut(&str) -> Result<()>,
     buffer: String,
@@ -19,7 +20,7 @@ impl<'a> Page<'a> {
         Page { out, buffer: String::new(), style, budget, offset: None }
     }
 
-    /// Counts no work, so that a document can still be closed properly once a limit has been reached.
+    /// Adds `text`. This counts no work, so that a document can still be closed properly once a limit has been reached.
     pub(super) fn put(&mut self, text: &str) -> Result<()> {
         if self.buffer.len() + text.len() > BUFFER_BYTES {
             self.flush()?;

@@ -1,9 +1,9 @@
-//! `period` and `guess`, with what is proved kept apart from what is only seen.
+//! The answers of `period` and `guess` as text, with what is proved kept apart from what is only observed.
 
 use super::layout::{paragraph, wrap};
 use super::{Ink, Style, printable};
 use crate::base::counted;
-use crate::query::{Conjecture, PeriodReport};
+use crate::query::{Conjecture, PeriodProof, PeriodReport};
 
 const MOST_EXCEPTIONS: usize = 30;
 
@@ -12,21 +12,26 @@ pub(super) fn period(report: &PeriodReport, style: Style) -> String {
     let Some(found) = &report.found else {
         return paragraph(
             &format!(
-                "No period shows for {name} from {first} to {last}. One counts only if it repeats, and for longer than it took to start."
+                "No period shows for {name} from {first} to {last}. \
+                 One counts only if it repeats, and for longer than it took to start."
             ),
             style,
         );
     };
     let gain = if found.gain == 0 { String::new() } else { format!(", gaining {} each time", found.gain) };
     let standing = match found.proof {
-        Some((theorem, reach)) => {
-            format!("{} by {theorem}, from the values up to {name} = {reach}", style.paint(Ink::Strong, "proved"))
+        Some(PeriodProof { theorem, up_to }) => {
+            format!("{} by {theorem}, from the values up to {name} = {up_to}", style.paint(Ink::Strong, "proved"))
         }
         None => format!("only {}, up to {name} = {last}", style.paint(Ink::Strong, "observed")),
     };
     let listed = |label: &str, numbers: &[i64], is_cut: bool| {
-        let words = numbers.iter().map(i64::to_string).chain(is_cut.then(|| "…".to_owned()));
-        format!("  {label}: {}\n", wrap(words, label.len() + 4, style.width))
+        let mut words: Vec<String> = numbers.iter().map(i64::to_string).collect();
+        if is_cut {
+            words.push("…".to_owned());
+        }
+        let lead = format!("  {label}: ");
+        format!("{lead}{}\n", wrap(words, lead.len(), style.width))
     };
     let mut text = format!("period {} from {name} = {}{gain}: {standing}\n", found.length, found.start);
     text += &listed("one period", &found.values, found.is_cut);
@@ -49,7 +54,8 @@ pub(super) fn conjecture(guess: &Conjecture, style: Style) -> String {
     let lead =
         if guess.is_of_values { "" } else { "No small formula fits the values, but one fits the losing positions.\n" };
     format!(
-        "{lead}Conjecture: {}\nIt was fitted on {} cases and confirmed on {} more, which is no proof. To test it further:\n  check {claim} {}\n",
+        "{lead}Conjecture: {}\nIt was fitted on {} cases and confirmed on {} more, which is no proof. \
+         To test it further:\n  check {claim} {}\n",
         style.paint(Ink::Strong, &claim),
         guess.fitted,
         guess.cases - guess.fitted,

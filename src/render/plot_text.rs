@@ -1,19 +1,33 @@
-//! Plots in the terminal.
+//! Plots as text for a terminal. A point is one character, and a cell of a heat map is two, to be about square.
 
-use super::chart::{Axis, Chart, Colour, HeatMap, Level, Scatter, shade};
+use super::chart::{Axis, Chart, HeatMap, Level, Resolution, Scatter};
+use super::colour::{Colour, shade};
 use super::layout::width;
 use super::{Style, printable};
 use crate::base::{Budget, Result};
-use crate::query::Table;
+use crate::query::AnswerTable;
 
-const MOST_ROWS: usize = 48;
+const HEAT_MAP_ROWS: usize = 48;
 const SCATTER_ROWS: usize = 17;
-/// From the least value to the greatest, where there is no colour.
+/// A plot is as wide as the terminal, within these bounds.
+const NARROWEST: usize = 40;
+const WIDEST: usize = 160;
+/// How many of those columns are kept for the labels.
+const LABEL_ROOM: usize = 14;
+/// The most columns from one integer to the next in a scatter plot.
+const WIDEST_STEP: usize = 4;
+/// The shades from the least value to the greatest, where there is no colour.
 const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
 
-pub(super) fn plot(title: &str, table: &Table, losing: Option<i64>, style: Style, budget: &Budget) -> Result<String> {
-    let room = style.width.clamp(40, 160) - 14;
-    let picture = match Chart::of(table, losing, (MOST_ROWS, room / 2), budget)? {
+pub(super) fn plot(
+    title: &str,
+    table: &AnswerTable,
+    losing: Option<i64>,
+    style: Style,
+    budget: &Budget,
+) -> Result<String> {
+    let room = style.width.clamp(NARROWEST, WIDEST) - LABEL_ROOM;
+    let picture = match Chart::of(table, losing, Resolution { rows: HEAT_MAP_ROWS, columns: room / 2 }, budget)? {
         Chart::Scatter(chart) => scatter(&chart, room),
         Chart::HeatMap(chart) => heat_map(&chart, style),
     };
@@ -22,7 +36,8 @@ pub(super) fn plot(title: &str, table: &Table, losing: Option<i64>, style: Style
 
 /// The rule under a picture of `columns` columns, with its ticks and their labels. `place` finds a tick's column.
 fn ruler(axis: &Axis, margin: usize, columns: usize, place: impl Fn(i64) -> usize) -> String {
-    let (mut rule, mut labels) = (vec!['─'; columns], String::new());
+    let mut rule = vec!['─'; columns];
+    let mut labels = String::new();
     for tick in axis.ticks(columns / (3 + width(&axis.label(axis.high)))) {
         let column = place(tick).min(columns - 1);
         if labels.is_empty() || column > width(&labels) {
@@ -33,24 +48,25 @@ fn ruler(axis: &Axis, margin: usize, columns: usize, place: impl Fn(i64) -> usiz
     format!("{0} └{1} {2}\n{0}  {labels}\n", " ".repeat(margin), rule.into_iter().collect::<String>(), axis.name)
 }
 
-/// Each line behind its label, if it has one, and the width of the labels.
-fn labelled(lines: Vec<(String, String)>) -> (String, usize) {
-    let margin = lines.iter().map(|(label, _)| width(label)).max().unwrap_or(0);
-    let line = |(label, line): (String, String)| {
-        format!(
-            "{}{label} {}{}\n",
-            " ".repeat(margin - width(&label)),
-            if label.is_empty() { '│' } else { '┤' },
-            line.trim_end()
-        )
-    };
-    (lines.into_iter().map(line).collect(), margin)
+/// The lines of a `picture` behind an upright axis with these `labels`, which are padded to `margin` columns.
+fn labelled(labels: &[String], margin: usize, picture: impl Iterator<Item = String>) -> String {
+    let mut text = String::new();
+    for (label, line) in labels.iter().zip(picture) {
+        let axis = if label.is_empty() { '│' } else { '┤' };
+        text += &format!("{}{label} {axis}{}\n", " ".repeat(margin - width(label)), line.trim_end());
+    }
+    text
+}
+
+fn widest(labels: &[String]) -> usize {
+    labels.iter().map(|label| width(label)).max().unwrap_or(0)
 }
 
 fn scatter(chart: &Scatter, room: usize) -> String {
     let Scatter { across, up, points } = chart;
     let span = across.high.abs_diff(across.low).min(room as u64) as usize;
-    let columns = if span < room { span * ((room - 1) / span.max(1)).min(4) + 1 } else { room };
+    // If the integers fit, they stand a whole number of columns apart.
+    let columns = if span < room { span * ((room - 1) / span.max(1)).min(WIDEST_STEP) + 1 } else { room };
     let rows = up.high.abs_diff(up.low).saturating_add(1).min(SCATTER_ROWS as u64) as usize;
     let column_of = |x: i64| (across.share(x) * (columns - 1) as f64).round() as usize;
     let row_of = |y: i64| rows - (up.share(y) * (rows - 1) as f64).round() as usize;
@@ -58,65 +74,77 @@ fn scatter(chart: &Scatter, room: usize) -> String {
     let mut marks = vec![vec![' '; columns]; rows + 1];
     for &(x, level) in points {
         let mark = &mut marks[level.number().map_or(0, row_of)][column_of(x)];
+        // Where points share a character, a losing position shows.
         *mark = if level == Level::Losing || *mark == 'o' { 'o' } else { '•' };
     }
     let mut labels = vec![String::new(); rows + 1];
     labels[0] = "∞".to_owned();
-    up.ticks(if rows < SCATTER_ROWS { rows } else { rows / 2 })
-        .into_iter()
-        .for_each(|tick| labels[row_of(tick)] = up.label(tick));
-    let has = |level| points.iter().any(|point| point.1 == level);
-    let lines = labels
-        .into_iter()
-        .zip(marks)
-        .skip(usize::from(!has(Level::Infinite)))
-        .map(|(label, marks)| (label, marks.into_iter().collect()));
-    let (text, margin) = labelled(lines.collect());
-    text + &ruler(across, margin, columns, column_of)
-        + if has(Level::Losing) { "• a value   o a losing position\n" } else { "" }
+    for tick in up.ticks(if rows < SCATTER_ROWS { rows } else { rows / 2 }) {
+        labels[row_of(tick)] = up.label(tick);
+    }
+    let top = if chart.has(Level::Infinite) { 0 } else { 1 };
+    let margin = widest(&labels[top..]);
+    let mut text = labelled(&labels[top..], margin, marks[top..].iter().map(|line| line.iter().collect()));
+    text += &ruler(across, margin, columns, column_of);
+    if chart.has(Level::Losing) {
+        text += "• a value   o a losing position\n";
+    }
+    text
 }
 
+/// `text` in white, on the nearest colour of the 6×6×6 cube that every colour terminal has.
 fn swatch([red, green, blue]: Colour, text: &str) -> String {
-    // The 6×6×6 cube is what every colour terminal has.
-    let level = |channel: u8| (u16::from(channel.max(35)) - 35 + 10) / 40;
-    format!("\x1b[97;48;5;{}m{text}\x1b[0m", 16 + 36 * level(red).min(5) + 6 * level(green).min(5) + level(blue).min(5))
+    // The cube's levels lie about 40 apart, and its colours are numbered from 16.
+    let level = |channel: u8| ((u16::from(channel.saturating_sub(35)) + 10) / 40).min(5);
+    format!("\x1b[97;48;5;{}m{text}\x1b[0m", 16 + 36 * level(red) + 6 * level(green) + level(blue))
 }
 
-fn heat_map(chart: &HeatMap, style: Style) -> String {
-    let cell = |level: Option<Level>| match (level, style.colour) {
-        (None, _) => "  ".to_owned(),
-        (Some(level), true) => swatch(chart.colour(level), if level == Level::Losing { "()" } else { "  " }),
-        (Some(Level::Losing), false) => "()".to_owned(),
-        (Some(Level::Infinite), false) => "∞ ".to_owned(),
-        (Some(Level::Number(number)), false) => {
-            SHADES[((chart.scale.share(number) * 4.0) as usize).min(3)].to_string().repeat(2)
+/// The two characters of one cell of a heat map.
+fn heat_cell(chart: &HeatMap, level: Level, style: Style) -> String {
+    if style.colour {
+        return swatch(chart.colour(level), if level == Level::Losing { "()" } else { "  " });
+    }
+    match level {
+        Level::Losing => "()".to_owned(),
+        Level::Infinite => "∞ ".to_owned(),
+        Level::Number(number) => {
+            let index = (chart.scale.share(number) * SHADES.len() as f64) as usize;
+            SHADES[index.min(SHADES.len() - 1)].to_string().repeat(2)
         }
-    };
-    let (rows, columns) = (chart.cells.len(), chart.cells[0].len());
-    let place = |axis: &Axis, count: usize, tick: i64| tick as usize / (axis.high as usize + 1).div_ceil(count);
-    let mut labels = vec![String::new(); rows];
-    chart
-        .down
-        .ticks(if rows > 12 { rows / 3 } else { rows })
-        .into_iter()
-        .for_each(|tick| labels[place(&chart.down, rows, tick)] = chart.down.label(tick));
-    let (text, margin) = labelled(
-        labels.into_iter().zip(chart.cells.iter().map(|row| row.iter().copied().map(cell).collect())).collect(),
-    );
+    }
+}
+
+fn heat_map_legend(chart: &HeatMap, style: Style) -> String {
+    const SWATCHES: u8 = 12;
     let ramp: String = if style.colour {
-        (0..12).map(|step| swatch(shade(f64::from(step) / 11.0), " ")).collect()
+        (0..SWATCHES).map(|step| swatch(shade(f64::from(step) / f64::from(SWATCHES - 1)), " ")).collect()
     } else {
         SHADES.iter().collect()
     };
     let mut legend = format!("{} {ramp} {}", chart.scale.label(chart.scale.low), chart.scale.label(chart.scale.high));
-    for (level, name) in
-        [(Level::Losing, "losing"), (Level::Infinite, "infinite")].into_iter().filter(|own| chart.has(own.0))
-    {
-        legend += &format!("   {} {name}", cell(Some(level)));
+    for (level, name) in [(Level::Losing, "losing"), (Level::Infinite, "infinite")] {
+        if chart.has(level) {
+            legend += &format!("   {} {name}", heat_cell(chart, level, style));
+        }
     }
-    let note = chart.block_shows.map_or(String::new(), |shown| {
-        format!("\nEach cell stands for a block, and shows {shown} if the block holds one.")
-    });
-    let ruler = ruler(&chart.across, margin, 2 * columns, |tick| 2 * place(&chart.across, columns, tick));
-    format!("{:>margin$}\n{text}{ruler}{legend}{note}\n", chart.down.name)
+    if let Some(shown) = chart.block_shows {
+        legend += &format!("\nEach cell stands for a block, and shows {shown} if the block holds one.");
+    }
+    legend
+}
+
+fn heat_map(chart: &HeatMap, style: Style) -> String {
+    let rows = chart.cells.len();
+    let columns = chart.cells[0].len();
+    // Which of `count` blocks holds a tick. These axes number the rows or the columns of the table from 0.
+    let block_of = |axis: &Axis, count: usize, tick: i64| tick as usize / (axis.high as usize + 1).div_ceil(count);
+    let mut labels = vec![String::new(); rows];
+    for tick in chart.down.ticks(if rows > 12 { rows / 3 } else { rows }) {
+        labels[block_of(&chart.down, rows, tick)] = chart.down.label(tick);
+    }
+    let margin = widest(&labels);
+    let cell = |level: &Option<Level>| level.map_or("  ".to_owned(), |level| heat_cell(chart, level, style));
+    let picture = labelled(&labels, margin, chart.cells.iter().map(|row| row.iter().map(cell).collect()));
+    let ruler = ruler(&chart.across, margin, 2 * columns, |tick| 2 * block_of(&chart.across, columns, tick));
+    format!("{:>margin$}\n{picture}{ruler}{}\n", chart.down.name, heat_map_legend(chart, style))
 }

@@ -1,65 +1,74 @@
-//! Answers as rows and columns, for CSV, Markdown and LaTeX. A user's text stays text in each.
+//! Answers as rows and columns, for CSV, Markdown and LaTeX.
+//!
+//! Each format escapes a user's text, so that it is never read as markup, or run as a spreadsheet's formula.
 
 use super::explain::player;
 use super::json::outcome_word;
 use super::layout::width;
-use super::table::Matrix;
-use super::text::value_text;
-use super::{Page, printable};
+use super::matrix::Matrix;
+use super::moves::value_text;
+use super::{Page, Style, printable};
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{Position, Type};
-use crate::query::{Answer, Appraisal, Appraised, Datum, Table, replay};
+use crate::query::{Answer, AnswerTable, Appraisal, Appraised, Datum, replay};
 use crate::rules::Move;
-use crate::theory::GrundyValue;
 
 /// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.
 const MEASURED_ROWS: usize = 20_000;
 const MEASURED_BYTES: usize = 4 << 20;
+/// The least and the most columns that a Markdown cell is padded to. The rule under the header needs three.
+const NARROWEST_MARKDOWN: usize = 3;
+const WIDEST_MARKDOWN: usize = 40;
 
 #[derive(Clone)]
-pub(super) struct Entry {
+struct SheetCell {
     text: String,
     is_number: bool,
     is_losing: bool,
 }
 
-type Row = Vec<Entry>;
+type Row = Vec<SheetCell>;
 
 pub(super) struct Sheet<'a> {
     header: Row,
-    /// False for a later piece of a table.
+    /// False for a later chunk of a table.
     has_header: bool,
-    /// Each is made when it is written.
+    /// Each row is made only when it is written, so that a long table takes little memory.
     rows: Box<dyn Iterator<Item = Result<Row>> + 'a>,
 }
 
-fn text(text: impl ToString) -> Entry {
-    Entry { text: text.to_string(), is_number: false, is_losing: false }
+fn text(text: impl ToString) -> SheetCell {
+    SheetCell { text: text.to_string(), is_number: false, is_losing: false }
 }
 
-fn number(number: impl ToString) -> Entry {
-    Entry { is_number: true, ..text(number) }
+fn number(number: impl ToString) -> SheetCell {
+    SheetCell { is_number: true, ..text(number) }
 }
 
-fn users_text(own: &str, budget: &Budget) -> Result<Entry> {
-    budget.reserve(4 * own.len())?;
-    budget.tick(4 + own.len() / 4).map(|()| text(own))
+/// As [`text`], for a string of the user's, which may be long enough to count against the `budget`.
+fn users_text(string: &str, budget: &Budget) -> Result<SheetCell> {
+    budget.reserve(string.len().saturating_mul(4))?;
+    budget.tick(4 + string.len() / 4)?;
+    Ok(text(string))
 }
 
-fn entry(datum: &Datum, budget: &Budget) -> Result<Entry> {
+fn datum_cell(datum: &Datum, budget: &Budget) -> Result<SheetCell> {
     Ok(match datum {
-        Datum::Other(other) if other.1 == Type::Str => users_text(other.0.text(), budget)?,
+        Datum::Other(other) if other.ty == Type::Str => users_text(other.value.text(), budget)?,
         Datum::Other(_) => text(datum.source(budget)?),
-        _ => Entry { is_losing: *datum == Datum::Worth(GrundyValue::Finite(0)), ..number(datum.source(budget)?) },
+        _ => SheetCell { is_losing: datum.is_losing(), ..number(datum.source(budget)?) },
     })
 }
 
-fn appraised(appraisal: &Appraisal) -> [Entry; 2] {
+/// The columns "grundy" and "outcome".
+fn appraised(appraisal: &Appraisal) -> [SheetCell; 2] {
     [number(value_text(appraisal)), text(outcome_word(appraisal.outcome))]
 }
 
-fn step(position: &Position, played: &Move, budget: &Budget) -> Result<Row> {
-    let (label, to) = (users_text(played.label.text(), budget)?, played.after(position).source(budget)?);
+/// The columns "part", "label" and "to".
+fn move_cells(position: &Position, played: &Move, budget: &Budget) -> Result<Row> {
+    let label = users_text(played.label.text(), budget)?;
+    let to = played.after(position).source(budget)?;
     Ok(vec![number(played.place(position) + 1), label, text(to)])
 }
 
@@ -70,28 +79,30 @@ impl<'a> Sheet<'a> {
 
     fn of_moves(position: &'a Position, moves: &'a [Appraised], budget: &'a Budget) -> Sheet<'a> {
         let row = |found: &Appraised| {
-            Ok([step(position, &found.played, budget)?, appraised(&found.appraisal).into()].concat())
+            Ok([move_cells(position, &found.played, budget)?, appraised(&found.appraisal).into()].concat())
         };
         Sheet::new(&["part", "label", "to", "grundy", "outcome"], moves.iter().map(row))
     }
 
-    fn of_play(start: &Position, moves: &'a [Move], has_players: bool, budget: &'a Budget) -> Sheet<'a> {
-        let row = move |(turn, (at, played)): (usize, (Position, &Move))| {
-            let mut row = vec![number(turn + 1)];
-            if has_players {
-                row.push(text(player(turn)));
-            }
-            row.extend(step(&at, played, budget)?);
-            Ok(row)
-        };
-        let header: &[&str] =
-            if has_players { &["move", "player", "part", "label", "to"] } else { &["move", "part", "label", "to"] };
-        Sheet::new(header, replay(start, moves).enumerate().map(row))
+    /// A game between two players, who make the `moves` in turn.
+    fn of_line(start: &Position, moves: &'a [Move], budget: &'a Budget) -> Sheet<'a> {
+        let rows = replay(start, moves).enumerate().map(|(turn, (at, played))| {
+            Ok([vec![number(turn + 1), text(player(turn))], move_cells(&at, played, budget)?].concat())
+        });
+        Sheet::new(&["move", "player", "part", "label", "to"], rows)
     }
 
-    fn of_table(table: &'a Table, budget: &'a Budget) -> Sheet<'a> {
+    /// The `moves` that solve a puzzle, which has one player.
+    fn of_solution(start: &Position, moves: &'a [Move], budget: &'a Budget) -> Sheet<'a> {
+        let rows = replay(start, moves)
+            .enumerate()
+            .map(|(turn, (at, played))| Ok([vec![number(turn + 1)], move_cells(&at, played, budget)?].concat()));
+        Sheet::new(&["move", "part", "label", "to"], rows)
+    }
+
+    fn of_table(table: &'a AnswerTable, budget: &'a Budget) -> Sheet<'a> {
         let header: Vec<&str> = table.columns.iter().map(String::as_str).collect();
-        let rows = table.rows().map(|row| row.iter().map(|datum| entry(datum, budget)).collect());
+        let rows = table.rows().map(|row| row.iter().map(|datum| datum_cell(datum, budget)).collect());
         Sheet { has_header: table.is_first(), ..Sheet::new(&header, rows) }
     }
 
@@ -101,40 +112,42 @@ impl<'a> Sheet<'a> {
         header.extend(matrix.columns.iter().map(|column| key(column)));
         let height = matrix.rows.len();
         let row = move |index: usize| {
-            let cells =
-                matrix.line(index).into_iter().map(|cell| cell.map_or(Ok(number("")), |datum| entry(datum, budget)));
+            let cells = matrix
+                .row(index)
+                .into_iter()
+                .map(|cell| cell.map_or(Ok(number("")), |datum| datum_cell(datum, budget)));
             [Ok(key(&matrix.rows[index]))].into_iter().chain(cells).collect()
         };
         Sheet { header, has_header: true, rows: Box::new((0..height).map(row)) }
     }
 
-    /// An answer that is prose has a row for each line.
+    /// The rows of `answer`. One that is only prose has a row for each line of its text.
     pub fn of(answer: &'a Answer, budget: &'a Budget) -> Result<Sheet<'a>> {
-        let valued = |position: &Position, own: &Appraisal| {
-            Ok([text(position.source(budget)?)].into_iter().chain(appraised(own)).collect())
+        let valued = |position: &Position, appraisal: &Appraisal| {
+            Ok([text(position.source(budget)?)].into_iter().chain(appraised(appraisal)).collect())
         };
         Ok(match answer {
             Answer::Table(table) | Answer::Plot { table, .. } => Sheet::of_table(table, budget),
             Answer::Value { value, ty, .. } => {
-                let row = move || Ok(vec![entry(&Datum::new(value.clone(), ty), budget)?]);
+                let row = move || Ok(vec![datum_cell(&Datum::new(value.clone(), ty), budget)?]);
                 Sheet::new(&["value"], std::iter::once_with(row))
             }
             Answer::Eval { subject, parts } => {
                 let whole = valued(&subject.name, &subject.appraisal);
-                let parts = subject.position.parts().iter().zip(parts).filter(|_| parts.len() > 1);
-                let rows = parts.map(move |(part, own)| valued(&part.clone().into(), own));
+                let parts = subject.position.parts().iter().zip(parts);
+                let rows = parts.map(move |(part, appraisal)| valued(&part.clone().into(), appraisal));
                 Sheet::new(&["position", "grundy", "outcome"], [whole].into_iter().chain(rows))
             }
-            Answer::Moves { subject, moves, .. } => Sheet::of_moves(&subject.position, moves, budget),
+            Answer::Moves { subject, list } => Sheet::of_moves(&subject.position, &list.moves, budget),
             Answer::Strategy(strategy) => Sheet::of_moves(&strategy.subject.position, &strategy.moves, budget),
-            Answer::Line(line) => Sheet::of_play(&line.subject.position, &line.moves, true, budget),
-            Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_play(position, moves, false, budget),
+            Answer::Line(line) => Sheet::of_line(&line.subject.position, &line.moves, budget),
+            Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_solution(position, moves, budget),
             Answer::Games(games) => Sheet::new(
                 &["game", "about"],
                 games.iter().map(|game| Ok(vec![text(&game.heading), text(&game.about)])),
             ),
             _ => {
-                let prose = super::text::answer(answer, super::Style::PLAIN, budget)?;
+                let prose = super::text::answer(answer, Style::PLAIN, budget)?;
                 let rows: Vec<Result<Row>> = prose.lines().map(|line| Ok(vec![text(line)])).collect();
                 Sheet::new(&["answer"], rows.into_iter())
             }
@@ -155,13 +168,17 @@ impl<'a> Sheet<'a> {
         self.header.len()
     }
 
-    /// Makes the rows that the layout of the columns is taken from. They are still to be written.
+    /// Takes out the rows that the layout of the columns is measured on. The caller must still write them.
+    ///
+    /// An error among them is put back, so that it comes up only after the rows before it are written.
     fn first_rows(&mut self) -> Vec<Row> {
-        let (mut first, mut bytes, mut failure) = (Vec::new(), 0, None);
+        let mut first = Vec::new();
+        let mut bytes = 0;
+        let mut failure = None;
         while first.len() < MEASURED_ROWS && bytes < MEASURED_BYTES && failure.is_none() {
             match self.rows.next() {
                 Some(Ok(row)) => {
-                    bytes += row.iter().map(|entry| size_of::<Entry>() + entry.text.len()).sum::<usize>();
+                    bytes += row.iter().map(|cell| size_of::<SheetCell>() + cell.text.len()).sum::<usize>();
                     first.push(row);
                 }
                 Some(Err(error)) => failure = Some(Err(error)),
@@ -175,49 +192,33 @@ impl<'a> Sheet<'a> {
 
     /// Writes the `first` rows and then the others, each as the text that `line` makes of it.
     fn write_rows(self, first: Vec<Row>, page: &mut Page, line: impl Fn(&Row) -> Result<String>) -> Result<()> {
-        first.into_iter().map(Ok).chain(self.rows).try_for_each(|row| page.put(&line(&row?)?))
+        for row in first.into_iter().map(Ok).chain(self.rows) {
+            page.put(&line(&row?)?)?;
+        }
+        Ok(())
     }
 
     pub fn csv(self, page: &mut Page) -> Result<()> {
-        // A spreadsheet runs a cell that starts with one of these. An apostrophe in front makes it text.
-        let is_formula = |entry: &Entry| {
-            !entry.is_number && entry.text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        };
-        let field = |entry: &Entry| {
-            format!(
-                "{}{}",
-                if is_formula(entry) { "'" } else { "" },
-                entry.text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
-            )
-        };
-        let failed = |error: &dyn std::error::Error| Diagnostic::runtime(format!("cannot make CSV: {error}"));
-        let line = |row: &Row| {
-            let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-            writer.write_record(row.iter().map(field)).map_err(|error| failed(&error))?;
-            Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| failed(&error))?).into_owned())
-        };
         if self.has_header {
-            page.put(&line(&self.header)?)?;
+            page.put(&csv_line(&self.header)?)?;
         }
-        self.write_rows(vec![], page, line)
+        self.write_rows(vec![], page, csv_line)
     }
 
     pub fn markdown(mut self, page: &mut Page) -> Result<()> {
-        let escape = |c: char| if "\\`*_[]<>|&~$!#".contains(c) { format!("\\{c}") } else { c.to_string() };
-        let cell = |entry: &Entry| {
-            if entry.is_losing { "**0**".to_owned() } else { printable(&entry.text).chars().map(escape).collect() }
-        };
         let first = self.first_rows();
         let widest = |column: usize| {
-            first.iter().chain([&self.header]).map(|row| width(&cell(&row[column]))).fold(3, usize::max)
+            let widths = first.iter().chain([&self.header]).map(|row| width(&markdown_text(&row[column])));
+            widths.max().unwrap_or(0).clamp(NARROWEST_MARKDOWN, WIDEST_MARKDOWN)
         };
-        let widths: Vec<usize> = (0..self.width()).map(|column| widest(column).min(40)).collect();
+        let widths: Vec<usize> = (0..self.width()).map(widest).collect();
         let numeric = numeric_columns(self.width(), &first);
         let padded = |(column, cell): (usize, String)| {
             let gap = " ".repeat(widths[column].saturating_sub(width(&cell)));
             if numeric[column] { format!(" {gap}{cell} |") } else { format!(" {cell}{gap} |") }
         };
-        let line = |row: &Row| Ok(format!("|{}\n", row.iter().map(cell).enumerate().map(padded).collect::<String>()));
+        let line =
+            |row: &Row| Ok(format!("|{}\n", row.iter().map(markdown_text).enumerate().map(padded).collect::<String>()));
         let rule = |column: usize| (column, "-".repeat(widths[column] - 1) + if numeric[column] { ":" } else { "-" });
         page.put(&line(&self.header)?)?;
         page.put(&format!("|{}\n", (0..self.width()).map(rule).map(padded).collect::<String>()))?;
@@ -225,37 +226,72 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn latex(mut self, page: &mut Page) -> Result<()> {
-        let escape = |c: char| match c {
-            '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-            '\\' => "\\textbackslash{}".to_owned(),
-            '~' => "\\textasciitilde{}".to_owned(),
-            '^' => "\\textasciicircum{}".to_owned(),
-            '<' | '>' | '|' => format!("${c}$"),
-            '∞' => "$\\infty$".to_owned(),
-            '×' => "$\\times$".to_owned(),
-            // After the end of a row `[` and `*` would be read as its options, and the others join into ligatures.
-            '[' | '*' | '`' | '-' => format!("{{{c}}}"),
-            '"' => "\\texttt{\"}".to_owned(),
-            _ => c.to_string(),
-        };
-        let cell = |entry: &Entry| match entry.text.strip_prefix('-') {
-            _ if entry.is_losing => "\\textbf{0}".to_owned(),
-            Some(digits) if entry.is_number => format!("$-{digits}$"),
-            _ => printable(&entry.text).chars().map(escape).collect(),
-        };
-        let line = |row: &Row| Ok(format!("  {} \\\\\n", row.iter().map(cell).collect::<Vec<_>>().join(" & ")));
+        let line = |row: &Row| Ok(format!("  {} \\\\\n", row.iter().map(latex_text).collect::<Vec<_>>().join(" & ")));
         let first = self.first_rows();
-        let alignment: String = numeric_columns(self.width(), &first)
-            .iter()
-            .map(|&is_numeric| if is_numeric { 'r' } else { 'l' })
-            .collect();
+        let numeric = numeric_columns(self.width(), &first);
+        let alignment: String = numeric.iter().map(|&is_numeric| if is_numeric { 'r' } else { 'l' }).collect();
         page.put(&format!("\\begin{{tabular}}{{{alignment}}}\n{}  \\hline\n", line(&self.header)?))?;
+        // The environment is closed even if a limit cuts the rows short.
         let written = self.write_rows(first, page, line);
-        page.put("\\end{tabular}\n").and(written)
+        page.put("\\end{tabular}\n")?;
+        written
     }
 }
 
 /// For each of so many columns, whether the `rows` have only numbers in it.
 fn numeric_columns(count: usize, rows: &[Row]) -> Vec<bool> {
     (0..count).map(|column| rows.iter().all(|row| row[column].is_number)).collect()
+}
+
+fn csv_field(cell: &SheetCell) -> String {
+    // A spreadsheet runs a cell that starts with one of these. An apostrophe in front makes it text.
+    const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let text = cell.text.split('\n').map(printable).collect::<Vec<_>>().join("\n");
+    if !cell.is_number && cell.text.trim_start().starts_with(FORMULA_STARTS) { format!("'{text}") } else { text }
+}
+
+fn csv_line(row: &Row) -> Result<String> {
+    let failed = |error: &dyn std::error::Error| Diagnostic::runtime(format!("cannot make CSV: {error}"));
+    // A writer serves one row, so its default buffer would be far too large.
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(row.iter().map(csv_field)).map_err(|error| failed(&error))?;
+    let bytes = writer.into_inner().map_err(|error| failed(&error))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn markdown_text(cell: &SheetCell) -> String {
+    if cell.is_losing {
+        return "**0**".to_owned();
+    }
+    let mut text = String::new();
+    for c in printable(&cell.text).chars() {
+        if "\\`*_[]<>|&~$!#".contains(c) {
+            text.push('\\');
+        }
+        text.push(c);
+    }
+    text
+}
+
+fn latex_text(cell: &SheetCell) -> String {
+    if cell.is_losing {
+        return "\\textbf{0}".to_owned();
+    }
+    if cell.is_number && cell.text.starts_with('-') {
+        return format!("${}$", cell.text);
+    }
+    let escape = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '~' => "\\textasciitilde{}".to_owned(),
+        '^' => "\\textasciicircum{}".to_owned(),
+        '<' | '>' | '|' => format!("${c}$"),
+        '∞' => "$\\infty$".to_owned(),
+        '×' => "$\\times$".to_owned(),
+        // After the end of a row `[` and `*` would be read as its options, and the others join into ligatures.
+        '[' | '*' | '`' | '-' => format!("{{{c}}}"),
+        '"' => "\\texttt{\"}".to_owned(),
+        _ => c.to_string(),
+    };
+    printable(&cell.text).chars().map(escape).collect()
 }

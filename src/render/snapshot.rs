@@ -2,10 +2,12 @@
 //!
 //! Users keep these files, so this layout is frozen. A different one needs a new version and a reader for this one.
 
+use std::fmt;
+
 use super::json::outcome_word;
 use crate::base::{Budget, Diagnostic, Result, Span};
 use crate::lang::value::{Type, print};
-use crate::query::{Answer, Appraised, Subject, Table};
+use crate::query::{Answer, AnswerTable, Appraised, SubjectPosition};
 use crate::syntax::scan::{Scanner, Token};
 use crate::syntax::text::normalise;
 
@@ -13,7 +15,8 @@ pub(crate) const VERSION_LINE: &str = "grundy snapshot 1";
 
 /// The first line of an entry: the command, with each stretch of blanks and comments as one blank.
 pub(crate) fn heading(command: &Span) -> String {
-    let (text, mut line) = (command.text(), String::from("> "));
+    let text = command.text();
+    let mut line = String::from("> ");
     for (token, range) in Scanner::new(text) {
         match token {
             Token::Blank | Token::Comment if line.ends_with(' ') => {}
@@ -24,7 +27,8 @@ pub(crate) fn heading(command: &Span) -> String {
     line
 }
 
-fn facts(subject: &Subject) -> Result<String> {
+/// The value and the outcome of the `subject`.
+fn facts(subject: &SubjectPosition) -> Result<String> {
     let Some(value) = &subject.appraisal.value else {
         return Err(Diagnostic::limit("limit reached: only the outcome was found, and a snapshot needs the value")
             .help("snapshot `eval outcome(…)`"));
@@ -32,34 +36,40 @@ fn facts(subject: &Subject) -> Result<String> {
     Ok(format!("value {value}\noutcome {}\n", outcome_word(subject.appraisal.outcome)))
 }
 
-fn moves(subject: &Subject, moves: &[Appraised], budget: &Budget) -> Result<String> {
-    let line = |Appraised { played, appraisal }: &Appraised| {
-        let (label, to) =
-            (print::source(&played.label, &Type::Str, budget)?, played.after(&subject.position).source(budget)?);
-        Ok(format!(
-            "{label} -> {to}: {}\n",
-            appraisal.value.as_ref().map_or(outcome_word(appraisal.outcome).to_owned(), ToString::to_string)
-        ))
-    };
-    Ok(facts(subject)? + &moves.iter().map(line).collect::<Result<String>>()?)
+/// The facts of the `subject`, and a line for each of its `moves`.
+fn moves(subject: &SubjectPosition, moves: &[Appraised], budget: &Budget) -> Result<String> {
+    let mut text = facts(subject)?;
+    for Appraised { played, appraisal } in moves {
+        let label = print::source(&played.label, &Type::Str, budget)?;
+        let to = played.after(&subject.position).source(budget)?;
+        let result = match &appraisal.value {
+            Some(value) => value.to_string(),
+            None => outcome_word(appraisal.outcome).to_owned(),
+        };
+        text += &format!("{label} -> {to}: {result}\n");
+    }
+    Ok(text)
 }
 
-fn table(table: &Table, budget: &Budget) -> Result<String> {
-    let bound: usize = table.loops.iter().sum();
+/// A line such as `a = 1, b = 2: 3` for each row. The rows of `losing` have no value, and their count follows them.
+fn rows(table: &AnswerTable, budget: &Budget) -> Result<String> {
+    let loop_names: usize = table.loops.iter().sum();
     let mut text = String::new();
     for row in table.rows() {
-        let bindings = table
-            .columns
-            .iter()
-            .zip(&row[..bound])
-            .map(|(name, value)| Ok(format!("{name} = {}", value.source(budget)?)));
-        text += &bindings.collect::<Result<Vec<String>>>()?.join(", ");
-        text += &row
-            .get(bound)
-            .map_or(Ok(String::new()), |value| value.source(budget).map(|value| format!(": {value}")))?;
+        let mut bindings = Vec::new();
+        for (name, value) in table.columns.iter().zip(&row[..loop_names]) {
+            bindings.push(format!("{name} = {}", value.source(budget)?));
+        }
+        text += &bindings.join(", ");
+        if let Some(value) = row.get(loop_names) {
+            text += &format!(": {}", value.source(budget)?);
+        }
         text.push('\n');
     }
-    Ok(text + &table.losing.map_or(String::new(), |(count, _)| format!("count {count}\n")))
+    if let Some(count) = table.losing {
+        text += &format!("count {}\n", count.lost);
+    }
+    Ok(text)
 }
 
 /// The heading of a `command`, and the facts of its `answer`.
@@ -67,12 +77,12 @@ pub(crate) fn entry(command: &Span, answer: &Answer, budget: &Budget) -> Result<
     let facts = match answer {
         Answer::Value { source, .. } => format!("{source}\n"),
         Answer::Eval { subject, .. } => facts(subject)?,
-        Answer::Moves { is_cut: true, .. } => {
+        Answer::Moves { list, .. } if list.is_cut => {
             return Err(Diagnostic::limit("limit reached: too many moves for a snapshot").at(command));
         }
-        Answer::Moves { subject, moves: all, .. } => moves(subject, all, budget)?,
+        Answer::Moves { subject, list } => moves(subject, &list.moves, budget)?,
         Answer::Strategy(strategy) => moves(&strategy.subject, &strategy.moves, budget)?,
-        Answer::Table(own) => table(own, budget)?,
+        Answer::Table(table) => rows(table, budget)?,
         Answer::Period(report) => report.found.as_ref().map_or("no period\n".to_owned(), |found| {
             format!(
                 "period {}\npreperiod {}\ngain {}\nexceptions {}\n",
@@ -84,7 +94,7 @@ pub(crate) fn entry(command: &Span, answer: &Answer, budget: &Budget) -> Result<
     Ok(format!("{}\n{facts}", heading(command)))
 }
 
-/// What insta calls the snapshot's contents.
+/// The version line and the `entries`: what the snapshot library insta calls a snapshot's contents.
 pub(crate) fn body(entries: &[String]) -> String {
     entries.iter().fold(format!("{VERSION_LINE}\n"), |body, entry| body + "\n" + entry)
 }
@@ -94,35 +104,54 @@ pub(crate) fn file(source: &str, entries: &[String]) -> String {
     format!("---\nsource: {}\n---\n{}", serde_json::Value::from(source), body(entries))
 }
 
-/// The lines of `text` that count. Editors change the rest at will, as they do line endings and how accents are composed.
+/// The lines of `text` that count. Editors change blank lines and trailing blanks at will.
 fn significant_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_end).filter(|line| !line.is_empty())
 }
 
-/// An `entry` as [`read`] would give it back from a file, which is the form in which two are compared.
+/// An `entry` as [`read`] would return it from a file, which is the form in which two are compared.
+///
+/// Line endings and the composition of accents do not count, since editors change those too.
 pub(crate) fn as_read(entry: &str) -> String {
     significant_lines(&normalise(entry)).flat_map(|line| [line, "\n"]).collect()
 }
 
-/// The entries of a `file`, or the reason why it is no snapshot that this version reads.
-pub(crate) fn read(file: &str) -> Result<Vec<String>, String> {
+/// Why a file is no snapshot that this version reads. Its text is written to follow the file's name.
+pub(crate) enum Unreadable {
+    /// The file has this version line.
+    NewerVersion(String),
+    NoVersionLine,
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Unreadable::NewerVersion(line) => write!(f, "is a `{line}`, written by a newer grundy"),
+            Unreadable::NoVersionLine => write!(f, "does not start with `{VERSION_LINE}`"),
+        }
+    }
+}
+
+/// The entries of a `file`.
+pub(crate) fn read(file: &str) -> Result<Vec<String>, Unreadable> {
     let file = normalise(file);
     let mut lines = significant_lines(&file).peekable();
+    // Skip insta's header.
     if lines.next_if_eq(&"---").is_some() {
         lines.by_ref().find(|&line| line == "---");
     }
     match lines.next() {
         Some(VERSION_LINE) => {}
         Some(other) if other.starts_with("grundy snapshot ") => {
-            return Err(format!("is a `{other}`, written by a newer grundy"));
+            return Err(Unreadable::NewerVersion(other.to_owned()));
         }
-        _ => return Err(format!("does not start with `{VERSION_LINE}`")),
+        _ => return Err(Unreadable::NoVersionLine),
     }
     let mut entries: Vec<String> = Vec::new();
     for line in lines {
-        match entries.last_mut().filter(|_| !line.starts_with("> ")) {
-            Some(entry) => entry.extend([line, "\n"]),
-            None => entries.push(format!("{line}\n")),
+        match entries.last_mut() {
+            Some(entry) if !line.starts_with("> ") => entry.extend([line, "\n"]),
+            _ => entries.push(format!("{line}\n")),
         }
     }
     Ok(entries)

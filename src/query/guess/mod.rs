@@ -7,59 +7,69 @@ use super::cases::each_subject;
 use super::period::number_of;
 use super::{Answer, Conjecture, Datum};
 use crate::analysis::Analyst;
-use crate::base::{Diagnostic, Metered, Result};
+use crate::base::{Budget, Diagnostic, Metered, Result};
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::Type;
 use crate::rules::Visit;
 use crate::syntax::scan::{Scanner, Token};
-use search::{Case, Search};
+use search::{FormulaSearch, Observation};
 
 /// With fewer cases than this, some formula would fit by chance.
 const LEAST_CASES: usize = 12;
 
-/// The `steps` with the written end of each range pushed further out.
+/// The `steps` on one line, with each number that ends a range multiplied by `factor`.
 fn widened(steps: &str, factor: i64) -> String {
     let mut text = String::new();
     for (token, range) in Scanner::new(steps) {
-        let is_end = token == Token::Number && text.trim_end().trim_end_matches('<').ends_with("..");
-        match steps[range.clone()]
-            .replace('_', "")
-            .parse::<i64>()
-            .ok()
-            .filter(|_| is_end)
-            .and_then(|end| end.checked_mul(factor))
+        let written = &steps[range];
+        let ends_range = token == Token::Number && text.trim_end().trim_end_matches('<').ends_with("..");
+        if ends_range
+            && let Ok(end) = written.replace('_', "").parse::<i64>()
+            && let Some(further) = end.checked_mul(factor)
         {
-            Some(end) => text += &end.to_string(),
-            None if matches!(token, Token::Blank | Token::Comment) => {
-                text.extend((!text.ends_with(' ')).then_some(' '))
-            }
-            None => text += &steps[range],
+            text += &further.to_string();
+        } else if !matches!(token, Token::Blank | Token::Comment) {
+            text += written;
+        } else if !text.ends_with(' ') {
+            text.push(' ');
         }
     }
     text
 }
 
-/// A formula for the values. That of a single variable may set its first value apart, as `dim(0)` needs.
-fn for_values(
-    search: &Search,
+/// A formula for the values. With a single variable it may set the first case apart, as `dim(0)` needs.
+fn formula_for_values(
+    search: &FormulaSearch,
     names: &[String],
-    cases: &[Case],
+    cases: &[Observation],
     constants: &[i64],
-    analyst: &Analyst,
+    budget: &Budget,
 ) -> Result<Option<String>> {
     if cases.iter().any(|case| case.value.is_none()) {
         return Ok(None);
     }
-    let whole = search.values(usize::MAX, analyst.budget())?;
-    let ([name], Case { point, value: Some(value) }) = (names, &cases[0]) else {
-        return Ok(whole.map(|found| found.0));
-    };
-    // Setting a case apart counts as one more operator.
-    let below = whole.as_ref().map_or(usize::MAX, |(_, size)| size - 1);
-    let rest = Search::new(names, &cases[1..], constants, analyst.budget())?.values(below, analyst.budget())?;
-    Ok(rest
-        .map(|(formula, _)| format!("if {name} == {} then {value} else {formula}", point[0]))
-        .or(whole.map(|found| found.0)))
+    let for_all = search.fit_values(usize::MAX, budget)?;
+    if let ([name], Observation { point, value: Some(value) }) = (names, &cases[0]) {
+        // Setting a case apart counts as one more operator.
+        let below = for_all.as_ref().map_or(usize::MAX, |fit| fit.size - 1);
+        if let Some(for_rest) = FormulaSearch::new(names, &cases[1..], constants, budget)?.fit_values(below, budget)? {
+            return Ok(Some(format!("if {name} == {} then {value} else {}", point[0], for_rest.text)));
+        }
+    }
+    Ok(for_all.map(|fit| fit.text))
+}
+
+/// Computes the subject in every case. The loops bind so many `variables`, which are all integers.
+fn observe(analyst: &mut Analyst, query: &CheckedQuery, variables: usize) -> Result<Vec<Observation>> {
+    let mut cases = Vec::new();
+    each_subject(analyst, query, |analyst, case, subject| {
+        let number = |datum| if let Datum::Int(number) = datum { number } else { 0 };
+        let point = case.data().take(variables).map(number).collect();
+        cases.push(Observation { point, value: number_of(analyst, &subject)? });
+        analyst.budget().reserve_items(cases.len() as u128, 0)?;
+        Ok(Visit::Next)
+    })?;
+    Ok(cases)
 }
 
 pub(super) fn guess(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
@@ -71,33 +81,32 @@ pub(super) fn guess(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answe
         )
         .help("loop over numbers, and build the rest with a `let` step"));
     }
-    let mut cases = Vec::new();
-    each_subject(analyst, query, |analyst, case, subject| {
-        let point =
-            case.data().take(vars.len()).map(|datum| if let Datum::Int(number) = datum { number } else { 0 }).collect();
-        cases.push(Case { point, value: number_of(analyst, &subject)? });
-        analyst.budget().reserve_items(cases.len() as u128, 0).map(|_| Visit::Next)
-    })?;
+    let cases = observe(analyst, query, vars.len())?;
     if cases.len() < LEAST_CASES {
         return Err(Diagnostic::runtime(format!("{} cases are too few to guess from", cases.len()))
             .help(format!("give at least {LEAST_CASES}; a hundred is better")));
     }
     let mut constants = Vec::new();
-    query.subject.walk(&mut |node| constants.extend(node.as_int()));
+    query.subject.walk(&mut |node| {
+        if let Some(constant) = node.as_int() {
+            constants.push(constant);
+        }
+    });
     let names: Vec<String> = vars.iter().map(|var| var.name.to_string()).collect();
-    let search = Search::new(&names, &cases, &constants, analyst.budget())?;
-    let (subject, is_position) = (
-        query.subject.span.text().split_whitespace().collect::<Vec<_>>().join(" "),
-        query.subject.ty == Type::Position,
-    );
-    let values = for_values(&search, &names, &cases, &constants, analyst)?;
-    let is_of_values = values.is_some() || !is_position;
-    let formula = if is_of_values { values } else { search.losses(analyst.budget())? };
+    let budget = analyst.budget();
+    let search = FormulaSearch::new(&names, &cases, &constants, budget)?;
+    let for_values = formula_for_values(&search, &names, &cases, &constants, budget)?;
+    let is_position = query.subject.ty == Type::Position;
+    let is_of_values = for_values.is_some() || !is_position;
+    let formula = if is_of_values { for_values } else { search.fit_losses(budget)? };
+
+    let subject = query.subject.span.text().split_whitespace().collect::<Vec<_>>().join(" ");
     let claim = formula.as_ref().map(|formula| match (is_position, is_of_values) {
         (true, true) => format!("grundy({subject}) == {formula}"),
         (true, false) => format!("loses({subject}) == ({formula})"),
         (false, _) => format!("({subject}) == {formula}"),
     });
+    // The cases of several loops multiply, so each of those ranges grows less.
     let further = widened(&query.steps, if vars.len() == 1 { 10 } else { 2 });
     Ok(Answer::Guess(Conjecture {
         formula,

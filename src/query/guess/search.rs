@@ -1,4 +1,10 @@
-//! Enumerates formulas by size. Of those that agree on a sample of the cases, only the first is built on.
+//! Enumerates formulas bottom up, by size, until one fits.
+//!
+//! The size of a formula is its number of names, numbers and operators. Each small formula is evaluated on a sample of
+//! the cases, and of those that agree there only the first is kept in the bank, as an operand for larger ones. A
+//! candidate is tested on the sample first, which takes one operation for each case, and only then on every case.
+
+use std::ops::Range;
 
 use hashbrown::HashSet;
 
@@ -7,29 +13,56 @@ use crate::base::{Budget, Result};
 use crate::lang::builtin::Arith;
 use crate::lang::runtime::integer::{try_arith, try_unary};
 
+/// How many cases the sample has, and how many of those are spread over the range. The rest are the first cases.
 const SAMPLE: usize = 24;
-/// The largest formulas that are kept as parts, and that are tried, counted in names, numbers and operators.
+const SPREAD: usize = 20;
+const INVERSE_GOLDEN_RATIO: f64 = 0.618_033_988_75;
+const MOST_CONSTANTS: usize = 24;
+/// The sizes of the largest formulas that are kept in the bank, and that are tried.
 const LARGEST_KEPT: usize = 5;
 const LARGEST_TRIED: usize = 7;
 /// These bound the search by its work, so that its answer does not depend on the machine.
 const MOST_KEPT: usize = 400_000;
 const MOST_TRIED: usize = 40_000_000;
 
-type Sample = [i32; SAMPLE];
+/// The values of one formula on the sample. A formula with a value too wide for this is not kept.
+type SampleValues = [i32; SAMPLE];
 
-pub(super) struct Case {
+/// A comparison's spelling, and its meaning.
+type Comparator = (&'static str, fn(i64, i64) -> bool);
+
+const COMPARATORS: [Comparator; 4] =
+    [("==", |a, b| a == b), ("!=", |a, b| a != b), ("<", |a, b| a < b), (">", |a, b| a > b)];
+
+/// One case that a formula has to fit.
+pub(super) struct Observation {
+    /// The values of the loops' variables.
     pub point: Vec<i64>,
     /// `None` for an infinite value.
     pub value: Option<i64>,
 }
 
-pub(super) struct Search<'a> {
+impl Observation {
+    fn is_lost(&self) -> bool {
+        self.value == Some(0)
+    }
+}
+
+/// A formula that fits every case.
+pub(super) struct Fit {
+    pub text: String,
+    pub size: usize,
+}
+
+pub(super) struct FormulaSearch<'a> {
     names: &'a [String],
-    cases: &'a [Case],
-    sample: [&'a Case; SAMPLE],
+    cases: &'a [Observation],
+    sample: [&'a Observation; SAMPLE],
+    /// The formulas that are kept as operands, in order of size.
     bank: Vec<Formula>,
-    results: Vec<Sample>,
-    /// Where the formulas of each size start in the bank, and where the last end.
+    /// The values of each formula of the bank.
+    results: Vec<SampleValues>,
+    /// The formulas of size `s` are `bank[starts[s]..starts[s + 1]]`.
     starts: Vec<usize>,
 }
 
@@ -38,146 +71,206 @@ pub(super) fn fitted(cases: usize) -> usize {
     cases * 2 / 3
 }
 
-impl<'a> Search<'a> {
-    pub fn new(names: &'a [String], cases: &'a [Case], constants: &[i64], budget: &Budget) -> Result<Search<'a>> {
-        // Steps of the golden ratio fall in with no period of the game. The large cases, which tell most, come first.
-        let count = fitted(cases.len());
-        let place = |index: usize| match index {
-            _ if count <= SAMPLE => index % count,
-            20.. => index - 20,
-            _ => ((index + 1) as f64 * 0.618_033_988_75 % 1.0 * count as f64) as usize,
-        };
-        let sample = std::array::from_fn(|index| &cases[place(index)]);
-        let mut search = Search { names, cases, sample, bank: vec![], results: vec![], starts: vec![0, 0] };
-        let top = cases.iter().filter_map(|case| case.value).max();
-        let numbers = (1..=4)
-            .chain([0])
-            .chain(constants.iter().copied().chain(top).flat_map(|c| [c, c.saturating_add(1)]))
-            .chain(5..=10);
-        let leaves: Vec<Formula> = (0..names.len())
-            .map(Formula::Variable)
-            .chain(numbers.filter(|&c| c >= 0).take(24).map(Formula::Constant))
-            .collect();
+/// Picks the sample from the cases that are fitted on.
+fn sample_of(cases: &[Observation]) -> [&Observation; SAMPLE] {
+    let count = fitted(cases.len());
+    // Steps of the golden ratio fall in with no period of the game. The large cases refute most, so they come first.
+    let place = |index: usize| {
+        if count <= SAMPLE {
+            index % count
+        } else if index < SPREAD {
+            ((index + 1) as f64 * INVERSE_GOLDEN_RATIO % 1.0 * count as f64) as usize
+        } else {
+            index - SPREAD
+        }
+    };
+    std::array::from_fn(|index| &cases[place(index)])
+}
+
+/// The formulas of size 1, likeliest first: the variables, small numbers, and numbers that the question suggests.
+fn leaves(variables: usize, cases: &[Observation], constants: &[i64]) -> Vec<Formula> {
+    let greatest_value = cases.iter().filter_map(|case| case.value).max();
+    let suggested = constants.iter().copied().chain(greatest_value).flat_map(|c| [c, c.saturating_add(1)]);
+    let numbers = [1, 2, 3, 4, 0].into_iter().chain(suggested).chain(5..=10).filter(|&c| c >= 0).take(MOST_CONSTANTS);
+    (0..variables).map(Formula::Variable).chain(numbers.map(Formula::Constant)).collect()
+}
+
+impl<'a> FormulaSearch<'a> {
+    /// Fills the bank. The `constants` are the numbers that stand in the question.
+    pub fn new(names: &'a [String], cases: &'a [Observation], constants: &[i64], budget: &Budget) -> Result<Self> {
+        let sample = sample_of(cases);
+        let mut search = FormulaSearch { names, cases, sample, bank: vec![], results: vec![], starts: vec![0, 0] };
         let mut seen = HashSet::new();
         for size in 1..=LARGEST_KEPT {
             let mut fresh = Vec::new();
-            let mut keep = |formula: Formula| {
-                let result = search
-                    .sampled(formula)
-                    .filter(|result| size == 1 || result.iter().any(|value| *value != result[0]));
-                fresh.extend(
-                    result
-                        .filter(|result| seen.len() < MOST_KEPT && seen.insert(*result))
-                        .map(|result| (formula, result)),
-                );
-                budget.tick(SAMPLE).map(|()| false)
+            let mut keep_if_new = |formula: Formula| {
+                if let Some(values) = search.on_sample(formula) {
+                    // Only a leaf may be constant.
+                    let is_useful = size == 1 || values.iter().any(|value| *value != values[0]);
+                    if is_useful && seen.len() < MOST_KEPT && seen.insert(values) {
+                        fresh.push((formula, values));
+                    }
+                }
+                budget.tick(SAMPLE)
             };
             if size == 1 {
-                leaves.iter().try_for_each(|&leaf| keep(leaf).map(drop))?
+                for leaf in leaves(names.len(), cases, constants) {
+                    keep_if_new(leaf)?;
+                }
             } else {
-                search.each_of_size(size, &mut keep).map(drop)?
+                // Accepting none visits them all.
+                search.find_of_size(size, &mut |formula| {
+                    keep_if_new(formula)?;
+                    Ok(false)
+                })?;
             }
-            search.bank.extend(fresh.iter().map(|own| own.0));
-            search.results.extend(fresh.iter().map(|own| own.1));
+            search.bank.extend(fresh.iter().map(|(formula, _)| formula));
+            search.results.extend(fresh.iter().map(|(_, values)| values));
             search.starts.push(search.bank.len());
         }
         Ok(search)
     }
 
+    /// The value of `formula` in one case of the sample, from the known values of its operands.
     #[inline]
     fn at_sample(&self, formula: Formula, index: usize) -> Option<i64> {
         match formula {
-            Formula::Unary(op, a) => try_unary(UNARY[op].0, self.results[a][index].into()),
-            Formula::Binary(op, a, b) => {
-                try_arith(BINARY[op].0, self.results[a][index].into(), self.results[b][index].into())
+            Formula::Unary { op, operand } => try_unary(UNARY[op].unary, self.results[operand][index].into()),
+            Formula::Binary { op, left, right } => {
+                try_arith(BINARY[op].arith, self.results[left][index].into(), self.results[right][index].into())
             }
-            leaf => leaf.at(&self.sample[index].point, &[]),
+            Formula::Variable(_) | Formula::Constant(_) => formula.at(&self.sample[index].point, &[]),
         }
     }
 
-    fn sampled(&self, formula: Formula) -> Option<Sample> {
-        let mut result = [0; SAMPLE];
-        for (index, slot) in result.iter_mut().enumerate() {
-            *slot = self.at_sample(formula, index)?.try_into().ok()?;
+    fn on_sample(&self, formula: Formula) -> Option<SampleValues> {
+        let mut values = [0; SAMPLE];
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.at_sample(formula, index)?.try_into().ok()?;
         }
-        Some(result)
+        Some(values)
     }
 
-    fn of_size(&self, size: usize) -> std::ops::Range<usize> {
+    /// Where the formulas of this `size` lie in the bank.
+    fn of_size(&self, size: usize) -> Range<usize> {
         self.starts.get(size + 1).map_or(0..0, |&end| self.starts[size]..end)
     }
 
-    /// Visits the formulas of this `size` whose parts are in the bank, until `visit` accepts one.
-    fn each_of_size(&self, size: usize, visit: &mut impl FnMut(Formula) -> Result<bool>) -> Result<Option<Formula>> {
+    /// The first formula that `accepts`, among those of this `size`, at least 2, whose operands are in the bank.
+    fn find_of_size(&self, size: usize, accepts: &mut impl FnMut(Formula) -> Result<bool>) -> Result<Option<Formula>> {
         let mut tried = 0;
-        for (left, op) in (1..size - 1).rev().flat_map(|left| (0..BINARY.len()).map(move |op| (left, op))) {
-            let commutes = !matches!(BINARY[op].0, Arith::Subtract | Arith::Divide | Arith::Remainder);
-            let rights = self.of_size(size - 1 - left);
-            for a in self.of_size(left).filter(|_| !commutes || 2 * left >= size - 1) {
-                for b in rights.clone().filter(|&b| !commutes || 2 * left > size - 1 || a <= b) {
-                    if visit(Formula::Binary(op, a, b))? {
-                        return Ok(Some(Formula::Binary(op, a, b)));
-                    }
+        for left_size in (1..size - 1).rev() {
+            let right_size = size - 1 - left_size;
+            let rights = self.of_size(right_size);
+            for (op, operator) in BINARY.iter().enumerate() {
+                // Of `a + b` and `b + a`, only one is tried: the larger operand first, or else the earlier.
+                let commutes = !matches!(operator.arith, Arith::Subtract | Arith::Divide | Arith::Remainder);
+                if commutes && left_size < right_size {
+                    continue;
                 }
-                tried += rights.len();
-                if tried > MOST_TRIED {
-                    return Ok(None);
+                let is_symmetric = commutes && left_size == right_size;
+                for left in self.of_size(left_size) {
+                    let first_right = if is_symmetric { left } else { rights.start };
+                    for right in first_right..rights.end {
+                        let formula = Formula::Binary { op, left, right };
+                        if accepts(formula)? {
+                            return Ok(Some(formula));
+                        }
+                    }
+                    tried += rights.len();
+                    if tried > MOST_TRIED {
+                        return Ok(None);
+                    }
                 }
             }
         }
-        for formula in (0..UNARY.len()).flat_map(|op| self.of_size(size - 1).map(move |a| Formula::Unary(op, a))) {
-            if visit(formula)? {
-                return Ok(Some(formula));
+        for op in 0..UNARY.len() {
+            for operand in self.of_size(size - 1) {
+                let formula = Formula::Unary { op, operand };
+                if accepts(formula)? {
+                    return Ok(Some(formula));
+                }
             }
         }
         Ok(None)
     }
 
-    fn holds(&self, budget: &Budget, agrees: impl Fn(&Case) -> bool) -> Result<bool> {
+    fn holds_everywhere(&self, budget: &Budget, agrees: impl Fn(&Observation) -> bool) -> Result<bool> {
         let agreeing = self.cases.iter().take_while(|case| agrees(case)).count();
-        budget.tick(4 * agreeing).map(|()| agreeing == self.cases.len())
+        budget.tick(4 * agreeing)?;
+        Ok(agreeing == self.cases.len())
     }
 
-    /// The first formula that gives every case's value, if it is smaller than `below`, and its size.
-    pub fn values(&self, below: usize, budget: &Budget) -> Result<Option<(String, usize)>> {
+    /// The first formula that has the value of every case, if its size is less than `below`.
+    pub fn fit_values(&self, below: usize, budget: &Budget) -> Result<Option<Fit>> {
         let mut fits = |formula: Formula| {
             budget.tick(1)?;
             let suits_sample = (0..SAMPLE).all(|index| self.at_sample(formula, index) == self.sample[index].value);
-            Ok(suits_sample && self.holds(budget, |case| formula.at(&case.point, &self.bank) == case.value)?)
+            Ok(suits_sample
+                && self.holds_everywhere(budget, |case| formula.at(&case.point, &self.bank) == case.value)?)
         };
         for size in 1..below.min(LARGEST_TRIED + 1) {
-            let mut found = if size > 1 { self.each_of_size(size, &mut fits)? } else { None };
-            for leaf in self.of_size(1).filter(|_| size == 1) {
-                found = found.or(fits(self.bank[leaf])?.then_some(self.bank[leaf]));
+            let mut found = None;
+            if size == 1 {
+                for &leaf in &self.bank[self.of_size(1)] {
+                    if fits(leaf)? && found.is_none() {
+                        found = Some(leaf);
+                    }
+                }
+            } else {
+                found = self.find_of_size(size, &mut fits)?;
             }
             if let Some(formula) = found {
-                return Ok(Some((formula.text(self.names, &self.bank), size)));
+                return Ok(Some(Fit { text: formula.text(self.names, &self.bank), size }));
             }
         }
         Ok(None)
     }
 
-    /// The first comparison of two formulas that holds just in the cases of value 0.
-    pub fn losses(&self, budget: &Budget) -> Result<Option<String>> {
-        type Relation = (&'static str, fn(i64, i64) -> bool);
-        const RELATIONS: [Relation; 4] =
-            [("==", |a, b| a == b), ("!=", |a, b| a != b), ("<", |a, b| a < b), (">", |a, b| a > b)];
-        let is_lost = |case: &Case| case.value == Some(0);
-        if let Some(all) = [true, false].into_iter().find(|&all| self.cases.iter().all(|case| is_lost(case) == all)) {
-            return Ok(Some(all.to_string()));
+    /// The first comparison of two formulas that holds in the cases of value 0, and in no others.
+    pub fn fit_losses(&self, budget: &Budget) -> Result<Option<String>> {
+        if self.cases.iter().all(Observation::is_lost) {
+            return Ok(Some("true".to_owned()));
         }
-        let sizes = (2..=LARGEST_KEPT + 1).flat_map(|total| (1..=total / 2).map(move |right| (total - right, right)));
-        for ((left, right), (word, relation)) in sizes.flat_map(|sizes| RELATIONS.map(|relation| (sizes, relation))) {
-            for (a, b) in self.of_size(left).flat_map(|a| self.of_size(right).map(move |b| (a, b))) {
+        if !self.cases.iter().any(Observation::is_lost) {
+            return Ok(Some("false".to_owned()));
+        }
+        for total_size in 2..=LARGEST_KEPT + 1 {
+            for right_size in 1..=total_size / 2 {
+                for comparator in COMPARATORS {
+                    if let Some(text) = self.find_comparison(total_size - right_size, comparator, right_size, budget)? {
+                        return Ok(Some(text));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// As [`FormulaSearch::fit_losses`], for one comparator between formulas of these sizes.
+    fn find_comparison(
+        &self,
+        left_size: usize,
+        (spelling, compare): Comparator,
+        right_size: usize,
+        budget: &Budget,
+    ) -> Result<Option<String>> {
+        for left in self.of_size(left_size) {
+            for right in self.of_size(right_size) {
                 budget.tick(1)?;
-                let at = |case: &Case| {
-                    Some(relation(self.bank[a].at(&case.point, &self.bank)?, self.bank[b].at(&case.point, &self.bank)?))
+                let suits_sample = (0..SAMPLE).all(|index| {
+                    compare(self.results[left][index].into(), self.results[right][index].into())
+                        == self.sample[index].is_lost()
+                });
+                let truth = |case: &Observation| {
+                    Some(compare(
+                        self.bank[left].at(&case.point, &self.bank)?,
+                        self.bank[right].at(&case.point, &self.bank)?,
+                    ))
                 };
-                let suits_sample = (0..SAMPLE)
-                    .all(|i| relation(self.results[a][i].into(), self.results[b][i].into()) == is_lost(self.sample[i]));
-                if suits_sample && self.holds(budget, |case| at(case) == Some(is_lost(case)))? {
-                    let [left, right] = [a, b].map(|side| self.bank[side].text(self.names, &self.bank));
-                    return Ok(Some(format!("{left} {word} {right}")));
+                if suits_sample && self.holds_everywhere(budget, |case| truth(case) == Some(case.is_lost()))? {
+                    let [left, right] = [left, right].map(|side| self.bank[side].text(self.names, &self.bank));
+                    return Ok(Some(format!("{left} {spelling} {right}")));
                 }
             }
         }
