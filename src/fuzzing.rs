@@ -5,7 +5,7 @@
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::check::{CheckedTest, check_file};
 use crate::render::snapshot;
-use crate::syntax::command::{Meaning, is_unfinished, parse_command};
+use crate::syntax::command::{WordMeaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
 use crate::{Report, Session, query};
 
@@ -19,7 +19,7 @@ pub fn parse(bytes: &[u8]) {
     let source = text::source("fuzz.game", &text);
     crate::os::platform().on_command_stack(|| {
         shown(Diagnostic::gather(parse_file(&source, 0).1));
-        shown(parse_command(&source, |_| Meaning::Nothing));
+        shown(parse_command(&source, |_| WordMeaning::Nothing));
         is_unfinished(&source.text);
     });
 }

@@ -6,7 +6,7 @@ use crate::graph::Interner;
 use crate::lang::ir::Program;
 use crate::lang::value::pack::{Unpacker, pack_part, pack_position, room_to_unpack};
 use crate::lang::value::{Part, Position, Type};
-use crate::rules::hints::{self, Source};
+use crate::rules::hints::{self, Origin};
 use crate::rules::{Evaluates, Move, moves};
 use crate::solver::Solver;
 
@@ -72,7 +72,7 @@ impl PositionInterner {
 /// The parts of the very same game as `position` that count for this `concern`.
 fn counting_parts(solver: &mut Solver, position: &Position, concern: Concern) -> Result<Vec<Part>> {
     let mut counting = Vec::new();
-    for part in hints::normal_parts(solver.evaluator(), position, Source::Play)? {
+    for part in hints::normal_parts(solver.evaluator(), position, Origin::Play)? {
         if moves::has_any(solver.evaluator(), &part)?
             || concern == Concern::Goals && !is_goal(solver, &part.clone().into())?
         {

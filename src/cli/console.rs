@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::Arc;
 
-use super::editor::Prompt;
+use super::editor::LineEditor;
 use super::interrupt::Interrupts;
 use super::output::Output;
 use crate::Session;
@@ -20,7 +20,7 @@ const LONG_COMMAND: usize = 4096;
 pub(super) struct Console {
     is_terminal: bool,
     /// The line editor. It is made when it is first needed, so that one command from the shell does not pay for it.
-    prompt: Option<Prompt>,
+    prompt: Option<LineEditor>,
     /// Lines that have been read and not yet used.
     waiting: VecDeque<String>,
     has_ended: bool,
@@ -56,10 +56,10 @@ impl Console {
         self.has_ended
     }
 
-    fn prompt(&mut self, output: &Output) -> Result<&mut Prompt> {
+    fn prompt(&mut self, output: &Output) -> Result<&mut LineEditor> {
         let prompt = match self.prompt.take() {
             Some(prompt) => prompt,
-            None => Prompt::new(output).inspect_err(|_| self.has_ended = true)?,
+            None => LineEditor::new(output).inspect_err(|_| self.has_ended = true)?,
         };
         Ok(self.prompt.insert(prompt))
     }

@@ -27,7 +27,7 @@ use crate::syntax::text::normalise;
 
 const HISTORY_LINES: usize = 5_000;
 
-pub(super) struct Prompt {
+pub(super) struct LineEditor {
     editor: Editor<Assistant, FileHistory>,
     /// The file that keeps the history. `None` if there is none, or once it has proved unusable.
     history: Option<PathBuf>,
@@ -69,8 +69,8 @@ fn visible_names(session: &mut Session) -> Result<BTreeMap<String, Option<String
     Ok(names)
 }
 
-impl Prompt {
-    pub fn new(output: &Output) -> Result<Prompt> {
+impl LineEditor {
+    pub fn new(output: &Output) -> Result<LineEditor> {
         // If the results go to a file or a pipe, the prompt and the line being typed stay on the terminal.
         let behaviour = if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm };
         let config = Config::builder()
@@ -80,7 +80,7 @@ impl Prompt {
             .map_err(terminal_error)?;
         let mut editor = Editor::with_config(config.build()).map_err(terminal_error)?;
         editor.set_helper(Some(Assistant { names: BTreeMap::new(), settings: vec![], style: style_of(true) }));
-        let mut prompt = Prompt { editor, history: history_path() };
+        let mut prompt = LineEditor { editor, history: history_path() };
         if let Some(path) = &prompt.history
             && path.exists()
             && let Err(error) = prompt.editor.load_history(path)

@@ -16,7 +16,7 @@ use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId};
 use crate::lang::check::{CheckedLet, CheckedTest, SymbolTable};
 use crate::lang::value::{Signature, Value};
 use crate::syntax::ast::File;
-use prompt::Prompt;
+use prompt::PromptScope;
 pub(crate) use reader::reserve_for_parsing;
 use reader::{CheckedFile, History, Reader};
 pub(crate) use text::{expand_home, read_text, within_limit};
@@ -24,7 +24,7 @@ pub(crate) use text::{expand_home, read_text, within_limit};
 pub(crate) struct Project {
     pub symbols: SymbolTable,
     /// What the user has loaded, earliest first, with the path as they wrote it.
-    loaded: IndexMap<Origin, (PathBuf, ScopeId)>,
+    loaded: IndexMap<LoadedFrom, (PathBuf, ScopeId)>,
     history: History,
     /// Whether a definition may have lost its name since [`Project::take_has_retired`] was last called.
     has_retired: bool,
@@ -32,7 +32,7 @@ pub(crate) struct Project {
 
 /// Where a loaded source came from.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Origin {
+enum LoadedFrom {
     /// By its canonical path.
     File(PathBuf),
     /// By the name that it was given.
@@ -64,14 +64,14 @@ impl Project {
     /// Loads a file and makes its names visible at the prompt. A failure changes nothing.
     pub fn load_file(&mut self, path: &Path, budget: &Budget) -> Result<Loaded> {
         let (canonical, checked) = Reader::new(&mut self.symbols, &mut self.history, budget).read_file(path)?;
-        self.add_loaded(Origin::File(canonical), path, checked)
+        self.add_loaded(LoadedFrom::File(canonical), path, checked)
     }
 
     /// Loads `text` as if it were the file `name`.
     pub fn load_text(&mut self, name: &str, text: &str, budget: &Budget) -> Result<Loaded> {
         within_limit(name, text.len())?;
         let checked = Reader::new(&mut self.symbols, &mut self.history, budget).read_text(name, text)?;
-        self.add_loaded(Origin::Text(name.into()), Path::new(name), checked)
+        self.add_loaded(LoadedFrom::Text(name.into()), Path::new(name), checked)
     }
 
     /// Reads every loaded file again. Returns how many are loaded, and the notices. A failure changes nothing.
@@ -79,7 +79,7 @@ impl Project {
         let mut reader = Reader::new(&mut self.symbols, &mut self.history, budget);
         let mut loaded = self.loaded.clone();
         let mut errors = Vec::new();
-        for (_, (path, scope)) in loaded.iter_mut().filter(|(origin, _)| matches!(origin, Origin::File(_))) {
+        for (_, (path, scope)) in loaded.iter_mut().filter(|(origin, _)| matches!(origin, LoadedFrom::File(_))) {
             match reader.read_file(path) {
                 Ok((_, checked)) => *scope = checked.scope,
                 Err(error) => errors.push(error),
@@ -117,11 +117,11 @@ impl Project {
             || self.symbols.home_scope(id).is_some_and(|scope| !self.history.retired.contains(&scope))
     }
 
-    fn prompt(&mut self) -> Prompt<'_> {
-        Prompt { symbols: &mut self.symbols, has_retired: &mut self.has_retired }
+    fn prompt(&mut self) -> PromptScope<'_> {
+        PromptScope { symbols: &mut self.symbols, has_retired: &mut self.has_retired }
     }
 
-    fn add_loaded(&mut self, origin: Origin, path: &Path, checked: CheckedFile) -> Result<Loaded> {
+    fn add_loaded(&mut self, origin: LoadedFrom, path: &Path, checked: CheckedFile) -> Result<Loaded> {
         let CheckedFile { scope, tests } = checked;
         if let Some((_, old)) = self.loaded.shift_remove(&origin)
             && old != scope

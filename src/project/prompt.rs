@@ -49,13 +49,13 @@ fn constant(id: DefId, name: &str, value: Value, ty: &Type, span: &Span) -> Defi
 }
 
 /// The prompt's scope, while it is being changed.
-pub(super) struct Prompt<'a> {
+pub(super) struct PromptScope<'a> {
     pub symbols: &'a mut SymbolTable,
     /// Set when a name loses its meaning, so that the tables of a game that is gone can be dropped.
     pub has_retired: &'a mut bool,
 }
 
-impl Prompt<'_> {
+impl PromptScope<'_> {
     fn scope(&self) -> &Scope {
         self.symbols.scope(PROMPT)
     }

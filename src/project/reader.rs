@@ -133,7 +133,8 @@ impl<'a> Reader<'a> {
     }
 
     fn check(&mut self, file: File, errors: Vec<Diagnostic>, uses: Vec<ScopeId>) -> Result<CheckedFile> {
-        let (scope, tests) = self.symbols.within(self.budget, |symbols| check_file(symbols, file, errors, uses))?;
+        let (scope, tests) =
+            self.symbols.within_budget(self.budget, |symbols| check_file(symbols, file, errors, uses))?;
         Ok(CheckedFile { scope, tests: tests.into() })
     }
 

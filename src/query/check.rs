@@ -17,8 +17,7 @@ pub(super) fn check(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answe
     let cases = each_yielded(analyst, query, flow, |analyst, case, report| {
         // The report is a tuple: an index into `failures`, and then the sides of the comparison, if any.
         let failure = &failures[report.field(0).int() as usize];
-        let sides: Vec<(Value, &Type)> =
-            report.items().zip(failure.ty.children()).skip(1).take(failure.sides.len()).collect();
+        let sides: Vec<(Value, &Type)> = report.items().zip(failure.ty.children()).skip(1).collect();
         counterexample = Some(Counterexample {
             bindings: case.named(),
             span: failure.span.clone(),

@@ -3,7 +3,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Answer, Listed};
+use super::{Answer, GameListing};
 use crate::base::{Diagnostic, Result, ScopeId, Span, counted};
 use crate::lang::builtin::{Builtin, Example, GROUPS};
 use crate::lang::check::{Definition, Interface, Kind, PROMPT, Referent, SymbolTable, undefined_name};
@@ -38,7 +38,7 @@ pub(crate) fn games(symbols: &mut SymbolTable) -> Result<Answer> {
     let mut listed = Vec::new();
     for game in visible(symbols)?.into_iter().filter(is_game_or_sum) {
         let Some(declaration) = &game.declaration else { continue };
-        listed.push(Listed {
+        listed.push(GameListing {
             name: game.name.to_string(),
             heading: game.heading(),
             about: first_sentence(&declaration.help),

@@ -7,7 +7,7 @@ use crate::analysis::Verified;
 use crate::base::{Budget, Result, counted, size_text};
 use crate::lang::check::library;
 use crate::lang::value::Position;
-use crate::query::{Answer, Appraisal, Counterexample, ListDifference, Listed, SubjectPosition};
+use crate::query::{Answer, Appraisal, Counterexample, GameListing, ListDifference, SubjectPosition};
 use crate::rules::Move;
 use crate::solver::report::TableSummary;
 use crate::syntax::ast::HintKind;
@@ -170,7 +170,7 @@ fn origin(file: &str) -> String {
     }
 }
 
-fn games(listed: &[Listed], style: Style) -> String {
+fn games(listed: &[GameListing], style: Style) -> String {
     let mut text = String::new();
     for group in listed.chunk_by(|a, b| origin(&a.file) == origin(&b.file)) {
         text += &format!("{}\n", style.paint(Ink::Strong, &origin(&group[0].file)));

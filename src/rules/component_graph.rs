@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::evaluator::Evaluator;
-use super::hints::{self, Source};
+use super::hints::{self, Origin};
 use super::moves::{self, Visit};
 use crate::base::{ComponentId, Result};
 use crate::lang::ir::Labels;
@@ -37,9 +37,9 @@ impl ComponentGraph {
     }
 
     /// The components of the legal `sum`.
-    pub fn multiset(&mut self, evaluator: &mut Evaluator, sum: &Position, source: Source) -> Result<Multiset> {
+    pub fn multiset(&mut self, evaluator: &mut Evaluator, sum: &Position, origin: Origin) -> Result<Multiset> {
         let mut multiset = Multiset::new();
-        for part in hints::normal_parts(evaluator, sum, source)? {
+        for part in hints::normal_parts(evaluator, sum, origin)? {
             if let Some(id) = self.id_of(evaluator, part)? {
                 multiset.push(id);
             }
@@ -69,7 +69,7 @@ impl ComponentGraph {
         }
         let mut options = BTreeSet::new();
         moves::each(evaluator, &self.part(id).clone().into(), Labels::Without, &mut |evaluator, found| {
-            options.insert(self.multiset(evaluator, &found.left, Source::Play)?);
+            options.insert(self.multiset(evaluator, &found.left, Origin::Play)?);
             Ok(Visit::Next)
         })?;
         Ok(self.vertices[id.index()].options.insert(options.into_iter().collect()).clone())

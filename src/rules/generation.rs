@@ -1,7 +1,7 @@
 //! One run of an option generator: the host that stands between its code and a solver's sink.
 
 use super::evaluator::Evaluator;
-use super::hints::Source;
+use super::hints::Origin;
 use super::instance::{Generator, Instance};
 use super::instances::Instances;
 use super::legality::first_fault;
@@ -84,8 +84,8 @@ impl<S: OptionSink> Host for Generation<'_, S> {
             return if is_dropped { Ok(()) } else { Err(illegal_move()) };
         }
         let own_game = [self.instance.game.signature.id];
-        let source = if let Emit::Hinted(stage) = emit { Source::Hint(&own_game, stage) } else { Source::Play };
-        let mut resolved = instances.resolve(self.evaluator, position, self.stage, source)?;
+        let origin = if let Emit::Hinted(stage) = emit { Origin::Hint(&own_game, stage) } else { Origin::Play };
+        let mut resolved = instances.resolve(self.evaluator, position, self.stage, origin)?;
         resolved.is_trusted |= emit == Emit::Trust;
         instances.note_option(self.instance.id, &resolved);
 

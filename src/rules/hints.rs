@@ -25,7 +25,7 @@ pub(crate) struct Applied {
 
 /// Where a position comes from.
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
+pub(crate) enum Origin<'a> {
     /// From a question or a move.
     Play,
     /// From a hint of the last of these games, each of which was reached by a hint of the one before. The parts of that
@@ -56,13 +56,13 @@ pub(crate) fn first_applying(evaluator: &mut Evaluator, part: &Part, kind: HintK
 
 /// The hints that the value of the legal `position` is looked up through.
 pub(crate) fn applied_to(evaluator: &mut Evaluator, position: &Position) -> Result<Vec<Applied>> {
-    follow(evaluator, position, evaluator.first_stage(), Source::Play, &mut |_, _, _| Ok(()))
+    follow(evaluator, position, evaluator.first_stage(), Origin::Play, &mut |_, _, _| Ok(()))
 }
 
 /// The parts of the very same game as the legal `position`, after `same as`.
-pub(crate) fn normal_parts(evaluator: &mut Evaluator, position: &Position, source: Source) -> Result<Vec<Part>> {
+pub(crate) fn normal_parts(evaluator: &mut Evaluator, position: &Position, origin: Origin) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
-    follow(evaluator, position, evaluator.stage_without_worth(), source, &mut |_, part, _| {
+    follow(evaluator, position, evaluator.stage_without_worth(), origin, &mut |_, part, _| {
         parts.push(part.clone());
         Ok(())
     })?;
@@ -74,12 +74,12 @@ pub(super) fn follow(
     evaluator: &mut Evaluator,
     position: &Position,
     start: Stage,
-    source: Source,
+    origin: Origin,
     arrive: &mut Arrival,
 ) -> Result<Vec<Applied>> {
-    let (chain, own_stage) = match source {
-        Source::Play => (SmallVec::new(), start),
-        Source::Hint(chain, stage) => (chain.into(), stage),
+    let (chain, own_stage) = match origin {
+        Origin::Play => (SmallVec::new(), start),
+        Origin::Hint(chain, stage) => (chain.into(), stage),
     };
     let mut trip = Trip { start, chain, arrive, applied: vec![] };
     trip.through_position(evaluator, position, own_stage)?;

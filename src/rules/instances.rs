@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
-use super::hints::{self, Source};
+use super::hints::{self, Origin};
 use super::instance::Instance;
 use super::whole_sums::{Convention, WholeSums};
 use crate::base::{DefId, InstanceId, Result};
@@ -29,13 +29,13 @@ pub(crate) struct Resolved {
     pub is_trusted: bool,
 }
 
-pub(super) enum Subject {
+pub(super) enum States {
     Game(Arc<Instance>),
     Sums(Box<WholeSums>),
 }
 
 struct Entry {
-    subject: Subject,
+    states: States,
     /// The other instances that its options have led to. Some may be there more than once.
     leads_to: Vec<InstanceId>,
     /// Whether one of its options has come through a `worth`.
@@ -59,14 +59,14 @@ impl Instances {
     /// The instance `id`, unless that stands for whole sums.
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&Arc<Instance>> {
-        match &self.entries[id.index()].subject {
-            Subject::Game(instance) => Some(instance),
-            Subject::Sums(_) => None,
+        match &self.entries[id.index()].states {
+            States::Game(instance) => Some(instance),
+            States::Sums(_) => None,
         }
     }
 
-    pub(super) fn subject_mut(&mut self, id: InstanceId) -> &mut Subject {
-        &mut self.entries[id.index()].subject
+    pub(super) fn states_mut(&mut self, id: InstanceId) -> &mut States {
+        &mut self.entries[id.index()].states
     }
 
     /// The games that have an instance.
@@ -80,9 +80,9 @@ impl Instances {
 
     /// The bytes that hold the long states of an instance.
     pub fn bytes_held(&self, id: InstanceId) -> usize {
-        match &self.entries[id.index()].subject {
-            Subject::Game(instance) => instance.codec.bytes_held(),
-            Subject::Sums(sums) => sums.bytes_held(),
+        match &self.entries[id.index()].states {
+            States::Game(instance) => instance.codec.bytes_held(),
+            States::Sums(sums) => sums.bytes_held(),
         }
     }
 
@@ -92,7 +92,7 @@ impl Instances {
         for (arg, param) in game.fixed_of(args).zip(game.fixed_of(&game.signature.params)) {
             pack(arg, &param.ty, &mut self.signature, &evaluator.budget)?;
         }
-        let id = self.find_or_add(|id| Subject::Game(Arc::new(Instance::new(id, game, args, evaluator))));
+        let id = self.find_or_add(|id| States::Game(Arc::new(Instance::new(id, game, args, evaluator))));
         Ok(self.get(id).unwrap_or_else(|| unreachable!("the signature is that of a game")))
     }
 
@@ -102,16 +102,14 @@ impl Instances {
         evaluator: &mut Evaluator,
         sum: &Position,
         convention: Convention,
-        source: Source,
+        origin: Origin,
     ) -> Result<Component> {
         // No instance of a game has the id of `misere`, which has no rules of its own.
         self.begin_signature(Signature::MISERE, evaluator);
         self.signature.push(convention as u8);
-        let instance = self.find_or_add(|_| Subject::Sums(Box::new(WholeSums::new(convention))));
-        let Subject::Sums(sums) = self.subject_mut(instance) else {
-            unreachable!("the signature is that of whole sums")
-        };
-        Ok(Component { key: sums.key(evaluator, sum, source)?, instance })
+        let instance = self.find_or_add(|_| States::Sums(Box::new(WholeSums::new(convention))));
+        let States::Sums(sums) = self.states_mut(instance) else { unreachable!("the signature is that of whole sums") };
+        Ok(Component { key: sums.key(evaluator, sum, origin)?, instance })
     }
 
     fn begin_signature(&mut self, game: DefId, evaluator: &Evaluator) {
@@ -121,13 +119,13 @@ impl Instances {
     }
 
     /// The instance with the signature that is being looked up. If there is none, it is `new`.
-    fn find_or_add(&mut self, new: impl FnOnce(InstanceId) -> Subject) -> InstanceId {
+    fn find_or_add(&mut self, new: impl FnOnce(InstanceId) -> States) -> InstanceId {
         if let Some(&id) = self.ids.get(&self.signature) {
             return id;
         }
         let id = InstanceId::new(self.entries.len());
         self.ids.insert(self.signature.clone(), id);
-        self.entries.push(Entry { subject: new(id), leads_to: vec![], rests_on_worth: false });
+        self.entries.push(Entry { states: new(id), leads_to: vec![], rests_on_worth: false });
         id
     }
 
@@ -137,16 +135,16 @@ impl Instances {
         evaluator: &mut Evaluator,
         position: &Position,
         start: Stage,
-        source: Source,
+        origin: Origin,
     ) -> Result<Resolved> {
         let mut resolved = Resolved::default();
-        let applied = hints::follow(evaluator, position, start, source, &mut |evaluator, part, chain| {
+        let applied = hints::follow(evaluator, position, start, origin, &mut |evaluator, part, chain| {
             if let Some(game) = evaluator.program.game(part.game.id) {
                 let instance = self.instance_of(evaluator, game, &part.args)?;
                 resolved.components.push(instance.component(&part.args, evaluator)?);
             } else if let Some(inner) = part.misere_of() {
-                let source = if chain.is_empty() { Source::Play } else { Source::Hint(chain, Stage::Moves) };
-                resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, source)?);
+                let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
+                resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);
             } else {
                 resolved.heap ^= part.star_size().unwrap_or(0) as Nimber;
             }
@@ -158,9 +156,9 @@ impl Instances {
 
     /// The position of a component.
     pub fn part(&self, component: Component, program: &Program) -> Result<Part> {
-        match &self.entries[component.instance.index()].subject {
-            Subject::Game(instance) => instance.part(component.key, program),
-            Subject::Sums(sums) => sums.part(component.key),
+        match &self.entries[component.instance.index()].states {
+            States::Game(instance) => instance.part(component.key, program),
+            States::Sums(sums) => sums.part(component.key),
         }
     }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::evaluator::{Evaluates, Evaluator};
 use super::generation::Generation;
-use super::hints::Source;
+use super::hints::Origin;
 use super::instance::Instance;
-use super::instances::{Instances, Resolved, Subject};
+use super::instances::{Instances, Resolved, States};
 use super::moves::{self, Visit};
 use super::routines::Purpose;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
@@ -27,7 +27,7 @@ pub(crate) struct Rules {
     pub evaluator: Evaluator,
     pub instances: Instances,
     /// By instance.
-    states: Vec<RunState>,
+    run_states: Vec<RunState>,
 }
 
 enum RunState {
@@ -44,7 +44,7 @@ struct Specialised {
 
 impl Rules {
     pub fn new(evaluator: Evaluator) -> Rules {
-        Rules { evaluator, instances: Instances::default(), states: vec![] }
+        Rules { evaluator, instances: Instances::default(), run_states: vec![] }
     }
 
     /// The components of the legal `position`, after all its hints.
@@ -54,7 +54,7 @@ impl Rules {
 
     /// The components of the legal `position`, after the hints from `start` on.
     pub fn resolve_from(&mut self, position: &Position, start: Stage) -> Result<Resolved> {
-        self.instances.resolve(&mut self.evaluator, position, start, Source::Play)
+        self.instances.resolve(&mut self.evaluator, position, start, Origin::Play)
     }
 
     pub fn part(&self, component: Component) -> Result<Part> {
@@ -63,12 +63,12 @@ impl Rules {
 
     /// Whether the general generator has run for the instance `id`.
     pub fn has_run(&self, id: InstanceId) -> bool {
-        !matches!(self.states.get(id.index()), None | Some(RunState::Cold(0)))
+        !matches!(self.run_states.get(id.index()), None | Some(RunState::Cold(0)))
     }
 
     #[inline]
     pub fn is_hot(&self, id: InstanceId) -> bool {
-        matches!(self.states.get(id.index()), Some(RunState::Hot(_)))
+        matches!(self.run_states.get(id.index()), Some(RunState::Hot(_)))
     }
 
     /// Finds the words for an `error` of the option generator at `component`, by listing its moves.
@@ -90,9 +90,9 @@ impl Rules {
     #[inline(never)]
     fn general_options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
         let Rules { evaluator, instances, .. } = self;
-        let instance = match instances.subject_mut(component.instance) {
-            Subject::Game(instance) => instance.clone(),
-            Subject::Sums(sums) => return sums.options(evaluator, component.key, sink),
+        let instance = match instances.states_mut(component.instance) {
+            States::Game(instance) => instance.clone(),
+            States::Sums(sums) => return sums.options(evaluator, component.key, sink),
         };
         let game = instance.game.signature.id;
         let stage = stage_for(instance.stage, worth);
@@ -113,17 +113,17 @@ impl Rules {
     /// Adds to the heat of an instance, and specialises it if that makes it hot.
     fn warm(&mut self, instance: Arc<Instance>, ticks: u64) -> Result<()> {
         let index = instance.id.index();
-        if self.states.len() <= index {
-            self.states.resize_with(index + 1, || RunState::Cold(0));
+        if self.run_states.len() <= index {
+            self.run_states.resize_with(index + 1, || RunState::Cold(0));
         }
-        let RunState::Cold(heat) = &mut self.states[index] else { return Ok(()) };
+        let RunState::Cold(heat) = &mut self.run_states[index] else { return Ok(()) };
         *heat += ticks;
         if instance.is_plain || *heat <= HOT_TICKS && self.evaluator.tuning.native != Native::Eager {
             return Ok(());
         }
         let generator = instance.generator(instance.delivery(), &mut self.evaluator)?;
         let (frame, is_closed) = (Frame::new(&generator.code), generator.is_closed);
-        self.states[index] = RunState::Hot(Specialised { instance, frame, is_closed });
+        self.run_states[index] = RunState::Hot(Specialised { instance, frame, is_closed });
         Ok(())
     }
 }
@@ -156,8 +156,8 @@ impl Successors for Rules {
 
     #[inline]
     fn options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
-        let Rules { evaluator, instances, states } = self;
-        let result = match states.get_mut(component.instance.index()) {
+        let Rules { evaluator, instances, run_states } = self;
+        let result = match run_states.get_mut(component.instance.index()) {
             // Specialised code has its hints copied in, so unless it is closed it may go through a `worth`.
             Some(RunState::Hot(Specialised { instance, frame, is_closed }))
                 if worth == Worth::Trusted || *is_closed =>

@@ -4,7 +4,7 @@
 
 use super::component_graph::{ComponentGraph, Multiset};
 use super::evaluator::Evaluator;
-use super::hints::Source;
+use super::hints::Origin;
 use super::staircase::{self, Staircase};
 use crate::base::{Budget, ComponentId, Result};
 use crate::graph::{Batch, Demand, Interner, Key, OptionSink, Summand};
@@ -36,8 +36,8 @@ impl WholeSums {
     }
 
     /// The key of the legal `sum`.
-    pub fn key(&mut self, evaluator: &mut Evaluator, sum: &Position, source: Source) -> Result<Key> {
-        let multiset = self.components.multiset(evaluator, sum, source)?;
+    pub fn key(&mut self, evaluator: &mut Evaluator, sum: &Position, origin: Origin) -> Result<Key> {
+        let multiset = self.components.multiset(evaluator, sum, origin)?;
         self.encode(&multiset, &evaluator.budget)
     }
 

@@ -9,19 +9,19 @@ use crate::query::{self, Answer, Recipient, Settings, manual};
 use crate::rules::Evaluates;
 use crate::solver::report;
 use crate::syntax::ast;
-use crate::syntax::command::{Command, Meaning};
+use crate::syntax::command::{Command, WordMeaning};
 
 /// What a `word` means at the prompt, which decides whether a line that starts with it is a command.
-pub(super) fn meaning(symbols: &mut SymbolTable, word: &str) -> Meaning {
+pub(super) fn meaning(symbols: &mut SymbolTable, word: &str) -> WordMeaning {
     if symbols.behind_let(PROMPT, word).is_some() {
-        return Meaning::Both;
+        return WordMeaning::Both;
     }
     match symbols.lookup(PROMPT, word) {
         Ok(Some(Referent::Defined(id))) if matches!(symbols.definition(id).kind(), None | Some(Kind::Constant)) => {
-            Meaning::Value
+            WordMeaning::Value
         }
-        Ok(Some(_)) => Meaning::Function,
-        Ok(None) | Err(_) => Meaning::Nothing,
+        Ok(Some(_)) => WordMeaning::Function,
+        Ok(None) | Err(_) => WordMeaning::Nothing,
     }
 }
 

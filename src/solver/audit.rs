@@ -40,7 +40,7 @@ const FIRST_HEAPS: i64 = 8;
 
 /// What a recogniser says that the options of a rule are.
 #[derive(Clone, Copy)]
-pub(super) enum Claim<'a> {
+pub(super) enum ShapeClaim<'a> {
     Heap(&'a HeapRule),
     Runs(&'a [LineRun]),
     Steps(&'a [[i64; 2]]),
@@ -51,13 +51,13 @@ struct AuditSample {
     most_options: usize,
 }
 
-impl Claim<'_> {
+impl ShapeClaim<'_> {
     /// The options that the claim predicts for `state`, or `None` if there are more than `most`.
     fn options(self, state: &[i64], most: usize) -> Option<BTreeSet<Numbers>> {
         let options: Box<dyn Iterator<Item = Numbers>> = match self {
-            Claim::Heap(rule) => Box::new(rule.options(state[0], i64::MAX)),
-            Claim::Runs(runs) => Box::new(runs.iter().flat_map(|run| run.options(state))),
-            Claim::Steps(steps) => {
+            ShapeClaim::Heap(rule) => Box::new(rule.options(state[0], i64::MAX)),
+            ShapeClaim::Runs(runs) => Box::new(runs.iter().flat_map(|run| run.options(state))),
+            ShapeClaim::Steps(steps) => {
                 let targets = steps.iter().map(|step| vec![state[0] + step[0], state[1] + step[1]]);
                 Box::new(targets.filter(|target| target.iter().all(|&at| at >= 0)))
             }
@@ -70,12 +70,12 @@ impl Claim<'_> {
     fn samples(self, constants: &BTreeSet<i64>) -> Vec<AuditSample> {
         let mut thresholds = constants.clone();
         match self {
-            Claim::Heap(rule) => heap_samples(rule.from as i64, &thresholds),
-            Claim::Runs(runs) => {
+            ShapeClaim::Heap(rule) => heap_samples(rule.from as i64, &thresholds),
+            ShapeClaim::Runs(runs) => {
                 thresholds.extend(runs.iter().flat_map(|run| [run.nearest, run.farthest]).map(|end| end as i64));
                 point_samples(runs[0].direction.len(), &thresholds)
             }
-            Claim::Steps(steps) => {
+            ShapeClaim::Steps(steps) => {
                 thresholds.extend(steps.as_flattened().iter().map(|step| step.abs()));
                 point_samples(2, &thresholds)
             }
@@ -161,7 +161,7 @@ pub(super) fn audit(
     game: &Game,
     fixed: &[Value],
     routine: &Routine,
-    claim: Claim,
+    claim: ShapeClaim,
 ) -> Result<Option<Obstacle>> {
     let started = evaluator.budget.ticks();
     for (index, sample) in claim.samples(&constants(routine)).into_iter().enumerate() {
@@ -309,7 +309,7 @@ mod tests {
     }
 
     /// The state at which the claim is refuted.
-    fn refutation(source: &str, claim: Claim) -> Option<String> {
+    fn refutation(source: &str, claim: ShapeClaim) -> Option<String> {
         let obstacle = with_game(source, |evaluator, game| {
             let routine = specialise(evaluator, game, &[], Stage::Moves)?;
             audit(evaluator, game, &[], &routine, claim)
@@ -321,8 +321,8 @@ mod tests {
     fn a_threshold_that_is_too_low_is_caught() {
         let source = "game g(n) { move for i in 3..n - 3 -> g(i) + g(n - i)  move let i = n / 2 - 2 if i >= 1 -> g(i) + g(n - i) }";
         let rule = |from| HeapRule { from, takes: vec![], breaks: vec![Break { taken: 0, least: 3, gap: 0 }] };
-        assert_eq!(refutation(source, Claim::Heap(&rule(6))).as_deref(), Some("g(6)"));
-        assert_eq!(refutation(source, Claim::Heap(&rule(10))), None);
+        assert_eq!(refutation(source, ShapeClaim::Heap(&rule(6))).as_deref(), Some("g(6)"));
+        assert_eq!(refutation(source, ShapeClaim::Heap(&rule(10))), None);
     }
 
     #[test]
@@ -336,7 +336,7 @@ mod tests {
         ];
         for (exception, expected) in cases {
             let source = format!("game g(n) {{ move -> g(n - 1)  {exception} }}");
-            assert_eq!(refutation(&source, Claim::Heap(&take_one)).as_deref(), expected);
+            assert_eq!(refutation(&source, ShapeClaim::Heap(&take_one)).as_deref(), expected);
         }
     }
 
@@ -348,7 +348,7 @@ mod tests {
                 LineRun { direction: vec![1, 0], nearest, farthest },
                 LineRun { direction: vec![0, 1], nearest: 1, farthest: 1 },
             ];
-            assert_eq!(refutation(source, Claim::Runs(&runs)).is_none(), is_right, "{nearest}..{farthest}");
+            assert_eq!(refutation(source, ShapeClaim::Runs(&runs)).is_none(), is_right, "{nearest}..{farthest}");
         }
     }
 
@@ -356,7 +356,7 @@ mod tests {
     fn a_step_that_is_sometimes_barred_is_caught() {
         let source =
             |guard: &str| format!("game g(a, b) {{ move -> g(a - 1, b)  move if {guard} -> g(a + 1, b - 2) }}");
-        let steps = Claim::Steps(&[[-1, 0], [1, -2]]);
+        let steps = ShapeClaim::Steps(&[[-1, 0], [1, -2]]);
         assert_eq!(refutation(&source("b >= 2"), steps), None);
         assert!(refutation(&source("b >= 3"), steps).is_some());
         assert!(refutation(&source("a != 5_000"), steps).is_some());

@@ -9,7 +9,7 @@ use crate::base::{Cause, Diagnostic, ErrorKind, Result};
 use crate::graph::Component;
 use crate::lang::ir::Stage;
 use crate::lang::value::{Part, Position};
-use crate::rules::hints::Source;
+use crate::rules::hints::Origin;
 use crate::rules::{Convention, Rules};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Outcome};
@@ -165,7 +165,7 @@ fn give_turns(solver: &mut Solver, root: Component, turn: Turn) -> Result<Option
 /// Among whole sums every option can be followed, also one that splits or is of another game.
 fn prove_as_whole_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
     let Rules { evaluator, instances, .. } = &mut solver.rules;
-    let whole = instances.whole_sum(evaluator, sum, Convention::Normal, Source::Play)?;
+    let whole = instances.whole_sum(evaluator, sum, Convention::Normal, Origin::Play)?;
     prove(solver, whole, breadth / PER_WHOLE_SUM)
 }
 

@@ -41,7 +41,7 @@ pub(crate) enum Command {
 
 /// What a word means as a name, apart from any command that it spells.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Meaning {
+pub(crate) enum WordMeaning {
     Nothing,
     Value,
     Function,
@@ -54,22 +54,22 @@ pub(crate) fn pasted_prompt(line: &str) -> usize {
     line.trim_start().strip_prefix("grundy>").map_or(0, |rest| line.len() - rest.len())
 }
 
-pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> Meaning) -> Result<Command> {
+pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> WordMeaning) -> Result<Command> {
     let Some(input) = CommandLine::split(source) else { return Ok(Command::Nothing) };
     let meaning = meaning_of(input.word);
-    if matches!(meaning, Meaning::Function | Meaning::Both) && input.rest.starts_with('(') {
+    if matches!(meaning, WordMeaning::Function | WordMeaning::Both) && input.rest.starts_with('(') {
         return input.parse_as_expression();
     }
     let may_be_expression = match meaning {
-        Meaning::Nothing => false,
-        Meaning::Value | Meaning::Both => true,
-        Meaning::Function => !input.rest.trim().is_empty(),
+        WordMeaning::Nothing => false,
+        WordMeaning::Value | WordMeaning::Both => true,
+        WordMeaning::Function => !input.rest.trim().is_empty(),
     };
     match input.parse_as_command() {
         Some(Err(error)) if may_be_expression => input.parse_as_expression().or(Err(error)),
         Some(parsed) => parsed,
         None => match input.parse_as_expression() {
-            Err(error) if meaning == Meaning::Nothing && input.looks_like_command(&error) => {
+            Err(error) if meaning == WordMeaning::Nothing && input.looks_like_command(&error) => {
                 Err(input.unknown_command())
             }
             parsed => parsed,

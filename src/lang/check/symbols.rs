@@ -168,7 +168,11 @@ impl SymbolTable {
     }
 
     /// Adds definitions by `check`, which the `budget` can stop. If it fails, none of them is kept.
-    pub fn within<T>(&mut self, budget: &Budget, check: impl FnOnce(&mut SymbolTable) -> Result<T>) -> Result<T> {
+    pub fn within_budget<T>(
+        &mut self,
+        budget: &Budget,
+        check: impl FnOnce(&mut SymbolTable) -> Result<T>,
+    ) -> Result<T> {
         let definition_count = self.definitions.len();
         let scope_count = self.scopes.len();
         self.metering = Metering::On(Box::new(budget.clone()));
@@ -186,7 +190,7 @@ impl SymbolTable {
         checked
     }
 
-    /// Charges `ticks` to the budget of [`SymbolTable::within`], if there is one. Once that has stopped the work, every
+    /// Charges `ticks` to the budget of [`SymbolTable::within_budget`], if there is one. Once that has stopped the work, every
     /// call fails as already reported, and `within` returns the reason once.
     pub(super) fn spend(&mut self, ticks: usize) -> Result<()> {
         if let Metering::On(budget) = &self.metering

@@ -10,7 +10,6 @@ pub(crate) struct Failure {
     pub span: Span,
     /// The type of the tuple that the flow yields: this failure's index, and then the sides of its comparison, if any.
     pub ty: Type,
-    pub sides: Vec<Span>,
 }
 
 /// A flow that yields nothing if `condition` holds, and otherwise first of all a tuple for one of the `failures`.
@@ -37,12 +36,12 @@ fn report(test: &Expr, has_failed: fn(Expr) -> Expr, span: &Span, failures: &mut
     let index = Expr::int(failures.len() as i64, span);
     let is_relation = matches!(test.head, Head::Op(Op::Compare(_) | Op::Subset | Op::Lists(ListOp::Contains)));
     let sides = if is_relation { test.args.clone() } else { vec![] };
-    let side_spans = sides.iter().map(|side| side.span.clone()).collect();
+
     Expr::bind_all(sides, |vars| {
         let sides: Vec<Expr> = vars.iter().map(|var| var.read(span)).collect();
         let test = if is_relation { test.with_args(sides.clone()) } else { test.clone() };
         let tuple = Expr::tuple([index].into_iter().chain(sides).collect(), span);
-        failures.push(Failure { span: span.clone(), ty: tuple.ty.clone(), sides: side_spans });
+        failures.push(Failure { span: span.clone(), ty: tuple.ty.clone() });
         has_failed(test).guard(tuple.yielded())
     })
 }

@@ -61,7 +61,7 @@ pub(crate) enum Answer {
         counterexample: Option<Counterexample>,
     },
     Verify(Verified),
-    Games(Vec<Listed>),
+    Games(Vec<GameListing>),
     /// Help, or the source of a definition.
     Page(String),
     Stats {
@@ -280,7 +280,7 @@ pub(crate) struct ListDifference {
 }
 
 /// One game in the answer to `games`.
-pub(crate) struct Listed {
+pub(crate) struct GameListing {
     pub name: String,
     pub heading: String,
     pub about: String,

@@ -23,7 +23,7 @@ use crate::base::platform::Job;
 use crate::graph::{Component, Key, Successors};
 use crate::theory::Nimber;
 use shared::{SharedSearch, SharedTables, lock};
-pub(crate) use task::{Finding, Goal, Halt, Task};
+pub(crate) use task::{Finding, Goal, Halt, SearchTask};
 use transposition::{RebuildCause, Tag};
 use worker::Worker;
 
@@ -31,7 +31,7 @@ use worker::Worker;
 const BUSY_MARKS: usize = 1 << 12;
 
 /// The threads of one search, by the rules that each of them runs.
-pub(crate) struct Crew<'a, G> {
+pub(crate) struct SearchThreads<'a, G> {
     /// The rules of the calling thread.
     pub own: G,
     /// How many positions that thread may expand.
@@ -71,8 +71,13 @@ impl ParallelSearch {
     }
 
     /// Searches from `root`, whose instance must be closed.
-    pub fn search<G: Successors + Send>(&self, task: Task, root: Component, crew: Crew<G>) -> Result<Finding, Halt> {
-        let Crew { own, most_expanded, helpers, is_over } = crew;
+    pub fn search<G: Successors + Send>(
+        &self,
+        task: SearchTask,
+        root: Component,
+        search_threads: SearchThreads<G>,
+    ) -> Result<Finding, Halt> {
+        let SearchThreads { own, most_expanded, helpers, is_over } = search_threads;
         if let Some(tables) = Arc::get_mut(&mut lock(&self.tables)) {
             tables.fit_excluded(task, own.budget()).map_err(|error| Halt::Failed(error, vec![root.key]))?;
         }
@@ -123,8 +128,8 @@ impl ParallelSearch {
 /// The whole work of one thread.
 fn run<G: Successors>(mut worker: Worker<G>, root: Key) -> Result<Finding, Halt> {
     let found = match worker.shared.task {
-        Task::Full => full::value(&mut worker, root).map(|value| Finding::Value(value.into())),
-        Task::Pruned { goal, .. } => pruned::search(&mut worker, root, goal),
+        SearchTask::Full => full::value(&mut worker, root).map(|value| Finding::Value(value.into())),
+        SearchTask::Pruned { goal, .. } => pruned::search(&mut worker, root, goal),
     };
     worker.report_entries();
     found

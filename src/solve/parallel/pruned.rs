@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::option_values::OptionValues;
-use super::task::{Finding, Goal, Halt, Task};
+use super::task::{Finding, Goal, Halt, SearchTask};
 use super::transposition::{Tag, VALUES};
 use super::worker::{OpenPosition, WaitingOption, Worker};
 use crate::graph::{Batch, Component, Key, Successors};
@@ -149,7 +149,7 @@ fn answer_from_options<G: Successors>(
 }
 
 fn play_ends<G>(worker: &Worker<G>) -> bool {
-    matches!(worker.shared.task, Task::Pruned { ends: true, .. })
+    matches!(worker.shared.task, SearchTask::Pruned { ends: true, .. })
 }
 
 /// Puts the options from `first` on in order of the sum of their parts' squared sizes, each with its largest part last.

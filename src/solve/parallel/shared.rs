@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::excluded::ExcludedNimbers;
-use super::task::Task;
+use super::task::SearchTask;
 use super::transposition::{RebuildCause, TranspositionTable};
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, InstanceId, Result};
@@ -35,16 +35,16 @@ impl SharedTables {
     }
 
     /// Grows the table of excluded nimbers to suit that of the values, if the `task` uses it.
-    pub fn fit_excluded(&mut self, task: Task, budget: &Budget) -> Result<()> {
+    pub fn fit_excluded(&mut self, task: SearchTask, budget: &Budget) -> Result<()> {
         let size = (EXCLUDED_PER_VALUE * self.values.slots()).min(AMPLE_EXCLUDED).max(self.values.slots() / 2);
-        if task != Task::Full && size > self.excluded.slots() {
+        if task != SearchTask::Full && size > self.excluded.slots() {
             reserve_array(size, ExcludedNimbers::SLOT_BYTES, budget)?;
             self.excluded.resize(size);
         }
         Ok(())
     }
 
-    pub fn rebuild(&mut self, cause: RebuildCause, task: Task, budget: &Budget) -> Result<()> {
+    pub fn rebuild(&mut self, cause: RebuildCause, task: SearchTask, budget: &Budget) -> Result<()> {
         self.values = self.values.rebuilt(cause, budget)?;
         self.fit_excluded(task, budget)
     }
@@ -53,7 +53,7 @@ impl SharedTables {
 /// One search, as all its threads see it.
 pub(super) struct SharedSearch<'a> {
     pub instance: InstanceId,
-    pub task: Task,
+    pub task: SearchTask,
     pub tables: &'a Mutex<Arc<SharedTables>>,
     /// Empty tables, which a worker holds while it has let go of the real ones.
     pub stand_in: Arc<SharedTables>,

@@ -5,7 +5,7 @@ use crate::graph::Key;
 use crate::theory::Nimber;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Task {
+pub(crate) enum SearchTask {
     /// The value, by the definition.
     Full,
     /// The value, or only whether it is 0. With `ends`, no cycle can be reached, even one that the search never meets.

@@ -2,10 +2,10 @@
 
 use crate::base::{Metered, Result};
 use crate::graph::{Component, MOST_DIMENSIONS, Packing};
-use crate::lang::ir::shape::{self, Geometry, Obstacle, Reading};
+use crate::lang::ir::shape::{self, Geometry, Obstacle, ShapeReading};
 use crate::rules::Rules;
 use crate::solve::{LineSweep, Tables};
-use crate::solver::audit::{Claim, audit};
+use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
 use crate::theory::Nimber;
@@ -20,11 +20,11 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         return Ok(Offer::Hindered("its state is not one to four `nat`s".to_owned()));
     };
     let runs = match shape::geometry(&routine, &study.evaluator.budget)? {
-        Reading::Shape(Geometry::Runs(runs)) => runs,
-        Reading::Shape(Geometry::Steps(_)) => return Ok(Offer::Unsuited("its moves are single steps")),
-        Reading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Shape(Geometry::Runs(runs)) => runs,
+        ShapeReading::Shape(Geometry::Steps(_)) => return Ok(Offer::Unsuited("its moves are single steps")),
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, Claim::Runs(&runs))? {
+    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
         Some(Obstacle(reason)) => Offer::Hindered(reason),
         None => Offer::Values(Box::new(Lines { sweep: LineSweep::new(runs), packing: instance.codec.packing })),
     })

@@ -10,7 +10,7 @@ use crate::graph::{Component, Key, Worth};
 use crate::lang::ir::shape;
 use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules};
 use crate::solve::Tables;
-use crate::solve::parallel::{Crew, Finding, Goal, Halt, ParallelSearch, Task};
+use crate::solve::parallel::{Finding, Goal, Halt, ParallelSearch, SearchTask, SearchThreads};
 use crate::solver::audit::audit_shrinking;
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::Study;
@@ -76,7 +76,7 @@ struct Question<'a> {
     search: &'a ParallelSearch,
     instance: &'a Instance,
     generator: &'a Generator,
-    task: Task,
+    task: SearchTask,
     root: Component,
 }
 
@@ -91,7 +91,7 @@ impl Question<'_> {
         self.search.search(
             self.task,
             self.root,
-            Crew { own: rules_of(evaluator), most_expanded, helpers, is_over: &is_over },
+            SearchThreads { own: rules_of(evaluator), most_expanded, helpers, is_over: &is_over },
         )
     }
 
@@ -109,7 +109,7 @@ impl Question<'_> {
         }
         match self.run(evaluator, threads, u64::MAX) {
             // Among threads a pruned search takes other branches, so an error counts only if one alone meets it.
-            Err(Halt::Failed(error, _)) if self.task != Task::Full && !error.is_stop() => {
+            Err(Halt::Failed(error, _)) if self.task != SearchTask::Full && !error.is_stop() => {
                 (self.run(evaluator, 1, u64::MAX), threads)
             }
             found => (found, threads),
@@ -139,18 +139,18 @@ impl Parallel {
         }
         let task = match mode {
             SearchMode::Retired => return Ok(None),
-            SearchMode::Pruned => Task::Pruned { ends: self.termination == Termination::Confirmed, goal },
-            SearchMode::Undecided | SearchMode::Full => Task::Full,
+            SearchMode::Pruned => SearchTask::Pruned { ends: self.termination == Termination::Confirmed, goal },
+            SearchMode::Undecided | SearchMode::Full => SearchTask::Full,
         };
         let question = Question { search, instance: &self.instance, generator, task, root };
         let (found, threads) = question.answer(&mut rules.evaluator);
         self.most_threads = self.most_threads.max(threads);
         match found {
             Ok(finding) => {
-                self.has_pruned |= task != Task::Full;
+                self.has_pruned |= task != SearchTask::Full;
                 Ok(Some(finding))
             }
-            Err(Halt::Failed(error, path)) if task != Task::Full || error.is_stop() => {
+            Err(Halt::Failed(error, path)) if task != SearchTask::Full || error.is_stop() => {
                 Err(self.failure(error, root, &path, rules, tables))
             }
             // The general search meets an error of the full one again, and may find an outcome in spite of it.

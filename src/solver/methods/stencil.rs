@@ -2,11 +2,11 @@
 
 use crate::base::{Metered, Result};
 use crate::graph::{Component, Packing};
-use crate::lang::ir::shape::{self, Geometry, Obstacle, Reading};
+use crate::lang::ir::shape::{self, Geometry, Obstacle, ShapeReading};
 use crate::rules::Rules;
 use crate::solve::Tables;
 use crate::solve::stencil::{MOST_STEPS, StencilSweep};
-use crate::solver::audit::{Claim, audit};
+use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
 use crate::theory::Nimber;
@@ -22,12 +22,12 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         return Ok(Offer::Unsuited("its state is not two `nat`s"));
     };
     let steps = match shape::geometry(&routine, &study.evaluator.budget)? {
-        Reading::Shape(Geometry::Steps(steps)) if steps.len() <= MOST_STEPS => steps,
-        Reading::Shape(Geometry::Steps(_)) => return Ok(Offer::Hindered(Obstacle::few_moves().0)),
-        Reading::Shape(Geometry::Runs(_)) => return Ok(Offer::Unsuited("its moves are not single steps")),
-        Reading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Shape(Geometry::Steps(steps)) if steps.len() <= MOST_STEPS => steps,
+        ShapeReading::Shape(Geometry::Steps(_)) => return Ok(Offer::Hindered(Obstacle::few_moves().0)),
+        ShapeReading::Shape(Geometry::Runs(_)) => return Ok(Offer::Unsuited("its moves are not single steps")),
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, Claim::Steps(&steps))? {
+    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
         Some(Obstacle(reason)) => Offer::Hindered(reason),
         None => Offer::Values(Box::new(Stencil { sweep: StencilSweep::new(&steps), packing: instance.codec.packing })),
     })

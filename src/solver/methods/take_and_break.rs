@@ -2,11 +2,11 @@
 
 use crate::base::{Metered, Result, Tuning};
 use crate::graph::Component;
-use crate::lang::ir::shape::{self, HeapReading, Obstacle, Reading, Stretches};
+use crate::lang::ir::shape::{self, HeapReading, Obstacle, ShapeReading, Stretches};
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Instance, Rules};
 use crate::solve::{HeapSweep, NoShortcuts, Search, Tables};
-use crate::solver::audit::{Claim, audit};
+use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
 use crate::theory::{GrundyValue, Nimber};
@@ -28,11 +28,11 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     let HeapReading { rule, stretches } = match shape::heap_rule(&routine, &study.evaluator.budget)? {
-        Reading::Shape(reading) => reading,
-        Reading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Shape(reading) => reading,
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
     if let Some(Obstacle(reason)) =
-        audit(study.evaluator, &instance.game, &instance.fixed, &routine, Claim::Heap(&rule))?
+        audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Heap(&rule))?
     {
         return Ok(Offer::Hindered(reason));
     }

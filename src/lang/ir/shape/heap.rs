@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::large_heap::{self, SymbolicOption, SymbolicOptions, Threshold, heap_of};
 use super::linear::{COUNTER, Linear, LinearRange};
 use super::loops::with_open_ranges;
-use super::reading::{Obstacle, Reading, StepCounter, metered};
+use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use super::stretches::Stretches;
 use crate::base::{Budget, Result, Span};
 use crate::lang::ir::Routine;
@@ -25,7 +25,7 @@ pub(crate) struct HeapReading {
 }
 
 /// The rule that `routine`, over one `nat`, follows for all large heaps.
-pub(crate) fn heap_rule(routine: &Routine, budget: &Budget) -> Result<Reading<HeapReading>> {
+pub(crate) fn heap_rule(routine: &Routine, budget: &Budget) -> Result<ShapeReading<HeapReading>> {
     metered(budget, |steps| read_both_parities(routine, steps))
 }
 

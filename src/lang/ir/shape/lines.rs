@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use super::linear::{COORDINATES, COUNTER, Linear};
 use super::loops::{LoopItems, loop_items, with_open_ranges};
-use super::reading::{Obstacle, Reading, StepCounter, metered};
+use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use crate::base::{Budget, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
 use crate::lang::ir::{Emit, Expr, Head, Routine, VarId};
@@ -30,7 +30,7 @@ pub(crate) enum Geometry {
 }
 
 /// What makes up the options of `routine`, whose parameters are `nat`s.
-pub(crate) fn geometry(routine: &Routine, budget: &Budget) -> Result<Reading<Geometry>> {
+pub(crate) fn geometry(routine: &Routine, budget: &Budget) -> Result<ShapeReading<Geometry>> {
     metered(budget, |steps| read_geometry(routine, steps))
 }
 

@@ -23,7 +23,7 @@ impl Obstacle {
 }
 
 /// What a reader makes of a rule.
-pub(crate) enum Reading<T> {
+pub(crate) enum ShapeReading<T> {
     Shape(T),
     Refused(Obstacle),
 }
@@ -53,11 +53,11 @@ impl StepCounter<'_> {
 pub(super) fn metered<T>(
     budget: &Budget,
     read: impl FnOnce(&mut StepCounter) -> Result<T, Obstacle>,
-) -> Result<Reading<T>> {
+) -> Result<ShapeReading<T>> {
     let mut counter = StepCounter { budget, steps: 0, stop: None };
     let reading = match read(&mut counter) {
-        Ok(shape) => Reading::Shape(shape),
-        Err(obstacle) => Reading::Refused(obstacle),
+        Ok(shape) => ShapeReading::Shape(shape),
+        Err(obstacle) => ShapeReading::Refused(obstacle),
     };
     match counter.stop {
         Some(limit) => Err(limit),
