@@ -1,6 +1,8 @@
 //! Runs code: in the interpreter at first, and as machine code once it is hot.
 //!
-//! Nothing here knows a table or a solver. Calls, questions and options all go to a [`Host`].
+//! [`compile`] turns a routine into verified bytecode, a [`Code`]. A [`Frame`] holds the registers of one run of it,
+//! and [`resume`] carries that run on. Nothing here knows a table or a solver: calls, questions and options all go to
+//! a [`Host`].
 
 #[cfg(jit)]
 mod jit;

@@ -2,13 +2,15 @@
 //!
 //! Calls wait on a stack of their own, so that a user's recursion never uses the machine's.
 
-use super::vm::code::Action;
-use super::vm::{Call, Calls, Entered, Exit, Frame, Host};
+use super::vm::bytecode::Action;
+use super::vm::index::SiteId;
+use super::vm::{Call, Calls, Entered, Exit, Frame, Host, interpreter};
 use crate::base::{Diagnostic, ErrorKind, Result, limits};
 use crate::lang::value::Value;
 
 /// Calls that are nested this deep when a limit is reached are its likely cause.
 const SUSPECT_DEPTH: usize = 10_000;
+/// A call costs about this many rounds of a loop.
 const TICKS_PER_CALL: usize = 8;
 
 /// Runs `frame` to the next value that it yields or returns, or to its end.
@@ -30,24 +32,26 @@ pub(crate) fn generate_options(frame: &mut Frame, batch_size: usize, host: &mut 
         batch.reset(batch_size);
     }
     let result = resume(frame, host);
+    // The options before an error are handed over too, as they are by code that has no batch.
     if let Some(batch) = &mut frame.batch
         && batch.len > 0
     {
         host.emit_batch(batch.take());
     }
-    result.map(drop)
+    result?;
+    Ok(())
 }
 
 /// Runs until the code ends, has a value, or makes a call.
 #[inline(always)]
-fn run_to_exit<H: Host>(frame: &mut Frame, host: &mut H) -> Result<Exit> {
+fn run_to_exit(frame: &mut Frame, host: &mut impl Host) -> Result<Exit> {
     #[cfg(jit)]
     if frame.code.warm(1, host.calls().heat_threshold())
-        && let Some(exit) = super::jit::run(host, frame)
+        && let Some(exit) = super::jit::run(frame, host)
     {
         return exit.map_err(|error| frame.locate(error));
     }
-    frame.interpret::<H, false>(host).map_err(|error| frame.locate(error))
+    interpreter::run(frame, host).map_err(|error| frame.locate(error))
 }
 
 /// The frame that is running: that of the latest call, or else the `outermost`.
@@ -73,7 +77,7 @@ fn follow_calls(
                 Entered::Running(call) => calls.push(call),
             },
             Exit::Value(register) => {
-                let result = frame.values[register as usize].clone();
+                let result = frame.values[register].clone();
                 let Some(call) = calls.pop() else { return Ok(Some(result)) };
                 host.calls().leave(call, &result)?;
                 innermost(outermost, calls).receive(result);
@@ -83,9 +87,10 @@ fn follow_calls(
     }
 }
 
-fn start_call(caller: &Frame, site: u32, depth: usize, host: &mut impl Host) -> Result<Entered> {
-    let site = &caller.code.sites[site as usize];
-    let Action::Call(function) = site.action else { unreachable!("only a call leaves the interpreter for a site") };
+/// Starts the call at a `site` of the `caller`, which is itself nested `depth` calls deep.
+fn start_call(caller: &Frame, site: SiteId, depth: usize, host: &mut impl Host) -> Result<Entered> {
+    let site = caller.code.site(site);
+    let Action::Call { function, .. } = site.action else { unreachable!("the site of a `Call` is a call") };
     if depth >= limits::CALL_DEPTH {
         return Err(Diagnostic::limit(format!(
             "limit reached: calls are nested more than {} deep",
@@ -96,7 +101,7 @@ fn start_call(caller: &Frame, site: u32, depth: usize, host: &mut impl Host) -> 
     host.calls().enter(function, &site.gather(&caller.values))
 }
 
-/// Points a limit that is reached deep in a recursion at the call that goes round.
+/// Points a limit that is reached deep in a recursion at the recursive call.
 #[cold]
 fn blame_recursion(error: Diagnostic, calls: &[Call]) -> Diagnostic {
     match calls {

@@ -1,7 +1,5 @@
 //! What the solver holds and how it has found that, for `stats` and `explain`.
 
-use std::sync::atomic::Ordering;
-
 use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Plan;
@@ -153,7 +151,7 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
         means.threads = means.threads.max(method.threads());
     }
     for generator in instance.into_iter().flat_map(|instance| instance.generators()) {
-        let is_native = generator.code.has_run_as_machine_code.load(Ordering::Relaxed);
+        let is_native = generator.code.has_run_as_machine_code();
         means.back_end = means.back_end.max(Some(if is_native { BackEnd::MachineCode } else { BackEnd::Interpreter }));
     }
     means

@@ -1,92 +1,112 @@
-//! The translations of one summand of code, and the choice among them.
+//! One translation in executable memory, and the setting up of Cranelift that makes it.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 
-use cranelift_jit::JITModule;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::Module;
 
-use super::holding::Holding;
-use super::{Entry, translate};
-use crate::exec::vm::code::Reg;
-use crate::exec::vm::{Code, Frame};
+use super::context::EntryPoint;
+use super::dense::GridKind;
+use super::translate::{self, Specialisation};
+use super::unboxing::{IntUsage, Unboxing};
+use crate::exec::vm::Code;
+use crate::exec::vm::bounds::{Interval, RegisterBounds};
+use crate::exec::vm::instr::Instr;
+use crate::lang::value::Value;
 
-/// With parameters up to this, most arithmetic is seen not to overflow, and needs no test.
-const SMALL: i64 = 1 << 30;
-/// How often code is translated, at most, because its guesses keep failing.
-const GENERATIONS: usize = 5;
+/// Longer code takes longer to translate than it is likely to save.
+const MOST_INSTRUCTIONS: usize = 4_000;
 
-#[derive(Clone, Copy)]
-pub(super) struct GridKind {
-    /// The bytes of a cell.
-    pub width: usize,
-    /// Whether its values are so small that every one of them is taken to be marked when the marks are cleared.
-    pub is_low: bool,
-}
+/// Machine code reaches a register by an offset of 32 bits, which covers this many in either bank.
+const MOST_REGISTERS: usize = i32::MAX as usize / size_of::<Value>();
 
-pub(super) struct Machine {
-    pub entry: Entry,
-    /// Where it can be entered.
+pub(super) struct MachineCode {
+    pub entry: EntryPoint,
+    /// The addresses at which it can be entered.
     pub starts: Vec<usize>,
-
-    pub holding: Holding,
-    pub module: Mutex<Option<JITModule>>,
+    pub unboxing: Unboxing,
+    /// Owns the executable memory. It is used only to free that, and the mutex only makes it `Sync`.
+    module: Mutex<Option<JITModule>>,
 }
 
-impl Drop for Machine {
+impl MachineCode {
+    pub fn is_possible(code: &Code) -> bool {
+        cfg!(all(target_pointer_width = "64", target_endian = "little"))
+            && code.instrs.len() <= MOST_INSTRUCTIONS
+            && code.ints.len().max(code.values.len()) <= MOST_REGISTERS
+    }
+
+    /// Translates `code`, which must be [possible](MachineCode::is_possible), for a `grid` of this kind and integer
+    /// parameters within `params`. The run that has made it hot stands at `hot_pc`.
+    ///
+    /// Returns `None` if the platform has no back end or no executable memory.
+    pub fn new(
+        code: &Code,
+        hot_pc: usize,
+        grid: GridKind,
+        params: Interval,
+        unboxing: Unboxing,
+        usage: &IntUsage,
+    ) -> Option<MachineCode> {
+        let mut module = native_module()?;
+        let starts = starts(code, hot_pc);
+        let bounds = RegisterBounds::of(code, params);
+        let specialisation = Specialisation { starts: &starts, grid, bounds: &bounds, unboxing: &unboxing, usage };
+
+        let mut unit = module.make_context();
+        let mut scratch = FunctionBuilderContext::new();
+        let builder = FunctionBuilder::new(&mut unit.func, &mut scratch);
+        translate::function(builder, code, specialisation, module.target_config());
+
+        let id = module.declare_anonymous_function(&unit.func.signature).ok()?;
+        let defined = module.define_function(id, &mut unit);
+        debug_assert!(defined.is_ok(), "{defined:?}");
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
+        // SAFETY: the function takes two words and returns one, in the platform's own calling convention.
+        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(id)) };
+        Some(MachineCode { entry, starts, unboxing, module: Mutex::new(Some(module)) })
+    }
+}
+
+impl Drop for MachineCode {
     fn drop(&mut self) {
         if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
-            // SAFETY: a machine lives in its `Code`, which every frame that could be running it keeps alive.
+            // SAFETY: a translation lives in its `Code`, which every frame that could be running it keeps alive.
             unsafe { module.free_memory() }
         }
     }
 }
 
-pub(super) struct Translations {
-    /// In each generation, for each kind of grid, with any parameters and with small ones. `None` if the
-    /// platform has no back end or no executable memory.
-    machines: [[OnceLock<Option<Box<Machine>>>; 12]; GENERATIONS],
-    generation: AtomicUsize,
-    /// The runs that this generation has had to leave to the interpreter.
-    misses: AtomicUsize,
-    /// The value registers that have been seen in another form than their type's.
-    refused: Vec<AtomicBool>,
-}
-
-impl Translations {
-    #[inline(always)]
-    pub fn of(code: &Code) -> Option<&Translations> {
-        let new = || {
-            let (machines, generation, misses) = Default::default();
-            let refused = code.values.iter().map(|_| AtomicBool::new(false)).collect();
-            Box::new(Translations { machines, generation, misses, refused }) as _
-        };
-        code.translations.get_or_init(new).downcast_ref()
-    }
-
-    /// The machine for `frame`, on a `grid` of this kind.
-    #[inline(always)]
-    pub fn machine(&self, frame: &Frame, grid: GridKind) -> Option<&Machine> {
-        // No instruction writes to a parameter, so this is the same at every entry to one run.
-        let is_small = frame.ints[..frame.code.scalar_params].iter().all(|param| (0..=SMALL).contains(param));
-        let slot = &self.machines[self.generation.load(Relaxed)]
-            [grid.width / 2 + 3 * usize::from(is_small) + 6 * usize::from(grid.is_low)];
-        let translated = || {
-            let params = if is_small { (0, SMALL.into()) } else { (i64::MIN.into(), i64::MAX.into()) };
-            let plan = Holding::plan(frame, |register| self.refused[register as usize].load(Relaxed));
-            translate::translate(&frame.code, frame.pc, grid, params, plan).map(Box::new)
-        };
-        slot.get_or_init(|| translate::is_possible(&frame.code).then(translated).flatten()).as_deref()
-    }
-
-    /// Notes a run that is left to the interpreter, perhaps for the sake of a `misfit` register. After more than
-    /// `patience` of them the code is translated again.
-    #[cold]
-    pub fn miss(&self, misfit: Option<Reg>, patience: usize) {
-        misfit.into_iter().for_each(|register| self.refused[register as usize].store(true, Relaxed));
-        let next = self.generation.load(Relaxed) + 1;
-        if next < GENERATIONS && self.misses.fetch_add(1, Relaxed) > patience {
-            self.misses.store(0, Relaxed);
-            self.generation.fetch_max(next, Relaxed);
+/// Where a run may enter: at the beginning, after each call and each yield, and at `hot_pc`.
+fn starts(code: &Code, hot_pc: usize) -> Vec<usize> {
+    let mut starts = BTreeSet::from([0, hot_pc]);
+    for (pc, instr) in code.instrs.iter().enumerate() {
+        if matches!(instr, Instr::Call { .. } | Instr::Yield { .. }) {
+            starts.insert(pc + 1);
         }
     }
+    starts.into_iter().collect()
+}
+
+/// An empty module for the processor that this is running on.
+fn native_module() -> Option<JITModule> {
+    let settings = [
+        ("opt_level", "speed"),
+        ("is_pic", "false"),
+        ("use_colocated_libcalls", "false"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        // A stack frame larger than a page must touch each one in turn, or it could step over the stack's guard page.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    let mut flags = settings::builder();
+    for (name, value) in settings {
+        flags.set(name, value).ok()?;
+    }
+    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+    Some(JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
 }

@@ -1,76 +1,160 @@
 //! Bounds on the integer registers, which show where arithmetic cannot overflow.
+//!
+//! This is interval analysis with widening. It ignores the order of the instructions: a register has one interval,
+//! which covers its first value and everything that any instruction may write to it.
 
-use super::code::{Code, Instr};
+use super::code::Code;
+use super::index::IntReg;
+use super::instr::Instr;
+use super::operands::Operands;
 use crate::lang::builtin::{Arith, Unary};
 
-/// The least and the greatest value, which need not fit 64 bits.
-pub(crate) type Bounds = (i128, i128);
+/// An interval that is still growing after this many passes is widened to [`Interval::ANY`], so that the analysis ends.
+const PASSES_BEFORE_WIDENING: usize = 6;
 
-const ANY: Bounds = (i64::MIN as i128, i64::MAX as i128);
-/// A register that is still growing after this many passes is given up on.
-const PATIENCE: usize = 6;
+/// The integers from `min` to `max`, both included. They need not fit 64 bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Interval {
+    min: i128,
+    max: i128,
+}
 
-/// Bounds on the exact result of `op`, if there are simple ones.
-pub(crate) fn combine(op: Arith, (a, b): Bounds, (c, d): Bounds) -> Option<Bounds> {
-    let corners = [a * c, a * d, b * c, b * d];
-    match op {
-        Arith::Add => Some((a + c, b + d)),
-        Arith::Subtract => Some((a - d, b - c)),
-        Arith::Multiply => corners.into_iter().min().zip(corners.into_iter().max()),
-        Arith::Min => Some((a.min(c), b.min(d))),
-        Arith::Max => Some((a.max(c), b.max(d))),
-        Arith::Divide if c > 0 => Some((a.min(0), b.max(0))),
-        Arith::Remainder if c > 0 => Some((0, d)),
-        Arith::ShiftRight => Some((a.min(0), b.max(0))),
-        _ => None,
+impl Interval {
+    /// Whatever a register can hold.
+    pub const ANY: Interval = Interval::new(i64::MIN, i64::MAX);
+
+    pub const fn new(min: i64, max: i64) -> Interval {
+        Interval { min: min as i128, max: max as i128 }
+    }
+
+    fn contains(self, other: Interval) -> bool {
+        self.min <= other.min && other.max <= self.max
+    }
+
+    fn hull(self, other: Interval) -> Interval {
+        Interval { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Bounds on the exact result of `self op right`, if there are simple ones. Both operands fit 64 bits.
+    fn apply(self, op: Arith, right: Interval) -> Option<Interval> {
+        let left = self;
+        let toward_zero = left.hull(Interval::new(0, 0));
+        match op {
+            Arith::Add => Some(Interval { min: left.min + right.min, max: left.max + right.max }),
+            Arith::Subtract => Some(Interval { min: left.min - right.max, max: left.max - right.min }),
+            Arith::Multiply => {
+                let corners = [left.min * right.min, left.min * right.max, left.max * right.min, left.max * right.max];
+                Some(Interval { min: corners.into_iter().min()?, max: corners.into_iter().max()? })
+            }
+            Arith::Min => Some(Interval { min: left.min.min(right.min), max: left.max.min(right.max) }),
+            Arith::Max => Some(Interval { min: left.min.max(right.min), max: left.max.max(right.max) }),
+            Arith::Divide if right.min > 0 => Some(toward_zero),
+            Arith::Remainder if right.min > 0 => Some(Interval { min: 0, max: right.max }),
+            Arith::ShiftRight => Some(toward_zero),
+            _ => None,
+        }
     }
 }
 
-pub(crate) fn fits(bounds: Bounds) -> bool {
-    bounds.0 >= ANY.0 && bounds.1 <= ANY.1
-}
+/// An interval for each integer register of some code.
+pub(crate) struct RegisterBounds(Vec<Interval>);
 
-impl Code {
-    /// For each integer register, bounds that hold throughout a run from the start with scalar parameters in `params`.
-    pub fn bounds(&self, params: Bounds) -> Vec<Bounds> {
-        let mut bounds: Vec<Bounds> = self.ints.iter().map(|&start| (start.into(), start.into())).collect();
-        let mut scalars = Vec::new();
-        self.params.iter().for_each(|param| param.flatten(&mut scalars, &mut vec![]));
-        scalars.iter().for_each(|&register| bounds[register as usize] = params);
+impl RegisterBounds {
+    /// Bounds that hold throughout every run of `code` whose integer parameters are all within `params`.
+    pub fn of(code: &Code, params: Interval) -> RegisterBounds {
+        let mut bounds = RegisterBounds(code.ints.iter().map(|&start| Interval::new(start, start)).collect());
+        bounds.0[..code.int_params].fill(params);
         for pass in 0.. {
-            let mut changed = false;
-            for pc in 0..self.instrs.len() {
-                let result = self.result_bounds(pc, &bounds).filter(|&result| fits(result)).unwrap_or(ANY);
-                for register in self.touched_ints(pc).1 {
-                    let old = bounds[register as usize];
-                    if result.0 < old.0 || result.1 > old.1 {
-                        bounds[register as usize] =
-                            if pass < PATIENCE { (old.0.min(result.0), old.1.max(result.1)) } else { ANY };
-                        changed = true;
+            let mut has_grown = false;
+            for (pc, &instr) in code.instrs.iter().enumerate() {
+                let result = bounds.written_by(instr).unwrap_or(Interval::ANY);
+                for register in Operands::of(code, pc).ints.written {
+                    let interval = &mut bounds.0[register.index()];
+                    if !interval.contains(result) {
+                        *interval = if pass < PASSES_BEFORE_WIDENING { interval.hull(result) } else { Interval::ANY };
+                        has_grown = true;
                     }
                 }
             }
-            if !changed {
+            if !has_grown {
                 break;
             }
         }
         bounds
     }
 
-    fn result_bounds(&self, pc: usize, bounds: &[Bounds]) -> Option<Bounds> {
-        let of = |register: u32| bounds[register as usize];
-        match self.instrs[pc] {
-            // A counter only ever moves toward its end.
-            Instr::Copy { a, .. } | Instr::CountUp { a, .. } | Instr::CountDown { a, .. } => Some(of(a)),
-            Instr::Add { a, b, .. } => combine(Arith::Add, of(a), of(b)),
-            Instr::Subtract { a, b, .. } => combine(Arith::Subtract, of(a), of(b)),
-            Instr::Multiply { a, b, .. } => combine(Arith::Multiply, of(a), of(b)),
-            Instr::Min { a, b, .. } => combine(Arith::Min, of(a), of(b)),
-            Instr::Max { a, b, .. } => combine(Arith::Max, of(a), of(b)),
-            Instr::Arith { op, a, b, .. } => combine(op, of(a), of(b)),
-            Instr::Unary { op: Unary::Isqrt, a, .. } => Some((0, of(a).1.max(0).isqrt())),
-            Instr::Len { .. } => Some((0, ANY.1)),
-            _ => None,
+    /// Whether the exact result of `a op b` is known to fit 64 bits.
+    pub fn cannot_overflow(&self, op: Arith, a: IntReg, b: IntReg) -> bool {
+        self.result(op, a, b).is_some()
+    }
+
+    fn get(&self, register: IntReg) -> Interval {
+        self.0[register.index()]
+    }
+
+    /// Bounds on `a op b`, if there are any within 64 bits.
+    fn result(&self, op: Arith, a: IntReg, b: IntReg) -> Option<Interval> {
+        self.get(a).apply(op, self.get(b)).filter(|&result| Interval::ANY.contains(result))
+    }
+
+    /// Bounds on the integers that `instr` writes, if any are known.
+    fn written_by(&self, instr: Instr) -> Option<Interval> {
+        match instr {
+            Instr::Copy { a, .. } => Some(self.get(a)),
+            // A counter only moves toward its last value `a`, so it stays between that and where it started.
+            Instr::CountUp { a, .. } | Instr::CountDown { a, .. } => Some(self.get(a)),
+            Instr::Add { a, b, .. } => self.result(Arith::Add, a, b),
+            Instr::Subtract { a, b, .. } => self.result(Arith::Subtract, a, b),
+            Instr::Multiply { a, b, .. } => self.result(Arith::Multiply, a, b),
+            Instr::Min { a, b, .. } => self.result(Arith::Min, a, b),
+            Instr::Max { a, b, .. } => self.result(Arith::Max, a, b),
+            Instr::Arith { op, a, b, .. } => self.result(op, a, b),
+            Instr::Unary { op: Unary::Isqrt, a, .. } => Some(Interval { min: 0, max: self.get(a).max.max(0).isqrt() }),
+            Instr::Len { .. } => Some(Interval::new(0, i64::MAX)),
+            // These may write any integer.
+            Instr::Unary { .. }
+            | Instr::NextInt { .. }
+            | Instr::NextPair { .. }
+            | Instr::NextValue { .. }
+            | Instr::NextComponent { .. }
+            | Instr::Force { .. }
+            | Instr::UnboxInt { .. }
+            | Instr::UnboxPair { .. }
+            | Instr::IndexInt { .. }
+            | Instr::HasInt { .. }
+            | Instr::HasPair { .. }
+            | Instr::Site { .. } => None,
+            // These write no integer.
+            Instr::Jump { .. }
+            | Instr::JumpEqual { .. }
+            | Instr::JumpUnequal { .. }
+            | Instr::JumpLess { .. }
+            | Instr::JumpAtMost { .. }
+            | Instr::Components { .. }
+            | Instr::Forced { .. }
+            | Instr::CopyValue { .. }
+            | Instr::BoxInt { .. }
+            | Instr::BoxPair { .. }
+            | Instr::Sets { .. }
+            | Instr::Canonical { .. }
+            | Instr::PushInt { .. }
+            | Instr::PushValue { .. }
+            | Instr::AddInt { .. }
+            | Instr::AddPair { .. }
+            | Instr::AddValue { .. }
+            | Instr::FinishSet { .. }
+            | Instr::MoveInt { .. }
+            | Instr::MovePair { .. }
+            | Instr::SplitInt { .. }
+            | Instr::EndOption
+            | Instr::KeyValue { .. }
+            | Instr::KeyNatural { .. }
+            | Instr::KeyEnd
+            | Instr::Lanes { .. }
+            | Instr::Call { .. }
+            | Instr::Yield { .. }
+            | Instr::Return { .. }
+            | Instr::Done => None,
         }
     }
 }

@@ -2,33 +2,43 @@
 
 use std::sync::Arc;
 
-use super::code::{self, Code, Place};
+use super::bytecode::{Action, Emission};
+use super::code::Code;
+use super::index::{SiteId, ValueReg};
+use super::instr::Instr;
 use crate::base::{Cause, Diagnostic};
 use crate::graph::Batch;
 use crate::lang::value::{Value, print};
 
-/// One run of a piece of code. It can be used again, since no instruction writes to a constant's register.
-pub(crate) struct Frame {
-    pub code: Arc<Code>,
-    /// Their lengths never change, which the interpreter relies on.
-    pub ints: Box<[i64]>,
-    pub values: Box<[Value]>,
-    pub pc: usize,
+/// An error message shows about this many characters of each bound value.
+const BINDING_WIDTH: usize = 60;
 
-    /// There if the code uses one.
-    pub batch: Option<Box<Batch>>,
+/// One run of some code. It can be used for another, since no instruction writes to a constant's register.
+///
+/// `unsafe` code relies on these invariants, which everything in `exec` keeps, and nothing outside can break:
+/// - `code`, the two banks and `batch` are never replaced, so they stay as [`Frame::new`] made them for one another.
+/// - `pc` is always the address of an instruction.
+/// - Apart from parameters, a register is written only as the code says.
+pub(crate) struct Frame {
+    pub(in crate::exec) code: Arc<Code>,
+    pub(in crate::exec) ints: Box<[i64]>,
+    pub(in crate::exec) values: Box<[Value]>,
+    /// The address of the next instruction.
+    pub(in crate::exec) pc: usize,
+    /// Present exactly if the code's emission is [`Emission::Batched`].
+    pub(in crate::exec) batch: Option<Box<Batch>>,
 }
 
-/// Why the interpreter came back.
+/// Why a frame has stopped running.
 #[derive(Clone, Copy)]
 pub(crate) enum Exit {
     Done,
-    /// At the top of a loop, in code that has just become hot.
+    /// The code has become hot. The frame stands at the top of a loop, where machine code can take over.
     Hot,
-    /// With the value in this register, by `Return` or by `Yield`.
-    Value(code::Reg),
-    /// To make the call at this site.
-    Call(u32),
+    /// The code returns or yields the value in this register.
+    Value(ValueReg),
+    /// The code needs the result of the call at this site.
+    Call(SiteId),
 }
 
 impl Frame {
@@ -38,16 +48,15 @@ impl Frame {
             ints: code.ints.clone().into(),
             values: code.values.clone().into(),
             pc: 0,
-
-            batch: code.uses_batch.then(Batch::new),
+            batch: (code.emission == Emission::Batched).then(Batch::new),
         })
     }
 
-    /// Goes back to the start, and gives the registers, of which the parameters are the first.
+    /// Goes back to the start, and returns the registers of the parameters in each bank, for the caller to fill.
     #[inline]
     pub fn restart(&mut self) -> (&mut [i64], &mut [Value]) {
         self.pc = 0;
-        (&mut self.ints, &mut self.values)
+        (&mut self.ints[..self.code.int_params], &mut self.values[..self.code.value_params])
     }
 
     /// Goes back to the start with these arguments for the last parameters.
@@ -58,14 +67,17 @@ impl Frame {
         }
     }
 
-    /// Takes the result of the call that the last instruction made.
-    pub fn receive(&mut self, result: Value) {
-        if let code::Instr::Call { site } = self.code.instrs[self.pc - 1] {
-            self.values[self.code.sites[site as usize].result as usize] = result;
+    /// Takes the `value` of the call that the last instruction made.
+    pub(in crate::exec) fn receive(&mut self, value: Value) {
+        if let Instr::Call { site } = self.code.instrs[self.pc - 1]
+            && let Action::Call { result, .. } = self.code.site(site).action
+        {
+            self.values[result] = value;
         }
     }
 
-    /// Points `error` at the last instruction that was begun.
+    /// Points `error` at the last instruction that was begun. A limit or an interrupt is left as it is, since
+    /// it falls on an instruction by chance, unless the limit is that on the size of a value.
     #[cold]
     pub fn locate(&self, error: Diagnostic) -> Diagnostic {
         if error.is_stop() && error.cause() != Cause::ValueTooLarge {
@@ -75,32 +87,14 @@ impl Frame {
         }
     }
 
-    /// `k = 3, c = (0, 1)`: the names that steps have bound around the last instruction.
+    /// The user's names that are bound around the last instruction, with their values: `k = 3, c = (0, 1)`.
     pub fn bindings(&self) -> String {
-        let around = self.code.bindings.iter().filter(|binding| binding.reach.contains(&self.pc.saturating_sub(1)));
-        let text = |b: &code::Binding| {
-            format!("{} = {}", b.var.name, print::brief(&b.place.read(&self.ints, &self.values), &b.var.ty, 60))
-        };
-        around.map(text).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl Place {
-    fn read(&self, ints: &[i64], values: &[Value]) -> Value {
-        match self {
-            Place::Int(register) => Value::Int(ints[*register as usize]),
-            Place::Value(register) => values[*register as usize].clone(),
-            Place::Tuple(fields) => Value::tuple(fields.iter().map(|field| field.read(ints, values)).collect()),
+        let last = self.pc.saturating_sub(1);
+        let mut texts = Vec::new();
+        for binding in self.code.bindings.iter().filter(|binding| binding.scope.contains(&last)) {
+            let value = binding.place.read(&self.ints, &self.values);
+            texts.push(format!("{} = {}", binding.var.name, print::brief(&value, &binding.var.ty, BINDING_WIDTH)));
         }
-    }
-
-    fn write(&self, value: &Value, ints: &mut [i64], values: &mut [Value]) {
-        match self {
-            Place::Int(register) => ints[*register as usize] = value.int(),
-            Place::Value(register) => values[*register as usize] = value.clone(),
-            Place::Tuple(fields) => {
-                fields.iter().zip(value.items()).for_each(|(place, field)| place.write(&field, ints, values))
-            }
-        }
+        texts.join(", ")
     }
 }

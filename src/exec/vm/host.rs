@@ -18,13 +18,14 @@ pub(crate) struct Call {
     pub frame: Box<Frame>,
 }
 
+/// How a call has started.
 pub(crate) enum Entered {
-    /// The result was remembered.
+    /// The result was memoized, so nothing has to run.
     Known(Value),
     Running(Call),
 }
 
-/// The keeper of the program's code.
+/// Supplies the frames and the memoized results of calls, and says when code is hot.
 pub(crate) trait Calls {
     /// Starts a call of a function, a named sum or a constant.
     fn enter(&mut self, function: DefId, args: &[&Value]) -> Result<Entered>;
@@ -40,6 +41,8 @@ pub(crate) trait Calls {
     fn note_machine_code(&self);
 }
 
+/// Whoever runs a frame.
+///
 /// Only commands ask questions, and only option generators emit options. Other hosts keep the defaults, which the
 /// checker has made unreachable.
 pub(crate) trait Host: Metered {
@@ -63,6 +66,7 @@ pub(crate) trait Host: Metered {
         unreachable!("only an option generator emits")
     }
 
+    /// Takes the summands that a frame has collected in its batch.
     fn emit_batch(&mut self, _: &[Summand]) -> Demand {
         unreachable!("only an option generator emits")
     }

@@ -1,24 +1,37 @@
-//! IR to register bytecode, and the interpreter that is the reference for every other way to run it.
+//! A register machine: its bytecode, the compiler from IR, and the interpreter, which is the reference for every other
+//! way to run the bytecode.
+//!
+//! | Stage | Modules |
+//! |---|---|
+//! | What bytecode is | `index`, `instr`, `place`, `bytecode`, `operands`, and for machine code `words` and `lanes` |
+//! | Making it | `compile`, then `verify`, which gives a `code::Code` |
+//! | Running it | `frame`, `host`, `interpreter`, `site`, `emitter` |
+//! | Analysing it, for machine code | `dataflow`, `bounds` |
 
 #[cfg(jit)]
-pub(crate) mod bounds;
-pub(crate) mod code;
+pub(super) mod bounds;
+pub(super) mod bytecode;
+mod code;
 mod compile;
 #[cfg(jit)]
-pub(crate) mod dataflow;
-mod execute;
-mod flow;
-#[cfg(jit)]
-pub(crate) mod form;
+pub(super) mod dataflow;
+mod emitter;
 mod frame;
 mod host;
+pub(super) mod index;
+pub(super) mod instr;
+pub(super) mod interpreter;
 #[cfg(jit)]
-pub(crate) mod lanes;
-mod outlet;
-mod site;
+pub(super) mod lanes;
+pub(super) mod operands;
+mod place;
+pub(super) mod site;
+mod verify;
+#[cfg(jit)]
+pub(super) mod words;
 
-pub(crate) use code::Code;
-pub(crate) use compile::{Mode, Tracing, compile};
+pub(crate) use code::{Code, Tracing};
+pub(crate) use compile::{Mode, compile};
+pub(crate) use emitter::illegal_move;
 pub(crate) use frame::{Exit, Frame};
 pub(crate) use host::{Call, Calls, Entered, Host, MOST_SCALAR_ARGUMENTS};
-pub(crate) use outlet::illegal_move;

@@ -1,61 +1,61 @@
-//! The instructions that are too rare or too large to stand in the interpreter's loop.
+//! Carries out sites: the operations that are too rare or too large to stand in the interpreter's loop.
 
 use smallvec::SmallVec;
 
-use super::code::{Action, Site};
+use super::bytecode::{Action, Site};
+use super::emitter::Emitter;
 use super::host::{Host, MOST_SCALAR_ARGUMENTS};
-use super::outlet::Outlet;
 use crate::base::{DefId, Result, limits};
 use crate::graph::Batch;
 use crate::lang::builtin::{Ask, Op};
 use crate::lang::runtime;
 use crate::lang::value::{Part, Type, Value};
 
-impl Site {
-    /// Asks a question about the position of `game` whose arguments are in this site's integer registers.
-    #[inline(always)]
-    pub fn ask_scalars(&self, ask: Ask, game: DefId, ints: &[i64], host: &mut impl Host) -> Result<i64> {
-        let mut args = [0; MOST_SCALAR_ARGUMENTS];
-        for (arg, &register) in args.iter_mut().zip(&self.ints) {
-            *arg = ints[register as usize];
+/// Carries out any `site` but a call, on the registers and the batch of a frame.
+#[inline]
+pub(super) fn run<H: Host>(
+    site: &Site,
+    ints: &mut [i64],
+    values: &mut [Value],
+    batch: &mut Option<Box<Batch>>,
+    host: &mut H,
+) -> Result<()> {
+    let (result, value) = match &site.action {
+        Action::AskScalars { ask, game, result } => {
+            ints[*result] = ask_scalars(site, *ask, *game, ints, host)?;
+            return Ok(());
         }
-        host.ask_scalars(ask, game, &args[..self.ints.len()])
-    }
+        Action::Natural { declared, result } => {
+            ints[*result] = values[site.values[0]].is_natural(declared, host.budget())?.into();
+            return Ok(());
+        }
+        Action::Emit(emit) => {
+            let scalars: SmallVec<[i64; 8]> = site.ints.iter().map(|&register| ints[register]).collect();
+            return Emitter::new(batch, host).emit(*emit, &scalars, &site.gather(values));
+        }
+        Action::Op { op: Op::Ask(ask), result } => (result, host.ask(*ask, values[site.values[0]].position())?),
+        Action::Op { op, result } => (result, runtime::apply(op, &site.gather(values), host.budget())?),
+        Action::Part { game, result } => {
+            let args = site.gather(values);
+            // A new part looks through its arguments for the positions inside them.
+            if game.params.iter().any(|param| param.ty.holds(&Type::Position)) {
+                let sizes = args.iter().map(|arg| arg.len().min(limits::VALUE_ITEMS));
+                host.budget().tick(sizes.fold(0, usize::saturating_add))?;
+            }
+            (result, Value::Position(Part::new(game, args.into_iter().cloned())?.into()))
+        }
+        Action::Call { .. } => unreachable!("a call has an instruction of its own"),
+    };
+    values[*result] = value;
+    Ok(())
+}
 
-    #[inline]
-    pub(super) fn run<H: Host>(
-        &self,
-        ints: &mut [i64],
-        values: &mut [Value],
-        batch: &mut Option<Box<Batch>>,
-
-        host: &mut H,
-    ) -> Result<()> {
-        let scalars = || self.ints.iter().map(|&register| ints[register as usize]).collect::<SmallVec<[i64; 8]>>();
-        let result = match &self.action {
-            Action::AskScalars(ask, game) => {
-                ints[self.result as usize] = self.ask_scalars(*ask, *game, ints, host)?;
-                return Ok(());
-            }
-            Action::Natural(declared) => {
-                ints[self.result as usize] =
-                    values[self.values[0] as usize].is_natural(declared, host.budget())?.into();
-                return Ok(());
-            }
-            Action::Emit(emit) => return Outlet::new(batch, host).emit(*emit, &scalars(), &self.gather(values)),
-            Action::Op(Op::Ask(ask)) => host.ask(*ask, values[self.values[0] as usize].position())?,
-            Action::Op(op) => runtime::apply(op, &self.gather(values), host.budget())?,
-            Action::Part(game) => {
-                let args = self.gather(values);
-                // A new part looks through its arguments for the positions inside them.
-                if game.params.iter().any(|param| param.ty.holds(&Type::Position)) {
-                    host.budget().tick(args.iter().map(|arg| arg.len().min(limits::VALUE_ITEMS)).sum())?;
-                }
-                Value::Position(Part::new(game, args.into_iter().cloned())?.into())
-            }
-            Action::Call(_) => unreachable!("a call has an instruction of its own"),
-        };
-        values[self.result as usize] = result;
-        Ok(())
+/// Asks a question about the position of `game` whose arguments are the integer operands of `site`.
+#[inline(always)]
+pub(crate) fn ask_scalars(site: &Site, ask: Ask, game: DefId, ints: &[i64], host: &mut impl Host) -> Result<i64> {
+    let mut args = [0; MOST_SCALAR_ARGUMENTS];
+    for (arg, &register) in args.iter_mut().zip(&site.ints) {
+        *arg = ints[register];
     }
+    host.ask_scalars(ask, game, &args[..site.ints.len()])
 }

@@ -7,24 +7,26 @@ use crate::lang::ir::Emit;
 use crate::lang::value::{Position, Value};
 use crate::theory::Nimber;
 
-/// The error of an option generator that meets an illegal position where none may be. It knows no more than that, so
-/// the moves are then listed to find better words.
+/// The error of an option generator that meets an illegal position where none may be. A generator has no labels or
+/// bindings to show, so the rules then replay the moves to find a better message.
 #[cold]
 pub(crate) fn illegal_move() -> Diagnostic {
     Diagnostic::runtime("a move or a hint reaches an illegal position")
 }
 
-pub(super) struct Outlet<'a, H> {
+/// A frame's batch, if it has one, and the host that takes the options in the end.
+pub(super) struct Emitter<'a, H> {
     batch: Option<&'a mut Batch>,
     host: &'a mut H,
 }
 
-impl<'a, H: Host> Outlet<'a, H> {
+impl<'a, H: Host> Emitter<'a, H> {
     #[inline(always)]
-    pub fn new(batch: &'a mut Option<Box<Batch>>, host: &'a mut H) -> Outlet<'a, H> {
-        Outlet { batch: batch.as_deref_mut(), host }
+    pub fn new(batch: &'a mut Option<Box<Batch>>, host: &'a mut H) -> Emitter<'a, H> {
+        Emitter { batch: batch.as_deref_mut(), host }
     }
 
+    /// Emits one summand, and hands over the batch if that fills it.
     #[inline(always)]
     pub fn push(&mut self, summand: Summand) -> Demand {
         let Some(batch) = &mut self.batch else {
@@ -34,12 +36,13 @@ impl<'a, H: Host> Outlet<'a, H> {
         if batch.push(summand) { self.host.emit_batch(batch.take()) } else { Demand::More }
     }
 
-    /// Emits a state, unless it is illegal.
+    /// Emits the state made of `ints` and `values`, unless it is illegal. It ends its option if it `is_last`.
     #[inline(always)]
     pub fn state(&mut self, ints: &[i64], values: &[&Value], is_last: bool) -> Result<Demand> {
         let direct = if let ([], [only]) = (ints, values) { Key::of_value(only) } else { None };
         let key = if direct.is_some() { direct } else { self.host.key(ints, values)? };
-        Ok(key.map_or(Demand::More, |key| self.push(Summand::state(key, is_last))))
+        let Some(key) = key else { return Ok(Demand::More) };
+        Ok(self.push(Summand::state(key, is_last)))
     }
 
     /// Carries out any `emit`. The frequent ones have instructions of their own too.
@@ -84,11 +87,16 @@ impl<'a, H: Host> Outlet<'a, H> {
 #[inline(always)]
 pub(super) fn mark_known<const N: usize, const PARTS: usize>(points: [[i64; N]; PARTS], host: &mut impl Host) -> bool {
     let Some(mut view) = host.dense_view() else { return false };
-    let total = points.into_iter().try_fold(0, |total, point| Some(total ^ view.value(point)?));
-    total.is_some_and(|value| view.mark(value))
+    let mut nim_sum = 0;
+    for point in points {
+        let Some(value) = view.value(point) else { return false };
+        nim_sum ^= value;
+    }
+    view.mark(nim_sum)
 }
 
-/// [`Emit::Move`] on a state of scalars that the dense view does not have.
+/// Carries out [`Emit::Move`] on a state of scalars that the dense view does not have. It is kept out of line so that
+/// the interpreter's loop stays small.
 #[inline(never)]
 pub(super) fn emit_scalars<const N: usize>(state: [i64; N], host: &mut impl Host) -> Result<()> {
     if let Some(key) = host.key(&state, &[])? {

@@ -1,0 +1,116 @@
+//! The Rust functions that machine code calls.
+//!
+//! [`step`], [`poll`] and [`ask`] work on the frame and the host, which they find in the context. The others are pure.
+
+use super::context::{FAILED, FUEL, RunContext};
+use crate::base::Result;
+use crate::exec::vm::bytecode::Action;
+use crate::exec::vm::instr::Instr;
+use crate::exec::vm::{Frame, Host, interpreter, site};
+use crate::lang::builtin::{Arith, Unary};
+use crate::lang::runtime::integer::{try_arith, try_unary};
+use crate::lang::value::bitboard;
+
+/// Does a helper's `work` with the frame standing at `pc`. An error is kept in the context, and [`FAILED`] returned.
+///
+/// # Safety
+/// `context` must be the one that [`run`](super::run) made for a host of type `H`, during that run. `pc` must be the
+/// address of an instruction of its frame's code, and not of the last.
+#[inline(always)]
+unsafe fn with_context<H: Host>(
+    context: *mut RunContext,
+    pc: i64,
+    work: impl FnOnce(&mut Frame, &mut H, &mut RunContext) -> Result<i64>,
+) -> i64 {
+    // SAFETY: by the condition above all three are live, and the machine code that shares them waits for this call.
+    let (context, frame, host) = unsafe { (&mut *context, &mut *(*context).frame, &mut *(*context).host.cast::<H>()) };
+    frame.pc = pc as usize;
+    match work(frame, host, context) {
+        Ok(result) => result,
+        Err(error) => {
+            context.error = Some(error);
+            // An error is blamed on the instruction before the frame's `pc`.
+            frame.pc = pc as usize + 1;
+            FAILED
+        }
+    }
+}
+
+/// Interprets the instruction at `pc`, and returns the address of the next one.
+///
+/// # Safety
+/// As for [`with_context`].
+pub(super) unsafe extern "C" fn step<H: Host>(context: *mut RunContext, pc: i64) -> i64 {
+    let work = |frame: &mut Frame, host: &mut H, context: &mut RunContext| {
+        // SAFETY: the unboxing belongs to the translation that is running, which the frame's code keeps alive.
+        let unboxing = unsafe { &*context.unboxing };
+        unboxing.before_step(frame);
+        interpreter::step(frame, host)?;
+        if let Err(failure) = unboxing.after_step(pc as usize, frame) {
+            context.failed_guard = Some(failure);
+            return Ok(FAILED);
+        }
+        Ok(frame.pc as i64)
+    };
+    // SAFETY: the caller's condition is the same.
+    unsafe { with_context(context, pc, work) }
+}
+
+/// Charges the budget for the [`FUEL`] that has been used up, in the loop that ends at `pc`.
+///
+/// # Safety
+/// As for [`with_context`].
+pub(super) unsafe extern "C" fn poll<H: Host>(context: *mut RunContext, pc: i64) -> i64 {
+    let work = |_: &mut Frame, host: &mut H, _: &mut RunContext| {
+        host.budget().tick(FUEL as usize)?;
+        Ok(0)
+    };
+    // SAFETY: the caller's condition is the same.
+    unsafe { with_context(context, pc, work) }
+}
+
+/// Answers the question at `pc`, whose arguments machine code has put in the frame.
+///
+/// # Safety
+/// As for [`with_context`].
+pub(super) unsafe extern "C" fn ask<H: Host>(context: *mut RunContext, pc: i64) -> i64 {
+    let work = |frame: &mut Frame, host: &mut H, _: &mut RunContext| {
+        let Instr::Site { site } = frame.code.instrs[frame.pc] else { unreachable!("a question is a site") };
+        let site = frame.code.site(site);
+        let Action::AskScalars { ask, game, .. } = site.action else { unreachable!("this helper is for questions") };
+        site::ask_scalars(site, ask, game, &frame.ints, host)
+    };
+    // SAFETY: the caller's condition is the same.
+    unsafe { with_context(context, pc, work) }
+}
+
+/// Returns [`FAILED`] where `op` has no result, and the interpreter then finds the error. A true result that happens to
+/// equal `FAILED` only costs that second try.
+pub(super) extern "C" fn arith(op: Arith, a: i64, b: i64) -> i64 {
+    try_arith(op, a, b).unwrap_or(FAILED)
+}
+
+/// As [`arith`]. The unused argument lets the two share a signature.
+pub(super) extern "C" fn unary(op: Unary, a: i64, _: i64) -> i64 {
+    try_unary(op, a).unwrap_or(FAILED)
+}
+
+/// A function from an unboxed board to another. It takes the low and the high word, returns the result's low word, and
+/// writes its high one.
+pub(super) type BoardHelper = extern "C" fn(u64, u64, &mut u64) -> u64;
+
+pub(super) extern "C" fn first_component(low: u64, high: u64, result_high: &mut u64) -> u64 {
+    on_words(bitboard::first_component, low, high, result_high)
+}
+
+pub(super) extern "C" fn canonical(low: u64, high: u64, result_high: &mut u64) -> u64 {
+    on_words(bitboard::canonical, low, high, result_high)
+}
+
+#[inline(always)]
+fn on_words(function: impl Fn(u128) -> u128, low: u64, high: u64, result_high: &mut u64) -> u64 {
+    // Most boards fit one word. The separate call gives them a copy of `function` that is optimised for that.
+    let result = if high == 0 { function(low.into()) } else { function(u128::from(low) | u128::from(high) << 64) };
+    *result_high = (result >> 64) as u64;
+    result as u64
+}

@@ -1,0 +1,199 @@
+//! Translates the instructions on unboxed sets of integers and of cells: 128 bits, in a low and a high word.
+//!
+//! The word of a bit is chosen by selects, not by branches. A shift takes its count modulo 64, so the index of a bit is
+//! also its position within its word.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, Value as Word};
+
+use super::translator::{FastPath, NoFastPath, Translator};
+use crate::exec::jit::helpers;
+use crate::exec::jit::unboxing::Unboxed;
+use crate::exec::vm::index::{IntReg, Target, ValueReg};
+use crate::exec::vm::words::WordLayout;
+use crate::lang::builtin::SetOp;
+
+const WORD_BITS_LOG2: i64 = 6;
+const WORD_BITS: i64 = 1 << WORD_BITS_LOG2;
+const SET_BITS: i64 = 2 * WORD_BITS;
+
+/// A set of cells has 8 columns, and so 16 rows.
+const COLUMNS_LOG2: i64 = 3;
+const COLUMNS: i64 = 1 << COLUMNS_LOG2;
+
+/// The bit that stands for an item.
+struct ItemBit {
+    index: Word,
+    /// Whether the item is one that the layout can hold. If not, `index` means nothing.
+    exists: Word,
+}
+
+impl Translator<'_> {
+    fn bit_of_int(&mut self, a: IntReg) -> ItemBit {
+        let index = self.get(a);
+        ItemBit { index, exists: self.test(IntCC::UnsignedLessThan, index, SET_BITS) }
+    }
+
+    fn bit_of_cell(&mut self, row: IntReg, column: IntReg) -> ItemBit {
+        let row = self.get(row);
+        let column = self.get(column);
+        let row_start = self.builder.ins().ishl_imm_s(row, COLUMNS_LOG2);
+        // There are twice as many rows as columns, so one comparison tests half the row and the column together.
+        let half_row = self.builder.ins().ushr_imm_s(row, 1);
+        let both = self.builder.ins().bor(half_row, column);
+        let index = self.builder.ins().iadd(row_start, column);
+        ItemBit { index, exists: self.test(IntCC::UnsignedLessThan, both, COLUMNS) }
+    }
+
+    pub(super) fn has_int(&mut self, d: IntReg, x: ValueReg, a: IntReg) -> FastPath {
+        let set = self.unboxed_as(x, WordLayout::Bits)?;
+        let bit = self.bit_of_int(a);
+        self.read_bit(d, set, bit);
+        Ok(())
+    }
+
+    pub(super) fn has_cell(&mut self, d: IntReg, x: ValueReg, row: IntReg, column: IntReg) -> FastPath {
+        let set = self.unboxed_as(x, WordLayout::Cells)?;
+        let bit = self.bit_of_cell(row, column);
+        self.read_bit(d, set, bit);
+        Ok(())
+    }
+
+    fn read_bit(&mut self, d: IntReg, set: Unboxed, bit: ItemBit) {
+        let [low, high] = self.words(set);
+        let is_high = self.builder.ins().band_imm_s(bit.index, WORD_BITS);
+        let zero = self.number(0);
+        let word = self.builder.ins().select(is_high, high, low);
+        let word = self.builder.ins().select(bit.exists, word, zero);
+        let shifted = self.builder.ins().ushr(word, bit.index);
+        let is_set = self.builder.ins().band_imm_s(shifted, 1);
+        self.set(d, is_set);
+    }
+
+    pub(super) fn add_int(&mut self, v: ValueReg, a: IntReg) -> FastPath {
+        let set = self.unboxed_as(v, WordLayout::Bits)?;
+        let bit = self.bit_of_int(a);
+        self.add_bit(set, bit);
+        Ok(())
+    }
+
+    pub(super) fn add_cell(&mut self, v: ValueReg, row: IntReg, column: IntReg) -> FastPath {
+        let set = self.unboxed_as(v, WordLayout::Cells)?;
+        let bit = self.bit_of_cell(row, column);
+        self.add_bit(set, bit);
+        Ok(())
+    }
+
+    fn add_bit(&mut self, set: Unboxed, bit: ItemBit) {
+        self.require(bit.exists);
+        let [low, high] = self.words(set);
+        let is_high = self.builder.ins().ushr_imm_s(bit.index, WORD_BITS_LOG2);
+        let one = self.number(1);
+        let is_low = self.builder.ins().bxor(is_high, one);
+        let low_bit = self.builder.ins().ishl(is_low, bit.index);
+        let high_bit = self.builder.ins().ishl(is_high, bit.index);
+        let words = [self.builder.ins().bor(low, low_bit), self.builder.ins().bor(high, high_bit)];
+        self.set_words(set, &words);
+    }
+
+    /// A set of bits is always in order and has no repeats, so an unboxed one needs no finishing.
+    pub(super) fn finish_set(&mut self, v: ValueReg) -> FastPath {
+        self.unboxed(v)?;
+        Ok(())
+    }
+
+    pub(super) fn set_len(&mut self, set: Unboxed) -> Word {
+        let [in_low, in_high] = self.words(set).map(|word| self.builder.ins().popcnt(word));
+        self.builder.ins().iadd(in_low, in_high)
+    }
+
+    pub(super) fn combine_sets(&mut self, op: SetOp, v: ValueReg, x: ValueReg, y: ValueReg) -> FastPath {
+        let v = self.unboxed(v)?;
+        // Combining the words of lists would forge a length, which machine code trusts when it reads an item.
+        if v.layout() == WordLayout::Short {
+            return Err(NoFastPath);
+        }
+        let x = self.unboxed_as(x, v.layout())?;
+        let y = self.unboxed_as(y, v.layout())?;
+        let words = self.combine_words(op, x, y);
+        self.set_words(v, &words);
+        Ok(())
+    }
+
+    /// Applies `op` to each pair of words of two values that have the same layout.
+    pub(super) fn combine_words(&mut self, op: SetOp, x: Unboxed, y: Unboxed) -> Vec<Word> {
+        let registers = x.words.registers().zip(y.words.registers());
+        let pairs: Vec<_> = registers.map(|(left, right)| (self.get(left), self.get(right))).collect();
+        let combine = |(left, right)| match op {
+            SetOp::Union => self.builder.ins().bor(left, right),
+            SetOp::Intersection => self.builder.ins().band(left, right),
+            SetOp::Difference => self.builder.ins().band_not(left, right),
+            SetOp::SymmetricDifference => self.builder.ins().bxor(left, right),
+        };
+        pairs.into_iter().map(combine).collect()
+    }
+
+    /// Goes on with the index of the first bit of `set` from `cursor` on, and moves the cursor past it. If there is
+    /// none, leaves the loop.
+    pub(super) fn next_bit(&mut self, set: Unboxed, cursor: IntReg) -> Word {
+        let [low, high] = self.words(set);
+        let from = self.get(cursor);
+        let no_bits = self.number(0);
+        let all_bits = self.number(-1);
+
+        // Clears the bits before the cursor.
+        let is_in_low = self.test(IntCC::UnsignedLessThan, from, WORD_BITS);
+        let is_in_either = self.test(IntCC::UnsignedLessThan, from, SET_BITS);
+        let from_cursor_on = self.builder.ins().ishl(all_bits, from);
+        let low_mask = self.builder.ins().select(is_in_low, from_cursor_on, no_bits);
+        let high_mask = self.builder.ins().select(is_in_either, from_cursor_on, no_bits);
+        let high_mask = self.builder.ins().select(is_in_low, all_bits, high_mask);
+        let low = self.builder.ins().band(low, low_mask);
+        let high = self.builder.ins().band(high, high_mask);
+        let any_bits = self.builder.ins().bor(low, high);
+        self.fall_through_unless(any_bits);
+
+        let first_in_low = self.builder.ins().ctz(low);
+        let first_in_high = self.builder.ins().ctz(high);
+        let first_in_high = self.builder.ins().iadd_imm_s(first_in_high, WORD_BITS);
+        let index = self.builder.ins().select(low, first_in_low, first_in_high);
+        let after = self.builder.ins().iadd_imm_s(index, 1);
+        self.set(cursor, after);
+        index
+    }
+
+    pub(super) fn next_cell(&mut self, d: IntReg, x: ValueReg, cursor: IntReg, to: Target) -> FastPath {
+        let board = self.unboxed_as(x, WordLayout::Cells)?;
+        let index = self.next_bit(board, cursor);
+        let row = self.builder.ins().ushr_imm_s(index, COLUMNS_LOG2);
+        let column = self.builder.ins().band_imm_s(index, COLUMNS - 1);
+        self.set(d, row);
+        self.set(d.next(), column);
+        self.repeat(to);
+        Ok(())
+    }
+
+    /// Moves the first component of the board `x` to `v` and jumps. If the board is empty, leaves the loop.
+    pub(super) fn next_component(&mut self, v: ValueReg, x: ValueReg, to: Target) -> FastPath {
+        let component = self.unboxed_as(v, WordLayout::Cells)?;
+        let rest = self.unboxed_as(x, WordLayout::Cells)?;
+        let [low, high] = self.words(rest);
+        let any_bits = self.builder.ins().bor(low, high);
+        self.fall_through_unless(any_bits);
+        let component_words = self.call_on_board(helpers::first_component, [low, high]);
+        self.set_words(component, &component_words);
+        let rest_words = self.combine_words(SetOp::SymmetricDifference, rest, component);
+        self.set_words(rest, &rest_words);
+        self.repeat(to);
+        Ok(())
+    }
+
+    pub(super) fn canonical(&mut self, v: ValueReg, x: ValueReg) -> FastPath {
+        let result = self.unboxed_as(v, WordLayout::Cells)?;
+        let board = self.unboxed_as(x, WordLayout::Cells)?;
+        let words = self.words(board);
+        let words = self.call_on_board(helpers::canonical, words);
+        self.set_words(result, &words);
+        Ok(())
+    }
+}
