@@ -32,9 +32,9 @@ impl Compiler {
 
     /// Compiles an `expr` that stands where a collection or a graph is wanted.
     ///
-    /// Its place is nearly always a value register already. The exception is [`Type::Hole`], the type of an item of an
-    /// empty collection, which counts as a scalar but passes for any type. Code that uses such an item is never
-    /// reached, yet must name registers of the right bank.
+    /// The checker's types put it in a value register already. But [`Type::Hole`], the item type of an empty
+    /// collection, counts as a scalar and unifies with any type. So this boxes a place of the other bank, and does not
+    /// panic over code that would never be reached.
     pub(super) fn value_operand(&mut self, expr: &Expr) -> ValueReg {
         let place = self.value(expr);
         self.box_place(&place)
