@@ -28,6 +28,33 @@ pub(crate) struct Rules {
     pub instances: Instances,
     /// By instance.
     run_states: Vec<RunState>,
+    /// The general generator that has run last, ready for another state of the same instance.
+    general: Option<General>,
+}
+
+/// A game's option generator as written, with the fixed arguments of one instance in its frame.
+struct General {
+    instance: Arc<Instance>,
+    stage: Stage,
+    frame: Box<Frame>,
+}
+
+impl General {
+    fn new(instance: Arc<Instance>, worth: Worth, evaluator: &mut Evaluator) -> General {
+        let stage = stage_for(instance.stage, worth);
+        let mut frame = evaluator.game_frame(instance.game.signature.id, Purpose::Options(stage, instance.delivery()));
+        frame.bind(instance.fixed.iter());
+        General { instance, stage, frame }
+    }
+
+    fn serves(&self, id: InstanceId, worth: Worth) -> bool {
+        self.instance.id == id && self.stage == stage_for(self.instance.stage, worth)
+    }
+
+    fn recycle(self, evaluator: &mut Evaluator) {
+        let General { instance, stage, frame } = self;
+        evaluator.recycle(instance.game.signature.id, Purpose::Options(stage, instance.delivery()), frame);
+    }
 }
 
 enum RunState {
@@ -44,7 +71,7 @@ struct Specialised {
 
 impl Rules {
     pub fn new(evaluator: Evaluator) -> Rules {
-        Rules { evaluator, instances: Instances::default(), run_states: vec![] }
+        Rules { evaluator, instances: Instances::default(), run_states: vec![], general: None }
     }
 
     /// The components of the legal `position`, after all its hints.
@@ -89,41 +116,46 @@ impl Rules {
     /// Runs the game's rules as written, which serve all its instances.
     #[inline(never)]
     fn general_options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
-        let Rules { evaluator, instances, .. } = self;
-        let instance = match instances.states_mut(component.instance) {
-            States::Game(instance) => instance.clone(),
-            States::Sums(sums) => return sums.options(evaluator, component.key, sink),
+        let Rules { evaluator, instances, run_states, general } = self;
+        let General { instance, stage, frame } = match general {
+            Some(last) if last.serves(component.instance, worth) => last,
+            _ => {
+                let instance = match instances.states_mut(component.instance) {
+                    States::Game(instance) => instance.clone(),
+                    States::Sums(sums) => return sums.options(evaluator, component.key, sink),
+                };
+                if let Some(last) = general.take() {
+                    last.recycle(evaluator);
+                }
+                general.insert(General::new(instance, worth, evaluator))
+            }
         };
-        let game = instance.game.signature.id;
-        let stage = stage_for(instance.stage, worth);
-        let purpose = Purpose::Options(stage, instance.delivery());
         let started = evaluator.budget.ticks();
-
-        let mut frame = evaluator.game_frame(game, purpose);
-        frame.bind(instance.fixed.iter());
-        let result = Generation { evaluator, instance: &instance, instances: Some(instances), stage, sink }
-            .run(&mut frame, component.key);
-        evaluator.recycle(game, purpose, frame);
-
+        let result = Generation { evaluator, instance, instances: Some(instances), stage: *stage, sink }
+            .run(frame, component.key);
         let cost = TICKS_PER_GENERAL_RUN + evaluator.budget.ticks() - started;
-        self.warm(instance, cost)?;
+
+        let index = instance.id.index();
+        if run_states.len() <= index {
+            run_states.resize_with(index + 1, || RunState::Cold(0));
+        }
+        run_states[index].warm(cost, instance, evaluator)?;
         result
     }
+}
 
-    /// Adds to the heat of an instance, and specialises it if that makes it hot.
-    fn warm(&mut self, instance: Arc<Instance>, ticks: u64) -> Result<()> {
-        let index = instance.id.index();
-        if self.run_states.len() <= index {
-            self.run_states.resize_with(index + 1, || RunState::Cold(0));
-        }
-        let RunState::Cold(heat) = &mut self.run_states[index] else { return Ok(()) };
+impl RunState {
+    /// Adds so many `ticks` to the heat of an instance, and specialises it if that makes it hot.
+    #[inline]
+    fn warm(&mut self, ticks: u64, instance: &Arc<Instance>, evaluator: &mut Evaluator) -> Result<()> {
+        let RunState::Cold(heat) = self else { return Ok(()) };
         *heat += ticks;
-        if instance.is_plain || *heat <= HOT_TICKS && self.evaluator.tuning.native != Native::Eager {
+        if instance.is_plain || *heat <= HOT_TICKS && evaluator.tuning.native != Native::Eager {
             return Ok(());
         }
-        let generator = instance.generator(instance.delivery(), &mut self.evaluator)?;
-        let (frame, is_closed) = (Frame::new(&generator.code), generator.is_closed);
-        self.run_states[index] = RunState::Hot(Specialised { instance, frame, is_closed });
+        let generator = instance.generator(instance.delivery(), evaluator)?;
+        let frame = Frame::new(&generator.code);
+        *self = RunState::Hot(Specialised { instance: instance.clone(), frame, is_closed: generator.is_closed });
         Ok(())
     }
 }
@@ -156,7 +188,7 @@ impl Successors for Rules {
 
     #[inline]
     fn options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
-        let Rules { evaluator, instances, run_states } = self;
+        let Rules { evaluator, instances, run_states, .. } = self;
         let result = match run_states.get_mut(component.instance.index()) {
             // Specialised code has its hints copied in, so unless it is closed it may go through a `worth`.
             Some(RunState::Hot(Specialised { instance, frame, is_closed }))
