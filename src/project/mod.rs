@@ -49,7 +49,7 @@ pub(crate) struct Loaded {
 impl Project {
     pub fn new() -> Project {
         Project {
-            symbols: SymbolTable::new(),
+            symbols: SymbolTable::new(reader::check_shipped),
             loaded: IndexMap::new(),
             history: History::default(),
             has_retired: false,

@@ -25,6 +25,14 @@ pub(crate) fn reserve_for_parsing(source: &Source, budget: &Budget) -> Result<()
     reserved.map_err(|error| error.note(format!("while reading {}", source.name)))
 }
 
+/// Checks the definitions of a shipped file, and not its tests.
+pub(super) fn check_shipped(symbols: &mut SymbolTable, path: &str, source: &str) -> Result<ScopeId> {
+    let (mut file, errors) = parse_file(&text::source(path, source), 0);
+    file.tests.clear();
+    let (scope, _) = check_file(symbols, file, errors, vec![])?;
+    Ok(scope)
+}
+
 /// A file that has passed the checker.
 #[derive(Clone)]
 pub(super) struct CheckedFile {

@@ -6,6 +6,7 @@
     reason = "the tests run the real program"
 )]
 
+mod architecture;
 mod brute;
 mod cases;
 mod commands;

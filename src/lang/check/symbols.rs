@@ -5,10 +5,9 @@
 //!
 //! # Looking up a name can check a file
 //!
-//! A shipped file is checked only when one of its names is first looked up. So [`SymbolTable::lookup`] takes
-//! `&mut self` and calls [`check_file`], which looks up names in its turn. That one call, in `shipped_scope`, is all
-//! that this module uses of the checker above it. The recursion ends because the shipped files do not depend on one
-//! another in a cycle.
+//! A shipped file is checked only when one of its names is first looked up, so [`SymbolTable::lookup`] takes
+//! `&mut self`. Checking it looks up names in its turn. That ends because the shipped files do not depend on one another
+//! in a cycle.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -16,13 +15,15 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::definition::{Definition, Interface, Kind, Mention};
+use super::library;
 use super::scope::Scope;
-use super::{check_file, library};
 use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Result, ScopeId};
 use crate::lang::builtin::Builtin;
 use crate::lang::ir::{Checked, Program};
 use crate::lang::value::{OUTCOME, Signature, Type};
-use crate::syntax::{parse_file, text};
+
+/// Checks the shipped file with a path and a text, and returns its scope.
+pub(crate) type CheckShipped = fn(&mut SymbolTable, &str, &str) -> Result<ScopeId>;
 
 /// The scope of what is typed as a command.
 pub(crate) const PROMPT: ScopeId = ScopeId::new(0);
@@ -51,6 +52,7 @@ pub(crate) struct SymbolTable {
     scopes: Vec<Scope>,
     /// For each of [`library::FILES`], its scope once it has been checked.
     shipped: Vec<Option<ScopeId>>,
+    check_shipped: CheckShipped,
     /// Every name that is or was among the mentions of a definition.
     mentioned: HashSet<SmolStr>,
     metering: Metering,
@@ -58,12 +60,13 @@ pub(crate) struct SymbolTable {
 
 /// Definitions and scopes.
 impl SymbolTable {
-    pub fn new() -> SymbolTable {
+    pub fn new(check_shipped: CheckShipped) -> SymbolTable {
         let mut symbols = SymbolTable {
             definitions: vec![],
             // `PROMPT` and `PRELUDE`.
             scopes: vec![Scope::default(), Scope::default()],
             shipped: vec![None; library::FILES.len()],
+            check_shipped,
             mentioned: HashSet::new(),
             metering: Metering::Off,
         };
@@ -266,10 +269,7 @@ impl SymbolTable {
             return Ok(scope);
         }
         let (path, source) = library::FILES[index];
-        let (mut file, errors) = parse_file(&text::source(path, source), 0);
-        // Only the definitions are wanted, so the tests are not checked.
-        file.tests.clear();
-        let (scope, _) = check_file(self, file, errors, vec![])?;
+        let scope = (self.check_shipped)(self, path, source)?;
         self.shipped[index] = Some(scope);
         Ok(scope)
     }

@@ -13,6 +13,10 @@ use crate::lang::value::{Part, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
+/// The longest loop that is always taken round by round. A longer one must grow with the state: the readers of shapes
+/// read it as a whole, and only such a loop is kept to windows.
+pub(super) const LONGEST_SHORT_LOOP: usize = 1 << 14;
+
 /// Whether the move generator makes the labels of the moves, which may cost more than the moves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Labels {
@@ -303,7 +307,7 @@ fn windowed_collection(collection: &Expr, windows: &Var) -> Expr {
         }
         Head::Fold(Fold::List | Fold::Set) => collection.with_args(vec![windowed_loops(&collection.args[0], windows)]),
         _ => {
-            let within = Op::Lists(ListOp::Within { whole_up_to: super::shape::MOST_ITEMS });
+            let within = Op::Lists(ListOp::Within { whole_up_to: LONGEST_SHORT_LOOP });
             let args = vec![collection.clone(), windows.read(&collection.span)];
             Expr::op(within, args, collection.ty.clone(), &collection.span)
         }

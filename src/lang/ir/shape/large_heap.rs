@@ -9,11 +9,12 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::linear::{COUNTER, HALF, Linear, LinearRange};
-use super::loops::{LoopItems, MOST_ITEMS, loop_items};
+use super::loops::{LoopItems, loop_items};
 use super::reading::{Obstacle, StepCounter};
 use super::stretches::Stretches;
 use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
+use crate::lang::ir::game::LONGEST_SHORT_LOOP;
 use crate::lang::ir::{Emit, Expr, Head, Var, VarId};
 use crate::lang::value::Value;
 
@@ -273,7 +274,7 @@ impl HeapReader<'_, '_> {
         self.stretches.add(self.parity, range);
         let LinearRange { first, last } = range;
         if let Some(last_offset) = (last - first).as_constant() {
-            if last_offset >= MOST_ITEMS as i128 {
+            if last_offset >= LONGEST_SHORT_LOOP as i128 {
                 return obstacle(span, "has too many items");
             }
             return (0..=last_offset).try_for_each(|offset| self.round(var, first.plus(offset), body));

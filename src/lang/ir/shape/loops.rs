@@ -2,11 +2,9 @@
 
 use super::reading::Obstacle;
 use crate::lang::builtin::{Fold, ListOp, Op};
+use crate::lang::ir::game::LONGEST_SHORT_LOOP;
 use crate::lang::ir::{Expr, Head, Var};
 use crate::lang::value::Value;
-
-/// The longest loop that is read round by round. A longer one must grow with the state, and is read as a whole.
-pub(crate) const MOST_ITEMS: usize = 1 << 14;
 
 /// The least or the greatest item of an interval: the value of `expr` plus `offset`.
 pub(super) struct IntervalEnd<'a> {
@@ -42,7 +40,7 @@ pub(super) fn loop_items<'a>(flow: &'a Expr, var: &Var) -> Result<LoopItems<'a>,
                 LoopItems::Interval { low: last, high: first }
             })
         }
-        (Head::Literal(items), _) if items.len() <= MOST_ITEMS => {
+        (Head::Literal(items), _) if items.len() <= LONGEST_SHORT_LOOP => {
             let literal = |item| Expr::literal(item, var.ty.clone(), &collection.span);
             Ok(LoopItems::Literals(items.items().map(literal).collect()))
         }

@@ -14,7 +14,6 @@ mod stretches;
 
 pub(crate) use heap::{HeapReading, heap_rule};
 pub(crate) use lines::{Geometry, geometry};
-pub(crate) use loops::MOST_ITEMS;
 pub(crate) use reading::{Obstacle, ShapeReading};
 pub(crate) use shrinking::shrinking_parameter;
 pub(crate) use stretches::Stretches;
