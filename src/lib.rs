@@ -14,6 +14,7 @@
 //! assert_eq!(error.kind(), grundy::ErrorKind::Runtime);
 //! # Ok::<(), grundy::Diagnostic>(())
 //! ```
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, reason = "what only the terminal program uses"))]
 
 mod analysis;
 mod base;

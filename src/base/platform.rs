@@ -53,7 +53,7 @@ pub(crate) trait Memory: Send + Sync {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a platform with files names their kinds"))]
+
 pub(crate) enum FileKind {
     Regular,
     Folder,
