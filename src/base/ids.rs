@@ -1,6 +1,7 @@
 //! Indexes into the lists that one layer keeps and others refer to. Each list has a type of its own, so that an index
 //! cannot be used in the wrong one.
 
+/// Declares the type of the indexes into one list.
 macro_rules! id_type {
     ($(#[$about:meta])* $name:ident) => {
         $(#[$about])*
@@ -22,6 +23,8 @@ macro_rules! id_type {
         }
     };
 }
+
+pub(crate) use id_type;
 
 id_type! {
     /// A definition: a game, a named sum, a function, a constant, a state or one of its members.

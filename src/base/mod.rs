@@ -14,7 +14,7 @@ mod words;
 pub(crate) use budget::{Budget, Limits, Metered};
 pub(crate) use diagnostic::{Cause, Result};
 pub use diagnostic::{Diagnostic, ErrorKind};
-pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId};
+pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId, id_type};
 pub(crate) use platform::Platform;
 pub(crate) use span::{Source, Span};
 pub(crate) use tuning::{Native, Pruning, Tuning};

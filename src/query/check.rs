@@ -36,7 +36,7 @@ fn first_difference(sides: &[(Value, &Type)], budget: &Budget) -> Result<Option<
         return Ok(None);
     }
     let index = common_prefix(left, right, budget)?;
-    let items = [left, right].map(|list| Some(Datum::new(item_at(list, index)?, item_type)));
+    let items = [left, right].map(|list| Some(Datum::new(list.item_at(index)?, item_type)));
     Ok(Some(ListDifference { index, items }))
 }
 
@@ -57,14 +57,6 @@ fn common_prefix(left: &Value, right: &Value, budget: &Budget) -> Result<i64> {
         length += 1;
     }
     Ok(length)
-}
-
-/// As [`Value::get`], but also for an index into a range that does not fit a `usize`.
-fn item_at(list: &Value, index: i64) -> Option<Value> {
-    if let Value::Range(range) = list {
-        return (index < range.len).then(|| Value::Int(range.at(index)));
-    }
-    list.get(usize::try_from(index).ok()?)
 }
 
 pub(super) fn verify(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {

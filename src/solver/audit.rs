@@ -128,7 +128,7 @@ fn constants(routine: &Routine) -> BTreeSet<i64> {
     let mut found = BTreeSet::new();
     routine.body.walk(&mut |node| {
         let Some(literal) = node.as_literal() else { return };
-        let ends = [literal.get(0), last_item(literal)];
+        let ends = [literal.get(0), literal.last_item()];
         for value in ends.iter().flatten().chain([literal]) {
             if let Value::Int(number) = value {
                 found.insert(number.saturating_abs());
@@ -136,14 +136,6 @@ fn constants(routine: &Routine) -> BTreeSet<i64> {
         }
     });
     found
-}
-
-fn last_item(collection: &Value) -> Option<Value> {
-    // The length of a range need not fit a `usize`.
-    if let Value::Range(range) = collection {
-        return (range.len > 0).then(|| Value::Int(range.at(range.len - 1)));
-    }
-    collection.get(collection.len().checked_sub(1)?)
 }
 
 /// How the rule compares with a claim at one state.

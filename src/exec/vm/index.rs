@@ -4,52 +4,31 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::base::id_type;
 use crate::lang::value::Value;
 
-macro_rules! index_type {
-    ($(#[$about:meta])* $name:ident) => {
-        $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(u32);
-
-        impl $name {
-            /// Memory runs out long before a list has 2**32 items.
-            #[inline(always)]
-            pub const fn new(index: usize) -> $name {
-                debug_assert!(index <= u32::MAX as usize);
-                $name(index as u32)
-            }
-
-            #[inline(always)]
-            pub const fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    };
-}
-
-index_type! {
+id_type! {
     /// A register of the integer bank.
     IntReg
 }
 
-index_type! {
+id_type! {
     /// A register of the value bank.
     ValueReg
 }
 
-index_type! {
+id_type! {
     /// The instruction that a jump goes to.
     Target
 }
 
-index_type! {
+id_type! {
     /// One of the [`Site`](super::bytecode::Site)s of some bytecode.
     SiteId
 }
 
 #[cfg(jit)]
-index_type! {
+id_type! {
     /// One of the [`LaneMap`](super::lanes::LaneMap)s of some bytecode.
     LaneMapId
 }

@@ -81,10 +81,10 @@ pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Valu
         ListOp::IndexOf => Value::Int(index_of(of, args[1], budget)?.map_or(-1, |index| index as i64)),
         // The items of these forms are in order, one way or the other.
         ListOp::Extremes if matches!(of, Value::Range(_) | Value::Set(_)) => {
-            Value::list([of.get(0), last(of)].into_iter().flatten())
+            Value::list([of.get(0), of.last_item()].into_iter().flatten())
         }
         ListOp::Extremes => of.clone(),
-        ListOp::Tail => Value::list(last(of)),
+        ListOp::Tail => Value::list(of.last_item()),
         ListOp::ToList if matches!(of, Value::Range(_) | Value::Short(_) | Value::List(_)) => of.clone(),
         ListOp::ToList => {
             room_for_copies(of, 1, budget)?;
@@ -120,10 +120,6 @@ pub(super) fn apply(op: ListOp, args: &[&Value], budget: &Budget) -> Result<Valu
 fn room_for_copies(of: &Value, copies: usize, budget: &Budget) -> Result<()> {
     budget.reserve_items(of.len() as u128, copies * VALUE_BYTES)?;
     Ok(())
-}
-
-fn last(of: &Value) -> Option<Value> {
-    of.item_at(of.count() - 1)
 }
 
 /// Checks that `index` is one of the first `places` indexes. The result saturates only for a range that is too long to

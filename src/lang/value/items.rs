@@ -98,6 +98,10 @@ impl Value {
         self.item_at(index.try_into().ok()?)
     }
 
+    pub fn last_item(&self) -> Option<Value> {
+        self.item_at(self.count() - 1)
+    }
+
     /// A field of a tuple.
     pub fn field(&self, index: usize) -> Value {
         self.get(index).unwrap_or_else(|| unreachable!("the checker counted the fields"))
