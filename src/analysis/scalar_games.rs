@@ -3,11 +3,13 @@
 //! For each such game the instance of the last question is kept. If the next has the same fixed arguments, its other
 //! arguments are a state of that instance.
 
+use smallvec::SmallVec;
+
 use crate::base::{DefId, InstanceId, Result};
 use crate::exec::MOST_SCALAR_ARGUMENTS;
 use crate::graph::{Component, Packing};
 use crate::lang::builtin::Ask;
-use crate::lang::value::Part;
+use crate::lang::value::{Part, Value};
 use crate::rules::Rules;
 use crate::solver::{Solver, outcomes};
 use crate::theory::{GrundyValue, Nimber, Outcome};
@@ -15,30 +17,33 @@ use crate::theory::{GrundyValue, Nimber, Outcome};
 struct LastInstance {
     id: InstanceId,
     packing: Packing,
-    /// For each parameter, its argument if it is fixed.
-    fixed: [Option<i64>; MOST_SCALAR_ARGUMENTS],
-    has_fixed: bool,
+    /// What each argument is to the instance.
+    roles: [Role; MOST_SCALAR_ARGUMENTS],
+    /// The state, with the tag and the blanks of a joint game in their places. `None` if the arguments are the state.
+    template: Option<SmallVec<[i64; MOST_SCALAR_ARGUMENTS]>>,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    /// It is fixed, and this is its value.
+    Fixed(i64),
+    /// It has this place in the state.
+    State(usize),
 }
 
 impl LastInstance {
-    /// Those of the `args` that are the state, if the others are this instance's.
+    /// The state that the `args` come to, if the fixed ones are this instance's.
     #[inline(always)]
-    fn state<'a>(&self, args: &'a [i64], buffer: &'a mut [i64; MOST_SCALAR_ARGUMENTS]) -> Option<&'a [i64]> {
-        if !self.has_fixed {
-            return Some(args);
-        }
-        let mut count = 0;
-        for (&arg, &fixed) in args.iter().zip(&self.fixed) {
-            match fixed {
-                Some(value) if value == arg => {}
-                Some(_) => return None,
-                None => {
-                    buffer[count] = arg;
-                    count += 1;
-                }
+    fn state<'a>(&'a mut self, args: &'a [i64]) -> Option<&'a [i64]> {
+        let Some(state) = &mut self.template else { return Some(args) };
+        for (&arg, &role) in args.iter().zip(&self.roles) {
+            match role {
+                Role::Fixed(value) if value == arg => {}
+                Role::Fixed(_) => return None,
+                Role::State(place) => state[place] = arg,
             }
         }
-        Some(&buffer[..count])
+        Some(state)
     }
 }
 
@@ -49,15 +54,15 @@ pub(super) struct ScalarGames(Vec<Option<LastInstance>>);
 impl ScalarGames {
     /// The answer to `ask` about `game` with these `args`, unless the position has to be built for that.
     #[inline(always)]
-    pub fn answer(&self, ask: Ask, game: DefId, args: &[i64], solver: &mut Solver) -> Result<Option<i64>> {
-        let Some(Some(last)) = self.0.get(game.index()) else { return Ok(None) };
-        let mut buffer = [0; MOST_SCALAR_ARGUMENTS];
-        let Some(state) = last.state(args, &mut buffer) else { return Ok(None) };
-        if let Some(value) = solver.known_by_method(last.id, state) {
+    pub fn answer(&mut self, ask: Ask, game: DefId, args: &[i64], solver: &mut Solver) -> Result<Option<i64>> {
+        let Some(Some(last)) = self.0.get_mut(game.index()) else { return Ok(None) };
+        let LastInstance { id, packing, .. } = *last;
+        let Some(state) = last.state(args) else { return Ok(None) };
+        if let Some(value) = solver.known_by_method(id, state) {
             return Ok(Some(from_nimber(ask, value)));
         }
-        let Some(key) = last.packing.key(state) else { return Ok(None) };
-        let component = Component { key, instance: last.id };
+        let Some(key) = packing.key(state) else { return Ok(None) };
+        let component = Component { key, instance: id };
         if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) {
             return Ok(Some(from_outcome(ask, outcomes::of_component(solver, component)?)));
         }
@@ -73,17 +78,28 @@ impl ScalarGames {
         if evaluator.tuning.plain || has_hints || !game.requires_nothing_of_state() {
             return Ok(());
         }
-        let instance = instances.instance_of(evaluator, game, &part.args)?;
-        let mut fixed = [None; MOST_SCALAR_ARGUMENTS];
-        for ((slot, arg), &is_fixed) in fixed.iter_mut().zip(&part.args).zip(&game.fixed) {
-            *slot = is_fixed.then(|| arg.int());
+        let (instance, values) = instances.instance_of(evaluator, game, &part.args)?;
+        let joint = &instance.joint;
+        let Some(member) = joint.member_of(part.game.id).filter(|_| joint.slots.iter().all(|slot| slot.ty.is_scalar()))
+        else {
+            return Ok(());
+        };
+        let mut roles = [Role::Fixed(0); MOST_SCALAR_ARGUMENTS];
+        for (role, &slot) in roles.iter_mut().zip(&joint.members[member].slots) {
+            *role = if joint.slots[slot].is_fixed {
+                Role::Fixed(values[slot].int())
+            } else {
+                Role::State(joint.state_of(&joint.slots[..slot]).count())
+            };
         }
+        let is_the_state = instance.fixed.is_empty() && joint.members.len() == 1;
+        let template = (!is_the_state).then(|| joint.state_of(&values).map(Value::int).collect());
         let index = part.game.id.index();
         if self.0.len() <= index {
             self.0.resize_with(index + 1, || None);
         }
-        let has_fixed = !instance.fixed.is_empty();
-        self.0[index] = Some(LastInstance { id: instance.id, packing: instance.codec.packing, fixed, has_fixed });
+
+        self.0[index] = Some(LastInstance { id: instance.id, packing: instance.codec.packing, roles, template });
         Ok(())
     }
 }

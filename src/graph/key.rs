@@ -1,7 +1,7 @@
 //! States as exact keys of 96 bits.
 //!
 //! ```text
-//! 01 | 94 bits             the state itself: a few naturals, one mask, or a list of up to 22 nibbles and its length
+//! 01 | 94 bits             the state itself: a few naturals, one mask, one short list, or the fields of a layout
 //! 10 | length | 11 bytes   a packed state that is short
 //! 11 | length | number     a packed state, in the table's interner
 //! ```
@@ -9,6 +9,7 @@
 use std::ops::Deref;
 
 use super::interner::Interner;
+use super::squeeze::{list_bits, list_of_bits};
 use crate::base::{InstanceId, Result};
 use crate::lang::value::{Short, Value};
 
@@ -54,6 +55,8 @@ impl Key {
     pub const NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
     /// Where the length of such a list starts in `high`.
     pub const LENGTH_BIT: u32 = 24;
+    /// The bit that is set in the key of any other short list, which is [squeezed](super::squeeze) into those below.
+    pub const SQUEEZED_BIT: u32 = 93;
 
     #[inline(always)]
     fn new(form: u32, payload: u128) -> Key {
@@ -136,7 +139,7 @@ impl Key {
         match value {
             Value::Bits(mask) | Value::Cells(mask) => Key::of_bits(mask.get()),
             Value::Short(short) => Key::of_short(short),
-            Value::List(_) | Value::Range(_) if value.len() <= MOST_NIBBLES => Key::of_other_list(value),
+            Value::List(_) | Value::Range(_) if value.len() <= Short::CAPACITY => Key::of_other_list(value),
             Value::List(_)
             | Value::Range(_)
             | Value::Int(_)
@@ -150,8 +153,8 @@ impl Key {
         }
     }
 
-    /// The key of a list whose items are all below 16. They are interleaved, which takes fewer shifts than to keep
-    /// their order. From the lowest nibble up:
+    /// The key of a short list. If its items are all below 16 they are interleaved, which takes fewer shifts than to
+    /// keep their order. From the lowest nibble up:
     ///
     /// ```text
     /// low     items 0, 8, 1, 9, ... 7, 15
@@ -163,7 +166,7 @@ impl Key {
         // The top byte of the third word is the length.
         let third = third & u64::MAX >> 8;
         if (first | second | third) & !Key::NIBBLES != 0 || usize::from(short.len) > MOST_NIBBLES {
-            return None;
+            return Key::of_bits(list_bits(short.words(), Key::SQUEEZED_BIT)? | 1 << Key::SQUEEZED_BIT);
         }
         let folded = (third | third >> 28) as u32 & 0xffff | ((third >> 16 & 0x0f | third >> 20 & 0xf0) as u32) << 16;
         Some(Key {
@@ -175,6 +178,9 @@ impl Key {
     /// The list whose key this is. It undoes [`Key::of_short`].
     #[inline]
     pub fn as_short(self) -> Short {
+        if self.payload() >> Key::SQUEEZED_BIT != 0 {
+            return list_of_bits(self.payload() ^ 1 << Key::SQUEEZED_BIT);
+        }
         let low = self.low;
         let high = u64::from(self.high);
         let third = high & 0x0f0f | (high & 0xf0f0) << 28 | high & 0x0f_0000 | (high & 0xf0_0000) << 4;

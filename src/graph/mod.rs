@@ -7,14 +7,19 @@
 mod dense;
 mod interner;
 mod key;
+mod layout;
 mod packing;
 mod sink;
+pub(crate) mod squeeze;
 mod summand;
 
 use crate::base::{InstanceId, Metered, Result};
 pub(crate) use dense::{DenseCells, DenseView, LEAST_MARKS};
 pub(crate) use interner::Interner;
 pub(crate) use key::{Component, Key, KeyForm};
+pub(crate) use layout::KeyLayout;
+#[cfg(jit)]
+pub(crate) use layout::{FieldKind, KeyField};
 pub(crate) use packing::{MOST_DIMENSIONS, Packing};
 pub(crate) use sink::{BatchSink, Demand, OptionSink};
 pub(crate) use summand::{Batch, Summand};

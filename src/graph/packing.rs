@@ -1,6 +1,7 @@
 //! How a state that is scalars alone lies in its key: each in an equal share of the bits, the first one lowest.
 
 use super::key::Key;
+use super::layout::{FieldKind, KeyField, KeyLayout};
 
 /// A state of up to this many scalars can index a grid.
 pub(crate) const MOST_DIMENSIONS: usize = 4;
@@ -23,6 +24,13 @@ impl Packing {
     /// How many coordinates its states have in a grid, or 0 if they have no place in one.
     pub fn dimensions(self) -> usize {
         if self.count <= MOST_DIMENSIONS { self.count } else { 0 }
+    }
+
+    /// The same as a layout, unless it accepts no state.
+    pub fn as_layout(self) -> Option<KeyLayout> {
+        let width = self.width as u32;
+        let field = |index: u32| KeyField { kind: FieldKind::Scalar { bias: 0 }, shift: index * width, width };
+        (width > 0).then(|| KeyLayout { fields: (0..self.count as u32).map(field).collect() })
     }
 
     /// The key of the state `scalars`, unless one of them is negative or too large for its share.

@@ -14,7 +14,7 @@ pub(crate) enum Demand {
 /// Receives the options of one component, summand by summand. An option ends with a summand that says it is the last.
 pub(crate) trait OptionSink {
     /// Adds a summand to the option in the making. A state is one of the instance that is being expanded.
-    fn add(&mut self, summand: Summand);
+    fn add(&mut self, summand: Summand) -> Demand;
 
     /// As [`OptionSink::add`] for each of a batch of summands, whose look-ups can then overlap.
     fn add_batch(&mut self, summands: &[Summand]) -> Demand;
@@ -47,8 +47,8 @@ pub(crate) struct BatchSink<'a> {
 }
 
 impl OptionSink for BatchSink<'_> {
-    fn add(&mut self, summand: Summand) {
-        (self.take)(&[summand]);
+    fn add(&mut self, summand: Summand) -> Demand {
+        (self.take)(&[summand])
     }
 
     #[inline(always)]

@@ -3,10 +3,11 @@
 //! A state is taken apart first: its tuples are opened, and its scalars come before its other values. That is also how
 //! an option generator holds it in its first registers.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::{Budget, Result};
-use crate::graph::{Interner, Key, KeyForm, Packing};
+use crate::graph::squeeze::Alphabet;
+use crate::graph::{Interner, Key, KeyForm, KeyLayout, Packing};
 use crate::lang::ir::Program;
 use crate::lang::value::pack::{Unpacker, pack, room_to_unpack};
 use crate::lang::value::{Mask, Type, Value, bitboard};
@@ -17,32 +18,52 @@ pub(crate) struct KeyCodec {
     /// The types of the other values.
     pub values: Vec<Type>,
     pub packing: Packing,
+    /// For a state that is neither scalars alone, nor one set or list.
+    layout: Option<Arc<KeyLayout>>,
     /// Numbers the states that are too long for a key. It only grows, so a key never changes its meaning.
     interner: Mutex<Interner>,
 }
 
+/// Adds a `value` to the `leaves`, or its fields if it is a tuple.
+fn add_leaves<'a>(ty: &'a Type, value: Value, leaves: &mut Vec<(&'a Type, Value)>) {
+    let Type::Tuple(fields) = ty else { return leaves.push((ty, value)) };
+    for (ty, field) in fields.iter().zip(value.items()) {
+        add_leaves(ty, field, leaves);
+    }
+}
+
 impl KeyCodec {
-    /// The codec of states whose parameters have these `types`.
-    pub fn new<'a>(types: impl IntoIterator<Item = &'a Type>) -> KeyCodec {
-        let mut codec =
-            KeyCodec { naturals: vec![], values: vec![], packing: Packing::NONE, interner: Mutex::default() };
-        for ty in types {
-            codec.add(ty);
+    /// The codec of states like the `first`, which is given parameter by parameter with the declared types. `alphabet`
+    /// gives the characters that its strings are likely to have.
+    pub fn new<'a>(
+        first: impl Iterator<Item = (&'a Type, &'a Value)>,
+        alphabet: impl FnOnce() -> Alphabet,
+    ) -> KeyCodec {
+        let mut leaves = Vec::new();
+        for (ty, value) in first {
+            add_leaves(ty, value.clone(), &mut leaves);
         }
-        if codec.values.is_empty() {
-            codec.packing = Packing::of_scalars(codec.naturals.len());
+        leaves.sort_by_key(|(ty, _)| !ty.is_scalar());
+        let (scalars, others) = leaves.split_at(leaves.partition_point(|(ty, _)| ty.is_scalar()));
+        let mut codec = KeyCodec {
+            naturals: scalars.iter().map(|(ty, _)| **ty == Type::Nat).collect(),
+            values: others.iter().map(|&(ty, _)| ty.clone()).collect(),
+            packing: if others.is_empty() { Packing::of_scalars(scalars.len()) } else { Packing::NONE },
+            layout: None,
+            interner: Mutex::default(),
+        };
+        let has_text = codec.values.contains(&Type::Str);
+        if has_text || !others.is_empty() && leaves.len() > 1 {
+            let leaves: Vec<(&Type, &Value)> = leaves.iter().map(|(ty, value)| (*ty, value)).collect();
+            codec.layout =
+                KeyLayout::fitting(&leaves, if has_text { alphabet() } else { Alphabet::new([]) }).map(Arc::new);
         }
         codec
     }
 
-    fn add(&mut self, ty: &Type) {
-        if let Type::Tuple(fields) = ty {
-            fields.iter().for_each(|field| self.add(field));
-        } else if ty.is_scalar() {
-            self.naturals.push(*ty == Type::Nat);
-        } else {
-            self.values.push(ty.clone());
-        }
+    /// The fields of the keys that are the state itself, unless that is one set or list.
+    pub fn layout(&self) -> Option<Arc<KeyLayout>> {
+        self.layout.clone().or_else(|| self.packing.as_layout().map(Arc::new))
     }
 
     fn interner(&self) -> MutexGuard<'_, Interner> {
@@ -64,10 +85,14 @@ impl KeyCodec {
         ints.iter().zip(&self.naturals).all(|(&int, &is_natural)| int >= 0 || !is_natural)
     }
 
-    /// The key of a state, if that is the state itself. Such a state has no negative number.
+    /// The key of a state, if that is the state itself. Such a state has no negative `nat`.
     #[inline(always)]
     pub fn direct_key(&self, ints: &[i64], values: &[&Value]) -> Option<Key> {
-        if let ([], [only]) = (ints, values) { Key::of_value(only) } else { self.packing.key(ints) }
+        match (&self.layout, ints, values) {
+            (Some(layout), ..) => layout.key(ints, values),
+            (None, [], [only]) => Key::of_value(only),
+            (None, ..) => self.packing.key(ints),
+        }
     }
 
     pub fn key(&self, ints: &[i64], values: &[&Value], scratch: &mut Vec<u8>, budget: &Budget) -> Result<Key> {
@@ -89,6 +114,10 @@ impl KeyCodec {
     /// Writes the state of `key` to the start of `ints` and of `values`.
     #[inline(always)]
     pub fn state(&self, key: Key, ints: &mut [i64], values: &mut [Value], program: &Program) -> Result<()> {
+        if let (Some(layout), Some(bits)) = (&self.layout, key.as_bits()) {
+            layout.unpack(bits, ints, values);
+            return Ok(());
+        }
         match (key.as_bits(), self.values.first()) {
             (None, _) => return self.unpack(key, ints, values, program),
             (Some(_), None) => {
@@ -122,6 +151,9 @@ impl KeyCodec {
     /// A rough measure of how much play there is in a state.
     #[inline]
     pub fn size(&self, key: Key) -> usize {
+        if let (Some(layout), Some(bits)) = (&self.layout, key.as_bits()) {
+            return layout.size(bits);
+        }
         match (key.contents(), self.values.first()) {
             (KeyForm::Packed(bytes), _) => bytes,
             (KeyForm::Direct(bits), Some(Type::Set(item))) if !item.is_scalar() => bitboard::weight(bits),

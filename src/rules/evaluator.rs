@@ -6,7 +6,7 @@ use super::listed::Listed;
 use super::memos::Memos;
 use super::routines::{Purpose, RoutineId, Routines};
 use crate::base::{Budget, DefId, Diagnostic, Metered, Native, Result, Tuning, limits, stack};
-use crate::exec::{self, Call, Calls, Entered, Frame, Mode, Tracing};
+use crate::exec::{self, Call, Calls, Code, Entered, Frame, Mode, Tracing};
 use crate::lang::ir::simplify::{Oracle, simplify};
 use crate::lang::ir::{Expr, Function, Head, Program, Routine, Stage};
 use crate::lang::value::pack::pack;
@@ -115,7 +115,7 @@ impl Evaluator {
         frame.bind(part.args.iter());
         let result =
             self.nested(|this| exec::resume(&mut frame, this)).map_err(|error| in_rules(error, part, &frame))?;
-        self.recycle(part.game.id, purpose, frame);
+        self.recycle(RoutineId::Game(part.game.id, purpose), frame);
         Ok(result.unwrap_or(Value::EMPTY_LIST))
     }
 
@@ -127,9 +127,14 @@ impl Evaluator {
         })
     }
 
-    /// Takes back a frame that [`Evaluator::game_frame`] gave.
-    pub(super) fn recycle(&mut self, id: DefId, purpose: Purpose, frame: Box<Frame>) {
-        self.routines.recycle(RoutineId::Game(id, purpose), frame);
+    /// A frame of the `routine`, whose code `compile` makes if no evaluator has done so yet.
+    pub(super) fn frame(&mut self, routine: RoutineId, compile: impl FnOnce() -> Arc<Code>) -> Box<Frame> {
+        self.routines.frame(routine).unwrap_or_else(|| self.routines.add(routine, compile()))
+    }
+
+    /// Takes back a frame of the `routine` that has ended its run.
+    pub(super) fn recycle(&mut self, routine: RoutineId, frame: Box<Frame>) {
+        self.routines.recycle(routine, frame);
     }
 
     fn simplifies(&self) -> bool {

@@ -31,7 +31,7 @@ impl<S: OptionSink> Generation<'_, S> {
         exec::generate_options(frame, self.sink.batch_size(), self)
     }
 
-    /// The key of a state that has to be packed, unless it is illegal.
+    /// The key of a state that is not a few naturals, unless it is illegal.
     #[inline(never)]
     fn packed_key(&mut self, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
         let codec = &self.instance.codec;
@@ -68,8 +68,8 @@ impl<S: OptionSink> Host for Generation<'_, S> {
     }
 
     #[inline(always)]
-    fn emit_summand(&mut self, summand: Summand) {
-        self.sink.add(summand);
+    fn emit_summand(&mut self, summand: Summand) -> Demand {
+        self.sink.add(summand)
     }
 
     #[inline(always)]
@@ -77,14 +77,17 @@ impl<S: OptionSink> Host for Generation<'_, S> {
         self.sink.add_batch(summands)
     }
 
-    fn emit_position(&mut self, emit: Emit, position: &Position) -> Result<()> {
+    fn emit_position(&mut self, emit: Emit, position: &Position) -> Result<Demand> {
         let Some(instances) = &mut self.instances else { unreachable!("a closed generator builds no position") };
         if first_fault(self.evaluator, position)?.is_some() {
             let is_dropped = emit == Emit::Target && position.parts().len() == 1;
-            return if is_dropped { Ok(()) } else { Err(illegal_move()) };
+            return if is_dropped { Ok(Demand::More) } else { Err(illegal_move()) };
         }
-        let own_game = [self.instance.game.signature.id];
-        let origin = if let Emit::Hinted(stage) = emit { Origin::Hint(&own_game, stage) } else { Origin::Play };
+        let origin = if let Emit::Hinted(game, stage) = &emit {
+            Origin::Hint(std::slice::from_ref(game), *stage)
+        } else {
+            Origin::Play
+        };
         let mut resolved = instances.resolve(self.evaluator, position, self.stage, origin)?;
         resolved.is_trusted |= emit == Emit::Trust;
         instances.note_option(self.instance.id, &resolved);
@@ -95,11 +98,8 @@ impl<S: OptionSink> Host for Generation<'_, S> {
         for component in resolved.components {
             self.sink.add_component(component);
         }
-        self.sink.add(Summand::heap(resolved.heap));
-        if emit == Emit::Target {
-            self.sink.add(Summand::END);
-        }
-        Ok(())
+        let demand = self.sink.add(Summand::heap(resolved.heap));
+        Ok(if emit == Emit::Target { self.sink.add(Summand::END) } else { demand })
     }
 
     #[inline(always)]

@@ -2,27 +2,33 @@
 //!
 //! The parameters that every move passes on unchanged are *fixed*, and the others are the *state*. An instance has a
 //! table of its own, and once it is hot, code in which its fixed arguments are constants. Threads share it.
+//!
+//! Games that call one another have one instance between them: that of their [`JointGame`].
 
 use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::alphabet::alphabet;
 use super::codec::KeyCodec;
 use super::evaluator::Evaluator;
 use super::routines::Delivery;
 use crate::base::{InstanceId, Result};
-use crate::exec::{self, Code, Tracing};
+use crate::exec::{self, Code};
 use crate::graph::{Component, Key};
+use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::simplify::simplify;
-use crate::lang::ir::{Emit, Expr, Game, Head, Program, Routine, Stage, generator};
+use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
 use crate::lang::value::{Part, Value};
+use crate::syntax::ast::HintKind;
 
 /// The passes and the compiler each hold a copy of the rules.
 const BYTES_PER_RULE_NODE: usize = 6 * size_of::<Expr>();
 
 pub(crate) struct Instance {
     pub id: InstanceId,
-    pub game: Arc<Game>,
+    pub joint: Arc<JointGame>,
+    /// The values of its fixed slots.
     pub fixed: Vec<Value>,
     /// Where the targets of its moves start among the hints.
     pub stage: Stage,
@@ -30,7 +36,7 @@ pub(crate) struct Instance {
     pub is_plain: bool,
     pub codec: KeyCodec,
     /// Its specialised option generators, by [`Delivery`]. Each is compiled when it is first wanted.
-    generators: [OnceLock<Generator>; 2],
+    generators: [OnceLock<Generator>; Delivery::COUNT],
 }
 
 /// The code that emits the options of one instance.
@@ -38,29 +44,46 @@ pub(crate) struct Generator {
     pub code: Arc<Code>,
     /// Whether every option is a sum of states of this instance and Nim heaps, with no `worth` on the way.
     pub is_closed: bool,
+    /// Whether it emits two states at once as one option. A dense view then marks the xor of their cells.
+    pub has_splits: bool,
 }
 
-/// The option generator of `game` with these `fixed` arguments as constants. Its parameters are the state.
-pub(crate) fn specialise(evaluator: &mut Evaluator, game: &Game, fixed: &[Value], stage: Stage) -> Result<Routine> {
+/// The option generator of `joint` with these `fixed` arguments as constants. Its parameters are the state.
+pub(crate) fn specialise(
+    evaluator: &mut Evaluator,
+    joint: &JointGame,
+    fixed: &[Value],
+    stage: Stage,
+    endings: Endings,
+) -> Result<Routine> {
     // The passes cannot be stopped on their way, so their memory is reserved first.
-    evaluator.budget.reserve(BYTES_PER_RULE_NODE * game.exprs().map(Expr::size).sum::<usize>())?;
-    let general = generator::routine(game, stage, &mut |target| simplify(target, [], evaluator));
+    evaluator
+        .budget
+        .reserve(BYTES_PER_RULE_NODE * joint.games().flat_map(|game| game.exprs()).map(Expr::size).sum::<usize>())?;
+    let general = generator::routine(joint, stage, endings, &mut |target| simplify(target, [], evaluator));
     let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
     Ok(Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), evaluator) })
 }
 
 impl Instance {
-    /// The instance of `game` that a position with these `args` is in, under the tuning of the `evaluator`.
-    pub(super) fn new(id: InstanceId, game: &Arc<Game>, args: &[Value], evaluator: &Evaluator) -> Instance {
+    /// The instance of `joint` that a position with these `values` in its slots is in, under the tuning of the
+    /// `evaluator`.
+    pub(super) fn new(id: InstanceId, joint: &Arc<JointGame>, values: &[Value], evaluator: &Evaluator) -> Instance {
+        let state = joint.state_of(&joint.slots).map(|slot| &slot.ty).zip(joint.state_of(values));
         Instance {
             id,
-            game: game.clone(),
-            fixed: game.fixed_of(args).cloned().collect(),
+            joint: joint.clone(),
+            fixed: joint.fixed_of(values).cloned().collect(),
             stage: evaluator.first_stage(),
             is_plain: evaluator.tuning.plain,
-            codec: KeyCodec::new(game.state_of(&game.signature.params).map(|param| &param.ty)),
+            codec: KeyCodec::new(state, || alphabet(joint, values, &evaluator.program)),
             generators: Default::default(),
         }
+    }
+
+    /// Whether one of its games has a hint of this `kind`.
+    pub fn has_hint(&self, kind: HintKind) -> bool {
+        self.joint.games().any(|game| game.hints_of(kind).next().is_some())
     }
 
     /// The delivery that suits its table.
@@ -79,12 +102,13 @@ impl Instance {
         if let Some(generator) = self.compiled(delivery) {
             return Ok(generator);
         }
-        let routine = specialise(evaluator, &self.game, &self.fixed, self.stage)?;
+        let routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, delivery.endings())?;
         let builds_position =
-            |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(_)));
+            |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(..)));
         let generator = Generator {
-            code: exec::compile(&routine, delivery.mode(), Tracing::Off),
+            code: exec::compile_generator(&routine, delivery.mode(), self.codec.layout()),
             is_closed: !routine.body.any(&builds_position),
+            has_splits: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split))),
         };
         Ok(self.generators[delivery as usize].get_or_init(|| generator))
     }
@@ -94,12 +118,12 @@ impl Instance {
         self.generators.iter().filter_map(OnceLock::get)
     }
 
-    /// The component of the legal position with these `args`, with no hint applied.
-    pub(super) fn component(&self, args: &[Value], evaluator: &mut Evaluator) -> Result<Component> {
+    /// The component of the legal position with these values in its `slots`, with no hint applied.
+    pub(super) fn component(&self, slots: &[Value], evaluator: &mut Evaluator) -> Result<Component> {
         let mut ints = SmallVec::<[i64; 4]>::new();
         let mut values = SmallVec::<[Value; 2]>::new();
-        for (arg, param) in self.game.state_of(args).zip(self.game.state_of(&self.game.params)) {
-            arg.flatten(&param.ty, &mut |leaf| {
+        for (arg, slot) in self.joint.state_of(slots).zip(self.joint.state_of(&self.joint.slots)) {
+            arg.flatten(&slot.var.ty, &mut |leaf| {
                 if let Value::Int(int) = leaf { ints.push(*int) } else { values.push(leaf.clone()) }
             });
         }
@@ -114,9 +138,9 @@ impl Instance {
         let mut values = vec![Value::Int(0); self.codec.values.len()];
         self.codec.state(key, &mut ints, &mut values, program)?;
         let (mut ints, mut values, mut fixed) = (ints.into_iter(), values.into_iter(), self.fixed.iter().cloned());
-        let args = self.game.params.iter().zip(&self.game.fixed).filter_map(|(param, &is_fixed)| {
-            if is_fixed { fixed.next() } else { Some(Value::assemble(&param.ty, &mut ints, &mut values)) }
+        let slots = self.joint.slots.iter().filter_map(|slot| {
+            if slot.is_fixed { fixed.next() } else { Some(Value::assemble(&slot.var.ty, &mut ints, &mut values)) }
         });
-        Part::new(&self.game.signature, args)
+        self.joint.part(&slots.collect::<Vec<Value>>())
     }
 }

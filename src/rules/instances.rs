@@ -2,6 +2,7 @@
 //!
 //! Instances are kept apart by the hints and the method in force, so that a change of those never meets an old value.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,14 +12,14 @@ use smallvec::SmallVec;
 use super::evaluator::Evaluator;
 use super::hints::{self, Origin};
 use super::instance::Instance;
-use super::whole_sums::{Convention, WholeSums};
+use super::whole_sums::WholeSums;
 use crate::base::{DefId, InstanceId, Result};
 use crate::graph::{Component, Packing};
-use crate::lang::ir::{Game, Program, Stage};
+use crate::lang::ir::{Game, JointGame, Program, Stage};
 use crate::lang::value::pack::pack;
 use crate::lang::value::{Part, Position, Signature, Value};
 use crate::syntax::ast::HintKind;
-use crate::theory::Nimber;
+use crate::theory::{Convention, Nimber};
 
 /// A position as a solver sees it: some components, and a Nim heap.
 #[derive(Default)]
@@ -49,6 +50,8 @@ pub(crate) struct Instances {
     ids: HashMap<Vec<u8>, InstanceId>,
     /// The signature that is being looked up.
     signature: Vec<u8>,
+    /// By game and by whether the method is the plain one, which joins no games.
+    joints: HashMap<(DefId, bool), Arc<JointGame>>,
 }
 
 impl Instances {
@@ -71,7 +74,10 @@ impl Instances {
 
     /// The games that have an instance.
     pub fn games(&self) -> impl Iterator<Item = DefId> + '_ {
-        self.ids().filter_map(|id| Some(self.get(id)?.game.signature.id))
+        self.ids()
+            .filter_map(|id| self.get(id))
+            .flat_map(|instance| instance.joint.games())
+            .map(|game| game.signature.id)
     }
 
     pub fn packing(&self, id: InstanceId) -> Packing {
@@ -86,14 +92,26 @@ impl Instances {
         }
     }
 
-    /// The instance that the position of `game` with these `args` is in.
-    pub fn instance_of(&mut self, evaluator: &Evaluator, game: &Arc<Game>, args: &[Value]) -> Result<&Arc<Instance>> {
-        self.begin_signature(game.signature.id, evaluator);
-        for (arg, param) in game.fixed_of(args).zip(game.fixed_of(&game.signature.params)) {
-            pack(arg, &param.ty, &mut self.signature, &evaluator.budget)?;
+    /// The instance that the position of `game` with these `args` is in, and the values in its slots.
+    pub fn instance_of<'a>(
+        &mut self,
+        evaluator: &Evaluator,
+        game: &Arc<Game>,
+        args: &'a [Value],
+    ) -> Result<(&Arc<Instance>, Cow<'a, [Value]>)> {
+        let is_plain = evaluator.tuning.plain;
+        let new = || Arc::new(if is_plain { JointGame::alone(game) } else { JointGame::of(game, &evaluator.program) });
+        let joint = self.joints.entry((game.signature.id, is_plain)).or_insert_with(new).clone();
+        let slots = match joint.member_of(game.signature.id) {
+            Some(member) if joint.members.len() > 1 => Cow::Owned(joint.in_slots(member, args, |value, _| value)),
+            _ => Cow::Borrowed(args),
+        };
+        self.begin_signature(joint.id(), evaluator);
+        for (value, slot) in joint.fixed_of(&slots).zip(joint.fixed_of(&joint.slots)) {
+            pack(value, &slot.ty, &mut self.signature, &evaluator.budget)?;
         }
-        let id = self.find_or_add(|id| States::Game(Arc::new(Instance::new(id, game, args, evaluator))));
-        Ok(self.get(id).unwrap_or_else(|| unreachable!("the signature is that of a game")))
+        let id = self.find_or_add(|id| States::Game(Arc::new(Instance::new(id, &joint, &slots, evaluator))));
+        Ok((self.get(id).unwrap_or_else(|| unreachable!("the signature is that of a game")), slots))
     }
 
     /// The legal `sum` as one component.
@@ -140,8 +158,8 @@ impl Instances {
         let mut resolved = Resolved::default();
         let applied = hints::follow(evaluator, position, start, origin, &mut |evaluator, part, chain| {
             if let Some(game) = evaluator.program.game(part.game.id) {
-                let instance = self.instance_of(evaluator, game, &part.args)?;
-                resolved.components.push(instance.component(&part.args, evaluator)?);
+                let (instance, slots) = self.instance_of(evaluator, game, &part.args)?;
+                resolved.components.push(instance.component(&slots, evaluator)?);
             } else if let Some(inner) = part.misere_of() {
                 let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
                 resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);

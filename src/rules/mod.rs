@@ -5,6 +5,7 @@
 //! coordinates, which is what [`moves`] offers. When the first fails, the second is replayed to find the words for the
 //! error.
 
+mod alphabet;
 mod codec;
 mod component_graph;
 mod evaluator;
@@ -29,4 +30,3 @@ pub(crate) use instance::{Generator, Instance, specialise};
 pub(crate) use moves::{Move, Visit};
 pub(crate) use routines::{Delivery, Purpose};
 pub(crate) use successors::Rules;
-pub(crate) use whole_sums::Convention;

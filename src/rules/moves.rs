@@ -5,7 +5,7 @@
 
 use super::evaluator::{Evaluates, Evaluator, in_rules};
 use super::legality::{Fault, first_fault};
-use super::routines::Purpose;
+use super::routines::{Purpose, RoutineId};
 use crate::base::{Diagnostic, Result, limits};
 use crate::exec::{self, Frame};
 use crate::lang::ir::Labels;
@@ -234,7 +234,7 @@ fn each_by_rules<C: Evaluates>(
     {
         last = visit(context, found)?;
     }
-    context.evaluator().recycle(part.game.id, purpose, frame);
+    context.evaluator().recycle(RoutineId::Game(part.game.id, purpose), frame);
     Ok(last)
 }
 

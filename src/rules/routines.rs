@@ -7,7 +7,8 @@ use hashbrown::HashMap;
 
 use crate::base::DefId;
 use crate::exec::{self, Code, Frame, Mode, Tracing};
-use crate::lang::ir::{Expr, Game, Labels, Stage, generator};
+use crate::lang::ir::generator::Endings;
+use crate::lang::ir::{Game, Labels, Stage};
 use crate::syntax::ast::HintKind;
 
 const MOST_SPARE_FRAMES: usize = 32;
@@ -18,13 +19,21 @@ pub(crate) enum Delivery {
     /// Through the sink's dense view where that has them, and otherwise one at a time.
     Dense,
     Batches,
+    /// In batches, and with the endings tested at the target of each move. This is for a search that cuts off.
+    Decisive,
 }
 
 impl Delivery {
+    pub(super) const COUNT: usize = Delivery::Decisive as usize + 1;
+
+    pub(super) fn endings(self) -> Endings {
+        if self == Delivery::Decisive { Endings::AtEachTarget } else { Endings::AtTheSource }
+    }
+
     pub(super) fn mode(self) -> Mode {
         match self {
             Delivery::Dense => Mode::Flow,
-            Delivery::Batches => Mode::Keys,
+            Delivery::Batches | Delivery::Decisive => Mode::Keys,
         }
     }
 }
@@ -39,13 +48,11 @@ pub(crate) enum Purpose {
     WindowedMoves,
     Hint(HintKind),
     Picture,
-    /// The option generator as written, which serves all instances. Its targets start among the hints at this stage.
-    Options(Stage, Delivery),
 }
 
 impl Purpose {
     pub(super) fn compile(self, game: &Game) -> Arc<Code> {
-        // All but the option generator are traced, so that an error can name the bindings around it.
+        // These are traced, so that an error can name the bindings around it.
         match self {
             Purpose::Fault => exec::compile(&game.fault(), Mode::Value, Tracing::On),
             Purpose::Ending => exec::compile(&game.ending(), Mode::Value, Tracing::On),
@@ -53,9 +60,6 @@ impl Purpose {
             Purpose::WindowedMoves => exec::compile(&game.windowed_move_generator(), Mode::Flow, Tracing::On),
             Purpose::Hint(kind) => exec::compile(&game.hint(kind), Mode::Value, Tracing::On),
             Purpose::Picture => exec::compile(&game.picture(), Mode::Value, Tracing::On),
-            Purpose::Options(stage, delivery) => {
-                exec::compile(&generator::routine(game, stage, &mut Expr::clone), delivery.mode(), Tracing::Off)
-            }
         }
     }
 }
@@ -63,6 +67,13 @@ impl Purpose {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum RoutineId {
     Game(DefId, Purpose),
+    /// The option generator as written, which serves all the instances of a joint game.
+    Options {
+        joint: DefId,
+        members: usize,
+        /// Where its targets start among the hints.
+        stage: Stage,
+    },
     Function(DefId),
     /// A function with its constants folded and its small callees inlined.
     SimplifiedFunction(DefId),

@@ -11,11 +11,12 @@ use super::hints::Origin;
 use super::instance::Instance;
 use super::instances::{Instances, Resolved, States};
 use super::moves::{self, Visit};
-use super::routines::Purpose;
+use super::routines::RoutineId;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
-use crate::exec::Frame;
+use crate::exec::{self, Frame, Tracing};
 use crate::graph::{Component, OptionSink, Packing, Successors, Worth};
-use crate::lang::ir::{Labels, Stage};
+use crate::lang::ir::generator::{self, Endings};
+use crate::lang::ir::{Expr, Labels, Stage};
 use crate::lang::value::{Part, Position};
 
 /// The work after which an instance's rules are worth specialising.
@@ -39,10 +40,17 @@ struct General {
     frame: Box<Frame>,
 }
 
+fn general_routine(instance: &Instance, stage: Stage) -> RoutineId {
+    RoutineId::Options { joint: instance.joint.id(), members: instance.joint.members.len(), stage }
+}
+
 impl General {
     fn new(instance: Arc<Instance>, worth: Worth, evaluator: &mut Evaluator) -> General {
         let stage = stage_for(instance.stage, worth);
-        let mut frame = evaluator.game_frame(instance.game.signature.id, Purpose::Options(stage, instance.delivery()));
+        let mut frame = evaluator.frame(general_routine(&instance, stage), || {
+            let routine = generator::routine(&instance.joint, stage, Endings::AtTheSource, &mut Expr::clone);
+            exec::compile(&routine, instance.delivery().mode(), Tracing::Off)
+        });
         frame.bind(instance.fixed.iter());
         General { instance, stage, frame }
     }
@@ -53,7 +61,7 @@ impl General {
 
     fn recycle(self, evaluator: &mut Evaluator) {
         let General { instance, stage, frame } = self;
-        evaluator.recycle(instance.game.signature.id, Purpose::Options(stage, instance.delivery()), frame);
+        evaluator.recycle(general_routine(&instance, stage), frame);
     }
 }
 

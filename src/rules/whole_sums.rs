@@ -10,14 +10,7 @@ use crate::base::{Budget, ComponentId, Result};
 use crate::graph::{Batch, Demand, Interner, Key, OptionSink, Summand};
 use crate::lang::value::pack::{Unpacker, pack_size};
 use crate::lang::value::{Part, Position};
-
-/// Who wins when there is no move.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Convention {
-    /// The player who made the last one.
-    Normal,
-    Misere,
-}
+use crate::theory::Convention;
 
 pub(super) struct WholeSums {
     convention: Convention,

@@ -104,6 +104,12 @@ impl LookUp<'_> {
         }
     }
 
+    /// Once an option has been dropped the rules must run again, so the rest of this run would be wasted.
+    #[inline(always)]
+    fn demand(&self) -> Demand {
+        if self.found.has_overflowed { Demand::Enough } else { Demand::More }
+    }
+
     #[inline(always)]
     fn end_option(&mut self) {
         let shift = std::mem::take(&mut self.shift);
@@ -125,7 +131,7 @@ impl LookUp<'_> {
 
 impl OptionSink for LookUp<'_> {
     #[inline(always)]
-    fn add(&mut self, summand: Summand) {
+    fn add(&mut self, summand: Summand) -> Demand {
         match summand.as_heap() {
             Some(size) => self.shift ^= size,
             None => {
@@ -136,6 +142,7 @@ impl OptionSink for LookUp<'_> {
         if summand.is_last() {
             self.end_option();
         }
+        self.demand()
     }
 
     fn add_batch(&mut self, summands: &[Summand]) -> Demand {
@@ -145,7 +152,7 @@ impl OptionSink for LookUp<'_> {
         for &summand in summands {
             self.add(summand);
         }
-        Demand::More
+        self.demand()
     }
 
     fn add_component(&mut self, component: Component) {

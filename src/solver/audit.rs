@@ -284,11 +284,13 @@ mod tests {
     use super::*;
     use crate::Session;
     use crate::lang::check::{PROMPT, Referent};
-    use crate::lang::ir::Stage;
+    use crate::lang::ir::generator::Endings;
+    use crate::lang::ir::{JointGame, Stage};
     use crate::rules::{Evaluates, specialise};
     use crate::theory::rule::{Break, Take};
+    use std::sync::Arc;
 
-    fn with_game<T>(source: &str, work: impl FnOnce(&mut Evaluator, &Game) -> Result<T>) -> T {
+    fn with_game<T>(source: &str, work: impl FnOnce(&mut Evaluator, &Arc<Game>) -> Result<T>) -> T {
         let mut session = Session::new();
         session.load("g.game", source).unwrap();
         let result = session.command(|project, analyst| {
@@ -303,7 +305,7 @@ mod tests {
     /// The state at which the claim is refuted.
     fn refutation(source: &str, claim: ShapeClaim) -> Option<String> {
         let obstacle = with_game(source, |evaluator, game| {
-            let routine = specialise(evaluator, game, &[], Stage::Moves)?;
+            let routine = specialise(evaluator, &JointGame::alone(game), &[], Stage::Moves, Endings::AtTheSource)?;
             audit(evaluator, game, &[], &routine, claim)
         });
         obstacle.map(|Obstacle(reason)| reason["the moves of ".len()..=reason.find(')').unwrap()].to_owned())

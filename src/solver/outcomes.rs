@@ -9,10 +9,10 @@ use crate::base::{Cause, Diagnostic, ErrorKind, Result};
 use crate::graph::Component;
 use crate::lang::ir::Stage;
 use crate::lang::value::{Part, Position};
+use crate::rules::Rules;
 use crate::rules::hints::Origin;
-use crate::rules::{Convention, Rules};
 use crate::syntax::ast::HintKind;
-use crate::theory::{GrundyValue, Outcome};
+use crate::theory::{Convention, GrundyValue, Outcome};
 
 /// A search for a value that has this many positions open at once may be on its way to infinity.
 const DEEP: usize = 50_000;
@@ -178,7 +178,7 @@ fn lone_component(solver: &mut Solver, position: &Position) -> Result<Option<Com
         return Ok(None);
     }
     let instance = solver.rules.instances.get(component.instance);
-    let has_worth = instance.is_some_and(|instance| instance.game.hints_of(HintKind::Worth).next().is_some());
+    let has_worth = instance.is_some_and(|instance| instance.has_hint(HintKind::Worth));
     Ok(if has_worth && evaluator.first_stage() == Stage::Worth { None } else { Some(component) })
 }
 

@@ -78,7 +78,7 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
     for id in instances.ids() {
         let name = match instances.get(id) {
             Some(instance) if instances.ids().len() <= MOST_INSTANCES_LISTED => name_with_arguments(instance),
-            Some(instance) => instance.game.signature.name.clone(),
+            Some(instance) => name_of_games(instance),
             None if solver.tables.positions(id) == 0 => continue,
             None => Signature::misere().name.clone(),
         };
@@ -157,12 +157,18 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
     means
 }
 
+/// `kayles`, or `grow and shrink` for games that call one another.
+fn name_of_games(instance: &Instance) -> String {
+    let names: Vec<&str> = instance.joint.games().map(|game| game.signature.name.as_str()).collect();
+    names.join(" and ")
+}
+
 /// `subtraction, takes = [1, 3, 4]`
 fn name_with_arguments(instance: &Instance) -> String {
-    let game = &instance.game;
-    let mut name = game.signature.name.clone();
-    for (param, value) in game.fixed_of(&game.params).zip(&instance.fixed) {
-        name += &format!(", {} = {}", param.name, print::brief(value, &param.ty, 30));
+    let joint = &instance.joint;
+    let mut name = name_of_games(instance);
+    for (slot, value) in joint.fixed_of(&joint.slots).zip(&instance.fixed) {
+        name += &format!(", {} = {}", slot.var.name, print::brief(value, &slot.var.ty, 30));
     }
     name
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::base::Result;
 use crate::graph::MOST_DIMENSIONS;
-use crate::lang::ir::{Routine, Stage};
+use crate::lang::ir::generator::Endings;
+use crate::lang::ir::{Game, Routine, Stage};
 use crate::lang::value::Type;
 use crate::rules::{Evaluator, Instance, specialise};
 
@@ -19,6 +20,7 @@ pub(super) struct Study<'a> {
 /// The rule of an instance whose state is a few `nat`s.
 pub(super) struct NumericRule {
     pub instance: Arc<Instance>,
+    pub game: Arc<Game>,
     /// Its option generator with no hint in it. The parameters are the state.
     pub routine: Arc<Routine>,
 }
@@ -28,9 +30,9 @@ impl<'a> Study<'a> {
         Study { evaluator, instance, routine: None }
     }
 
-    /// How many parameters the state has, if they are all `nat`s and few enough for a grid.
+    /// How many parameters the state has, if it is that of one game, and they are `nat`s and few enough for a grid.
     pub fn dimensions(&self) -> Option<usize> {
-        let game = &self.instance.as_ref()?.game;
+        let game = self.instance.as_ref()?.joint.sole_game()?;
         let mut state = game.state_of(&game.signature.params);
         let count = state.clone().count();
         ((1..=MOST_DIMENSIONS).contains(&count) && state.all(|param| param.ty == Type::Nat)).then_some(count)
@@ -41,9 +43,15 @@ impl<'a> Study<'a> {
         let (Some(instance), Some(_)) = (self.instance.clone(), self.dimensions()) else { return Ok(None) };
         let routine = match &self.routine {
             Some(routine) => routine.clone(),
-            None => Arc::new(specialise(self.evaluator, &instance.game, &instance.fixed, Stage::Moves)?),
+            None => Arc::new(specialise(
+                self.evaluator,
+                &instance.joint,
+                &instance.fixed,
+                Stage::Moves,
+                Endings::AtTheSource,
+            )?),
         };
         self.routine = Some(routine.clone());
-        Ok(Some(NumericRule { instance, routine }))
+        Ok(Some(NumericRule { game: instance.joint.members[0].game.clone(), instance, routine }))
     }
 }

@@ -102,7 +102,7 @@ impl Solver {
     pub fn take_and_break(&mut self, part: &Part) -> Result<Option<(&mut TakeAndBreak, &Budget)>> {
         let Rules { evaluator, instances, .. } = &mut self.rules;
         let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };
-        let id = instances.instance_of(evaluator, game, &part.args)?.id;
+        let id = instances.instance_of(evaluator, game, &part.args)?.0.id;
         let Some(chosen) = &mut self.planner.plan(id, &mut self.rules)?.for_values else { return Ok(None) };
         let Some(method) = (&mut *chosen.method as &mut dyn Any).downcast_mut() else { return Ok(None) };
         // Whoever asks for it takes its values from it.

@@ -13,6 +13,14 @@ pub(crate) enum Outcome {
     Draw,
 }
 
+/// Who wins when there is no move.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Convention {
+    /// The player who made the last one.
+    Normal,
+    Misere,
+}
+
 /// What a position is worth in any sum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum GrundyValue {

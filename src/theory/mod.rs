@@ -6,7 +6,7 @@ pub(crate) mod period;
 pub(crate) mod primes;
 pub(crate) mod rule;
 
-pub(crate) use grundy_value::{GrundyValue, Outcome};
+pub(crate) use grundy_value::{Convention, GrundyValue, Outcome};
 
 /// A finite Grundy value: the size of the Nim heap that a position is worth.
 pub(crate) type Nimber = u64;

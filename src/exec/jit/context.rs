@@ -3,8 +3,8 @@
 use super::unboxing::{FailedGuard, Unboxing};
 use crate::base::Diagnostic;
 use crate::exec::vm::Frame;
-use crate::graph::Batch;
-use crate::lang::value::Value;
+use crate::graph::{Batch, MOST_DIMENSIONS};
+use crate::lang::value::{Short, Value};
 
 /// Loop rounds between two polls of the budget, which look at the clock, the memory and Ctrl-C.
 pub(super) const FUEL: i64 = 1 << 14;
@@ -31,8 +31,7 @@ pub(super) struct RunContext {
     /// The host's dense view: see [`RawView`](super::dense::RawView).
     pub marks: *mut u8,
     pub cells: *const u8,
-    pub rows: usize,
-    pub columns: usize,
+    pub sides: [usize; MOST_DIMENSIONS],
     /// At least the bitwise or of the values that machine code has marked.
     pub mark_bound: usize,
 
@@ -40,6 +39,8 @@ pub(super) struct RunContext {
     pub fuel: i64,
     /// Where a helper puts the second word of its result.
     pub high_word: u64,
+    /// The lists or strings that a helper works on. It leaves its result in the first.
+    pub sequences: [Short; 2],
     /// The helpers that depend on the type of the host. One translation serves every host, so it finds them here.
     pub step: Helper,
     pub poll: Helper,

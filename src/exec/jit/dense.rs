@@ -1,6 +1,6 @@
 //! The host's [`DenseView`] as machine code uses it: a grid of cells to look states up in, and the marks for a mex.
 
-use crate::graph::{DenseCells, DenseView};
+use crate::graph::{DenseCells, DenseView, MOST_DIMENSIONS};
 
 /// While every cell is below this, it costs less to clear all their marks than to keep track of the greatest.
 const LOW_CELL_BOUND: i32 = 512;
@@ -34,9 +34,8 @@ impl GridKind {
 
 pub(super) struct RawView {
     pub cells: *const u8,
-    /// The product of the rows and the columns is at most the number of cells.
-    pub rows: usize,
-    pub columns: usize,
+    /// The product of the sides is at most the number of cells.
+    pub sides: [usize; MOST_DIMENSIONS],
     pub marks: *mut u8,
     /// The bound on the marked values that a run starts with. For a low grid it already covers every value.
     pub mark_bound: usize,
@@ -44,11 +43,10 @@ pub(super) struct RawView {
 }
 
 impl RawView {
-    /// Stands in where the host has no view. No state is within 0 rows, so the null pointers are never used.
+    /// Stands in where the host has no view. No state is within sides of 0, so the null pointers are never used.
     pub const NONE: RawView = RawView {
         cells: std::ptr::null(),
-        rows: 0,
-        columns: 0,
+        sides: [0; MOST_DIMENSIONS],
         marks: std::ptr::null_mut(),
         mark_bound: 0,
         kind: GridKind { width: CellWidth::Narrow, is_low: true },
@@ -61,10 +59,14 @@ impl RawView {
             DenseCells::Middle(cells) => (cells.as_ptr().cast(), cells.len(), CellWidth::Middle),
             DenseCells::Wide(cells) => (cells.as_ptr().cast(), cells.len(), CellWidth::Wide),
         };
-        let [rows, columns, ..] = *view.extent;
-        assert!(rows * columns <= count, "a dense view has a cell for each state within its extent");
+        let sides = *view.extent;
+        // A state of fewer scalars uses only the first sides, so a side of 0 must not hide the others.
+        assert!(
+            sides[0] * sides[1..].iter().map(|&side| side.max(1)).product::<usize>() <= count,
+            "a dense view has a cell for each state within its extent"
+        );
         let is_low = view.cell_bound < LOW_CELL_BOUND;
         let mark_bound = if is_low { (view.cell_bound as usize + 1).next_power_of_two() - 1 } else { 0 };
-        RawView { cells, rows, columns, marks: view.marks.as_mut_ptr(), mark_bound, kind: GridKind { width, is_low } }
+        RawView { cells, sides, marks: view.marks.as_mut_ptr(), mark_bound, kind: GridKind { width, is_low } }
     }
 }

@@ -7,9 +7,10 @@ use crate::base::Result;
 use crate::exec::vm::bytecode::Action;
 use crate::exec::vm::instr::Instr;
 use crate::exec::vm::{Frame, Host, interpreter, site};
+use crate::graph::KeyField;
 use crate::lang::builtin::{Arith, Unary};
 use crate::lang::runtime::integer::{try_arith, try_unary};
-use crate::lang::value::bitboard;
+use crate::lang::value::{Short, bitboard};
 
 /// Does a helper's `work` with the frame standing at `pc`. An error is kept in the context, and [`FAILED`] returned.
 ///
@@ -113,4 +114,46 @@ fn on_words(function: impl Fn(u128) -> u128, low: u64, high: u64, result_high: &
     let result = if high == 0 { function(low.into()) } else { function(u128::from(low) | u128::from(high) << 64) };
     *result_high = (result >> 64) as u64;
     result as u64
+}
+
+/// An operation on the context's `sequences`, with two integers. It leaves its result in the first, and returns 0; or
+/// else it returns [`FAILED`], and the interpreter then does the operation.
+pub(super) type SequenceHelper = extern "C" fn(&mut [Short; 2], i64, i64) -> i64;
+
+#[inline(always)]
+fn leave_in(slot: &mut Short, result: Option<Short>) -> i64 {
+    let Some(result) = result else { return FAILED };
+    *slot = result;
+    0
+}
+
+pub(super) extern "C" fn slice([of, _]: &mut [Short; 2], start: i64, after: i64) -> i64 {
+    leave_in(of, (start >= 0 && after >= 0).then(|| of.slice(start as usize, after as usize)))
+}
+
+pub(super) extern "C" fn join([left, right]: &mut [Short; 2], _: i64, _: i64) -> i64 {
+    leave_in(left, left.join(right))
+}
+
+pub(super) extern "C" fn sort([of, _]: &mut [Short; 2], _: i64, _: i64) -> i64 {
+    leave_in(of, Some(of.sorted()))
+}
+
+pub(super) extern "C" fn reverse([of, _]: &mut [Short; 2], _: i64, _: i64) -> i64 {
+    leave_in(of, Some(of.reversed()))
+}
+
+pub(super) extern "C" fn remove_at([of, _]: &mut [Short; 2], index: i64, _: i64) -> i64 {
+    if !(0..of.len.into()).contains(&index) {
+        return FAILED;
+    }
+    leave_in(of, of.slice(0, index as usize).join(&of.slice(index as usize + 1, Short::CAPACITY)))
+}
+
+/// The bits that the sequence with these `words` has in a `field` of a key. It returns their low word and writes the
+/// high one, which is `u64::MAX` if they do not fit.
+pub(super) extern "C" fn field_bits(field: &KeyField, words: &[u64; 3], high: &mut u64) -> u64 {
+    let bits = field.bits_of_words(*words).unwrap_or(u128::MAX);
+    *high = (bits >> 64) as u64;
+    bits as u64
 }

@@ -1,9 +1,8 @@
 //! Translates hot bytecode to machine code, through Cranelift, and runs that.
 //!
-//! Integers live in machine registers, and so do small sets and short lists, which are *unboxed* into a few words. Only
-//! the common case of each frequent instruction is written out. Every other case, and so every error, is handed to the
-//! interpreter for that one instruction. So behaviour is the interpreter's by construction, and each built-in exists
-//! once.
+//! Integers live in machine registers, and so do small sets and short lists and strings, which are *unboxed* into a few
+//! words. Only the common case of each frequent instruction is written out. Every other case, and so every error, is
+//! handed to the interpreter for that one instruction.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -32,6 +31,7 @@ use crate::exec::vm::bytecode::Emission;
 use crate::exec::vm::instr::Instr;
 use crate::exec::vm::{Calls, Exit, Frame, Host, interpreter};
 use crate::graph::LEAST_MARKS;
+use crate::lang::value::Short;
 
 /// Runs `frame` as machine code up to its next exit. Returns `None` if the interpreter must go on instead, from where
 /// the frame then stands.
@@ -63,11 +63,11 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
         batch: frame.batch.as_deref_mut().map_or(std::ptr::null_mut(), std::ptr::from_mut),
         marks: view.marks,
         cells: view.cells,
-        rows: view.rows,
-        columns: view.columns,
+        sides: view.sides,
         mark_bound: view.mark_bound,
         fuel: FUEL,
         high_word: 0,
+        sequences: [Short::EMPTY; 2],
         step: helpers::step::<H>,
         poll: helpers::poll::<H>,
         ask: helpers::ask::<H>,
@@ -81,7 +81,7 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
     // its starts, with the guards passed. Nothing else uses the frame or the host until it returns. It touches only:
     // - registers that the code names, which the verifier has found in the banks;
     // - the batch, below its size, from instructions that the verifier allows only in code whose frames have one;
-    // - cells within the view's rows and columns, and marks below `LEAST_MARKS`. The sink keeps both in place.
+    // - cells within the view's sides, and marks below `LEAST_MARKS`. The sink keeps both in place.
     let end = unsafe { (machine.entry)(&raw mut context, start) };
 
     if uses_dense_view && let Some(view) = host.dense_view() {

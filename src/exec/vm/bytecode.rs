@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-#[cfg(jit)]
 use super::index::LaneMapId;
 use super::index::{IntReg, SiteId, ValueReg};
 use super::instr::Instr;
@@ -15,6 +14,8 @@ use super::place::Place;
 #[cfg(jit)]
 use super::words::Words;
 use crate::base::{DefId, Span};
+#[cfg(jit)]
+use crate::graph::KeyLayout;
 use crate::lang::builtin::{Ask, Op};
 use crate::lang::ir::{Emit, Var};
 use crate::lang::value::{Signature, Type, Value};
@@ -48,6 +49,9 @@ pub(crate) struct Bytecode {
     /// In the order in which their scopes begin.
     pub bindings: Vec<NamedPlace>,
     pub emission: Emission,
+    /// How the host makes the keys of the states that are emitted, if that is known and is by a layout.
+    #[cfg_attr(not(jit), expect(dead_code, reason = "the interpreter leaves keys to its host"))]
+    pub key_layout: Option<Arc<KeyLayout>>,
 }
 
 impl Bytecode {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::bytecode::Action;
 use super::code::Code;
 use super::index::IntReg;
 use super::instr::Instr;
@@ -31,7 +32,14 @@ pub(crate) fn successors(code: &Code, pc: usize) -> Vec<usize> {
             (1..code.instrs.len()).filter(follows_its_force).collect()
         }
         // These go to the final `Done` if the host wants no more options.
-        KeyValue { .. } | KeyNatural { .. } | KeyEnd => vec![code.instrs.len() - 1, next],
+        MoveInt { .. }
+        | MovePair { .. }
+        | SplitInt { .. }
+        | EndOption
+        | KeyValue { .. }
+        | KeyNatural { .. }
+        | KeyEnd => vec![code.instrs.len() - 1, next],
+        Site { site } if matches!(code.site(site).action, Action::Emit(_)) => vec![code.instrs.len() - 1, next],
         Copy { .. }
         | Add { .. }
         | Subtract { .. }
@@ -58,10 +66,6 @@ pub(crate) fn successors(code: &Code, pc: usize) -> Vec<usize> {
         | AddPair { .. }
         | AddValue { .. }
         | FinishSet { .. }
-        | MoveInt { .. }
-        | MovePair { .. }
-        | SplitInt { .. }
-        | EndOption
         | Site { .. }
         | Call { .. }
         | Yield { .. } => vec![next],

@@ -29,10 +29,7 @@ impl<'a, H: Host> Emitter<'a, H> {
     /// Emits one summand, and hands over the batch if that fills it.
     #[inline(always)]
     pub fn push(&mut self, summand: Summand) -> Demand {
-        let Some(batch) = &mut self.batch else {
-            self.host.emit_summand(summand);
-            return Demand::More;
-        };
+        let Some(batch) = &mut self.batch else { return self.host.emit_summand(summand) };
         if batch.push(summand) { self.host.emit_batch(batch.take()) } else { Demand::More }
     }
 
@@ -47,36 +44,41 @@ impl<'a, H: Host> Emitter<'a, H> {
 
     /// Carries out any `emit`. The frequent ones have instructions of their own too.
     #[inline(never)]
-    pub fn emit(&mut self, emit: Emit, ints: &[i64], values: &[&Value]) -> Result<()> {
+    pub fn emit(&mut self, emit: Emit, ints: &[i64], values: &[&Value]) -> Result<Demand> {
         match emit {
-            Emit::Move | Emit::Part => {
-                self.state(ints, values, emit == Emit::Move)?;
-            }
+            Emit::Move if self.batch.is_none() && self.marks_known(ints) => Ok(Demand::More),
+            Emit::Move | Emit::Part => self.state(ints, values, emit == Emit::Move),
             Emit::Split => {
                 let (left_ints, right_ints) = ints.split_at(ints.len() / 2);
                 let (left_values, right_values) = values.split_at(values.len() / 2);
                 let left = self.host.key(left_ints, left_values)?.ok_or_else(illegal_move)?;
                 self.push(Summand::state(left, false));
                 let right = self.host.key(right_ints, right_values)?.ok_or_else(illegal_move)?;
-                self.push(Summand::state(right, true));
+                Ok(self.push(Summand::state(right, true)))
             }
-            Emit::Star => {
-                self.push(Summand::heap(ints[0] as Nimber));
-            }
-            Emit::End => {
-                self.push(Summand::END);
-            }
-            Emit::IllegalMove => return Err(illegal_move()),
-            Emit::Trust => self.position(emit, &Position::default())?,
-            Emit::Target | Emit::Hinted(_) => self.position(emit, values[0].position())?,
+            Emit::Star => Ok(self.push(Summand::heap(ints[0] as Nimber))),
+            Emit::End => Ok(self.push(Summand::END)),
+            Emit::IllegalMove => Err(illegal_move()),
+            Emit::Trust => self.position(emit, &Position::default()),
+            Emit::Target | Emit::Hinted(..) => self.position(emit, values[0].position()),
         }
-        Ok(())
+    }
+
+    /// [`mark_known`] for the states of three and four scalars, which have no instruction.
+    fn marks_known(&mut self, state: &[i64]) -> bool {
+        match *state {
+            [a, b, c] => mark_known([[a, b, c]], self.host),
+            [a, b, c, d] => mark_known([[a, b, c, d]], self.host),
+            _ => false,
+        }
     }
 
     /// A position goes straight to the host, so the summands before it must be there first.
-    fn position(&mut self, emit: Emit, position: &Position) -> Result<()> {
-        if let Some(batch) = &mut self.batch {
-            self.host.emit_batch(batch.take());
+    fn position(&mut self, emit: Emit, position: &Position) -> Result<Demand> {
+        if let Some(batch) = &mut self.batch
+            && self.host.emit_batch(batch.take()) == Demand::Enough
+        {
+            return Ok(Demand::Enough);
         }
         self.host.emit_position(emit, position)
     }
@@ -98,9 +100,6 @@ pub(super) fn mark_known<const N: usize, const PARTS: usize>(points: [[i64; N]; 
 /// Carries out [`Emit::Move`] on a state of scalars that the dense view does not have. It is kept out of line so that
 /// the interpreter's loop stays small.
 #[inline(never)]
-pub(super) fn emit_scalars<const N: usize>(state: [i64; N], host: &mut impl Host) -> Result<()> {
-    if let Some(key) = host.key(&state, &[])? {
-        host.emit_summand(Summand::state(key, true));
-    }
-    Ok(())
+pub(super) fn emit_scalars<const N: usize>(state: [i64; N], host: &mut impl Host) -> Result<Demand> {
+    Ok(host.key(&state, &[])?.map_or(Demand::More, |key| host.emit_summand(Summand::state(key, true))))
 }

@@ -62,7 +62,7 @@ pub(crate) trait Host: Metered {
     }
 
     /// Takes one summand, from code that has no batch.
-    fn emit_summand(&mut self, _: Summand) {
+    fn emit_summand(&mut self, _: Summand) -> Demand {
         unreachable!("only an option generator emits")
     }
 
@@ -72,7 +72,7 @@ pub(crate) trait Host: Metered {
     }
 
     /// Takes a position that the rules have built, for [`Emit::Target`], [`Emit::Hinted`] or [`Emit::Trust`].
-    fn emit_position(&mut self, _: Emit, _: &Position) -> Result<()> {
+    fn emit_position(&mut self, _: Emit, _: &Position) -> Result<Demand> {
         unreachable!("only an option generator emits")
     }
 

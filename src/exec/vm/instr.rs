@@ -220,6 +220,7 @@ pub(crate) enum Instr {
     },
 
     /// Emits the option that is the state `a`. Like the next three, it stands only in code that emits directly.
+    /// Whatever emits jumps to the final `Done` if the host wants no more options.
     MoveInt {
         a: IntReg,
     },
@@ -235,8 +236,7 @@ pub(crate) enum Instr {
     },
     /// Ends the option whose parts have been emitted.
     EndOption,
-    /// Adds the state `x` to the frame's batch. Like the next two, it stands only in code that has a batch, and jumps
-    /// to the final `Done` if the host wants no more options.
+    /// Adds the state `x` to the frame's batch. Like the next two, it stands only in code that has a batch.
     KeyValue {
         x: ValueReg,
         is_last: bool,

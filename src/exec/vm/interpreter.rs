@@ -266,20 +266,20 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
 
             Instr::MoveInt { a } => {
                 if !mark_known([[ints[a]]], host) {
-                    attempt!(emit_scalars([ints[a]], host));
+                    stop_if_enough!(attempt!(emit_scalars([ints[a]], host)));
                 }
             }
             Instr::MovePair { a, b } => {
                 if !mark_known([[ints[a], ints[b]]], host) {
-                    attempt!(emit_scalars([ints[a], ints[b]], host));
+                    stop_if_enough!(attempt!(emit_scalars([ints[a], ints[b]], host)));
                 }
             }
             Instr::SplitInt { a, b } => {
                 if !mark_known([[ints[a]], [ints[b]]], host) {
-                    attempt!(emitter!().emit(Emit::Split, &[ints[a], ints[b]], &[]));
+                    stop_if_enough!(attempt!(emitter!().emit(Emit::Split, &[ints[a], ints[b]], &[])));
                 }
             }
-            Instr::EndOption => host.emit_summand(Summand::END),
+            Instr::EndOption => stop_if_enough!(host.emit_summand(Summand::END)),
 
             Instr::KeyValue { x, is_last } => stop_if_enough!(attempt!(emitter!().state(&[], &[&values[x]], is_last))),
             Instr::KeyNatural { a } => stop_if_enough!(attempt!(emitter!().state(&[ints[a]], &[], true))),
@@ -288,7 +288,7 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
             Instr::Lanes { .. } => {}
 
             Instr::Site { site } => {
-                attempt!(site::run(code.site(site), ints.0, values.0, &mut frame.batch, host))
+                stop_if_enough!(attempt!(site::run(code.site(site), ints.0, values.0, &mut frame.batch, host)))
             }
             Instr::Call { site } => exit!(Ok(Exit::Call(site))),
             Instr::Yield { x } | Instr::Return { x } => exit!(Ok(Exit::Value(x))),

@@ -31,7 +31,7 @@ mod verify;
 pub(super) mod words;
 
 pub(crate) use code::{Code, Tracing};
-pub(crate) use compile::{Mode, compile};
+pub(crate) use compile::{Mode, compile, compile_generator};
 pub(crate) use emitter::illegal_move;
 pub(crate) use frame::{Exit, Frame};
 pub(crate) use host::{Call, Calls, Entered, Host, MOST_SCALAR_ARGUMENTS};

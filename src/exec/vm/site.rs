@@ -6,12 +6,13 @@ use super::bytecode::{Action, Site};
 use super::emitter::Emitter;
 use super::host::{Host, MOST_SCALAR_ARGUMENTS};
 use crate::base::{DefId, Result, limits};
-use crate::graph::Batch;
+use crate::graph::{Batch, Demand};
 use crate::lang::builtin::{Ask, Op};
 use crate::lang::runtime;
 use crate::lang::value::{Part, Type, Value};
 
-/// Carries out any `site` but a call, on the registers and the batch of a frame.
+/// Carries out any `site` but a call, on the registers and the batch of a frame. Only one that emits can have
+/// [enough](Demand::Enough).
 #[inline]
 pub(super) fn run<H: Host>(
     site: &Site,
@@ -19,15 +20,15 @@ pub(super) fn run<H: Host>(
     values: &mut [Value],
     batch: &mut Option<Box<Batch>>,
     host: &mut H,
-) -> Result<()> {
+) -> Result<Demand> {
     let (result, value) = match &site.action {
         Action::AskScalars { ask, game, result } => {
             ints[*result] = ask_scalars(site, *ask, *game, ints, host)?;
-            return Ok(());
+            return Ok(Demand::More);
         }
         Action::Natural { declared, result } => {
             ints[*result] = values[site.values[0]].is_natural(declared, host.budget())?.into();
-            return Ok(());
+            return Ok(Demand::More);
         }
         Action::Emit(emit) => {
             let scalars: SmallVec<[i64; 8]> = site.ints.iter().map(|&register| ints[register]).collect();
@@ -47,7 +48,7 @@ pub(super) fn run<H: Host>(
         Action::Call { .. } => unreachable!("a call has an instruction of its own"),
     };
     values[*result] = value;
-    Ok(())
+    Ok(Demand::More)
 }
 
 /// Asks a question about the position of `game` whose arguments are the integer operands of `site`.

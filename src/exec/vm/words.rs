@@ -1,4 +1,4 @@
-//! How small sets and short lists are unboxed: laid out in a few machine words, which machine code keeps in integer
+//! How small sets, short lists and short strings are unboxed: laid out in a few machine words, which machine code keeps in integer
 //! registers in place of the [`Value`].
 //!
 //! ```text
@@ -6,17 +6,19 @@
 //! Bits    items 0..64     items 64..128
 //! Cells   rows 0..8       rows 8..16                          a cell is at bit 8 * row + column
 //! Short   items 0..8      items 8..16      items 16..23, and the length in the top byte
+//! Text    as Short, for a string of ASCII
 //! ```
 
 use super::index::IntReg;
 use crate::lang::value::{Mask, Short, Type, Value};
 
-/// Each layout is named for the variant of [`Value`] that it unboxes.
+/// Each layout but `Text` is named for the variant of [`Value`] that it unboxes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WordLayout {
     Bits,
     Cells,
     Short,
+    Text,
 }
 
 impl WordLayout {
@@ -27,10 +29,10 @@ impl WordLayout {
             Type::List(item) if item.is_scalar() => Some(WordLayout::Short),
             Type::Set(item) if item.is_scalar() => Some(WordLayout::Bits),
             Type::Set(item) if is_pair(item) => Some(WordLayout::Cells),
+            Type::Str => Some(WordLayout::Text),
             Type::Int
             | Type::Nat
             | Type::Bool
-            | Type::Str
             | Type::Tuple(_)
             | Type::List(_)
             | Type::Set(_)
@@ -44,8 +46,13 @@ impl WordLayout {
     pub fn word_count(self) -> usize {
         match self {
             WordLayout::Bits | WordLayout::Cells => 2,
-            WordLayout::Short => 3,
+            WordLayout::Short | WordLayout::Text => 3,
         }
+    }
+
+    /// Whether its words are items and a length, and not a mask.
+    pub fn is_sequence(self) -> bool {
+        matches!(self, WordLayout::Short | WordLayout::Text)
     }
 }
 
@@ -73,6 +80,10 @@ impl Words {
         };
         match value {
             Value::Short(short) if self.layout == WordLayout::Short => write(&short.words()),
+            Value::Str(text) if self.layout == WordLayout::Text => match Short::of_text(text) {
+                Some(short) => write(&short.words()),
+                None => return false,
+            },
             Value::Bits(mask) if self.layout == WordLayout::Bits => write(&mask.words()),
             Value::Cells(mask) if self.layout == WordLayout::Cells => write(&mask.words()),
             // Every empty set is a `Bits`, also one of cells.
@@ -100,8 +111,10 @@ impl Words {
     pub fn boxed(self, ints: &[i64]) -> Value {
         let words = &ints[self.first.index()..];
         let mask = Mask::new(u128::from(words[0] as u64) | u128::from(words[1] as u64) << 64);
+        let short = || Short::from_words([0, 1, 2].map(|index| words[index] as u64));
         match self.layout {
-            WordLayout::Short => Value::Short(Short::from_words([0, 1, 2].map(|index| words[index] as u64))),
+            WordLayout::Short => Value::Short(short()),
+            WordLayout::Text => Value::str(short().text()),
             WordLayout::Cells if mask.get() != 0 => Value::Cells(mask),
             WordLayout::Bits | WordLayout::Cells => Value::Bits(mask),
         }

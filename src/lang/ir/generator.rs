@@ -3,7 +3,7 @@
 //!
 //! The tests of legality and the hints are copied to each move, so that only their results are looked up.
 
-use super::{Emit, Expr, Game, Head, Hint, Routine, Stage, Var};
+use super::{Emit, Ending, Expr, Game, Head, Hint, JointGame, Routine, Stage, Var};
 use crate::base::Span;
 use crate::lang::builtin::{Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
@@ -13,29 +13,39 @@ use crate::theory::Outcome;
 /// Past this many nodes of copied tests and hints, the remaining moves build their targets as positions.
 const MOST_COPIED: usize = 20_000;
 
-/// The option generator of `game`: a flow that emits every option. Its parameters are the state and then the fixed
+/// Where the endings of a game are tested.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Endings {
+    /// At the position whose options are being made.
+    AtTheSource,
+    /// Also at the target of each move. One that is lost by an ending is emitted as the empty sum, and one that is won
+    /// as a Nim heap of 1, which are the very same games. So a search sees at once which moves end the game.
+    AtEachTarget,
+}
+
+/// The option generator of `joint`: a flow that emits every option. Its parameters are the state and then the fixed
 /// ones.
 ///
 /// The target of a move meets the hints from `stage` on. Every target, of a move or of a hint, is first passed through
 /// `prepare`, which may simplify it.
-pub(crate) fn routine(game: &Game, stage: Stage, prepare: &mut impl FnMut(&Expr) -> Expr) -> Routine {
-    let span = &game.span;
-    let prepared =
+pub(crate) fn routine(
+    joint: &JointGame,
+    stage: Stage,
+    endings: Endings,
+    prepare: &mut impl FnMut(&Expr) -> Expr,
+) -> Routine {
+    let mut prepared =
         |hint: &Hint| Hint { kind: hint.kind, condition: hint.condition.clone(), target: prepare(&hint.target) };
-    let hints: Vec<Hint> = game.hints.iter().map(prepared).collect();
-    let mut builder = GeneratorBuilder { game, stage, hints: &hints, copied: 0 };
-    let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| builder.option(&prepare(&leaf.args[1])));
-    let body = game.endings.iter().rfold(moves, |rest, ending| {
-        // A win is one move to the empty sum, and a draw is one move to the same position.
-        let claim = match ending.outcome {
-            Outcome::Lose => vec![],
-            Outcome::Win => vec![builder.emit(Emit::End, vec![])],
-            Outcome::Draw => vec![builder.emit(Emit::Move, builder.state(&game.params))],
-        };
-        ending.condition.clone().choose(Expr::each(claim, span), rest)
-    });
-    let params = game.state_of(&game.params).chain(game.fixed_of(&game.params)).cloned().collect();
-    Routine { params, body: game.with_lets(body) }
+    let hints: Vec<Vec<Hint>> = joint.games().map(|game| game.hints.iter().map(&mut prepared).collect()).collect();
+    let mut builder = GeneratorBuilder { joint, stage, endings, hints: &hints, copied: 0 };
+    let mut flows: Vec<Expr> = (0..joint.members.len()).map(|member| builder.options_of(member, prepare)).collect();
+    let mut body = flows.pop().unwrap_or_else(|| unreachable!("a joint game has a member"));
+    while let Some(flow) = flows.pop() {
+        let tag = joint.slots[0].var.read(&flow.span);
+        body = tag.compare(Comparison::Equal, Expr::int(flows.len() as i64, &flow.span)).choose(flow, body);
+    }
+    let slots = joint.state_of(&joint.slots).chain(joint.fixed_of(&joint.slots));
+    Routine { params: slots.map(|slot| slot.var.clone()).collect(), body }
 }
 
 /// The terms of a sum that is written out. `zero` has none.
@@ -55,56 +65,117 @@ fn with_branch_flows(position: &Expr, flow_of: impl FnMut(&Expr) -> Expr) -> Exp
     Expr::flow(position.head.clone(), args, &position.span)
 }
 
+/// The flow that emits a whole option, given one that emits its `parts`.
+fn whole_option(parts: Expr) -> Expr {
+    let span = parts.span.clone();
+    as_one_move(&parts).unwrap_or_else(|| Expr::each(vec![parts, Expr::emit(Emit::End, vec![], &span)], &span))
+}
+
+/// As [`whole_option`], if no way through the flow emits more than one part. Each then ends its option by itself.
+fn as_one_move(parts: &Expr) -> Option<Expr> {
+    let end = || Expr::emit(Emit::End, vec![], &parts.span);
+    match (&parts.head, &parts.args[..]) {
+        (Head::Emit(Emit::Part), state) => Some(Expr::emit(Emit::Move, state.to_vec(), &parts.span)),
+        (Head::Emit(Emit::Star), _) => Some(Expr::each(vec![parts.clone(), end()], &parts.span)),
+        (Head::Emit(Emit::IllegalMove), _) => Some(parts.clone()),
+        (Head::Each, []) => Some(end()),
+        (Head::If | Head::Let(_) | Head::Defer(_), [value, branches @ ..]) => {
+            let branches = branches.iter().map(as_one_move);
+            Some(parts.with_args([Some(value.clone())].into_iter().chain(branches).collect::<Option<_>>()?))
+        }
+        _ => None,
+    }
+}
+
+/// A position of one member, whose arguments are in variables.
+#[derive(Clone, Copy)]
+struct OwnPart<'a> {
+    member: usize,
+    args: &'a [Var],
+}
+
 struct GeneratorBuilder<'a> {
-    game: &'a Game,
+    joint: &'a JointGame,
     /// The stage at which the target of a move starts.
     stage: Stage,
-    /// The game's hints, with their targets prepared.
-    hints: &'a [Hint],
+    endings: Endings,
+    /// The hints of each member, with their targets prepared.
+    hints: &'a [Vec<Hint>],
     /// How many nodes of tests and hints have been copied.
     copied: usize,
 }
 
 impl<'a> GeneratorBuilder<'a> {
-    /// Reads the state among the `args` of a position.
-    fn state(&self, args: &[Var]) -> Vec<Expr> {
-        self.game.state_of(args).map(|var| var.read(&self.game.span)).collect()
+    fn game(&self, member: usize) -> &'a Game {
+        &self.joint.members[member].game
     }
 
-    fn emit(&self, emit: Emit, args: Vec<Expr>) -> Expr {
-        Expr::emit(emit, args, &self.game.span)
+    /// The flow that emits the options of a `member`, whose arguments are in the slots.
+    fn options_of(&mut self, member: usize, prepare: &mut impl FnMut(&Expr) -> Expr) -> Expr {
+        let game = self.game(member);
+        let span = &game.span;
+        let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| self.option(&prepare(&leaf.args[1])));
+        let body = game.endings.iter().rfold(moves, |rest, ending| {
+            // A win is one move to the empty sum, and a draw is one move to the same position.
+            let claim = match ending.outcome {
+                Outcome::Lose => vec![],
+                Outcome::Win => vec![Expr::emit(Emit::End, vec![], span)],
+                Outcome::Draw => vec![Expr::emit(Emit::Move, self.state(OwnPart { member, args: &game.params }), span)],
+            };
+            ending.condition.clone().choose(Expr::each(claim, span), rest)
+        });
+        let slots = self.joint.members[member].slots.iter().map(|&slot| self.joint.slots[slot].var.clone());
+        game.with_lets(body).instantiate(&game.params, &slots.collect::<Vec<Var>>())
     }
 
-    /// The hints that a position of this game meets from `stage` on, in that order.
-    fn hints_from(&self, stage: Stage) -> Vec<&'a Hint> {
+    /// Reads the state of a position.
+    fn state(&self, OwnPart { member, args }: OwnPart) -> Vec<Expr> {
+        let span = &self.game(member).span;
+        let args: Vec<Expr> = args.iter().map(|var| var.read(span)).collect();
+        let slots = self.joint.in_slots(member, &args, |value, slot| Expr::literal(value, slot.var.ty.clone(), span));
+        self.joint.state_of(&slots).cloned().collect()
+    }
+
+    /// The hints that a position of a `member` meets from `stage` on, in that order.
+    fn hints_from(&self, member: usize, stage: Stage) -> Vec<&'a Hint> {
         let mut hints = Vec::new();
         for (kind, met_at) in [(HintKind::Worth, Stage::Worth), (HintKind::SameAs, Stage::SameAs)] {
             if stage <= met_at {
-                hints.extend(self.hints.iter().filter(|hint| hint.kind == kind));
+                hints.extend(self.hints[member].iter().filter(|hint| hint.kind == kind));
             }
         }
         hints
     }
 
-    /// The arguments of `term`, if it is a position of this game and there is still room to copy its tests and hints.
-    fn own_args<'e>(&self, term: &'e Expr) -> Option<&'e [Expr]> {
-        if self.copied < MOST_COPIED { self.game.own_args(term) } else { None }
+    /// The endings that are tested where a move leads to this `member`.
+    fn copied_endings(&self, member: usize) -> &'a [Ending] {
+        let endings = &self.game(member).endings[..];
+        let decisive = endings.iter().rposition(|ending| ending.outcome != Outcome::Draw).map_or(0, |last| last + 1);
+        if self.endings == Endings::AtEachTarget { &endings[..decisive] } else { &[] }
     }
 
-    /// The test of whether the position with these `args` is legal.
-    fn legality_test(&mut self, args: &[Var]) -> Expr {
-        let tests = self.game.legality().into_iter().map(|test| test.condition);
-        let all = self.game.with_lets(tests.fold(Expr::bool(true, &self.game.span), Expr::and));
+    /// The member that `term` is a position of, if it is one and there is still room to copy its tests and hints.
+    fn member_of(&self, term: &Expr) -> Option<usize> {
+        let Head::Part(game) = &term.head else { return None };
+        self.joint.member_of(game.id).filter(|_| self.copied < MOST_COPIED)
+    }
+
+    /// The test of whether a position is legal.
+    fn legality_test(&mut self, part: OwnPart) -> Expr {
+        let game = self.game(part.member);
+        let tests = game.legality().into_iter().map(|test| test.condition);
+        let all = game.with_lets(tests.fold(Expr::bool(true, &game.span), Expr::and));
         self.copied += all.size();
-        all.instantiate(&self.game.params, args)
+        all.instantiate(&game.params, part.args)
     }
 
     /// Whether the only test of legality is of plain `nat`s, which [`Emit::Move`] and [`Emit::Split`] make by
     /// themselves.
-    fn tests_only_nats(&self) -> bool {
+    fn tests_only_nats(&self, member: usize) -> bool {
+        let game = self.game(member);
         let needs_other_test = |ty: &Type| *ty != Type::Nat && (ty.holds(&Type::Nat) || ty.holds(&Type::Position));
-        let mut state = self.game.state_of(&self.game.signature.params);
-        self.game.requirements.is_empty() && !state.any(|param| needs_other_test(&param.ty))
+        let mut slots = self.joint.members[member].slots.iter().map(|&slot| &self.joint.slots[slot]);
+        game.requirements.is_empty() && !slots.any(|slot| !slot.is_fixed && needs_other_test(&slot.ty))
     }
 
     /// The flow that emits the `target` of a move as one option.
@@ -113,54 +184,67 @@ impl<'a> GeneratorBuilder<'a> {
             return with_branch_flows(target, |branch| self.option(branch));
         }
         let terms = terms(target);
-        let Some(own) = terms.iter().map(|term| self.own_args(term)).collect::<Option<Vec<&[Expr]>>>() else {
+        let Some(members) = terms.iter().map(|term| self.member_of(term)).collect::<Option<Vec<usize>>>() else {
             return Expr::emit(Emit::Target, vec![target.clone()], &target.span);
         };
-        let width = self.game.params.len();
-        Expr::bind_all(own.concat(), |vars| {
-            let parts: Vec<&[Var]> = (0..own.len()).map(|index| &vars[index * width..][..width]).collect();
+        Expr::bind_all(terms.iter().flat_map(|term| term.args.clone()).collect(), |mut vars| {
+            let mut parts = Vec::new();
+            for (term, member) in terms.iter().zip(members) {
+                let (args, rest) = vars.split_at(term.args.len());
+                parts.push(OwnPart { member, args });
+                vars = rest;
+            }
             self.own_option(&parts, &target.span)
         })
     }
 
-    /// The flow that emits a sum of positions of this game, given the arguments of each of its `parts`.
-    fn own_option(&mut self, parts: &[&[Var]], span: &Span) -> Expr {
-        let is_unhinted = self.hints_from(self.stage).is_empty();
-        let at_once = match parts {
-            [only] if is_unhinted => Some(Expr::emit(Emit::Move, self.state(only), span)),
-            [left, right] if is_unhinted => {
-                Some(Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), span))
-            }
+    /// The flow that emits a sum of positions of the members.
+    fn own_option(&mut self, parts: &[OwnPart], span: &Span) -> Expr {
+        let is_bare = |part: &OwnPart| {
+            self.hints_from(part.member, self.stage).is_empty() && self.copied_endings(part.member).is_empty()
+        };
+        let at_once = match *parts {
+            _ if !parts.iter().all(is_bare) => None,
+            [only] => Some(Expr::emit(Emit::Move, self.state(only), span)),
+            [left, right] => Some(Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), span)),
             _ => None,
         };
-        let option = match at_once {
-            Some(option) if self.tests_only_nats() => return option,
-            Some(option) => option,
-            None => {
-                let mut flows: Vec<Expr> = parts.iter().map(|args| self.own_part(args, self.stage)).collect();
-                flows.push(Expr::emit(Emit::End, vec![], span));
-                Expr::each(flows, span)
+        let option = match (at_once, parts) {
+            (Some(option), _) if parts.iter().all(|part| self.tests_only_nats(part.member)) => return option,
+            (Some(option), _) => option,
+            (None, &[only]) => whole_option(self.own_part(only, self.stage)),
+            (None, _) => {
+                whole_option(Expr::each(parts.iter().map(|&part| self.own_part(part, self.stage)).collect(), span))
             }
         };
-        let is_legal = parts.iter().map(|args| self.legality_test(args)).fold(Expr::bool(true, span), Expr::and);
+        let is_legal = parts.iter().map(|&part| self.legality_test(part)).fold(Expr::bool(true, span), Expr::and);
         // A move to one illegal position is simply no move, but an illegal part of a sum is an error.
         if parts.len() == 1 {
             is_legal.guard(option)
         } else {
-            is_legal.choose(option, self.emit(Emit::IllegalMove, vec![]))
+            is_legal.choose(option, Expr::emit(Emit::IllegalMove, vec![], span))
         }
     }
 
-    /// The flow that emits the parts that the legal position with these `args` comes to, by the hints from `stage` on.
-    fn own_part(&mut self, args: &[Var], stage: Stage) -> Expr {
-        let game = self.game;
-        let mut flow = self.emit(Emit::Part, self.state(&game.params));
-        for hint in self.hints_from(stage).into_iter().rev() {
+    /// The flow that emits the parts that a legal position comes to, by the hints from `stage` on.
+    fn own_part(&mut self, OwnPart { member, args }: OwnPart, stage: Stage) -> Expr {
+        let game = self.game(member);
+        let span = &game.span;
+        let itself = Expr::emit(Emit::Part, self.state(OwnPart { member, args: &game.params }), span);
+        let mut flow = self.copied_endings(member).iter().rfold(itself.clone(), |rest, ending| {
+            let ended = match ending.outcome {
+                Outcome::Lose => Expr::each(vec![], span),
+                Outcome::Win => Expr::emit(Emit::Star, vec![Expr::int(1, span)], span),
+                Outcome::Draw => itself.clone(),
+            };
+            ending.condition.clone().choose(ended, rest)
+        });
+        for hint in self.hints_from(member, stage).into_iter().rev() {
             let parts = match hint.kind {
-                HintKind::SameAs => self.hinted(&hint.target, Stage::Moves),
+                HintKind::SameAs => self.hinted(member, &hint.target, Stage::Moves),
                 HintKind::Worth => {
-                    let trust = self.emit(Emit::Trust, vec![]);
-                    Expr::each(vec![trust, self.hinted(&hint.target, Stage::SameAs)], &game.span)
+                    let trust = Expr::emit(Emit::Trust, vec![], span);
+                    Expr::each(vec![trust, self.hinted(member, &hint.target, Stage::SameAs)], span)
                 }
             };
             flow = hint.condition.clone().choose(parts, flow);
@@ -170,29 +254,31 @@ impl<'a> GeneratorBuilder<'a> {
         flow
     }
 
-    /// The flow that emits the parts of a hint's `position`, of which those of this game go on at `stage`.
-    fn hinted(&mut self, position: &Expr, stage: Stage) -> Expr {
+    /// The flow that emits the parts of the `position` that a hint of a `member` gives. Those of that very member go on
+    /// at `stage`.
+    fn hinted(&mut self, member: usize, position: &Expr, stage: Stage) -> Expr {
         let span = &position.span;
-        let illegal = self.emit(Emit::IllegalMove, vec![]);
-        if let Some(args) = self.own_args(position) {
-            return Expr::bind_all(args.to_vec(), |vars| {
-                self.legality_test(vars).choose(self.own_part(vars, stage), illegal)
+        let illegal = Expr::emit(Emit::IllegalMove, vec![], &self.game(member).span);
+        if self.member_of(position) == Some(member) {
+            return Expr::bind_all(position.args.clone(), |args| {
+                let part = OwnPart { member, args };
+                self.legality_test(part).choose(self.own_part(part, stage), illegal)
             });
         }
         match (&position.head, &position.args[..]) {
-            (Head::If | Head::Let(_), _) => with_branch_flows(position, |branch| self.hinted(branch, stage)),
+            (Head::If | Head::Let(_), _) => with_branch_flows(position, |branch| self.hinted(member, branch, stage)),
             (Head::Op(Op::Position(PositionOp::Plus)), terms) => {
-                Expr::each(terms.iter().map(|term| self.hinted(term, stage)).collect(), span)
+                Expr::each(terms.iter().map(|term| self.hinted(member, term, stage)).collect(), span)
             }
             (Head::Op(Op::Position(PositionOp::Sum)), [list]) if matches!(list.head, Head::Fold(Fold::List)) => {
-                list.args[0].map_leaves(&mut |leaf| self.hinted(&leaf.args[0], stage))
+                list.args[0].map_leaves(&mut |leaf| self.hinted(member, &leaf.args[0], stage))
             }
             (Head::Part(game), [size]) if game.id == Signature::STAR => size.clone().share(|size| {
                 let is_legal = size.clone().compare(Comparison::GreaterOrEqual, Expr::int(0, span));
-                is_legal.choose(self.emit(Emit::Star, vec![size]), illegal)
+                is_legal.choose(Expr::emit(Emit::Star, vec![size], span), illegal)
             }),
             _ if terms(position).is_empty() => Expr::each(vec![], span),
-            _ => self.emit(Emit::Hinted(stage), vec![position.clone()]),
+            _ => Expr::emit(Emit::Hinted(self.game(member).signature.id, stage), vec![position.clone()], span),
         }
     }
 }

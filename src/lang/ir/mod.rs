@@ -6,6 +6,7 @@
 mod build;
 mod game;
 pub(crate) mod generator;
+mod joint;
 mod program;
 pub(crate) mod refute;
 pub(crate) mod shape;
@@ -21,6 +22,7 @@ use crate::base::{DefId, Span};
 use crate::lang::builtin::{Fold, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
+pub(crate) use joint::JointGame;
 pub(crate) use program::{Checked, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +91,7 @@ pub(crate) enum Stage {
 }
 
 /// What an option generator emits. An option is either emitted at once, or part by part and then ended. A "state" is
-/// the arguments that moves change.
+/// the arguments that moves change, and "this game" is a [`JointGame`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Emit {
     /// A whole option: this game in a state. It is dropped if a `nat` of it is negative.
@@ -102,8 +104,8 @@ pub(crate) enum Emit {
     Part,
     /// A part: a Nim heap of a legal size.
     Star,
-    /// Parts: any position that is the target of a hint. Those of this game go on at the given stage.
-    Hinted(Stage),
+    /// Parts: any position that is the target of a hint of the given game. Those of that game go on at the given stage.
+    Hinted(DefId, Stage),
     /// The option rests on a `worth`.
     Trust,
     /// Ends the option whose parts have been emitted.

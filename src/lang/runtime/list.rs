@@ -159,6 +159,9 @@ fn slice(of: &Value, start: i64, after: i64, budget: &Budget) -> Result<Value> {
         room_for(0, budget)?;
         return Ok(Value::Range(Range { start: range.at(start), step: range.step, len: after - start }));
     }
+    if let Value::Short(short) = of {
+        return Ok(Value::Short(short.slice(start as usize, after as usize)));
+    }
     // Every other form holds its items in memory, so its indexes fit a `usize`.
     let start = start as usize;
     let after = after as usize;
@@ -173,6 +176,11 @@ fn concatenate(left: &Value, right: &Value, budget: &Budget) -> Result<Value> {
     if let Value::Str(text) = left {
         budget.reserve_items(text.len() as u128 + right.text().len() as u128, 2)?;
         return Ok(Value::str([text, right.text()].concat()));
+    }
+    if let (Value::Short(left), Value::Short(right)) = (left, right)
+        && let Some(joined) = left.join(right)
+    {
+        return Ok(Value::Short(joined));
     }
     room_for(left.len().saturating_add(right.len()), budget)?;
     Ok(Value::list(left.items().chain(right.items())))
@@ -216,9 +224,8 @@ fn index_of(of: &Value, wanted: &Value, budget: &Budget) -> Result<Option<usize>
 }
 
 fn sort(of: &Value, budget: &Budget) -> Result<Value> {
-    if let &Value::Short(mut short) = of {
-        short.bytes[..usize::from(short.len)].sort_unstable();
-        return Ok(Value::Short(short));
+    if let Value::Short(short) = of {
+        return Ok(Value::Short(short.sorted()));
     }
     room_for_copies(of, 2, budget)?;
     let mut items: Vec<Value> = of.items().collect();
@@ -230,6 +237,9 @@ fn reverse(of: &Value, budget: &Budget) -> Result<Value> {
     if let Value::Str(text) = of {
         budget.reserve(text.len())?;
         return Ok(Value::str(text.chars().rev().collect::<String>()));
+    }
+    if let Value::Short(short) = of {
+        return Ok(Value::Short(short.reversed()));
     }
     room_for_copies(of, 2, budget)?;
     let items: Vec<Value> = of.items().collect();

@@ -1,4 +1,5 @@
-//! Short lists of small integers, such as the heaps of Nim, which are held with no allocation.
+//! Short lists of small integers, such as the heaps of Nim, which are held with no allocation. Keys and machine code
+//! hold short strings the same way.
 
 /// A list of a few integers in `0..256`. The bytes past `len` are zero.
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +12,7 @@ pub(crate) struct Short {
 impl Short {
     /// The bytes of three words, less one for the length.
     pub const CAPACITY: usize = 23;
-    pub(super) const EMPTY: Short = Short { bytes: [0; Short::CAPACITY], len: 0 };
+    pub const EMPTY: Short = Short { bytes: [0; Short::CAPACITY], len: 0 };
 
     #[inline]
     pub fn items(&self) -> &[u8] {
@@ -33,6 +34,75 @@ impl Short {
         let mut bytes = [0; Short::CAPACITY];
         bytes.copy_from_slice(&all.as_flattened()[..Short::CAPACITY]);
         Short { bytes, len: all[2][7] }
+    }
+
+    /// The bytes of `text`, if it is short and each of its characters is ASCII other than NUL.
+    #[inline]
+    pub fn of_text(text: &str) -> Option<Short> {
+        let mut short = Short { len: text.len() as u8, ..Short::EMPTY };
+        for (slot, &byte) in short.bytes.get_mut(..text.len())?.iter_mut().zip(text.as_bytes()) {
+            if !(1..=127).contains(&byte) {
+                return None;
+            }
+            *slot = byte;
+        }
+        Some(short)
+    }
+
+    /// The reverse of [`Short::of_text`].
+    #[inline]
+    pub fn text(&self) -> &str {
+        str::from_utf8(self.items()).unwrap_or_else(|_| unreachable!("the bytes of a short string are ASCII"))
+    }
+
+    /// The items from the index `start` up to, and without, the index `after`. Either may lie past the end.
+    #[inline(always)]
+    pub fn slice(&self, start: usize, after: usize) -> Short {
+        let after = after.min(self.len.into());
+        let start = start.min(after);
+        // Every copy has a fixed length, so that none is a call.
+        let mut padded = [0; 2 * Short::CAPACITY];
+        padded[..Short::CAPACITY].copy_from_slice(&self.bytes);
+        padded[after..][..Short::CAPACITY].fill(0);
+        let mut slice = Short { len: (after - start) as u8, ..Short::EMPTY };
+        slice.bytes.copy_from_slice(&padded[start..][..Short::CAPACITY]);
+        slice
+    }
+
+    /// These items and then those of `other`, if they fit.
+    #[inline(always)]
+    pub fn join(&self, other: &Short) -> Option<Short> {
+        if usize::from(self.len) + usize::from(other.len) > Short::CAPACITY {
+            return None;
+        }
+        let mut padded = [0; 2 * Short::CAPACITY];
+        padded[..Short::CAPACITY].copy_from_slice(&self.bytes);
+        padded[self.len.into()..][..Short::CAPACITY].copy_from_slice(&other.bytes);
+        let mut joined = Short { len: self.len + other.len, ..Short::EMPTY };
+        joined.bytes.copy_from_slice(&padded[..Short::CAPACITY]);
+        Some(joined)
+    }
+
+    /// The items in ascending order. It sorts by insertion, since a move leaves a sorted list nearly sorted.
+    #[inline(always)]
+    pub fn sorted(mut self) -> Short {
+        let items = &mut self.bytes[..self.len.into()];
+        for next in 1..items.len() {
+            let item = items[next];
+            let mut place = next;
+            while place > 0 && items[place - 1] > item {
+                items[place] = items[place - 1];
+                place -= 1;
+            }
+            items[place] = item;
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn reversed(mut self) -> Short {
+        self.bytes[..self.len.into()].reverse();
+        self
     }
 
     /// Appends `item`. Returns false, and changes nothing, if it is not a byte or the list is full.

@@ -16,7 +16,7 @@ struct Lines {
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
-    let Some(NumericRule { instance, routine }) = study.numeric_rule()? else {
+    let Some(NumericRule { instance, game, routine }) = study.numeric_rule()? else {
         return Ok(Offer::Hindered("its state is not one to four `nat`s".to_owned()));
     };
     let runs = match shape::geometry(&routine, &study.evaluator.budget)? {
@@ -24,7 +24,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         ShapeReading::Shape(Geometry::Steps(_)) => return Ok(Offer::Unsuited("its moves are single steps")),
         ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
+    Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
         Some(Obstacle(reason)) => Offer::Hindered(reason),
         None => Offer::Values(Box::new(Lines { sweep: LineSweep::new(runs), packing: instance.codec.packing })),
     })

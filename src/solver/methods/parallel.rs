@@ -60,7 +60,8 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     if !instance.codec.is_hashed() {
         return Ok(Offer::Unsuited("its states index a grid"));
     }
-    let shrinking = if instance.codec.values.is_empty() { None } else { shape::shrinking_parameter(&instance.game) };
+    let game = instance.joint.sole_game().filter(|_| !instance.codec.values.is_empty());
+    let shrinking = game.and_then(|game| shape::shrinking_parameter(game));
     Ok(Offer::Values(Box::new(Parallel {
         instance,
         search: None,

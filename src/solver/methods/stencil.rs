@@ -18,7 +18,7 @@ struct Stencil {
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(2) { study.numeric_rule()? } else { None };
-    let Some(NumericRule { instance, routine }) = rule else {
+    let Some(NumericRule { instance, game, routine }) = rule else {
         return Ok(Offer::Unsuited("its state is not two `nat`s"));
     };
     let steps = match shape::geometry(&routine, &study.evaluator.budget)? {
@@ -27,7 +27,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         ShapeReading::Shape(Geometry::Runs(_)) => return Ok(Offer::Unsuited("its moves are not single steps")),
         ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
+    Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
         Some(Obstacle(reason)) => Offer::Hindered(reason),
         None => Offer::Values(Box::new(Stencil { sweep: StencilSweep::new(&steps), packing: instance.codec.packing })),
     })

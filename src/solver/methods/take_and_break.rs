@@ -2,9 +2,11 @@
 
 use crate::base::{Metered, Result, Tuning};
 use crate::graph::Component;
+use crate::lang::ir::Game;
 use crate::lang::ir::shape::{self, HeapReading, Obstacle, ShapeReading, Stretches};
+use crate::lang::value::Value;
 use crate::rules::legality::first_fault;
-use crate::rules::{Evaluator, Instance, Rules};
+use crate::rules::{Evaluator, Rules};
 use crate::solve::{HeapSweep, NoShortcuts, Search, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
@@ -24,19 +26,17 @@ pub(crate) struct TakeAndBreak {
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(1) { study.numeric_rule()? } else { None };
-    let Some(NumericRule { instance, routine }) = rule else {
+    let Some(NumericRule { instance, game, routine }) = rule else {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     let HeapReading { rule, stretches } = match shape::heap_rule(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(reading) => reading,
         ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };
-    if let Some(Obstacle(reason)) =
-        audit(study.evaluator, &instance.game, &instance.fixed, &routine, ShapeClaim::Heap(&rule))?
-    {
+    if let Some(Obstacle(reason)) = audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Heap(&rule))? {
         return Ok(Offer::Hindered(reason));
     }
-    if let Some(SmallHeaps { values, acyclic_from }) = small_heaps(study.evaluator, &instance, rule.from)?
+    if let Some(SmallHeaps { values, acyclic_from }) = small_heaps(study.evaluator, &game, &instance.fixed, rule.from)?
         && let Some(sweep) = HeapSweep::new(rule, &values)
     {
         return Ok(Offer::Values(Box::new(TakeAndBreak { sweep, stretches, acyclic_from })));
@@ -52,10 +52,10 @@ struct SmallHeaps {
 }
 
 /// Values the heaps below `count` by the definition, if they all have finite values that are quick to find.
-fn small_heaps(evaluator: &Evaluator, instance: &Instance, count: usize) -> Result<Option<SmallHeaps>> {
+fn small_heaps(evaluator: &Evaluator, game: &Game, fixed: &[Value], count: usize) -> Result<Option<SmallHeaps>> {
     // This may be called in the middle of a search, so it has rules and tables of its own.
     let mut rules = Rules::new(evaluator.sibling(evaluator.budget.clone(), Tuning { plain: true, ..evaluator.tuning }));
-    match rules.optional(SMALL_HEAPS_TICKS, |rules| search_small_heaps(rules, instance, count)) {
+    match rules.optional(SMALL_HEAPS_TICKS, |rules| search_small_heaps(rules, game, fixed, count)) {
         Ok(found) => Ok(found.flatten()),
         Err(error) if error.is_stop() => Err(error),
         // The error may be in a heap that no question will reach.
@@ -63,14 +63,14 @@ fn small_heaps(evaluator: &Evaluator, instance: &Instance, count: usize) -> Resu
     }
 }
 
-fn search_small_heaps(rules: &mut Rules, instance: &Instance, count: usize) -> Result<Option<SmallHeaps>> {
+fn search_small_heaps(rules: &mut Rules, game: &Game, fixed: &[Value], count: usize) -> Result<Option<SmallHeaps>> {
     let mut search = Search::new();
     let mut tables = Tables::default();
     // An illegal heap is no option of any other, so the 0 that stands for it is never read.
     let mut values = vec![0; count];
     let mut own_instance = None;
     for (heap, slot) in (0..).zip(&mut values) {
-        let position = instance.game.part(&instance.fixed, &[heap])?.into();
+        let position = game.part(fixed, &[heap])?.into();
         if first_fault(&mut rules.evaluator, &position)?.is_some() {
             continue;
         }

@@ -58,6 +58,7 @@ impl<'a> Translator<'a> {
             Instr::CountDown { d, a, to } => self.count(Direction::Down, d, a, to),
             Instr::NextInt { d, x, cursor, to } => self.next_int(d, x, cursor, to)?,
             Instr::NextPair { d, x, cursor, to } => self.next_cell(d, x, cursor, to)?,
+            Instr::NextValue { v, x, cursor, to } => self.next_character(v, x, cursor, to)?,
             Instr::NextComponent { v, x, cursor: _, to } => self.next_component(v, x, to)?,
             // An unboxed board is small, so a loop over its components starts from a copy of it.
             Instr::Components { v, x } => self.copy_value(v, x)?,
@@ -80,8 +81,8 @@ impl<'a> Translator<'a> {
             Instr::AddPair { v, a, b } => self.add_cell(v, a, b)?,
             Instr::FinishSet { v } => self.finish_set(v)?,
 
-            Instr::MoveInt { a } => self.move_int(a),
-            Instr::MovePair { a, b } => self.move_pair(a, b),
+            Instr::MoveInt { a } => self.move_scalars(&[a]),
+            Instr::MovePair { a, b } => self.move_scalars(&[a, b]),
             Instr::SplitInt { a, b } => self.split_int(a, b),
             Instr::KeyValue { x, is_last } => self.key_value(x, is_last)?,
             Instr::KeyNatural { a } => self.key_natural(a),
@@ -92,7 +93,7 @@ impl<'a> Translator<'a> {
             Instr::Call { .. } | Instr::Yield { .. } | Instr::Return { .. } | Instr::Done => self.exit(),
 
             // These work on values that are never unboxed, or call the host.
-            Instr::NextValue { .. } | Instr::PushValue { .. } | Instr::AddValue { .. } | Instr::EndOption => {
+            Instr::PushValue { .. } | Instr::AddValue { .. } | Instr::EndOption => {
                 return Err(NoFastPath);
             }
         }
@@ -113,7 +114,9 @@ impl<'a> Translator<'a> {
             Action::Op { op: Op::Compare(Comparison::NotEqual), result } => {
                 self.test_difference(SetOp::SymmetricDifference, IntCC::NotEqual, result, &site.values)?
             }
-            Action::Op { .. } | Action::Call { .. } | Action::Part { .. } | Action::Emit(_) => return Err(NoFastPath),
+            Action::Op { op: Op::Lists(op), result } => self.on_sequences(op, result, &site.values)?,
+            Action::Emit(emit) => self.emit_site(emit, site)?,
+            Action::Op { .. } | Action::Call { .. } | Action::Part { .. } => return Err(NoFastPath),
         }
         Ok(())
     }

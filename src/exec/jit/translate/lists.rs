@@ -1,4 +1,4 @@
-//! Translates the instructions on unboxed lists: up to 23 bytes and a length, in three words.
+//! Translates the instructions on unboxed lists and strings: up to 23 bytes and a length, in three words.
 //!
 //! The word of an index is chosen by selects, not by branches. A shift takes its count modulo 64, so `8 * index` is the
 //! position of an item within its word.
@@ -10,7 +10,7 @@ use cranelift_codegen::ir::{InstBuilder, Value as Word};
 use super::translator::{ContextField, FastPath, MEMORY, Translator};
 use super::values::payload_offset;
 use crate::exec::jit::unboxing::Unboxed;
-use crate::exec::vm::index::{IntReg, ValueReg};
+use crate::exec::vm::index::{IntReg, Target, ValueReg};
 use crate::exec::vm::words::WordLayout;
 use crate::lang::value::Short;
 
@@ -32,11 +32,30 @@ impl Translator<'_> {
     pub(super) fn index_list(&mut self, d: IntReg, x: ValueReg, a: IntReg) -> FastPath {
         let list = self.unboxed_as(x, WordLayout::Short)?;
         let index = self.get(a);
+        self.require_index(list, index);
+        let item = self.list_item(list, index);
+        self.set(d, item);
+        Ok(())
+    }
+
+    pub(super) fn require_index(&mut self, list: Unboxed, index: Word) {
         let len = self.list_len(list);
         let is_inside = self.builder.ins().icmp(IntCC::UnsignedLessThan, index, len);
         self.require(is_inside);
-        let item = self.list_item(list, index);
-        self.set(d, item);
+    }
+
+    /// Makes `text` the string of this one `character`.
+    pub(super) fn set_character(&mut self, text: Unboxed, character: Word) {
+        let words = [character, self.number(0), self.number(1 << LENGTH_BIT)];
+        self.set_words(text, &words);
+    }
+
+    pub(super) fn next_character(&mut self, v: ValueReg, x: ValueReg, cursor: IntReg, to: Target) -> FastPath {
+        let text = self.unboxed_as(x, WordLayout::Text)?;
+        let result = self.unboxed_as(v, WordLayout::Text)?;
+        let character = self.next_list_item(text, cursor);
+        self.set_character(result, character);
+        self.repeat(to);
         Ok(())
     }
 
@@ -52,8 +71,8 @@ impl Translator<'_> {
     }
 
     /// The item of `list` at an `index` that is below its length.
-    fn list_item(&mut self, list: Unboxed, index: Word) -> Word {
-        if !list.is_written {
+    pub(super) fn list_item(&mut self, list: Unboxed, index: Word) -> Word {
+        if !list.is_written && list.layout() == WordLayout::Short {
             // The boxed list in the frame is up to date, and one load from it is cheaper than the selects.
             let values = self.field(ContextField::Values);
             let address = self.builder.ins().iadd(values, index);
@@ -73,21 +92,27 @@ impl Translator<'_> {
         let list = self.unboxed_as(v, WordLayout::Short)?;
         let item = self.get(a);
         let len = self.list_len(list);
-        let zero = self.number(0);
         self.require_that(IntCC::UnsignedLessThan, item, ITEM_BOUND);
         self.require_that(IntCC::UnsignedLessThan, len, Short::CAPACITY as i64);
-
-        let word_index = self.builder.ins().ushr_imm_s(len, ITEMS_PER_WORD_LOG2);
-        let position = self.builder.ins().ishl_imm_s(len, ITEM_BITS_LOG2);
-        let shifted_item = self.builder.ins().ishl(item, position);
-        let mut words: [Word; 3] = self.words(list);
-        for (index, word) in (0..).zip(&mut words) {
-            let goes_here = self.test(IntCC::Equal, word_index, index);
-            let addition = self.builder.ins().select(goes_here, shifted_item, zero);
-            *word = self.builder.ins().bor(*word, addition);
-        }
+        let mut words = self.with_item_flipped(list, len, item);
         words[2] = self.builder.ins().iadd_imm_s(words[2], 1 << LENGTH_BIT);
         self.set_words(list, &words);
         Ok(())
+    }
+
+    /// The words of `list`, in which the item at `index` is xored with the byte `change`. The index must be below the
+    /// capacity.
+    pub(super) fn with_item_flipped(&mut self, list: Unboxed, index: Word, change: Word) -> [Word; 3] {
+        let zero = self.number(0);
+        let word_index = self.builder.ins().ushr_imm_s(index, ITEMS_PER_WORD_LOG2);
+        let position = self.builder.ins().ishl_imm_s(index, ITEM_BITS_LOG2);
+        let shifted = self.builder.ins().ishl(change, position);
+        let mut words: [Word; 3] = self.words(list);
+        for (own_index, word) in (0..).zip(&mut words) {
+            let goes_here = self.test(IntCC::Equal, word_index, own_index);
+            let flipped = self.builder.ins().select(goes_here, shifted, zero);
+            *word = self.builder.ins().bxor(*word, flipped);
+        }
+        words
     }
 }

@@ -9,13 +9,13 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
-use super::lists::LENGTH_BIT;
-use super::translator::{ContextField, FastPath, MEMORY, Translator};
+use super::translator::{ContextField, FastPath, MEMORY, NoFastPath, Translator};
 use crate::exec::jit::dense::CellWidth;
-use crate::exec::jit::unboxing::Unboxed;
+use crate::exec::vm::bytecode::{Emission, Site};
 use crate::exec::vm::index::{IntReg, ValueReg};
 use crate::exec::vm::words::WordLayout;
-use crate::graph::{Batch, Key, LEAST_MARKS, Summand};
+use crate::graph::{Batch, Key, LEAST_MARKS, MOST_DIMENSIONS, Summand};
+use crate::lang::ir::Emit;
 
 /// A cell is this much above the value that it stands for.
 const CELL_EXCESS: i32 = 1;
@@ -23,25 +23,39 @@ const CELL_EXCESS: i32 = 1;
 /// The second word of a [`Summand`] has the key's high half below this bit, and the flag for a last summand at it.
 const IS_LAST_BIT: u32 = 32;
 
-/// The key of a list is written out only for the items of its first two words, at a nibble each.
-const MOST_KEY_ITEMS: i64 = 16;
-const NIBBLE_BITS: i64 = 4;
+/// The sides of the grid, from the slowest coordinate to the fastest.
+const SIDES: [ContextField; MOST_DIMENSIONS] =
+    [ContextField::Rows, ContextField::Columns, ContextField::Layers, ContextField::Stacks];
 
 impl Translator<'_> {
-    pub(super) fn move_int(&mut self, a: IntReg) {
-        let index = self.coordinate(a, ContextField::Rows);
+    /// Marks the option that is the `state` of these scalars, of which there are one to [`MOST_DIMENSIONS`].
+    pub(super) fn move_scalars(&mut self, state: &[IntReg]) {
+        let mut index = self.coordinate(state[0], SIDES[0]);
+        for (&register, &side) in state.iter().zip(&SIDES).skip(1) {
+            let coordinate = self.coordinate(register, side);
+            let side = self.field(side);
+            let start = self.builder.ins().imul(index, side);
+            index = self.builder.ins().iadd(start, coordinate);
+        }
         let cell = self.valued_cell(index);
         self.mark(cell, CELL_EXCESS);
     }
 
-    pub(super) fn move_pair(&mut self, a: IntReg, b: IntReg) {
-        let row = self.coordinate(a, ContextField::Rows);
-        let column = self.coordinate(b, ContextField::Columns);
-        let columns = self.field(ContextField::Columns);
-        let row_start = self.builder.ins().imul(row, columns);
-        let index = self.builder.ins().iadd(row_start, column);
-        let cell = self.valued_cell(index);
-        self.mark(cell, CELL_EXCESS);
+    /// Translates a `site` that does this `emit`.
+    pub(super) fn emit_site(&mut self, emit: Emit, site: &Site) -> FastPath {
+        match (self.code.emission, emit) {
+            (Emission::Direct, Emit::Move)
+                if site.values.is_empty() && (1..=MOST_DIMENSIONS).contains(&site.ints.len()) =>
+            {
+                self.move_scalars(&site.ints)
+            }
+            (Emission::Batched, Emit::Move | Emit::Part) => {
+                let key = self.key_by_layout(site)?;
+                self.add_summand(key, emit == Emit::Move);
+            }
+            _ => return Err(NoFastPath),
+        }
+        Ok(())
     }
 
     pub(super) fn split_int(&mut self, a: IntReg, b: IntReg) {
@@ -96,7 +110,10 @@ impl Translator<'_> {
 
     pub(super) fn key_value(&mut self, x: ValueReg, is_last: bool) -> FastPath {
         let state = self.unboxed(x)?;
-        let key = self.key_of(state);
+        if state.layout() == WordLayout::Text {
+            return Err(NoFastPath);
+        }
+        let key = self.key_of_value(state);
         self.add_summand(key, is_last);
         Ok(())
     }
@@ -112,33 +129,6 @@ impl Translator<'_> {
     pub(super) fn key_end(&mut self) {
         let zero = self.number(0);
         self.add_summand([zero, zero], true);
-    }
-
-    /// The two words of [`Key::of_value`] for `state`. A state that is too large for that takes the slow path.
-    fn key_of(&mut self, state: Unboxed) -> [Word; 2] {
-        let [low, high] = match state.layout() {
-            WordLayout::Short => self.list_as_nibbles(state),
-            WordLayout::Bits | WordLayout::Cells => {
-                let [low, high] = self.words(state);
-                self.require_that(IntCC::UnsignedLessThan, high, Key::DIRECT_HIGH.into());
-                [low, high]
-            }
-        };
-        [low, self.builder.ins().bor_imm_s(high, i64::from(Key::DIRECT_HIGH))]
-    }
-
-    /// The items of `list` in one word, with those of its second word in the upper nibbles, and its length in another.
-    fn list_as_nibbles(&mut self, list: Unboxed) -> [Word; 2] {
-        let [first, second, last] = self.words(list);
-        let all_items = self.builder.ins().bor(first, second);
-        let upper_nibbles = self.builder.ins().band_imm_s(all_items, !Key::NIBBLES as i64);
-        let len = self.list_len(list);
-        self.require_that(IntCC::Equal, upper_nibbles, 0);
-        self.require_that(IntCC::UnsignedLessThan, last, (MOST_KEY_ITEMS + 1) << LENGTH_BIT);
-        let raised = self.builder.ins().ishl_imm_s(second, NIBBLE_BITS);
-        let low = self.builder.ins().bor(first, raised);
-        let high = self.builder.ins().ishl_imm_s(len, i64::from(Key::LENGTH_BIT));
-        [low, high]
     }
 
     /// Adds the summand with these words of a key. One that would fill the batch takes the slow path, where the

@@ -46,6 +46,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn has_int(&mut self, d: IntReg, x: ValueReg, a: IntReg) -> FastPath {
+        if let Ok(list) = self.unboxed_as(x, WordLayout::Short) {
+            self.list_has(d, list, a);
+            return Ok(());
+        }
         let set = self.unboxed_as(x, WordLayout::Bits)?;
         let bit = self.bit_of_int(a);
         self.read_bit(d, set, bit);
@@ -110,7 +114,7 @@ impl Translator<'_> {
     pub(super) fn combine_sets(&mut self, op: SetOp, v: ValueReg, x: ValueReg, y: ValueReg) -> FastPath {
         let v = self.unboxed(v)?;
         // Combining the words of lists would forge a length, which machine code trusts when it reads an item.
-        if v.layout() == WordLayout::Short {
+        if v.layout().is_sequence() {
             return Err(NoFastPath);
         }
         let x = self.unboxed_as(x, v.layout())?;

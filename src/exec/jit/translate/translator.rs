@@ -47,16 +47,19 @@ pub(super) enum ContextField {
     Batch,
     Marks,
     Cells,
+    /// The four sides of the grid.
     Rows,
     Columns,
+    Layers,
+    Stacks,
     MarkBound,
     Fuel,
 }
 
 impl ContextField {
-    const ALL: [ContextField; 9] = {
+    const ALL: [ContextField; 11] = {
         use ContextField::*;
-        [Ints, Values, Batch, Marks, Cells, Rows, Columns, MarkBound, Fuel]
+        [Ints, Values, Batch, Marks, Cells, Rows, Columns, Layers, Stacks, MarkBound, Fuel]
     };
 
     fn offset(self) -> i32 {
@@ -66,8 +69,10 @@ impl ContextField {
             ContextField::Batch => offset_of!(RunContext, batch),
             ContextField::Marks => offset_of!(RunContext, marks),
             ContextField::Cells => offset_of!(RunContext, cells),
-            ContextField::Rows => offset_of!(RunContext, rows),
-            ContextField::Columns => offset_of!(RunContext, columns),
+            ContextField::Rows => offset_of!(RunContext, sides),
+            ContextField::Columns => offset_of!(RunContext, sides) + size_of::<usize>(),
+            ContextField::Layers => offset_of!(RunContext, sides) + 2 * size_of::<usize>(),
+            ContextField::Stacks => offset_of!(RunContext, sides) + 3 * size_of::<usize>(),
             ContextField::MarkBound => offset_of!(RunContext, mark_bound),
             ContextField::Fuel => offset_of!(RunContext, fuel),
         };
@@ -255,6 +260,11 @@ impl<'a> Translator<'a> {
 
     pub fn unboxed_as(&self, register: ValueReg, layout: WordLayout) -> FastPath<Unboxed> {
         self.unboxing.get(register).filter(|unboxed| unboxed.layout() == layout).ok_or(NoFastPath)
+    }
+
+    /// The unboxed form of `register`, if it holds a list or a string.
+    pub fn unboxed_sequence(&self, register: ValueReg) -> FastPath<Unboxed> {
+        self.unboxing.get(register).filter(|unboxed| unboxed.layout().is_sequence()).ok_or(NoFastPath)
     }
 
     /// The first `N` words of an unboxed register.

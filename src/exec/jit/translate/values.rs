@@ -37,7 +37,7 @@ pub(super) fn payload_offset(register: ValueReg, index: usize) -> i32 {
 impl Translator<'_> {
     pub(super) fn box_int(&mut self, v: ValueReg, a: IntReg) {
         let word = self.get(a);
-        self.store_boxed(v, INT_TAG, &[word]);
+        self.store_int(v, word);
     }
 
     pub(super) fn box_pair(&mut self, v: ValueReg, a: IntReg, b: IntReg) {
@@ -69,6 +69,27 @@ impl Translator<'_> {
         }
     }
 
+    /// The scalar that is boxed in `x`.
+    pub(super) fn boxed_int(&mut self, x: ValueReg) -> Word {
+        if let (true, &Value::Int(constant)) = (self.code.constant_values.contains(&x), &self.code.values[x.index()]) {
+            return self.number(constant);
+        }
+        self.require_tag(x, IntCC::Equal, INT_TAG);
+        let values = self.field(ContextField::Values);
+        self.builder.ins().load(I64, MEMORY, values, payload_offset(x, 0))
+    }
+
+    pub(super) fn store_int(&mut self, v: ValueReg, word: Word) {
+        self.store_boxed(v, INT_TAG, &[word]);
+    }
+
+    /// Boxes in `v` whether `word` meets this `condition` against 0.
+    pub(super) fn store_truth(&mut self, v: ValueReg, condition: IntCC, word: Word) {
+        let holds = self.test(condition, word, 0);
+        let truth = self.builder.ins().uextend(I64, holds);
+        self.store_int(v, truth);
+    }
+
     /// Overwrites `v` in the frame, or takes the slow path if its old value needs a destructor.
     fn store_boxed(&mut self, v: ValueReg, tag: i64, payload: &[Word]) {
         self.require_tag(v, IntCC::UnsignedLessThan, FIRST_OWNING_TAG);
@@ -91,7 +112,7 @@ impl Translator<'_> {
     pub(super) fn len(&mut self, d: IntReg, x: ValueReg) -> FastPath {
         let x = self.unboxed(x)?;
         let len = match x.layout() {
-            WordLayout::Short => self.list_len(x),
+            WordLayout::Short | WordLayout::Text => self.list_len(x),
             WordLayout::Bits | WordLayout::Cells => self.set_len(x),
         };
         self.set(d, len);
@@ -101,7 +122,7 @@ impl Translator<'_> {
     pub(super) fn next_int(&mut self, d: IntReg, x: ValueReg, cursor: IntReg, to: Target) -> FastPath {
         let x = self.unboxed(x)?;
         let item = match x.layout() {
-            WordLayout::Short => self.next_list_item(x, cursor),
+            WordLayout::Short | WordLayout::Text => self.next_list_item(x, cursor),
             WordLayout::Bits | WordLayout::Cells => self.next_bit(x, cursor),
         };
         self.set(d, item);
@@ -131,9 +152,7 @@ impl Translator<'_> {
         let y = self.unboxed_as(operands[1], x.layout())?;
         let words = self.combine_words(difference, x, y);
         let any_bits = words[1..].iter().fold(words[0], |all, &word| self.builder.ins().bor(all, word));
-        let holds = self.test(condition, any_bits, 0);
-        let truth = self.builder.ins().uextend(I64, holds);
-        self.store_boxed(result, INT_TAG, &[truth]);
+        self.store_truth(result, condition, any_bits);
         Ok(())
     }
 }

@@ -24,7 +24,9 @@ impl Compiler {
     /// Compiles `expr` into one value register, whatever its type.
     pub(super) fn boxed(&mut self, expr: &Expr) -> ValueReg {
         if let Some(value) = expr.as_literal() {
-            return self.constant_value(value.clone());
+            let register = self.constant_value(value.clone());
+            self.note_type(register, &expr.ty);
+            return register;
         }
         let place = self.value(expr);
         self.box_place(&place)

@@ -179,7 +179,9 @@ impl Compiler {
             self.value(arg).flatten(&mut ints, &mut values);
         }
         let instr = if self.code.emission == Emission::Batched {
-            batch_instr(emit, &ints, &values)
+            // The key of a string depends on the alphabet of its instance, so it is made by a site.
+
+            batch_instr(emit, &ints, &values).filter(|_| !args.iter().any(|arg| arg.ty == Type::Str))
         } else {
             self.code.emission = Emission::Direct;
             direct_instr(emit, &ints)

@@ -15,9 +15,10 @@ use std::sync::Arc;
 
 use builder::Compiler;
 
-use super::bytecode::Emission;
+use super::bytecode::{Bytecode, Emission};
 use super::code::{Code, Tracing};
 use super::instr::Instr;
+use crate::graph::KeyLayout;
 use crate::lang::ir::Routine;
 
 /// What the body of a routine is.
@@ -32,6 +33,16 @@ pub(crate) enum Mode {
 }
 
 pub(crate) fn compile(routine: &Routine, mode: Mode, tracing: Tracing) -> Arc<Code> {
+    Arc::new(Code::new(bytecode(routine, mode), tracing))
+}
+
+/// As [`compile`], for the option generator of one instance. With the `key_layout` of that, machine code makes keys
+/// by itself.
+pub(crate) fn compile_generator(routine: &Routine, mode: Mode, key_layout: Option<Arc<KeyLayout>>) -> Arc<Code> {
+    Arc::new(Code::new(Bytecode { key_layout, ..bytecode(routine, mode) }, Tracing::Off))
+}
+
+fn bytecode(routine: &Routine, mode: Mode) -> Bytecode {
     let mut compiler = Compiler::new(routine);
     match mode {
         Mode::Value => {
@@ -44,5 +55,5 @@ pub(crate) fn compile(routine: &Routine, mode: Mode, tracing: Tracing) -> Arc<Co
             compiler.flow(&routine.body);
         }
     }
-    Arc::new(Code::new(compiler.finish(), tracing))
+    compiler.finish()
 }
