@@ -7,6 +7,7 @@ mod huge_heap;
 pub(crate) mod play;
 mod positions;
 mod progress;
+mod proved;
 mod questions;
 mod sameness;
 mod scalar_games;

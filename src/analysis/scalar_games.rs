@@ -84,6 +84,10 @@ impl ScalarGames {
         else {
             return Ok(());
         };
+        // What is fixed in one game alone may be state among several.
+        if joint.members.len() > 1 && !game.requirements.is_empty() {
+            return Ok(());
+        }
         let mut roles = [Role::Fixed(0); MOST_SCALAR_ARGUMENTS];
         for (role, &slot) in roles.iter_mut().zip(&joint.members[member].slots) {
             *role = if joint.slots[slot].is_fixed {

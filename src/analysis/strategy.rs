@@ -3,35 +3,58 @@
 use super::analyst::Analyst;
 use super::huge_heap;
 use super::progress::{self, Basis, Candidates, REMOTENESS_TICKS};
+use super::proved::{self, Proved, Wanted};
 use super::winning::{self, Listing};
 use crate::base::{Diagnostic, Metered, Result, limits};
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::{Move, Visit, moves};
-use crate::solver::{Solver, outcomes};
+use crate::solver::{Appraisal, Solver, appraise_winner, outcomes};
 use crate::theory::Outcome;
 
 /// How many moves are compared when one has to be chosen.
 const MOST_COMPARED: usize = 10_000;
+/// What a value may cost where only the winner is needed: about half a second.
+const VALUE_TICKS: u64 = 80_000_000;
 
 pub(crate) struct Recommendation {
     pub moves: Vec<Move>,
     pub basis: Basis,
     /// How many moves to a lost position are left out, because they may go round a cycle for ever.
     pub idle: usize,
+    /// How many moves may win or not. `None` if the position has a value, which settles them all.
+    pub unsettled: Option<usize>,
     /// Whether there may be more than are listed.
     pub is_cut: bool,
 }
 
-/// What the choices of one game may still spend on remoteness. It halves each time that remoteness proves too
-/// expensive, so that a long game does not pay in full at every move.
+/// What the choices of one game may still spend on remoteness, and on values. Each halves whenever it proves too
+/// little, so that a long game does not pay in full at every move.
 pub(crate) struct Effort {
     ticks: u64,
+    value_ticks: u64,
 }
 
 impl Default for Effort {
     fn default() -> Effort {
-        Effort { ticks: REMOTENESS_TICKS }
+        Effort { ticks: REMOTENESS_TICKS, value_ticks: VALUE_TICKS }
+    }
+}
+
+impl Effort {
+    /// The effort for a game from a position with this `appraisal`. Where no value was to be had, little is spent on one.
+    pub fn starting_at(appraisal: &Appraisal) -> Effort {
+        let value_ticks = if appraisal.value.is_some() { VALUE_TICKS } else { VALUE_TICKS / 16 };
+        Effort { value_ticks, ..Effort::default() }
+    }
+
+    /// The winner of a legal position, and its value if that is still worth its cost.
+    pub fn appraise(&mut self, solver: &mut Solver, position: &Position) -> Result<Appraisal> {
+        let appraisal = appraise_winner(solver, position, self.value_ticks)?;
+        if appraisal.value.is_none() {
+            self.value_ticks /= 2;
+        }
+        Ok(appraisal)
     }
 }
 
@@ -42,10 +65,14 @@ pub(crate) fn rests_on_worth(solver: &mut Solver, position: &Position) -> Result
 }
 
 /// Up to `most` winning moves, any of which may be played again and again and the game still ends.
-pub(crate) fn recommend(analyst: &mut Analyst, position: &Position, most: usize) -> Result<Recommendation> {
+pub(crate) fn recommend(
+    analyst: &mut Analyst,
+    position: &Position,
+    appraisal: &Appraisal,
+    most: usize,
+) -> Result<Recommendation> {
     let solver = &mut analyst.solver;
-    let appraisal = outcomes::appraise(solver, position)?;
-    if appraisal.value.is_none() {
+    if appraisal.value.is_none() && appraisal.outcome == Outcome::Win {
         return recommend_without_values(analyst, position, most);
     }
     let mut moves = winning::first(solver, position, Listing::Representative, most + 1)?;
@@ -79,25 +106,61 @@ pub(crate) fn recommend(analyst: &mut Analyst, position: &Position, most: usize)
     }
     let idle = considered - moves.len();
     moves.truncate(most);
-    Ok(Recommendation { moves, basis, idle, is_cut })
+    Ok(Recommendation { moves, basis, idle, unsettled: None, is_cut })
 }
 
-/// Ranks come with values. Where those are out of reach, only remoteness shows which of several wins make progress.
+/// The moves that are proved to win. If a search has met a cycle or no end, only those that make progress are kept.
 fn recommend_without_values(analyst: &mut Analyst, position: &Position, most: usize) -> Result<Recommendation> {
-    let mut proved = winning::first(&mut analyst.solver, position, Listing::Provable, most + 1)?;
-    proved.truncate(most);
-    let considered = proved.len();
-    if considered < 2 {
-        return Ok(Recommendation { moves: proved, basis: Basis::Exact, idle: 0, is_cut: true });
+    let Proved { mut moves, unsettled, is_cut, has_run_out } =
+        proved::winning_moves(&mut analyst.solver, position, Wanted::All)?;
+    let considered = moves.len();
+    let mut basis = Basis::Exact;
+    if considered > 1 && may_not_end(&mut analyst.solver, position)? {
+        let surest = proved::surest(&mut analyst.solver, position, &moves)?;
+        let hurrying = match surest {
+            Some(_) if has_run_out => None,
+            Some(_) => {
+                analyst.if_within_reach(REMOTENESS_TICKS, |analyst| hurrying_moves(analyst, position, &moves))?
+            }
+            None => Some(hurrying_moves(analyst, position, &moves)?),
+        };
+        moves = hurrying.unwrap_or_else(|| {
+            basis = Basis::Sound;
+            surest.map(|index| moves[index].clone()).into_iter().collect()
+        });
     }
+    let idle = considered - moves.len();
+    let is_cut = is_cut || unsettled > 0 || moves.len() > most;
+    moves.truncate(most);
+    Ok(Recommendation { moves, basis, idle, unsettled: Some(unsettled), is_cut })
+}
+
+/// Whether a search has given reason to think that play from `position` may go on for ever.
+fn may_not_end(solver: &mut Solver, position: &Position) -> Result<bool> {
+    Ok(outcomes::has_met_a_cycle(solver)
+        || outcomes::has_met_a_runaway(solver)
+        || progress::may_cycle(solver, position)?)
+}
+
+/// Those of the winning `moves` that lower the remoteness.
+fn hurrying_moves(analyst: &mut Analyst, position: &Position, moves: &[Move]) -> Result<Vec<Move>> {
     let own = analyst.lengths.remoteness(&mut analyst.solver, position)?;
-    let mut moves = Vec::new();
-    for found in proved {
+    let mut hurrying = Vec::new();
+    for found in moves {
         if analyst.lengths.remoteness(&mut analyst.solver, &found.after(position))? < own {
-            moves.push(found);
+            hurrying.push(found.clone());
         }
     }
-    Ok(Recommendation { idle: considered - moves.len(), moves, basis: Basis::Exact, is_cut: true })
+    Ok(hurrying)
+}
+
+/// A winning move with which play is sure to end, in a position that has no value.
+fn sound_move_without_values(analyst: &mut Analyst, position: &Position) -> Result<Option<Move>> {
+    let mut moves = proved::winning_moves(&mut analyst.solver, position, Wanted::Any)?.moves;
+    match proved::surest(&mut analyst.solver, position, &moves)? {
+        Some(index) => Ok(Some(moves.swap_remove(index))),
+        None => Ok(recommend_without_values(analyst, position, 1)?.moves.pop()),
+    }
 }
 
 /// Moves the `moves` that raise the value of their part to the end. The opponent can undo those, as in Nim.
@@ -124,10 +187,15 @@ pub(crate) fn best_move(
         Outcome::Draw => return Ok(drawing_move(&mut analyst.solver, position)?.map(|found| (found, Basis::Exact))),
         Outcome::Lose => {}
         Outcome::Win => {
-            let most = if any_win_is_sound(&mut analyst.solver, position)? { 1 } else { MOST_COMPARED };
-            let recommendation = recommend(analyst, position, most)?;
-            sound_move = recommendation.moves.into_iter().next();
-            basis = basis.max(recommendation.basis);
+            let appraisal = effort.appraise(&mut analyst.solver, position)?;
+            if appraisal.value.is_none() {
+                sound_move = sound_move_without_values(analyst, position)?;
+            } else {
+                let most = if any_win_is_sound(&mut analyst.solver, position)? { 1 } else { MOST_COMPARED };
+                let recommendation = recommend(analyst, position, &appraisal, most)?;
+                sound_move = recommendation.moves.into_iter().next();
+                basis = basis.max(recommendation.basis);
+            }
         }
     }
     let exact = if basis == Basis::Hint {
@@ -148,9 +216,7 @@ pub(crate) fn best_move(
 
 /// With values, and neither a cycle nor a `worth`, every winning move brings the end nearer.
 fn any_win_is_sound(solver: &mut Solver, position: &Position) -> Result<bool> {
-    Ok(outcomes::appraise(solver, position)?.value.is_some()
-        && !progress::may_cycle(solver, position)?
-        && !rests_on_worth(solver, position)?)
+    Ok(!progress::may_cycle(solver, position)? && !rests_on_worth(solver, position)?)
 }
 
 /// The first move that keeps the draw.

@@ -11,9 +11,6 @@ use crate::rules::{Move, Visit};
 use crate::solver::{Solver, outcomes};
 use crate::theory::{GrundyValue, Nimber, Outcome};
 
-/// What the proof that one move wins may cost, in a game with no values.
-const PROOF_TICKS: u64 = 3_750_000;
-
 /// Which of the winning moves are listed, and how.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Listing {
@@ -22,8 +19,6 @@ pub(super) enum Listing {
     Labelled,
     /// Of a huge heap with a proved period, only those that do not repeat an earlier one by whole periods.
     Representative,
-    /// Of a game with no values, those that have a short proof.
-    Provable,
 }
 
 /// Every winning move of the legal `position`, whether or not it makes progress.
@@ -93,16 +88,11 @@ fn each_move_to(
         return huge_heap::each_move_to(solver, part, &heap, wanted, visit);
     }
     moves::each(solver, &part.clone().into(), labels, &mut |solver, found| {
-        if has_value(solver, &found.left, wanted, listing)? { visit(solver, found) } else { Ok(Visit::Next) }
+        if has_value(solver, &found.left, wanted)? { visit(solver, found) } else { Ok(Visit::Next) }
     })
 }
 
-fn has_value(solver: &mut Solver, position: &Position, wanted: Nimber, listing: Listing) -> Result<bool> {
-    if listing == Listing::Provable {
-        return Ok(
-            solver.if_within_reach(PROOF_TICKS, |solver| outcomes::outcome(solver, position))? == Some(Outcome::Lose)
-        );
-    }
+fn has_value(solver: &mut Solver, position: &Position, wanted: Nimber) -> Result<bool> {
     if wanted == 0 {
         return Ok(outcomes::outcome(solver, position)? == Outcome::Lose);
     }

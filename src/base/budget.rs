@@ -54,8 +54,10 @@ pub(crate) struct Budget {
     memory_checked: Cell<Duration>,
     /// Ticks spent before the last poll.
     spent: Cell<u64>,
-    /// The tick at which optional work is given up.
+    /// The tick at which optional work is given up, or a turn ends.
     allowance: Cell<u64>,
+    /// Whether the work in hand will not be taken up again once it is given up.
+    is_optional: Cell<bool>,
     /// For a thread that helps another: set when its work is no longer needed.
     dismissal: Option<Arc<AtomicBool>>,
     is_writing: bool,
@@ -76,6 +78,7 @@ impl Budget {
             memory_checked: Cell::new(now),
             spent: Cell::new(0),
             allowance: Cell::new(UNLIMITED),
+            is_optional: Cell::new(false),
             dismissal: None,
             is_writing: false,
             grace: 0,
@@ -117,7 +120,7 @@ impl Budget {
 
     /// How many threads the work may use. Optional work gets one, so that what it achieves never depends on them.
     pub fn threads(&self) -> usize {
-        if self.allowance.get() != UNLIMITED {
+        if self.is_optional.get() {
             return 1;
         }
         self.platform().threads.available(self.limits.threads.map(usize::from)).min(limits::THREADS)
@@ -252,6 +255,19 @@ pub(crate) trait Metered {
 
     /// Does `work` that is not worth more than `ticks`, and gives `None` if it would need more.
     fn optional<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>>
+    where
+        Self: Sized,
+    {
+        let was_optional = self.budget().is_optional.replace(true);
+        let result = self.turn(ticks, work);
+        self.budget().is_optional.set(was_optional);
+        result
+    }
+
+    /// Does `work` for about so many `ticks` of this thread, and gives `None` if it is not done by then. It is for work
+    /// that goes on in a later turn, so that the answer is the same however far threads have brought it in this one.
+    #[inline]
+    fn turn<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>>
     where
         Self: Sized,
     {

@@ -73,10 +73,23 @@ pub(crate) struct Detail {
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub help: Option<String>,
-    /// Where a search stood when a limit stopped it. This becomes the last note when the command ends.
-    pub whereabouts: Option<String>,
+    /// Where a search stood when a limit stopped it. These become the last notes when the command ends.
+    pub whereabouts: Vec<String>,
+    /// Who wins, if that was found before a limit stopped the search for the value.
+    pub winner: Option<Winner>,
     /// Further errors found in the same input, independent of this one.
     pub others: Vec<Diagnostic>,
+}
+
+/// Who wins a position whose value is not known.
+#[derive(Clone, Debug)]
+pub(crate) struct Winner {
+    /// As the language writes it.
+    pub position: String,
+    /// The word under the `outcome` key in JSON.
+    pub outcome: &'static str,
+    /// The same for a reader.
+    pub sentence: String,
 }
 
 impl Diagnostic {
@@ -94,9 +107,17 @@ impl Diagnostic {
             labels: vec![],
             notes: vec![],
             help: None,
-            whereabouts: None,
+            whereabouts: vec![],
+            winner: None,
             others: vec![],
         }))
+    }
+
+    /// Adds the `winner` that was found in spite of this limit.
+    pub(crate) fn beside(mut self, winner: Winner) -> Diagnostic {
+        self.0.notes.push(format!("{}; that is proved, and only the value was not found", winner.sentence));
+        self.0.winner = Some(winner);
+        self
     }
 
     /// The error for a use of something that has failed, and has an error of its own.

@@ -12,7 +12,7 @@ mod tuning;
 mod words;
 
 pub(crate) use budget::{Budget, Limits, Metered};
-pub(crate) use diagnostic::{Cause, Result};
+pub(crate) use diagnostic::{Cause, Result, Winner};
 pub use diagnostic::{Diagnostic, ErrorKind};
 pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId, id_type};
 pub(crate) use platform::Platform;

@@ -10,7 +10,7 @@ use super::interrupt::Interrupts;
 use super::output::Output;
 use super::status::Status;
 use super::{play, runner};
-use crate::base::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result, Winner};
 use crate::query::{Answer, AnswerTable, Format, Recipient, Settings};
 use crate::syntax::command::Verb;
 use crate::{Session, render};
@@ -169,6 +169,10 @@ impl Recipient for ChunkWriter<'_> {
         render::check_format(self.settings.format(), verb)?;
         Destination::of(self.settings.output.as_deref(), &self.sources)?;
         Ok(())
+    }
+
+    fn announce(&mut self, winner: &Winner) {
+        self.output.announce(winner);
     }
 
     fn takes_chunks(&self) -> bool {

@@ -12,7 +12,7 @@ use super::files::{Draft, unwritable};
 use super::interrupt::Interrupts;
 use super::progress::ProgressLine;
 use crate::Session;
-use crate::base::{Budget, Diagnostic, ErrorKind, Limits, Result, io_reason};
+use crate::base::{Budget, Diagnostic, ErrorKind, Limits, Result, Winner, io_reason};
 use crate::query::{Answer, Format, Settings};
 use crate::render::{self, Page, Style, printable};
 
@@ -149,6 +149,12 @@ impl Output {
 
     pub fn warn(&self, notice: &str) {
         self.print_to_stderr(&format!("note: {}\n", printable(notice)));
+    }
+
+    /// Tells who wins, if the value that is still being sought is long in coming.
+    pub fn announce(&self, winner: &Winner) {
+        let sentence = printable(&winner.sentence);
+        self.progress.tell_unless_quick(format!("note: {sentence}; the search for the value goes on\n"));
     }
 
     /// Warns of what a `format` that holds only data has no way to say about the `answer`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::position::{appraise_parts, appraised_moves, strategy_for, subject_of};
+use super::position::{appraise_parts, appraised_moves, played_subject_of, strategy_for, subject_of};
 use super::{Answer, Explanation, LineEnd, LineOfPlay};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
@@ -10,7 +10,7 @@ use crate::analysis::{Analyst, Basis};
 use crate::base::{Metered, Result};
 use crate::lang::check::CheckedQuery;
 use crate::rules::{Evaluates, hints};
-use crate::solver::{outcomes, report};
+use crate::solver::{appraise, outcomes, report};
 use crate::theory::Outcome;
 
 /// `explain` lists at most this many options. If there are more, it does not work out their mex.
@@ -27,18 +27,18 @@ pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Ans
     let methods = report::methods_used(&mut analyst.solver, &position)?;
     let strategy = strategy_for(analyst, subject)?;
     let left = match strategy.moves.first() {
-        Some(winning) => Some(outcomes::appraise(&mut analyst.solver, &winning.played.left)?),
+        Some(winning) => Some(appraise(&mut analyst.solver, &winning.played.left)?),
         None => None,
     };
     Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, options, left, hints, methods })))
 }
 
 pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
+    let subject = played_subject_of(analyst, query)?;
     let mut at = subject.position.clone();
     let mut moves = Vec::new();
     let mut basis = Basis::Exact;
-    let mut effort = Effort::default();
+    let mut effort = Effort::starting_at(&subject.appraisal);
     let mut seen = BTreeSet::new();
     let end = loop {
         if is_over(&mut analyst.solver, &at)? {

@@ -11,7 +11,7 @@ use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::{Visit, moves};
-use crate::solver::outcomes;
+use crate::solver::appraise;
 use crate::theory::Outcome;
 
 /// The largest graph that a format takes.
@@ -80,8 +80,8 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
 /// Marks each arrow to a lost position as winning if `strategy` would recommend it, and otherwise as idle.
 fn mark_wins(analyst: &mut Analyst, vertices: &[GraphNode], arrows: &mut [Arrow], limit: SizeLimit) -> Result<()> {
     for outgoing in arrows.chunk_by_mut(|a, b| a.from == b.from) {
-        let position = &vertices[outgoing[0].from].position;
-        let recommended = strategy::recommend(analyst, position, limit.moves)?.moves;
+        let GraphNode { position, appraisal, .. } = &vertices[outgoing[0].from];
+        let recommended = strategy::recommend(analyst, position, appraisal, limit.moves)?.moves;
         let progress: Vec<Position> = recommended.iter().map(|played| played.after(position)).collect();
         for arrow in outgoing {
             let target = &vertices[arrow.to];
@@ -101,7 +101,7 @@ pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Sett
     let mut vertices = Vec::new();
     for (index, (position, _)) in positions.into_iter().enumerate() {
         vertices.push(GraphNode {
-            appraisal: outcomes::appraise(&mut analyst.solver, &position)?,
+            appraisal: appraise(&mut analyst.solver, &position)?,
             is_cut: index >= expanded && !is_over(&mut analyst.solver, &position)?,
             position,
         });

@@ -17,12 +17,12 @@ mod settings;
 mod table;
 
 use crate::analysis::{self, Analyst};
-use crate::base::{Metered, Result};
+use crate::base::{Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;
 pub(crate) use answer::*;
-pub(crate) use position::{strategy_for, subject};
+pub(crate) use position::{played_subject, strategy_for};
 pub(crate) use settings::{Format, Settings};
 
 /// The front end, as a running command sees it.
@@ -31,6 +31,9 @@ pub(crate) trait Recipient {
     fn prepare(&mut self, _verb: Verb) -> Result<()> {
         Ok(())
     }
+
+    /// Is told who wins, while the command goes on to look for the value.
+    fn announce(&mut self, _winner: &Winner) {}
 
     /// Whether a long table is to come chunk by chunk, as it is computed.
     fn takes_chunks(&self) -> bool {
@@ -74,7 +77,7 @@ pub(crate) fn run(
 ) -> Result<Answer> {
     recipient.prepare(query.verb)?;
     let answer = match query.verb {
-        Verb::Eval if query.subject.ty == Type::Position => position::eval(analyst, query),
+        Verb::Eval if query.subject.ty == Type::Position => position::eval(analyst, query, recipient),
         Verb::Eval => eval_value(analyst, query),
         Verb::Moves => position::moves(analyst, query),
         Verb::Strategy => position::strategy(analyst, query),
@@ -82,7 +85,7 @@ pub(crate) fn run(
         Verb::Table | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
         Verb::Explain => explain::explain(analyst, query),
         Verb::Line => explain::line(analyst, query),
-        Verb::Play => position::subject_of(analyst, query).map(Answer::Play),
+        Verb::Play => position::played_subject_of(analyst, query).map(Answer::Play),
         Verb::Plot => table::plot(analyst, query),
         Verb::Graph => graph::graph(analyst, query, settings),
         Verb::Check => check::check(analyst, query),

@@ -1,16 +1,16 @@
 //! The commands about one position: `eval`, `moves`, `strategy` and `solve`.
 
-use super::{Answer, Appraisal, Appraised, MoveList, Strategy, SubjectPosition};
+use super::{Answer, Appraisal, Appraised, MoveList, Recipient, Strategy, SubjectPosition};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
 use crate::analysis::{self, Analyst, Basis, winning};
-use crate::base::Result;
+use crate::base::{Diagnostic, Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, Move, Visit, moves};
-use crate::solver::outcomes;
+use crate::solver::{Solver, appraise, early_winner};
 use crate::theory::{GrundyValue, Outcome};
 
 /// Longer lists are cut, and say so.
@@ -32,9 +32,14 @@ pub(super) fn name_of(analyst: &mut Analyst, query: &CheckedQuery, position: &Po
     }
 }
 
-/// Solves `position`, and finds the facts that head every answer about it.
-pub(crate) fn subject(analyst: &mut Analyst, name: Position, position: Position) -> Result<SubjectPosition> {
-    let appraisal = outcomes::appraise(&mut analyst.solver, &position)?;
+/// The facts that head every answer about `position`, with what `appraisal` finds.
+fn subject(
+    analyst: &mut Analyst,
+    name: Position,
+    position: Position,
+    appraisal: impl FnOnce(&mut Solver, &Position) -> Result<Appraisal>,
+) -> Result<SubjectPosition> {
+    let appraisal = appraisal(&mut analyst.solver, &position)?;
     Ok(SubjectPosition {
         appraisal,
         is_over: is_over(&mut analyst.solver, &position)?,
@@ -44,20 +49,52 @@ pub(crate) fn subject(analyst: &mut Analyst, name: Position, position: Position)
     })
 }
 
+/// The subject of `query`, with its value wherever that can be found.
 pub(super) fn subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<SubjectPosition> {
     let position = legal_position(analyst, query)?;
     let name = name_of(analyst, query, &position)?;
-    subject(analyst, name, position)
+    subject(analyst, name, position, appraise)
+}
+
+/// A position to be played, which needs its winner. It gets its value only if that is cheap.
+pub(crate) fn played_subject(analyst: &mut Analyst, name: Position, position: Position) -> Result<SubjectPosition> {
+    subject(analyst, name, position, |solver, position| Effort::default().appraise(solver, position))
+}
+
+pub(super) fn played_subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<SubjectPosition> {
+    let position = legal_position(analyst, query)?;
+    let name = name_of(analyst, query, &position)?;
+    played_subject(analyst, name, position)
 }
 
 pub(super) fn appraise_parts(analyst: &mut Analyst, position: &Position) -> Result<Vec<Appraisal>> {
-    position.parts().iter().map(|part| outcomes::appraise(&mut analyst.solver, &part.clone().into())).collect()
+    position.parts().iter().map(|part| appraise(&mut analyst.solver, &part.clone().into())).collect()
 }
 
-pub(super) fn eval(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
-    let parts = if subject.position.parts().len() > 1 { appraise_parts(analyst, &subject.position)? } else { vec![] };
-    Ok(Answer::Eval { parts, subject })
+/// If the winner is found long before the value, the `recipient` is told at once, and a limit does not lose it.
+pub(super) fn eval(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Answer> {
+    let position = legal_position(analyst, query)?;
+    let name = name_of(analyst, query, &position)?;
+    let winner = match early_winner(&mut analyst.solver, &position)? {
+        Some(outcome) => Some(Winner {
+            position: name.source(analyst.budget())?,
+            outcome: outcome.word(),
+            sentence: format!("{}: {}", name.brief(), outcome.who_wins()),
+        }),
+        None => None,
+    };
+    if let Some(winner) = &winner {
+        recipient.announce(winner);
+    }
+    let mut answer = || {
+        let subject = subject(analyst, name.clone(), position.clone(), appraise)?;
+        let parts = if position.parts().len() > 1 { appraise_parts(analyst, &position)? } else { vec![] };
+        Ok(Answer::Eval { parts, subject })
+    };
+    answer().map_err(|error: Diagnostic| match winner {
+        Some(winner) if error.is_stop() => error.beside(winner),
+        _ => error,
+    })
 }
 
 /// The first `most` moves of the `subject`, counting those that are dropped, each with the value that it leaves.
@@ -82,7 +119,7 @@ pub(super) fn appraised_moves(analyst: &mut Analyst, subject: &SubjectPosition, 
                 let other_parts = GrundyValue::Finite(total ^ part);
                 analyst.solver.value(&played.left)?.plus(&other_parts).into()
             }
-            _ => outcomes::appraise(&mut analyst.solver, &played.after(position))?,
+            _ => appraise(&mut analyst.solver, &played.after(position))?,
         };
         moves.push(Appraised { played, appraisal });
         Ok(Visit::Next)
@@ -106,8 +143,17 @@ fn strategy_of_moves(subject: SubjectPosition, mut moves: Vec<Move>) -> Strategy
         // The only move is the claim of a win, which is not listed.
         moves.clear();
     }
+    let unsettled = subject.appraisal.value.is_none().then_some(0);
     let moves = moves.into_iter().map(|played| Appraised { played, appraisal: GrundyValue::Finite(0).into() });
-    Strategy { moves: moves.collect(), subject, resistance: None, basis: Basis::Exact, idle: 0, is_cut: false }
+    Strategy {
+        moves: moves.collect(),
+        subject,
+        resistance: None,
+        basis: Basis::Exact,
+        idle: 0,
+        unsettled,
+        is_cut: false,
+    }
 }
 
 /// The winning moves that make progress or, if no move wins, the best defence.
@@ -116,17 +162,23 @@ pub(crate) fn strategy_for(analyst: &mut Analyst, subject: SubjectPosition) -> R
         return Ok(strategy_of_moves(subject, vec![]));
     }
     if subject.appraisal.outcome == Outcome::Win {
-        let choice = strategy::recommend(analyst, &subject.position, MOST_WINNING_MOVES)?;
+        let choice = strategy::recommend(analyst, &subject.position, &subject.appraisal, MOST_WINNING_MOVES)?;
         return Ok(Strategy {
             basis: choice.basis,
             idle: choice.idle,
+            unsettled: choice.unsettled,
             is_cut: choice.is_cut,
             ..strategy_of_moves(subject, choice.moves)
         });
     }
     let mut strategy = strategy_of_moves(subject, vec![]);
-    if let Some((played, basis)) = strategy::best_move(analyst, &strategy.subject.position, &mut Effort::default())? {
-        let appraisal = outcomes::appraise(&mut analyst.solver, &played.after(&strategy.subject.position))?;
+    let SubjectPosition { position, appraisal, .. } = &strategy.subject;
+    let mut effort = Effort::starting_at(appraisal);
+    if let Some((played, basis)) = strategy::best_move(analyst, position, &mut effort)? {
+        let appraisal = match appraisal.value {
+            Some(_) => appraise(&mut analyst.solver, &played.after(position))?,
+            None => effort.appraise(&mut analyst.solver, &played.after(position))?,
+        };
         strategy.resistance = Some(Appraised { played, appraisal });
         strategy.basis = basis;
     }
@@ -134,7 +186,7 @@ pub(crate) fn strategy_for(analyst: &mut Analyst, subject: SubjectPosition) -> R
 }
 
 pub(super) fn strategy(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
+    let subject = played_subject_of(analyst, query)?;
     strategy_for(analyst, subject).map(Answer::Strategy)
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::Page;
 use crate::analysis::{Basis, Verified};
 use crate::base::limits::OUTPUT_BYTES;
-use crate::base::{Budget, Diagnostic, Result};
+use crate::base::{Budget, Diagnostic, Result, Winner};
 use crate::lang::value::{Position, Type, Value, print};
 use crate::query::{
     Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, GraphNode,
@@ -15,7 +15,7 @@ use crate::rules::Move;
 use crate::rules::hints::Applied;
 use crate::solver::report::{BackEnd, Means, MethodReport, Refusal};
 use crate::syntax::ast::HintKind;
-use crate::theory::{GrundyValue, Outcome};
+use crate::theory::GrundyValue;
 
 /// The most items that a list may have.
 const LONGEST_LIST: usize = OUTPUT_BYTES / 32;
@@ -83,14 +83,6 @@ fn write_table(table: &AnswerTable, page: &mut Page) -> Result<()> {
     written
 }
 
-pub(crate) fn outcome_word(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Win => "win",
-        Outcome::Lose => "lose",
-        Outcome::Draw => "draw",
-    }
-}
-
 /// The keys of `first`, and then those of `second`.
 fn merged(mut first: Json, second: Json) -> Json {
     if let (Json::Object(first), Json::Object(second)) = (&mut first, second) {
@@ -131,7 +123,7 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
 }
 
 fn appraisal(appraisal: &Appraisal) -> Json {
-    let outcome = outcome_word(appraisal.outcome);
+    let outcome = appraisal.outcome.word();
     match &appraisal.value {
         Some(GrundyValue::Finite(value)) => json!({"status": "finite", "grundy": value, "outcome": outcome}),
         Some(GrundyValue::Infinite(exits)) => {
@@ -206,6 +198,9 @@ fn strategy(strategy: &Strategy, budget: &Budget) -> Result<Json> {
     let position = &strategy.subject.position;
     let moves = array(&strategy.moves, |found| appraised(position, found, budget))?;
     let mut object = json!({"moves": moves, "basis": basis(strategy.basis)});
+    if let Some(count) = strategy.unsettled {
+        object["unsettled"] = count.into();
+    }
     if let Some(found) = &strategy.resistance {
         object["holds_out"] = appraised(position, found, budget)?;
     }
@@ -376,7 +371,13 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
 
 /// The object that stands in place of an answer when a command fails.
 pub(crate) fn failure(error: &Diagnostic) -> Json {
-    json!({"error": diagnostic(error)})
+    let known = match &error.0.winner {
+        Some(Winner { position, outcome, .. }) => {
+            json!({"position": position, "status": "unknown", "grundy": null, "outcome": outcome})
+        }
+        None => json!({}),
+    };
+    merged(known, json!({"error": diagnostic(error)}))
 }
 
 fn diagnostic(error: &Diagnostic) -> Json {

@@ -128,9 +128,7 @@ pub(super) fn all_moves(subject: &SubjectPosition, list: &MoveList, style: Style
 /// The heading of every answer about one position.
 pub(super) fn verdict(subject: &SubjectPosition, style: Style) -> String {
     let who = match (subject.appraisal.outcome, subject.is_over) {
-        (Outcome::Win, false) => "the first player wins",
-        (Outcome::Lose, false) => "the second player wins",
-        (Outcome::Draw, false) => "neither player can force a win, so it is a draw",
+        (outcome, false) => outcome.who_wins(),
         (Outcome::Win, true) => "the game is over, and the player to move has won",
         (Outcome::Lose, true) => "the game is over, and the player to move has lost",
         (Outcome::Draw, true) => "the game is over, and it is a draw",
@@ -176,11 +174,13 @@ pub(crate) fn basis_note(basis: Basis, style: Style) -> String {
 
 /// What `strategy` says after its verdict.
 pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
-    let Strategy { subject, moves, resistance, basis, idle, is_cut } = strategy;
+    let Strategy { subject, moves, resistance, basis, idle, unsettled, is_cut } = strategy;
+    let unsettled = unsettled.unwrap_or(0);
     if subject.is_over {
         return String::new();
     }
     let heading = match (subject.appraisal.outcome, *basis) {
+        (Outcome::Win, _) if unsettled > 0 => format!("{} proved to win:", counted(moves.len(), "move")),
         (Outcome::Win, _) if *is_cut => format!("The list is cut after {}:", counted(moves.len(), "winning move")),
         (Outcome::Win, _) => format!("{}:", counted(moves.len(), "winning move")),
         (Outcome::Draw, _) => "No move wins. This one keeps the draw:".to_owned(),
@@ -190,6 +190,10 @@ pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
     let rows: Vec<Vec<TextCell>> =
         moves.iter().chain(resistance).map(|found| move_row(&subject.position, &found.played)).collect();
     let mut text = format!("{heading}\n{}", columns(&rows, style));
+    if unsettled > 0 {
+        let others = counted(unsettled, "other move");
+        text += &paragraph(&format!("Unsettled: {others}, for which no proof was found either way."), style);
+    }
     if *idle > 0 {
         let others = counted(idle, "other move");
         text += &paragraph(

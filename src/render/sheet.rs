@@ -3,7 +3,6 @@
 //! Each format escapes a user's text, so that it is never read as markup, or run as a spreadsheet's formula.
 
 use super::explain::player;
-use super::json::outcome_word;
 use super::layout::width;
 use super::matrix::Matrix;
 use super::moves::value_text;
@@ -62,7 +61,7 @@ fn datum_cell(datum: &Datum, budget: &Budget) -> Result<SheetCell> {
 
 /// The columns "grundy" and "outcome".
 fn appraised(appraisal: &Appraisal) -> [SheetCell; 2] {
-    [number(value_text(appraisal)), text(outcome_word(appraisal.outcome))]
+    [number(value_text(appraisal)), text(appraisal.outcome.word())]
 }
 
 /// The columns "part", "label" and "to".

@@ -4,7 +4,6 @@
 
 use std::fmt;
 
-use super::json::outcome_word;
 use crate::base::{Budget, Diagnostic, Result, Span};
 use crate::lang::value::{Type, print};
 use crate::query::{Answer, AnswerTable, Appraised, SubjectPosition};
@@ -33,7 +32,7 @@ fn facts(subject: &SubjectPosition) -> Result<String> {
         return Err(Diagnostic::limit("limit reached: only the outcome was found, and a snapshot needs the value")
             .help("snapshot `eval outcome(…)`"));
     };
-    Ok(format!("value {value}\noutcome {}\n", outcome_word(subject.appraisal.outcome)))
+    Ok(format!("value {value}\noutcome {}\n", subject.appraisal.outcome.word()))
 }
 
 /// The facts of the `subject`, and a line for each of its `moves`.
@@ -44,7 +43,7 @@ fn moves(subject: &SubjectPosition, moves: &[Appraised], budget: &Budget) -> Res
         let to = played.after(&subject.position).source(budget)?;
         let result = match &appraisal.value {
             Some(value) => value.to_string(),
-            None => outcome_word(appraisal.outcome).to_owned(),
+            None => appraisal.outcome.word().to_owned(),
         };
         text += &format!("{label} -> {to}: {result}\n");
     }

@@ -27,6 +27,7 @@ pub(crate) use evaluator::{Evaluates, Evaluator};
 pub(crate) use generation::ClosedRules;
 pub(crate) use instance::{Generator, Instance, specialise};
 
+pub(crate) use instances::Resolved;
 pub(crate) use moves::{Move, Visit};
 pub(crate) use routines::{Delivery, Purpose};
 pub(crate) use successors::Rules;

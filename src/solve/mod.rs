@@ -4,6 +4,7 @@
 //! [`Successors`]: crate::graph::Successors
 
 mod cell;
+pub(crate) mod cutoff;
 mod expansion;
 mod grid;
 mod heaps;

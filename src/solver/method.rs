@@ -27,6 +27,8 @@ pub(super) trait Method: Any + Send {
     }
 }
 
+pub(super) type ValuesByKey = Box<dyn Fn(Key) -> Option<Nimber> + Sync>;
+
 /// A way to Grundy values. The general search asks it about each component, and does whatever it leaves.
 pub(super) trait ValueMethod: Method {
     /// How it finds values, for `explain`. `solved` says how many positions have one. `None` if it is so like the
@@ -42,9 +44,19 @@ pub(super) trait ValueMethod: Method {
         None
     }
 
-    /// Who wins the root of a question, if the method can tell that for less than its value.
-    fn outcome(&mut self, _root: Component, _: &mut Rules, _: &Tables) -> Result<Option<Outcome>> {
+    /// The values that it has now by their keys, if it keeps them in a table of its own.
+    fn values_by_key(&self) -> Option<ValuesByKey> {
+        None
+    }
+
+    /// Who wins the root of a question beside a Nim `heap`, if the method can tell that for less than its value.
+    fn outcome(&mut self, _root: Component, _heap: Nimber, _: &mut Rules, _: &Tables) -> Result<Option<Outcome>> {
         Ok(None)
+    }
+
+    /// Whether it sweeps states with no look at their moves, so that a value costs less than a search for the winner.
+    fn is_sweep(&self) -> bool {
+        true
     }
 
     /// For how many ticks the general search should work on a question first, for the method to learn from.

@@ -3,16 +3,21 @@
 //! The general search of `solve` serves every game. A *method* is a faster way for some of them. Each is one file in
 //! `methods`, and one line in the list of the `planner`.
 
+mod appraisal;
 mod audit;
+mod cutoff;
+mod growth;
 mod method;
 mod methods;
 pub(crate) mod outcomes;
 mod plan;
 mod planner;
+mod proofs;
 pub(crate) mod report;
 mod study;
+mod sums;
 mod values;
 mod whereabouts;
 
-pub(crate) use outcomes::Appraisal;
+pub(crate) use appraisal::{Appraisal, appraise, appraise_winner, early_winner};
 pub(crate) use values::Solver;

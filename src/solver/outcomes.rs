@@ -1,134 +1,183 @@
-//! Who wins, also in games whose search for a value runs too deep or never ends.
+//! Who wins. This is where the solver chooses between a value and a winner.
 //!
-//! The search for a value and the outcome methods take turns, each four times as long as before. So whichever would
-//! have been the faster alone, the other costs a constant factor at most.
+//! 1. A game with a sweep gets its value, and so does any game for as long as its values are cheap.
+//! 2. Any other gets the cut-off search.
+//! 3. Where that meets a cycle, a sum or no end, the search for a value and the outcome methods take turns, each four
+//!    times as long as before. So whichever would have been the faster alone, the other costs a constant factor at most.
 
-use super::method::{Proof, Turn};
-use super::values::Solver;
-use crate::base::{Cause, Diagnostic, ErrorKind, Result};
+use super::appraisal::{Wanted, appraise_sum};
+use super::cutoff::{self, Obstacle, Question};
+use super::growth::is_runaway;
+use super::method::Turn;
+use super::proofs::{self, FIRST_TURN};
+use super::sums;
+use super::values::{DEEP, Solver};
+use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
 use crate::lang::ir::Stage;
-use crate::lang::value::{Part, Position};
-use crate::rules::Rules;
-use crate::rules::hints::Origin;
+use crate::lang::value::Position;
+use crate::rules::Resolved;
+use crate::solve::cutoff::ProofRank;
 use crate::syntax::ast::HintKind;
-use crate::theory::{Convention, GrundyValue, Outcome};
+use crate::theory::{Convention, GrundyValue, Nimber, Outcome};
 
-/// A search for a value that has this many positions open at once may be on its way to infinity.
-const DEEP: usize = 50_000;
-/// How deep it may go where the value is wanted, before a proof of the outcome is looked for beside it.
-const VERY_DEEP: usize = 20 * DEEP;
-/// The breadth of the outcome methods' first turn, and of a turn beside a value that is being sought or has failed.
-const FIRST_TURN: usize = 8_000_000;
-const BESIDE_A_VALUE: usize = 200_000;
-/// A position of a whole sum costs about this many of one game.
-const PER_WHOLE_SUM: usize = 32;
-
-/// What is known about who wins.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Appraisal {
-    /// `None` if only the outcome was found.
-    pub value: Option<GrundyValue>,
-    pub outcome: Outcome,
-}
-
-impl From<GrundyValue> for Appraisal {
-    fn from(value: GrundyValue) -> Appraisal {
-        Appraisal { outcome: value.outcome(), value: Some(value) }
-    }
-}
-
-impl From<Outcome> for Appraisal {
-    fn from(outcome: Outcome) -> Appraisal {
-        Appraisal { value: None, outcome }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
-    Value,
-    Outcome,
-}
-
-/// An endless climb ends in an overflow, long before it runs out of memory.
-fn is_runaway(error: &Diagnostic) -> bool {
-    error.cause() == Cause::Overflow
-}
-
-fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
-    Diagnostic::limit(format!("limit reached: no proof of a win or a loss among the nearest {positions} positions"))
-        .note(format!("further out, the rules fail with {runaway}"))
-}
+/// An instance answers with values until they have taken this long. So a small game never needs a second search.
+const SAMPLE_TICKS: u64 = 300_000;
+/// A value that takes no longer than this is not counted, since a cut-off search could not be quicker.
+const CHEAP_VALUE_TICKS: u64 = 48;
+/// The first turn of a search for a value is this long for each position that it may have open.
+const TICKS_PER_OPEN_POSITION: u64 = 200;
+/// How long a short proof is looked for, before a breadth-first search and after a limit.
+const SHORT_PROOF_TICKS: u64 = 1_000_000;
 
 /// Who wins a legal position.
 pub(crate) fn outcome(solver: &mut Solver, position: &Position) -> Result<Outcome> {
-    match lone_component(solver, position)? {
-        Some(component) => of_component(solver, component),
-        None => Ok(appraise_sum(solver, position, Wanted::Outcome)?.outcome),
+    if solver.rules.evaluator.tuning.plain {
+        return Ok(solver.value(position)?.outcome());
+    }
+    let resolved = solver.rules.resolve(position)?;
+    if let Some(component) = sole_component(solver, &resolved) {
+        return of_component(solver, component);
+    }
+    if !resolved.is_trusted
+        && let Some(outcome) = sums::outcome(solver, &resolved.components, resolved.heap)?
+    {
+        return Ok(outcome);
+    }
+    Ok(appraise_sum(solver, position, Wanted::Outcome)?.outcome)
+}
+
+/// Who wins a legal position, if it is no sum and that takes no search.
+pub(crate) fn known(solver: &mut Solver, position: &Position) -> Result<Option<Outcome>> {
+    let Some(component) = lone_component(solver, position)? else { return Ok(None) };
+    match known_of(solver, component) {
+        None => Ok(own_misere(solver, component)?.and_then(|question| solver.cutoffs.known(question))),
+        known => Ok(known),
     }
 }
 
-/// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
-pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
-    let Some(component) = lone_component(solver, position)? else {
-        return appraise_sum(solver, position, Wanted::Value);
-    };
-    solver.prepare(component)?;
-    let runaway = match solver.value_within(component, VERY_DEEP) {
-        Ok(Some(value)) => return Ok(value.into()),
-        Ok(None) => None,
-        Err(error) if is_runaway(&error) => Some(error),
-        Err(error) => return Err(error),
-    };
-    let outcome = prove(solver, component, BESIDE_A_VALUE)?;
-    let value = match runaway {
-        Some(error) => Err(error),
-        None => solver.component_value(component),
-    };
-    match (value, outcome) {
-        (Ok(value), _) => Ok(value.into()),
-        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
-        (Err(error), None) if is_runaway(&error) => of_component(solver, component).map(Appraisal::from),
-        (Err(error), _) => Err(error),
-    }
+/// The rank of a legal position, if the cut-off search has proved it lost.
+pub(crate) fn proof_rank(solver: &mut Solver, position: &Position) -> Result<Option<ProofRank>> {
+    let Some(component) = lone_component(solver, position)? else { return Ok(None) };
+    let questions = own_misere(solver, component)?.into_iter().chain([Question::normal(component)]);
+    Ok(questions.filter_map(|question| solver.cutoffs.rank(question)).next())
+}
+
+/// Whether a search for a winner has met play that seems to go on for ever.
+pub(crate) fn has_met_a_runaway(solver: &Solver) -> bool {
+    solver.cutoffs.has_met(Obstacle::Runaway)
+}
+
+/// Whether a search for a winner has met a cycle.
+pub(crate) fn has_met_a_cycle(solver: &Solver) -> bool {
+    solver.cutoffs.has_met(Obstacle::Cycle) || solver.planner.plans().any(|plan| plan.has_proof_under_way())
+}
+
+#[inline(always)]
+fn known_of(solver: &Solver, component: Component) -> Option<Outcome> {
+    let by_method = solver.planner.existing(component.instance).and_then(|plan| plan.known_outcome(component.key));
+    by_method
+        .or_else(|| solver.tables.value(component).map(|value| value.outcome()))
+        .or_else(|| solver.cutoffs.known(Question::normal(component)))
 }
 
 /// Who wins one component.
 #[inline(always)]
 pub(crate) fn of_component(solver: &mut Solver, component: Component) -> Result<Outcome> {
-    match solver.planner.existing(component.instance).and_then(|plan| plan.known_outcome(component.key)) {
+    match known_of(solver, component) {
         Some(outcome) => Ok(outcome),
-        None => search_by_turns(solver, component),
+        None => search(solver, component),
     }
 }
 
-fn search_by_turns(solver: &mut Solver, root: Component) -> Result<Outcome> {
+fn search(solver: &mut Solver, root: Component) -> Result<Outcome> {
     solver.prepare(root)?;
-    if let Some(value) = solver.tables.value(root) {
+    let pruning = solver.rules.evaluator.tuning.pruning;
+    let is_swept = |solver: &Solver| pruning != Pruning::Always && solver.planner.has_sweep(root.instance);
+    if !is_swept(solver)
+        && let Some(value) = sample(solver, root)?
+    {
         return Ok(value.outcome());
     }
-    let mut skips_values = false;
-    if let Some(plan) = solver.planner.plan_if_earned(root, &mut solver.rules)? {
-        if let Some(outcome) = plan.outcome_by_value_method(root, &mut solver.rules, &solver.tables)? {
+    solver.planner.plan(root.instance, &mut solver.rules)?;
+    if pruning == Pruning::Never || is_swept(solver) {
+        return by_values_and_proofs(solver, root);
+    }
+    for question in own_misere(solver, root)?.into_iter().chain([Question::normal(root)]) {
+        if let Some(outcome) = cutoff::search(solver, question)? {
             return Ok(outcome);
         }
-        skips_values = plan.for_outcomes.iter().any(|chosen| chosen.method.is_under_way());
     }
+    by_values_and_proofs(solver, root)
+}
+
+/// Who wins `root` beside a Nim `heap`, if that can be had for less than its value.
+pub(super) fn beside_heap(solver: &mut Solver, root: Component, heap: Nimber) -> Result<Option<Outcome>> {
+    solver.prepare(root)?;
+    if let Some(value) = sample(solver, root)? {
+        return Ok(Some(value.plus(&GrundyValue::Finite(heap)).outcome()));
+    }
+    let plan = solver.planner.plan(root.instance, &mut solver.rules)?;
+    plan.outcome_by_value_method(root, heap, &mut solver.rules, &solver.tables)
+}
+
+/// The value of `root`, if it is known or the values of its instance are still cheap.
+#[inline]
+fn sample(solver: &mut Solver, root: Component) -> Result<Option<GrundyValue>> {
+    let index = root.instance.index();
+    if solver.sampled.len() <= index {
+        solver.sampled.resize(index + 1, 0);
+    }
+    let left = SAMPLE_TICKS.saturating_sub(solver.sampled[index]);
+    if left == 0 || solver.rules.evaluator.tuning.pruning == Pruning::Always {
+        return Ok(solver.tables.value(root));
+    }
+    let started = solver.budget().ticks();
+    let value = match solver.optional(left, |solver| solver.value_within(root, DEEP)) {
+        Err(error) if is_runaway(&error) => None,
+        other => other?.flatten(),
+    };
+    let cost = (solver.budget().ticks() - started).saturating_sub(CHEAP_VALUE_TICKS);
+    solver.sampled[index] += if value.is_some() { cost } else { left };
+    Ok(value)
+}
+
+/// If `root` is `misere` of one game, the same question on that game's own rules, which are far faster than whole sums.
+#[inline]
+fn own_misere(solver: &mut Solver, root: Component) -> Result<Option<Question>> {
+    if solver.rules.instances.get(root.instance).is_some() {
+        return Ok(None);
+    }
+    let part = solver.rules.part(root)?;
+    let Some(inner) = part.misere_of().filter(|inner| inner.parts().len() == 1) else { return Ok(None) };
+    let resolved = solver.rules.resolve_from(inner, solver.rules.evaluator.stage_without_worth())?;
+    // A Nim heap is resolved to its normal value, so two of them could pass for none.
+    let is_itself = |own: &Component| solver.rules.part(*own).is_ok_and(|own| own == inner.parts()[0]);
+    let own = sole_component(solver, &resolved).filter(is_itself);
+    Ok(own.map(|root| Question { root, convention: Convention::Misere }))
+}
+
+fn by_values_and_proofs(solver: &mut Solver, root: Component) -> Result<Outcome> {
+    let mut skips_values = solver.planner.plan(root.instance, &mut solver.rules)?.has_proof_under_way();
     let mut depth = DEEP;
     let mut breadth = FIRST_TURN;
     loop {
         if !skips_values {
-            match solver.value_within(root, depth) {
-                Ok(Some(value)) => return Ok(value.outcome()),
-                Ok(None) => {}
-                Err(error) if is_runaway(&error) => {
-                    return prove(solver, root, FIRST_TURN)?.ok_or_else(|| no_proof(FIRST_TURN, &error));
-                }
-                Err(error) => return Err(error),
+            let by_value = match value_turns(solver, root, depth) {
+                Ok(Some(outcome)) => return Ok(outcome),
+                Err(error) if !is_runaway(&error) && error.kind() != ErrorKind::Limit => return Err(error),
+                unfinished => unfinished,
+            };
+            match (short_proof(solver, root, SHORT_PROOF_TICKS), by_value) {
+                (Ok(Some(outcome)), _) => return Ok(outcome),
+                (_, Err(error)) if !is_runaway(&error) => return Err(error),
+                (Err(error), _) => return Err(error),
+                (Ok(None), Err(runaway)) => return proofs::after_runaway(solver, root, &runaway),
+                (Ok(None), Ok(_)) => {}
             }
         }
         let farthest = Some(solver.search.last_stand.farthest);
-        if let Some(outcome) = give_turns(solver, root, Turn { breadth, farthest })? {
+        if let Some(outcome) = proofs::give_turns(solver, root, Turn { breadth, farthest })? {
             return Ok(outcome);
         }
         skips_values = false;
@@ -137,116 +186,54 @@ fn search_by_turns(solver: &mut Solver, root: Component) -> Result<Outcome> {
     }
 }
 
-/// The outcome of `root`, if it has a proof among the nearest `breadth` positions.
-fn prove(solver: &mut Solver, root: Component, breadth: usize) -> Result<Option<Outcome>> {
-    give_turns(solver, root, Turn { breadth, farthest: None })
-}
-
-/// Gives each outcome method of the instance of `root` one turn, until one has a proof.
-fn give_turns(solver: &mut Solver, root: Component, turn: Turn) -> Result<Option<Outcome>> {
-    let count = solver.planner.plan(root.instance, &mut solver.rules)?.for_outcomes.len();
-    for index in 0..count {
+/// Who wins `root` by its value, with a look for a short proof now and then. It is `None` once the search for the value
+/// has more than `depth` positions open.
+#[inline]
+fn value_turns(solver: &mut Solver, root: Component, depth: usize) -> Result<Option<Outcome>> {
+    let by_value = |solver: &mut Solver| {
         let plan = solver.planner.plan(root.instance, &mut solver.rules)?;
-        let outcome = match plan.give_turn(index, root, turn, &mut solver.rules, &mut solver.tables)? {
-            Proof::Found(outcome) => Some(outcome),
-            Proof::Blocked { breadth } if solver.rules.instances.get(root.instance).is_some() => {
-                let position = solver.rules.part(root)?.into();
-                prove_as_whole_sum(solver, &position, breadth)?
-            }
-            Proof::Blocked { .. } | Proof::NotYet => None,
-        };
-        if outcome.is_some() {
-            return Ok(outcome);
+        match plan.outcome_by_value_method(root, 0, &mut solver.rules, &solver.tables)? {
+            None => Ok(solver.value_within(root, depth)?.map(|value| value.outcome())),
+            found => Ok(found),
         }
+    };
+    let mut ticks = TICKS_PER_OPEN_POSITION.saturating_mul(depth as u64);
+    loop {
+        // A sweep may lose its work at the end of a turn, so it earns the deepening walk no more of them.
+        let earning = if solver.planner.has_sweep(root.instance) { 0 } else { ticks };
+        let turn = if solver.cutoffs.would_deepen(Question::normal(root), earning) { ticks } else { u64::MAX };
+        if let Some(ended) = solver.turn(turn, by_value)? {
+            return Ok(ended);
+        }
+        if let Some(outcome) = short_proof(solver, root, ticks)? {
+            return Ok(Some(outcome));
+        }
+        ticks = ticks.saturating_mul(4);
     }
-    Ok(None)
 }
 
-/// Among whole sums every option can be followed, also one that splits or is of another game.
-fn prove_as_whole_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
-    let Rules { evaluator, instances, .. } = &mut solver.rules;
-    let whole = instances.whole_sum(evaluator, sum, Convention::Normal, Origin::Play)?;
-    prove(solver, whole, breadth / PER_WHOLE_SUM)
-}
-
-/// The one component of `position`, if it is no sum and the outcome methods may be used on it. They know no `worth`.
-fn lone_component(solver: &mut Solver, position: &Position) -> Result<Option<Component>> {
-    let resolved = solver.rules.resolve(position)?;
-    let evaluator = &solver.rules.evaluator;
-    let [component] = resolved.components[..] else { return Ok(None) };
-    if resolved.heap != 0 || resolved.is_trusted || evaluator.tuning.plain {
+/// Who wins `root`, if the deepening walk finds that in the turn that so many `ticks` of other work have earned.
+fn short_proof(solver: &mut Solver, root: Component, ticks: u64) -> Result<Option<Outcome>> {
+    if solver.rules.evaluator.tuning.pruning == Pruning::Never {
         return Ok(None);
     }
-    let instance = solver.rules.instances.get(component.instance);
-    let has_worth = instance.is_some_and(|instance| instance.has_hint(HintKind::Worth));
-    Ok(if has_worth && evaluator.first_stage() == Stage::Worth { None } else { Some(component) })
+    cutoff::deepen(solver, Question::normal(root), ticks)
 }
 
-/// The value of a legal position, unless the search for that of a component has more than `depth` positions open.
-fn sum_value_within(solver: &mut Solver, position: &Position, depth: usize) -> Result<Option<GrundyValue>> {
-    for component in solver.rules.resolve(position)?.components {
-        solver.prepare(component)?;
-        if solver.value_within(component, depth)?.is_none() {
-            return Ok(None);
-        }
-    }
-    solver.value(position).map(Some)
+/// The one component of `position`, if it is no sum and can do without its value.
+pub(super) fn lone_component(solver: &mut Solver, position: &Position) -> Result<Option<Component>> {
+    let resolved = solver.rules.resolve(position)?;
+    Ok(sole_component(solver, &resolved))
 }
 
-/// As [`appraise`] for a sum. An outcome that is found early is enough, unless the value is `wanted`.
-fn appraise_sum(solver: &mut Solver, sum: &Position, wanted: Wanted) -> Result<Appraisal> {
-    if solver.rules.evaluator.tuning.plain {
-        return solver.value(sum).map(Appraisal::from);
-    }
-    let (runaway, breadth) = match sum_value_within(solver, sum, VERY_DEEP) {
-        Ok(Some(value)) => return Ok(value.into()),
-        Ok(None) if wanted == Wanted::Value => (None, BESIDE_A_VALUE),
-        Ok(None) => (None, FIRST_TURN / 8),
-        Err(error) if is_runaway(&error) => (Some(error), FIRST_TURN),
-        Err(error) => return Err(error),
-    };
-    let outcome = prove_sum(solver, sum, breadth)?;
-    if let (Some(outcome), Wanted::Outcome) = (outcome, wanted) {
-        return Ok(outcome.into());
-    }
-    let value = match runaway {
-        Some(error) => Err(error),
-        None => solver.value(sum),
-    };
-    match (value, outcome) {
-        (Ok(value), _) => Ok(value.into()),
-        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
-        (Err(error), None) if is_runaway(&error) => Err(no_proof(FIRST_TURN / PER_WHOLE_SUM, &error)),
-        (Err(error), _) => Err(error),
-    }
+fn sole_component(solver: &Solver, resolved: &Resolved) -> Option<Component> {
+    let [component] = resolved.components[..] else { return None };
+    (resolved.heap == 0 && !resolved.is_trusted && !needs_its_value(solver, component)).then_some(component)
 }
 
-/// The outcome of a sum by a finite proof. Its parts that have a value make one Nim heap, and a lost one adds nothing.
-fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
-    let mut heap = 0;
-    let mut unvalued = Vec::new();
-    for part in sum.parts() {
-        let alone = part.clone().into();
-        match sum_value_within(solver, &alone, DEEP) {
-            Ok(Some(GrundyValue::Finite(value))) => heap ^= value,
-            Err(error) if !is_runaway(&error) => return Err(error),
-            Ok(_) | Err(_) => {
-                let outcome = match lone_component(solver, &alone)? {
-                    Some(component) => prove(solver, component, breadth)?,
-                    None => None,
-                };
-                if outcome != Some(Outcome::Lose) {
-                    unvalued.push((part.clone(), outcome));
-                }
-            }
-        }
-    }
-    match unvalued[..] {
-        [] => Ok(Some(GrundyValue::Finite(heap).outcome())),
-        [(_, Some(outcome))] if heap == 0 => Ok(Some(outcome)),
-        _ => {
-            let rest = unvalued.into_iter().map(|(part, _)| part).chain([Part::star(heap as i64)]).collect();
-            prove_as_whole_sum(solver, &rest, breadth)
-        }
-    }
+/// Whether only its value can tell who wins `component`. The other methods know no `worth`.
+pub(super) fn needs_its_value(solver: &Solver, component: Component) -> bool {
+    let evaluator = &solver.rules.evaluator;
+    let has_worth = solver.rules.instances.get(component.instance).is_some_and(|own| own.has_hint(HintKind::Worth));
+    evaluator.tuning.plain || has_worth && evaluator.first_stage() == Stage::Worth
 }

@@ -53,15 +53,16 @@ impl Plan {
             .map(|(method, name, has_answered)| (method, has_answered.then(|| method.variant().unwrap_or(name))))
     }
 
-    /// Who wins `root`, if the value method can tell that for less than a value.
+    /// Who wins `root` beside a Nim `heap`, if the value method can tell that for less than a value.
     pub fn outcome_by_value_method(
         &mut self,
         root: Component,
+        heap: Nimber,
         rules: &mut Rules,
         tables: &Tables,
     ) -> Result<Option<Outcome>> {
         let Some(chosen) = &mut self.for_values else { return Ok(None) };
-        let outcome = chosen.method.outcome(root, rules, tables)?;
+        let outcome = chosen.method.outcome(root, heap, rules, tables)?;
         chosen.has_answered |= outcome.is_some();
         Ok(outcome)
     }
@@ -70,6 +71,15 @@ impl Plan {
     #[inline]
     pub fn known_outcome(&self, key: Key) -> Option<Outcome> {
         self.for_outcomes.iter().find_map(|chosen| chosen.method.known(key))
+    }
+
+    pub fn has_sweep(&self) -> bool {
+        self.for_values.as_ref().is_some_and(|chosen| chosen.method.is_sweep())
+    }
+
+    /// Whether an outcome method has a search that has answered before.
+    pub fn has_proof_under_way(&self) -> bool {
+        self.for_outcomes.iter().any(|chosen| chosen.method.is_under_way())
     }
 
     /// Gives the outcome method at `index` one turn.

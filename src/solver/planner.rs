@@ -52,6 +52,12 @@ impl Planner {
         self.plans.iter().flatten()
     }
 
+    /// Whether the values of an instance come from a [sweep](super::method::ValueMethod::is_sweep).
+    #[inline]
+    pub fn has_sweep(&self, id: InstanceId) -> bool {
+        self.existing(id).is_some_and(Plan::has_sweep)
+    }
+
     /// The plan of an instance, which is made if need be.
     #[inline(always)]
     pub fn plan(&mut self, id: InstanceId, rules: &mut Rules) -> Result<&mut Plan> {

@@ -76,17 +76,18 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
     let instances = &solver.rules.instances;
     let mut rows = IndexMap::<String, TableSummary>::new();
     for id in instances.ids() {
+        let cutoff = solver.cutoffs.summary(id);
         let name = match instances.get(id) {
             Some(instance) if instances.ids().len() <= MOST_INSTANCES_LISTED => name_with_arguments(instance),
             Some(instance) => name_of_games(instance),
-            None if solver.tables.positions(id) == 0 => continue,
+            None if solver.tables.positions(id) + cutoff.positions == 0 => continue,
             None => Signature::misere().name.clone(),
         };
         let methods = solver.planner.existing(id).into_iter().flat_map(Plan::methods);
         let in_methods: usize = methods.map(|(method, _)| method.bytes_held()).sum();
         let row = rows.entry(name.clone()).or_insert_with(|| TableSummary { name, ..TableSummary::default() });
-        row.positions += solver.solved(id);
-        row.bytes += solver.tables.bytes_held(id) + instances.bytes_held(id) + in_methods;
+        row.positions += solver.solved(id).max(cutoff.positions);
+        row.bytes += solver.tables.bytes_held(id) + instances.bytes_held(id) + in_methods + cutoff.bytes;
         row.means.add(means(solver, id));
     }
     rows.into_values().collect()
@@ -149,6 +150,11 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
     for (method, name) in solver.planner.existing(id).into_iter().flat_map(Plan::methods) {
         means.methods.extend(name);
         means.threads = means.threads.max(method.threads());
+    }
+    let cutoff = solver.cutoffs.summary(id);
+    if cutoff.has_answered {
+        means.methods.push("cut-off search");
+        means.threads = means.threads.max(cutoff.threads);
     }
     for generator in instance.into_iter().flat_map(|instance| instance.generators()) {
         let is_native = generator.code.has_run_as_machine_code();

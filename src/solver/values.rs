@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::cutoff::Cutoffs;
 use super::methods::take_and_break::TakeAndBreak;
 use super::planner::Planner;
 use super::whereabouts;
@@ -13,11 +14,19 @@ use crate::rules::{Evaluates, Evaluator, Rules};
 use crate::solve::{Search, Tables};
 use crate::theory::{GrundyValue, Nimber};
 
+/// A search that has this many positions open at once may be on its way to infinity.
+pub(super) const DEEP: usize = 50_000;
+/// How deep it may go where the value is wanted, before a proof of the outcome is looked for beside it.
+pub(super) const VERY_DEEP: usize = 20 * DEEP;
+
 pub(crate) struct Solver {
     pub rules: Rules,
     pub tables: Tables,
     pub(super) planner: Planner,
     pub(super) search: Search,
+    pub(super) cutoffs: Cutoffs,
+    /// By instance: the ticks that values have taken where only the winner was asked for.
+    pub(super) sampled: Vec<u64>,
 }
 
 impl Solver {
@@ -27,6 +36,8 @@ impl Solver {
             tables: Tables::default(),
             planner: Planner::default(),
             search: Search::new(),
+            cutoffs: Cutoffs::default(),
+            sampled: vec![],
         }
     }
 
@@ -68,7 +79,7 @@ impl Solver {
         self.search.solve(root, depth, &mut self.rules, &mut self.planner, &mut self.tables).map_err(|error| {
             let latest = &self.search.last_stand.latest;
             let solved = latest.last().map_or(0, |last| self.solved(last.instance));
-            whereabouts::at_components(error, latest, solved, &self.rules)
+            whereabouts::at_components(error, root, latest, solved, &self.rules)
         })
     }
 
@@ -131,10 +142,7 @@ impl Solver {
     pub fn with_whereabouts(&mut self, error: Diagnostic) -> Diagnostic {
         let listed = std::mem::take(&mut self.rules.evaluator.listed);
         let mut error = whereabouts::at_parts(error, &listed.latest(), 0);
-        match error.0.whereabouts.take() {
-            Some(note) => error.note(note),
-            None => error,
-        }
+        std::mem::take(&mut error.0.whereabouts).into_iter().fold(error, Diagnostic::note)
     }
 }
 

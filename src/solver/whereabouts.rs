@@ -1,19 +1,28 @@
 //! Tells, on the error of a limit, which game was growing and where its search had got to.
 
+use super::growth;
 use crate::base::{Diagnostic, ErrorKind, counted};
 use crate::graph::Component;
 use crate::lang::value::Part;
 use crate::rules::Rules;
 
-/// Adds the `latest` components of a search, latest last, and how many positions of its instance were `solved`. An
-/// inner search knows better, so what one has told already is kept.
+/// Adds the `latest` components of a search from `root`, latest last, and how many positions of its instance were
+/// `solved`. An inner search knows better, so what one has told already is kept.
 #[cold]
-pub(super) fn at_components(error: Diagnostic, latest: &[Component], solved: usize, rules: &Rules) -> Diagnostic {
+pub(super) fn at_components(
+    error: Diagnostic,
+    root: Component,
+    latest: &[Component],
+    solved: usize,
+    rules: &Rules,
+) -> Diagnostic {
     if !is_untold(&error) {
         return error;
     }
     let parts: Vec<Part> = latest.iter().filter_map(|&component| rules.part(component).ok()).collect();
-    at_parts(error, &parts, solved)
+    let mut error = at_parts(error, &parts, solved);
+    error.0.whereabouts.extend(latest.last().and_then(|&last| growth::advice(root, last, rules)));
+    error
 }
 
 /// As [`at_components`], for a search over positions.
@@ -22,11 +31,14 @@ pub(super) fn at_parts(mut error: Diagnostic, latest: &[Part], solved: usize) ->
     let solved = if solved == 0 { String::new() } else { format!(", with {} solved", counted(solved, "position")) };
     let mut examples: Vec<String> = latest.iter().map(Part::brief).collect();
     examples.dedup();
-    error.0.whereabouts =
-        Some(format!("`{}` was growing{solved}; the search was at {}", last.game.name, examples.join(", ")));
+    error.0.whereabouts.push(format!(
+        "`{}` was growing{solved}; the search was at {}",
+        last.game.name,
+        examples.join(", ")
+    ));
     error
 }
 
 fn is_untold(error: &Diagnostic) -> bool {
-    error.kind() == ErrorKind::Limit && error.0.whereabouts.is_none()
+    error.kind() == ErrorKind::Limit && error.0.whereabouts.is_empty()
 }

@@ -13,6 +13,26 @@ pub(crate) enum Outcome {
     Draw,
 }
 
+impl Outcome {
+    /// Its name in data.
+    pub fn word(self) -> &'static str {
+        match self {
+            Outcome::Win => "win",
+            Outcome::Lose => "lose",
+            Outcome::Draw => "draw",
+        }
+    }
+
+    /// What it means in a game that is still to be played.
+    pub fn who_wins(self) -> &'static str {
+        match self {
+            Outcome::Win => "the first player wins",
+            Outcome::Lose => "the second player wins",
+            Outcome::Draw => "neither player can force a win, so it is a draw",
+        }
+    }
+}
+
 /// Who wins when there is no move.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Convention {

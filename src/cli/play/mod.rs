@@ -65,7 +65,7 @@ fn json_record(game: &GameInPlay, result: Option<Outcome>, budget: &Budget) -> R
         let player = if *player == Player::You { "you" } else { "machine" };
         moves.push(json!({"player": player, "label": played.label.text(), "to": played.after(before).source(budget)?}));
     }
-    Ok(render::json::line(&json!({"result": result.map(render::json::outcome_word), "moves": moves})))
+    Ok(render::json::line(&json!({"result": result.map(Outcome::word), "moves": moves})))
 }
 
 impl Dialogue<'_> {
@@ -150,7 +150,7 @@ impl Dialogue<'_> {
     /// What `strategy` would advise, with at most a page of moves.
     fn advice(&mut self, at: &Position) -> Result<String> {
         let mut strategy = self.session.work(|analyst| {
-            let subject = query::subject(analyst, at.clone(), at.clone())?;
+            let subject = query::played_subject(analyst, at.clone(), at.clone())?;
             query::strategy_for(analyst, subject)
         })?;
         strategy.moves.truncate(PAGE);

@@ -55,6 +55,12 @@ impl ParallelSearch {
         self.tables.get_mut().ok()?.values.get(Tag::of(key)).map(Nimber::from)
     }
 
+    /// The values that it has now, for any thread to read. No search may run until they are dropped.
+    pub fn values(&self) -> impl Fn(Key) -> Option<Nimber> + Sync + use<> {
+        let tables = lock(&self.tables).clone();
+        move |key| tables.values.get(Tag::of(key)).map(Nimber::from)
+    }
+
     /// How many positions have a value.
     pub fn len(&self) -> usize {
         lock(&self.tables).values.len()

@@ -48,11 +48,11 @@ enum OptionPass {
 pub(super) fn search<G: Successors>(worker: &mut Worker<G>, root: Key, goal: Goal) -> Result<Finding, Halt> {
     let wanted = match goal {
         Goal::Value => None,
-        Goal::Outcome => Some(0),
+        Goal::Is(value) => Some(value).filter(|&value| usize::from(value) < VALUES),
     };
     Ok(match ask(worker, root, wanted)? {
         PrunedAnswer::Value(value) => Finding::Value(value.into()),
-        PrunedAnswer::NotWanted => Finding::NotZero,
+        PrunedAnswer::NotWanted => Finding::NotThat,
     })
 }
 

@@ -8,7 +8,7 @@ use crate::theory::Nimber;
 pub(crate) enum SearchTask {
     /// The value, by the definition.
     Full,
-    /// The value, or only whether it is 0. With `ends`, no cycle can be reached, even one that the search never meets.
+    /// The value, or only whether it is a given one. With `ends`, no cycle can be reached, even one that the search never meets.
     Pruned { ends: bool, goal: Goal },
 }
 
@@ -16,16 +16,16 @@ pub(crate) enum SearchTask {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Goal {
     Value,
-    /// Only whether the value is 0.
-    Outcome,
+    /// Only whether it has this value, which is whether it is lost beside a Nim heap of that size.
+    Is(u8),
 }
 
 /// The answer of a search.
 #[derive(Clone, Copy)]
 pub(crate) enum Finding {
     Value(Nimber),
-    /// Only [`Goal::Outcome`] is answered so.
-    NotZero,
+    /// It is won beside the Nim heap that [`Goal::Is`] names.
+    NotThat,
 }
 
 /// Why a search has no answer.

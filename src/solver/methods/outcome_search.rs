@@ -61,7 +61,7 @@ fn explore(
     let Resources { rules, values, tables } = resources;
     search.explore(root.key, least, most, *rules, *values, tables).map_err(|error| {
         let latest: Vec<Component> = search.latest().collect();
-        whereabouts::at_components(error, &latest, tables.positions(root.instance), rules)
+        whereabouts::at_components(error, root, &latest, tables.positions(root.instance), rules)
     })
 }
 

@@ -12,7 +12,7 @@ use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules}
 use crate::solve::Tables;
 use crate::solve::parallel::{Finding, Goal, Halt, ParallelSearch, SearchTask, SearchThreads};
 use crate::solver::audit::audit_shrinking;
-use crate::solver::method::{Method, Offer, ValueMethod};
+use crate::solver::method::{Method, Offer, ValueMethod, ValuesByKey};
 use crate::solver::study::Study;
 use crate::solver::whereabouts;
 use crate::theory::{Nimber, Outcome};
@@ -51,6 +51,8 @@ struct Parallel {
     search: Option<ParallelSearch>,
     mode: SearchMode,
     termination: Termination,
+    /// `None` until a question about a winner has needed to know.
+    has_small_values: Option<bool>,
     has_pruned: bool,
     most_threads: usize,
 }
@@ -67,6 +69,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         search: None,
         mode: SearchMode::Undecided,
         termination: shrinking.map_or(Termination::Unknown, Termination::Claimed),
+        has_small_values: None,
         has_pruned: false,
         most_threads: 1,
     })))
@@ -128,9 +131,20 @@ impl Parallel {
         }
     }
 
+    /// Whether to prune where only the winner is wanted. That needs no proof that play ends, only small values.
+    fn prunes_for_winners(&mut self, tuning: Tuning) -> bool {
+        match self.mode_under(tuning) {
+            SearchMode::Undecided => self.search.as_ref().is_some_and(|search| {
+                *self.has_small_values.get_or_insert_with(|| search.mean_value() <= LARGEST_MEAN_VALUE)
+            }),
+            mode => mode == SearchMode::Pruned,
+        }
+    }
+
     /// What the search finds for `root`, or `None` if the general search must do it.
     fn find(&mut self, root: Component, goal: Goal, rules: &mut Rules, tables: &Tables) -> Result<Option<Finding>> {
         let mode = self.mode_under(rules.evaluator.tuning);
+        let ends = self.termination == Termination::Confirmed;
         let Some(generator) = self.instance.compiled(Delivery::Batches).filter(|generator| generator.is_closed) else {
             return Ok(None);
         };
@@ -140,8 +154,8 @@ impl Parallel {
         }
         let task = match mode {
             SearchMode::Retired => return Ok(None),
-            SearchMode::Pruned => SearchTask::Pruned { ends: self.termination == Termination::Confirmed, goal },
-            SearchMode::Undecided | SearchMode::Full => SearchTask::Full,
+            SearchMode::Undecided | SearchMode::Full if goal == Goal::Value => SearchTask::Full,
+            SearchMode::Undecided | SearchMode::Full | SearchMode::Pruned => SearchTask::Pruned { ends, goal },
         };
         let question = Question { search, instance: &self.instance, generator, task, root };
         let (found, threads) = question.answer(&mut rules.evaluator);
@@ -151,7 +165,9 @@ impl Parallel {
                 self.has_pruned |= task != SearchTask::Full;
                 Ok(Some(finding))
             }
-            Err(Halt::Failed(error, path)) if task != SearchTask::Full || error.is_stop() => {
+            Err(Halt::Failed(error, path))
+                if task != SearchTask::Full && mode == SearchMode::Pruned || error.is_stop() =>
+            {
                 Err(self.failure(error, root, &path, rules, tables))
             }
             // The general search meets an error of the full one again, and may find an outcome in spite of it.
@@ -173,7 +189,7 @@ impl Parallel {
     ) -> Diagnostic {
         let latest: Vec<Component> = path.iter().map(|&key| Component { key, ..root }).collect();
         let error = rules.replay(latest.last().copied().unwrap_or(root), Worth::Trusted, error);
-        whereabouts::at_components(error, &latest, self.positions().max(tables.positions(root.instance)), rules)
+        whereabouts::at_components(error, root, &latest, self.positions().max(tables.positions(root.instance)), rules)
     }
 
     /// Whether all play ends. A claim to that effect is first tried on some plays from `root`.
@@ -215,18 +231,32 @@ impl ValueMethod for Parallel {
     fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
         Ok(match self.find(component, Goal::Value, rules, tables)? {
             Some(Finding::Value(value)) => Some(value),
-            Some(Finding::NotZero) | None => None,
+            Some(Finding::NotThat) | None => None,
         })
     }
 
-    fn outcome(&mut self, root: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Outcome>> {
-        if self.mode_under(rules.evaluator.tuning) != SearchMode::Pruned {
+    fn values_by_key(&self) -> Option<ValuesByKey> {
+        Some(Box::new(self.search.as_ref()?.values()))
+    }
+
+    fn outcome(
+        &mut self,
+        root: Component,
+        heap: Nimber,
+        rules: &mut Rules,
+        tables: &Tables,
+    ) -> Result<Option<Outcome>> {
+        let Some(size) = u8::try_from(heap).ok().filter(|_| self.prunes_for_winners(rules.evaluator.tuning)) else {
             return Ok(None);
-        }
-        Ok(self.find(root, Goal::Outcome, rules, tables)?.map(|finding| match finding {
-            Finding::Value(0) => Outcome::Lose,
-            Finding::Value(_) | Finding::NotZero => Outcome::Win,
+        };
+        Ok(self.find(root, Goal::Is(size), rules, tables)?.map(|finding| match finding {
+            Finding::Value(value) if value == heap => Outcome::Lose,
+            Finding::Value(_) | Finding::NotThat => Outcome::Win,
         }))
+    }
+
+    fn is_sweep(&self) -> bool {
+        false
     }
 
     /// Only a game that may end is sampled, and only until a sample has left its question open.

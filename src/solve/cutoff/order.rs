@@ -1,0 +1,119 @@
+//! Which option to try first. Nothing here knows a game, and no choice can change an answer.
+//!
+//! - In a grid, the longest jump, which keeps the path short.
+//! - Where much lies below a position, the option that leaves the opponent the fewest replies. That takes a look at
+//!   each, so it is done only at depths where the searches so far have been large.
+//! - Otherwise the move that has most often decided other positions (Schaeffer's history heuristic, 1983). A move is
+//!   known by the bits that it changes in the key.
+//!
+//! Among equals the written order holds.
+
+use super::look::Waiting;
+use crate::graph::{Key, MOST_DIMENSIONS, Packing};
+
+const HISTORY_SLOTS: usize = 1 << 12;
+const NEUTRAL: u16 = 1 << 15;
+
+/// Replies are counted only this near the root, so that a very long game does not pay for that at every move.
+const DEEPEST_COUNT: usize = 128;
+
+pub fn tune(index: usize) -> u64 {
+    static T: std::sync::OnceLock<Vec<u64>> = std::sync::OnceLock::new();
+    T.get_or_init(|| std::env::var("T").unwrap_or("4,4,0,1,0".into()).split(',').map(|x| x.parse().unwrap()).collect())
+        [index]
+}
+
+pub(super) struct MoveOrder {
+    /// By the hash of a move: a running mean of whether it has decided its position, as a fraction of `u16::MAX`.
+    history: Vec<u16>,
+    /// By depth: a running mean of how many positions the search of one has expanded, or 0 before the first.
+    sizes: [u32; DEEPEST_COUNT + 1],
+}
+
+/// The slot of the move `from` one state `to` another, for the player who moves at this `depth`.
+#[inline(always)]
+fn history_slot(from: Key, to: Key, depth: usize) -> usize {
+    let changed = (from.low ^ to.low) ^ u64::from(from.high ^ to.high).rotate_right(29);
+    (changed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HISTORY_SLOTS.ilog2())) as usize ^ depth & 1
+}
+
+/// How far apart two states of a grid are.
+#[inline(always)]
+fn distance(packing: Packing, from: &[i64; MOST_DIMENSIONS], to: Key) -> u32 {
+    let mut point = [0; MOST_DIMENSIONS];
+    if !packing.unpack(to, &mut point) {
+        return 0;
+    }
+    let total = from.iter().zip(point).fold(0u64, |total, (&from, to)| total.saturating_add(from.abs_diff(to)));
+    total.min(u32::MAX.into()) as u32
+}
+
+/// Sorts `options`, which are in written order, so that the first to be tried comes last.
+#[inline(always)]
+pub(super) fn sort(options: &mut [Waiting]) {
+    options.reverse();
+    options.sort_by_key(|option| option.priority);
+}
+
+impl MoveOrder {
+    pub fn new() -> MoveOrder {
+        MoveOrder { history: vec![], sizes: [0; DEEPEST_COUNT + 1] }
+    }
+
+    #[inline(always)]
+    pub fn by_distance(packing: Packing, from: Key, options: &mut [Waiting]) {
+        let mut point = [0; MOST_DIMENSIONS];
+        packing.unpack(from, &mut point);
+        for option in options {
+            option.priority = distance(packing, &point, option.key);
+        }
+    }
+
+    #[inline(always)]
+    pub fn by_history(&mut self, from: Key, depth: usize, options: &mut [Waiting]) {
+        self.history.resize(HISTORY_SLOTS, NEUTRAL);
+        for option in options.iter_mut().filter(|option| option.key.as_bits().is_some()) {
+            option.priority = self.history[history_slot(from, option.key, depth)].into();
+        }
+    }
+
+    /// The priority of an option that has so many `replies`, given that which it has by its history.
+    pub fn with_replies(history: u32, replies: usize) -> u32 {
+        if tune(2) > 0 {
+            return (u32::MAX / 2 + history).saturating_sub((replies as u32).saturating_mul(tune(2) as u32));
+        }
+        u32::from(u16::MAX - replies.min(u16::MAX.into()) as u16) << u16::BITS | history
+    }
+
+    /// Notes whether the move `from` a position at this `depth` `to` an option `has_decided` that position.
+    #[inline(always)]
+    pub fn note_move(&mut self, from: Key, to: Key, depth: usize, has_decided: bool) {
+        if tune(3) == 0 {
+            return;
+        }
+        if let Some(mean) = self.history.get_mut(history_slot(from, to, depth)) {
+            let rate = tune(1);
+            *mean = if has_decided {
+                *mean + ((u16::MAX - *mean) >> rate)
+            } else if tune(3) == 1 {
+                *mean - (*mean >> rate)
+            } else {
+                *mean - (*mean >> (rate + tune(3)))
+            };
+        }
+    }
+
+    /// Notes that the search of a position at this `depth` has expanded so many.
+    #[inline(always)]
+    pub fn note_size(&mut self, depth: usize, expanded: u32) {
+        if let Some(mean) = self.sizes.get_mut(depth) {
+            *mean = if *mean == 0 { expanded } else { (*mean - *mean / 8).saturating_add(expanded / 8) };
+        }
+    }
+
+    /// Whether the search of a position at this `depth` is likely to expand at least so many.
+    #[inline(always)]
+    pub fn expects(&self, depth: usize, expansions: usize) -> bool {
+        self.sizes.get(depth).is_some_and(|&mean| mean == 0 || mean as usize >= expansions)
+    }
+}

@@ -1,0 +1,140 @@
+//! The value of a position together with its winner, or the winner alone where the value is out of reach.
+
+use super::cutoff::Obstacle;
+use super::growth::is_runaway;
+use super::outcomes::{self, lone_component, of_component};
+use super::proofs::{BESIDE_A_VALUE, FIRST_TURN, PER_WHOLE_SUM, no_proof, prove, prove_sum};
+use super::sums::sum_value_within;
+use super::values::{DEEP, Solver, VERY_DEEP};
+use crate::base::{ErrorKind, Metered, Result};
+use crate::lang::value::Position;
+use crate::theory::{GrundyValue, Outcome};
+
+/// A value that takes no longer than this comes too soon for its winner to be worth a search of its own.
+const QUICK_VALUE_TICKS: u64 = 16_000_000;
+/// A value costs a few times as much as a winner that has taken the whole of a game with cycles.
+const VALUE_PER_CYCLIC_WINNER: u64 = 4;
+const TICKS_PER_OPEN_POSITION: u64 = 10;
+
+/// What is known about who wins.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Appraisal {
+    /// `None` if only the outcome was found.
+    pub value: Option<GrundyValue>,
+    pub outcome: Outcome,
+}
+
+impl From<GrundyValue> for Appraisal {
+    fn from(value: GrundyValue) -> Appraisal {
+        Appraisal { outcome: value.outcome(), value: Some(value) }
+    }
+}
+
+impl From<Outcome> for Appraisal {
+    fn from(outcome: Outcome) -> Appraisal {
+        Appraisal { value: None, outcome }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Value,
+    Outcome,
+}
+
+/// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
+pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
+    let Some(component) = lone_component(solver, position)? else {
+        return appraise_sum(solver, position, Wanted::Value);
+    };
+    solver.prepare(component)?;
+    let runaway = match solver.value_within(component, VERY_DEEP) {
+        Ok(Some(value)) => return Ok(value.into()),
+        Ok(None) => None,
+        Err(error) if is_runaway(&error) => Some(error),
+        Err(error) => return Err(error),
+    };
+    let outcome = prove(solver, component, BESIDE_A_VALUE)?;
+    let value = match runaway {
+        Some(error) => Err(error),
+        None => solver.component_value(component),
+    };
+    match (value, outcome) {
+        (Ok(value), _) => Ok(value.into()),
+        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
+        (Err(error), None) if is_runaway(&error) => of_component(solver, component).map(Appraisal::from),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// The winner of a legal position, and its value too if that takes no more than so many `ticks`, or than the winner.
+pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u64) -> Result<Appraisal> {
+    let started = solver.budget().ticks();
+    let outcome = outcomes::outcome(solver, position)?;
+    let factor = if solver.cutoffs.has_met(Obstacle::Cycle) { VALUE_PER_CYCLIC_WINNER } else { 1 };
+    let earned = (solver.budget().ticks() - started).saturating_mul(factor);
+    let depth = VERY_DEEP.max(usize::try_from(earned / TICKS_PER_OPEN_POSITION).unwrap_or(usize::MAX));
+    match solver.optional(ticks.max(earned), |solver| sum_value_within(solver, position, depth)) {
+        Ok(Some(Some(value))) => Ok(value.into()),
+        Err(error) if !is_runaway(&error) && error.kind() != ErrorKind::Limit => Err(error),
+        Ok(_) | Err(_) => Ok(outcome.into()),
+    }
+}
+
+/// The winner of a legal position, if that is found well before its value. The two searches take turns, the winner's
+/// half as long, so this adds half to the cost of the value at the most.
+pub(crate) fn early_winner(solver: &mut Solver, position: &Position) -> Result<Option<Outcome>> {
+    if solver.rules.evaluator.tuning.plain {
+        return Ok(None);
+    }
+    let mut ticks = QUICK_VALUE_TICKS;
+    loop {
+        let is_deep = match solver.turn(ticks, |solver| sum_value_within(solver, position, DEEP)) {
+            Ok(Some(Some(_))) => return Ok(None),
+            Ok(Some(None)) => true,
+            Ok(None) => false,
+            Err(error) if is_runaway(&error) => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        let winner = match solver.turn(ticks / 2, |solver| outcomes::outcome(solver, position)) {
+            Err(error) if error.kind() != ErrorKind::Interrupted && solver.budget().check_limits().is_ok() => {
+                return Ok(None);
+            }
+            other => other?,
+        };
+        // A search that is deep loses its work at the end of a turn, and so does a sweep.
+        let components = solver.rules.resolve(position)?.components;
+        if winner.is_some() || is_deep || components.iter().all(|part| solver.planner.has_sweep(part.instance)) {
+            return Ok(winner);
+        }
+        ticks = ticks.saturating_mul(2);
+    }
+}
+
+/// As [`appraise`] for a sum. An outcome that is found early is enough, unless the value is `wanted`.
+pub(super) fn appraise_sum(solver: &mut Solver, sum: &Position, wanted: Wanted) -> Result<Appraisal> {
+    if solver.rules.evaluator.tuning.plain {
+        return solver.value(sum).map(Appraisal::from);
+    }
+    let (runaway, breadth) = match sum_value_within(solver, sum, VERY_DEEP) {
+        Ok(Some(value)) => return Ok(value.into()),
+        Ok(None) if wanted == Wanted::Value => (None, BESIDE_A_VALUE),
+        Ok(None) => (None, FIRST_TURN / 8),
+        Err(error) if is_runaway(&error) => (Some(error), FIRST_TURN),
+        Err(error) => return Err(error),
+    };
+    let outcome = prove_sum(solver, sum, breadth)?;
+    if let (Some(outcome), Wanted::Outcome) = (outcome, wanted) {
+        return Ok(outcome.into());
+    }
+    let value = match runaway {
+        Some(error) => Err(error),
+        None => solver.value(sum),
+    };
+    match (value, outcome) {
+        (Ok(value), _) => Ok(value.into()),
+        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
+        (Err(error), None) if is_runaway(&error) => Err(no_proof(FIRST_TURN / PER_WHOLE_SUM, &error)),
+        (Err(error), _) => Err(error),
+    }
+}

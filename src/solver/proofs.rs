@@ -1,0 +1,93 @@
+//! Finite proofs of who wins, by the outcome methods, where the search for a value runs too deep or never ends.
+
+use super::growth::{self, is_runaway};
+use super::method::{Proof, Turn};
+use super::outcomes::lone_component;
+use super::sums::sum_value_within;
+use super::values::{DEEP, Solver};
+use crate::base::{Diagnostic, Result};
+use crate::graph::Component;
+use crate::lang::value::{Part, Position};
+use crate::rules::Rules;
+use crate::rules::hints::Origin;
+use crate::theory::{Convention, GrundyValue, Outcome};
+
+/// The breadth of the outcome methods' first turn, and of a turn beside a value that is being sought or has failed.
+pub(super) const FIRST_TURN: usize = 8_000_000;
+pub(super) const BESIDE_A_VALUE: usize = 200_000;
+/// A position of a whole sum costs about this many of one game.
+pub(super) const PER_WHOLE_SUM: usize = 32;
+
+pub(super) fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
+    Diagnostic::limit(format!("limit reached: no proof of a win or a loss among the nearest {positions} positions"))
+        .note(format!("further out, the rules fail with {runaway}"))
+}
+
+/// The outcome of `root`, the search for whose value has just climbed to the overflow `runaway`.
+pub(super) fn after_runaway(solver: &mut Solver, root: Component, runaway: &Diagnostic) -> Result<Outcome> {
+    let advice = solver.search.last_stand.latest.last().and_then(|&last| growth::advice(root, last, &solver.rules));
+    let outcome = prove(solver, root, FIRST_TURN)?;
+    outcome.ok_or_else(|| advice.into_iter().fold(no_proof(FIRST_TURN, runaway), Diagnostic::note))
+}
+
+/// The outcome of `root`, if it has a proof among the nearest `breadth` positions.
+pub(super) fn prove(solver: &mut Solver, root: Component, breadth: usize) -> Result<Option<Outcome>> {
+    give_turns(solver, root, Turn { breadth, farthest: None })
+}
+
+/// Gives each outcome method of the instance of `root` one turn, until one has a proof.
+pub(super) fn give_turns(solver: &mut Solver, root: Component, turn: Turn) -> Result<Option<Outcome>> {
+    let count = solver.planner.plan(root.instance, &mut solver.rules)?.for_outcomes.len();
+    for index in 0..count {
+        let plan = solver.planner.plan(root.instance, &mut solver.rules)?;
+        let outcome = match plan.give_turn(index, root, turn, &mut solver.rules, &mut solver.tables)? {
+            Proof::Found(outcome) => Some(outcome),
+            Proof::Blocked { breadth } if solver.rules.instances.get(root.instance).is_some() => {
+                let position = solver.rules.part(root)?.into();
+                prove_as_whole_sum(solver, &position, breadth)?
+            }
+            Proof::Blocked { .. } | Proof::NotYet => None,
+        };
+        if outcome.is_some() {
+            return Ok(outcome);
+        }
+    }
+    Ok(None)
+}
+
+/// Among whole sums every option can be followed, also one that splits or is of another game.
+fn prove_as_whole_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
+    let Rules { evaluator, instances, .. } = &mut solver.rules;
+    let whole = instances.whole_sum(evaluator, sum, Convention::Normal, Origin::Play)?;
+    prove(solver, whole, breadth / PER_WHOLE_SUM)
+}
+
+/// The outcome of a sum by a finite proof. Its parts that have a value make one Nim heap, and a lost one adds nothing.
+pub(super) fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
+    let mut heap = 0;
+    let mut unvalued = Vec::new();
+    for part in sum.parts() {
+        let alone = part.clone().into();
+        match sum_value_within(solver, &alone, DEEP) {
+            Ok(Some(GrundyValue::Finite(value))) => heap ^= value,
+            Err(error) if !is_runaway(&error) => return Err(error),
+            Ok(_) | Err(_) => {
+                let outcome = match lone_component(solver, &alone)? {
+                    Some(component) => prove(solver, component, breadth)?,
+                    None => None,
+                };
+                if outcome != Some(Outcome::Lose) {
+                    unvalued.push((part.clone(), outcome));
+                }
+            }
+        }
+    }
+    match unvalued[..] {
+        [] => Ok(Some(GrundyValue::Finite(heap).outcome())),
+        [(_, Some(outcome))] if heap == 0 => Ok(Some(outcome)),
+        _ => {
+            let rest = unvalued.into_iter().map(|(part, _)| part).chain([Part::star(heap as i64)]).collect();
+            prove_as_whole_sum(solver, &rest, breadth)
+        }
+    }
+}
