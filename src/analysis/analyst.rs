@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::distance::Lengths;
+use super::questions::Screening;
 use super::scalar_games::ScalarGames;
 use crate::base::{Budget, DefId, Diagnostic, ErrorKind, InstanceId, Limits, Metered, Tuning};
 use crate::lang::ir::Program;
@@ -15,6 +16,7 @@ use crate::solver::Solver;
 pub(crate) struct Analyst {
     pub solver: Solver,
     pub lengths: Lengths,
+    pub screening: Screening,
     pub(super) scalar_games: ScalarGames,
     /// The instances that have proved too expensive to solve without their hints.
     pub(super) needing_hints: HashSet<InstanceId>,
@@ -29,6 +31,7 @@ impl Analyst {
         Analyst {
             solver: Solver::new(evaluator),
             lengths: Lengths::default(),
+            screening: Screening::default(),
             scalar_games: ScalarGames::default(),
             needing_hints: HashSet::new(),
         }

@@ -12,6 +12,7 @@ use crate::lang::ir::Labels;
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::moves::{self, Visitor};
 use crate::rules::{Move, Visit};
+use crate::solve::PeriodicSweep;
 use crate::solver::Solver;
 use crate::theory::Nimber;
 use crate::theory::period::Period;

@@ -26,6 +26,10 @@ impl Host for Analyst {
     }
 
     fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value> {
+        if ask == Ask::Screen {
+            let is_lost = self.ask(Ask::Loses, position).map(|truth| truth.int());
+            return Ok(Value::Int(self.screening.note(is_lost)));
+        }
         if ask.is_question() || ask == Ask::Over {
             require_legal(self.evaluator(), position)?;
         }
@@ -34,7 +38,7 @@ impl Host for Analyst {
             Ask::Fault | Ask::Options | Ask::Moves => self.evaluator().ask(ask, position),
             Ask::Over => endings::is_over(solver, position).map(Value::bool),
             Ask::WinningMoves => inquiry::labelled_list(position, winning::all(solver, position)?, solver.budget()),
-            Ask::Outcome | Ask::Wins | Ask::Loses => {
+            Ask::Outcome | Ask::Wins | Ask::Loses | Ask::Screen => {
                 Ok(Value::Int(from_outcome(ask, outcomes::outcome(solver, position)?)))
             }
             Ask::Finite => Ok(Value::bool(solver.value(position)?.finite().is_some())),
@@ -65,10 +69,33 @@ impl Host for Analyst {
 
     #[inline(always)]
     fn ask_scalars(&mut self, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
-        match self.scalar_games.answer(ask, game, args, &mut self.solver)? {
-            Some(answer) => Ok(answer),
-            None => ask_of_built_position(self, ask, game, args),
-        }
+        let question = if ask == Ask::Screen { Ask::Loses } else { ask };
+        let answer = match self.scalar_games.answer(question, game, args, &mut self.solver) {
+            Ok(Some(answer)) => Ok(answer),
+            Ok(None) => ask_of_built_position(self, question, game, args),
+            Err(error) => Err(error),
+        };
+        if ask == Ask::Screen { Ok(self.screening.note(answer)) } else { answer }
+    }
+}
+
+/// What [`Ask::Screen`] has found, besides the positions that it has let through.
+#[derive(Default)]
+pub(crate) struct Screening {
+    pub not_lost: u64,
+    /// The error of the last position. It is kept for the command, which can tell the case that it arose in.
+    pub error: Option<Diagnostic>,
+}
+
+impl Screening {
+    /// Notes whether a position `is_lost`, and returns 1 if it is to be let through.
+    #[inline(always)]
+    fn note(&mut self, is_lost: Result<i64>) -> i64 {
+        self.not_lost += u64::from(matches!(is_lost, Ok(0)));
+        is_lost.unwrap_or_else(|error| {
+            self.error = Some(error);
+            1
+        })
     }
 }
 

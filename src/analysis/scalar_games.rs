@@ -58,12 +58,16 @@ impl ScalarGames {
         let Some(Some(last)) = self.0.get_mut(game.index()) else { return Ok(None) };
         let LastInstance { id, packing, .. } = *last;
         let Some(state) = last.state(args) else { return Ok(None) };
+        let wants_winner = matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses);
+        if wants_winner && let Some(outcome) = solver.known_by_sieve(id, state) {
+            return Ok(Some(from_outcome(ask, outcome)));
+        }
         if let Some(value) = solver.known_by_method(id, state) {
             return Ok(Some(from_nimber(ask, value)));
         }
         let Some(key) = packing.key(state) else { return Ok(None) };
         let component = Component { key, instance: id };
-        if matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses) {
+        if wants_winner {
             return Ok(Some(from_outcome(ask, outcomes::of_component(solver, component)?)));
         }
         Ok(solver.component_value(component)?.finite().map(|value| from_nimber(ask, value)))

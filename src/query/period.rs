@@ -14,7 +14,7 @@ use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Part, Position, Range, Type, Value};
 use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, Visit};
-use crate::solve::HeapSweep;
+use crate::solve::PeriodicSweep;
 use crate::theory::period::{self, Period};
 
 const MOST_EXCEPTIONS: usize = 1_000;
@@ -98,14 +98,13 @@ fn proved(analyst: &mut Analyst, query: &CheckedQuery, range: Range) -> Result<O
     if range.step != 1 {
         return Ok(None);
     }
-    let Some((heaps, budget)) = analyst.solver.take_and_break(&heap.first)? else { return Ok(None) };
-    let sweep = &mut heaps.sweep;
-    let Some(theorem) = sweep.rule.theorem() else { return Ok(None) };
+    let Some((sweep, budget)) = analyst.solver.periodic_sweep(&heap.first)? else { return Ok(None) };
+    let Some(theorem) = sweep.theorem() else { return Ok(None) };
 
     let first_heap = (range.start + heap.offset) as u64;
     let heaps_since_first = |heaps: usize| (heaps as u64).saturating_sub(first_heap) as usize;
     let name = &query.loops[0][0].name;
-    let sweep_to = |sweep: &mut HeapSweep, heap: u64| {
+    let sweep_to = |sweep: &mut dyn PeriodicSweep, heap: u64| {
         let swept = sweep.value(heap, budget);
         swept.map_err(|error| note_progress(error, name, range, heaps_since_first(sweep.len())))
     };
@@ -117,7 +116,7 @@ fn proved(analyst: &mut Analyst, query: &CheckedQuery, range: Range) -> Result<O
         // A period that the range shows may need a few more values for its proof.
         if period::observe(&values).is_some() {
             // There are values, so the first heap is an index into the sweep, and fits a `usize`.
-            let margin = sweep.rule.proof_length(first_heap as usize, 1) as u64;
+            let margin = sweep.proof_length(first_heap as usize, 1) as u64;
             sweep_to(sweep, swept + swept / 2 + margin)?;
         }
     }
@@ -128,7 +127,7 @@ fn proved(analyst: &mut Analyst, query: &CheckedQuery, range: Range) -> Result<O
     if !of_range.shows_in(usize::try_from(range.len).unwrap_or(usize::MAX)) {
         return Ok(None);
     }
-    let last_heap = sweep.rule.proof_length(of_heaps.start, of_heaps.length) as i64 - 1;
+    let last_heap = sweep.proof_length(of_heaps.start, of_heaps.length) as i64 - 1;
     let Some(up_to) = last_heap.checked_sub(heap.offset) else { return Ok(None) };
     let value = |index: usize| sweep.known(first_heap + index as u64).unwrap_or(0) as i64;
     Ok(Some(describe(of_range, range, value, Some(PeriodProof { theorem, up_to }))))

@@ -1,5 +1,6 @@
 //! `table`, `losing` and `plot`: a row for each case of the steps.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::cases::each_subject;
@@ -34,6 +35,7 @@ fn empty_table(query: &CheckedQuery) -> AnswerTable {
         rows: 0,
         losing: is_losing.then(LosingCount::default),
         rows_before: 0,
+        shows_outcomes: false,
         end: TableEnd::More,
     }
 }
@@ -47,6 +49,21 @@ fn datum_of(analyst: &mut Analyst, subject: Value, ty: &Type) -> Result<Datum> {
     analyst.solver.value(subject.position()).map(Datum::Grundy)
 }
 
+/// For `losing`, the same `query` with a last step that lets only the lost positions through, which is far quicker than
+/// to look at each case. That needs a subject which cannot fail.
+fn screened(query: &CheckedQuery) -> Option<CheckedQuery> {
+    let subject = &query.subject;
+    let is_plain = |arg: &Expr| matches!(arg.head, Head::Local(_) | Head::Literal(_));
+    if query.verb != Verb::Losing || !matches!(subject.head, Head::Part(_)) || !subject.args.iter().all(is_plain) {
+        return None;
+    }
+    let may_be_lost = Expr::op(Op::Ask(Ask::Screen), vec![subject.clone()], Type::Bool, &subject.span);
+    Some(CheckedQuery {
+        flow: query.flow.map_leaves(&mut |case| may_be_lost.clone().guard(case.clone())),
+        ..query.clone()
+    })
+}
+
 /// Computes the table, and returns its last chunk, which is all of it unless the `recipient` takes chunks.
 ///
 /// If a limit or Ctrl-C stops the work, the `recipient` keeps the rows that were finished.
@@ -56,7 +73,14 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
     let takes_chunks = recipient.takes_chunks();
     let mut row = Vec::new();
     let mut last_sent = analyst.budget().elapsed();
-    let finished = each_subject(analyst, query, |analyst, case, subject| {
+    let screened = screened(query);
+    analyst.screening = Default::default();
+    // The instances of the positions so far, or enough of them to tell which cycles the table rests on.
+    let mut instances = BTreeSet::new();
+    let finished = each_subject(analyst, screened.as_ref().unwrap_or(query), |analyst, case, subject| {
+        if let Some(error) = analyst.screening.error.take() {
+            return Err(error);
+        }
         // All that can stop the work comes before a row joins the table, so that none is left half made.
         analyst.budget().reserve_items(table.rows as u128, 0)?;
         analyst.budget().tick(TICKS_PER_CASE)?;
@@ -70,7 +94,14 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
             count.lost += 1;
             row.extend(case.data().take(loop_names));
         } else {
-            let value = datum_of(analyst, subject, &query.subject.ty)?;
+            let value = datum_of(analyst, subject.clone(), &query.subject.ty)?;
+            if let Datum::Grundy(value) = &value
+                && (instances.is_empty() || value.finite().is_none())
+            {
+                instances.extend(
+                    analyst.solver.rules.resolve(subject.position())?.components.iter().map(|part| part.instance),
+                );
+            }
             row.extend(case.data().take(loop_names));
             row.push(value);
         }
@@ -80,6 +111,7 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
                 || (table.rows > 0 && analyst.budget().elapsed() - last_sent > CHUNK_TIME)
         };
         if takes_chunks && is_due() && table.may_end_before(table.rows, &row) {
+            table.shows_outcomes = analyst.solver.only_claims_are_cycles(instances.iter().copied());
             recipient.receive_chunk(&Answer::Table(table.take_chunk()))?;
             last_sent = analyst.budget().elapsed();
         }
@@ -87,6 +119,10 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
         table.rows += 1;
         Ok(Visit::Next)
     });
+    table.shows_outcomes = analyst.solver.only_claims_are_cycles(instances);
+    if let Some(count) = &mut table.losing {
+        count.tried += analyst.screening.not_lost;
+    }
     match finished {
         Ok(_) => Ok(AnswerTable { end: TableEnd::Complete, ..table }),
         Err(error) => {

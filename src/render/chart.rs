@@ -81,6 +81,10 @@ impl Axis {
         axis
     }
 
+    pub fn is_named(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
     /// How far along `number` lies, from 0 to 1.
     pub fn share(&self, number: i64) -> f64 {
         if self.low == self.high { 0.5 } else { number.abs_diff(self.low) as f64 / self.high.abs_diff(self.low) as f64 }

@@ -38,6 +38,7 @@ pub(crate) mod text;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::query::{Answer, Format};
 use crate::syntax::command::Verb;
+use crate::theory::Outcome;
 pub(crate) use bfile::has_consecutive_indices;
 pub(crate) use layout::{Ink, Style, printable};
 pub(crate) use page::Page;
@@ -101,6 +102,15 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
     match (format, answer) {
         (_, Answer::Nothing | Answer::Quit) => Ok(()),
         (Format::Json, _) => json::write(answer, page),
+        (Format::Text | Format::Markdown | Format::Latex, Answer::Table(table)) if table.shows_outcomes => {
+            write(&Answer::Table(table.of_outcomes(budget)?), format, page)
+        }
+        (Format::Text | Format::Markdown | Format::Latex | Format::Svg, Answer::Plot { title, table, .. })
+            if table.shows_outcomes =>
+        {
+            let losing = Some(Outcome::Lose as i64);
+            write(&Answer::Plot { title: title.clone(), table: table.of_outcomes(budget)?, losing }, format, page)
+        }
         (_, Answer::Table(table)) if table.stop().is_some() && table.rows == 0 && table.is_first() => Ok(()),
         (Format::Text, Answer::Table(table)) => table_text::write(table, page),
         (Format::Text, Answer::Value { source, .. }) => {

@@ -121,7 +121,14 @@ fn heat_map_legend(chart: &HeatMap, style: Style) -> String {
     } else {
         SHADES.iter().collect()
     };
-    let mut legend = format!("{} {ramp} {}", chart.scale.label(chart.scale.low), chart.scale.label(chart.scale.high));
+    let Axis { low, high, .. } = chart.scale;
+    let mut legend = if chart.scale.is_named() && high - low < SHADES.len() as i64 {
+        let entry =
+            |number| format!("{} {}", heat_cell(chart, Level::Number(number), style), chart.scale.label(number));
+        (low..=high).map(entry).collect::<Vec<_>>().join("   ")
+    } else {
+        format!("{} {ramp} {}", chart.scale.label(low), chart.scale.label(high))
+    };
     for (level, name) in [(Level::Losing, "losing"), (Level::Infinite, "infinite")] {
         if chart.has(level) {
             legend += &format!("   {} {name}", heat_cell(chart, level, style));

@@ -44,7 +44,8 @@ impl Host for Evaluator {
             | Ask::WinningMoves
             | Ask::Remoteness
             | Ask::Solvable
-            | Ask::Distance => unreachable!("the checker lets no rule ask a question"),
+            | Ask::Distance
+            | Ask::Screen => unreachable!("the checker lets no rule ask a question"),
         }
     }
 }

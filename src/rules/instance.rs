@@ -17,6 +17,7 @@ use crate::base::{InstanceId, Result};
 use crate::exec::{self, Code};
 use crate::graph::{Component, Key};
 use crate::lang::ir::generator::{self, Endings};
+use crate::lang::ir::loop_bounds::tighten;
 use crate::lang::ir::simplify::simplify;
 use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
 use crate::lang::value::{Part, Value};
@@ -102,7 +103,8 @@ impl Instance {
         if let Some(generator) = self.compiled(delivery) {
             return Ok(generator);
         }
-        let routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, delivery.endings())?;
+        let mut routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, delivery.endings())?;
+        routine.body = tighten(&routine.body, &self.codec.naturals).unwrap_or(routine.body);
         let builds_position =
             |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(..)));
         let generator = Generator {

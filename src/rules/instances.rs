@@ -202,7 +202,12 @@ impl Instances {
 
     /// The instances that play from a `solved` position may come to, ascending.
     pub fn reached_from(&self, solved: &Resolved) -> Vec<InstanceId> {
-        let mut waiting: Vec<InstanceId> = solved.components.iter().map(|component| component.instance).collect();
+        self.reached_from_any(solved.components.iter().map(|component| component.instance))
+    }
+
+    /// As [`Instances::reached_from`], for the solved positions of some instances.
+    pub fn reached_from_any(&self, solved: impl IntoIterator<Item = InstanceId>) -> Vec<InstanceId> {
+        let mut waiting: Vec<InstanceId> = solved.into_iter().collect();
         let mut reached = BTreeSet::new();
         while let Some(id) = waiting.pop() {
             if reached.insert(id) {

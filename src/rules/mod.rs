@@ -18,6 +18,7 @@ pub(crate) mod legality;
 mod listed;
 mod memos;
 pub(crate) mod moves;
+mod numbers;
 mod routines;
 mod staircase;
 mod successors;
@@ -29,5 +30,6 @@ pub(crate) use instance::{Generator, Instance, specialise};
 
 pub(crate) use instances::Resolved;
 pub(crate) use moves::{Move, Visit};
+pub(crate) use numbers::NumberRoutine;
 pub(crate) use routines::{Delivery, Purpose};
 pub(crate) use successors::Rules;

@@ -84,6 +84,11 @@ impl TarjanStack {
         for (index, component) in self.components(first).enumerate() {
             tables.set_cell(component, open_cell(index)?, budget)?;
         }
+        // The claim of a draw is the only option of its position.
+        let is_claim = count == 1 && terms.len() == 1 && self.members[first].low_values == 0;
+        if is_cyclic && !is_claim {
+            tables.note_played_cycle(self.members[first].component.instance);
+        }
         let mut labeller = SmithLabeller {
             members: &mut self.members[first..],
             first_member: first,

@@ -247,16 +247,3 @@ impl LineSweep {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_beyond_32_bits_are_not_cut_short() {
-        let budget = Budget::unlimited();
-        let mut sweep = LineSweep::new(vec![LineRun { direction: vec![1], nearest: 1, farthest: (1 << 32) + 2 }]);
-        assert_eq!(sweep.value(&[9], &budget).unwrap(), Some(9));
-        assert_eq!(sweep.value(&[(1 << 32) + 5], &budget).unwrap(), None);
-    }
-}

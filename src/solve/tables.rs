@@ -2,7 +2,7 @@
 //!
 //! Between searches the tables hold finished values only, so whatever stops a search leaves them right.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::cell::{TableCell, rare_cell, rare_index};
@@ -23,6 +23,8 @@ pub(crate) struct Tables {
     strong_set_ends: Vec<usize>,
     /// The places in `labelled`, filled in when a strategy first needs them.
     places: HashMap<Component, usize>,
+    /// The instances that have a cycle other than the claim of a draw.
+    with_played_cycles: HashSet<InstanceId>,
 }
 
 /// Where a component on a cycle stands in the order in which Smith's rule has labelled it.
@@ -124,5 +126,14 @@ impl Tables {
     /// Whether any component that is solved lies on a cycle.
     pub fn has_cycles(&self) -> bool {
         !self.strong_set_ends.is_empty()
+    }
+
+    /// Notes that `instance` has a cycle other than the claim of a draw.
+    pub(super) fn note_played_cycle(&mut self, instance: InstanceId) {
+        self.with_played_cycles.insert(instance);
+    }
+
+    pub fn has_played_cycle(&self, instance: InstanceId) -> bool {
+        self.with_played_cycles.contains(&instance)
     }
 }

@@ -103,8 +103,11 @@ pub(crate) fn early_winner(solver: &mut Solver, position: &Position) -> Result<O
             other => other?,
         };
         // A search that is deep loses its work at the end of a turn, and so does a sweep.
-        let components = solver.rules.resolve(position)?.components;
-        if winner.is_some() || is_deep || components.iter().all(|part| solver.planner.has_sweep(part.instance)) {
+        let mut is_swept = true;
+        for component in solver.rules.resolve(position)?.components {
+            is_swept = is_swept && solver.planner.would_sweep(component, &mut solver.rules)?;
+        }
+        if winner.is_some() || is_deep || is_swept {
             return Ok(winner);
         }
         ticks = ticks.saturating_mul(2);

@@ -37,6 +37,7 @@ const TICKS_PER_PLAY: u64 = 4 * TICKS_PER_SAMPLE;
 const UNREACHABLE: i64 = 1 << 60;
 /// How many heaps in a row are compared, from the first that a rule covers.
 const FIRST_HEAPS: i64 = 8;
+const MOST_THRESHOLD_HEAPS: usize = 48;
 
 /// What a recogniser says that the options of a rule are.
 #[derive(Clone, Copy)]
@@ -180,6 +181,32 @@ pub(super) fn audit(
         return Ok(Some(Obstacle(format!("the moves of {} {problem}", part.brief()))));
     }
     Ok(None)
+}
+
+/// Heaps at which to compare a reading of `routine` that holds from 0 on: the first, some further out, and those around
+/// its numbers.
+pub(super) fn sample_heaps(routine: &Routine) -> Vec<i64> {
+    let near = around(constants(routine)).into_iter().take(MOST_THRESHOLD_HEAPS);
+    (0..FIRST_HEAPS).chain(SCATTERED).chain(near).collect::<BTreeSet<i64>>().into_iter().collect()
+}
+
+/// Why a reading of `game` with these `fixed` arguments cannot be relied on, if the options of one `state` are not the
+/// `predicted` ones.
+pub(super) fn audit_at(
+    evaluator: &mut Evaluator,
+    game: &Game,
+    fixed: &[Value],
+    state: &[i64],
+    predicted: &BTreeSet<Numbers>,
+) -> Result<Option<Obstacle>> {
+    let part = game.part(fixed, state)?;
+    let ticks = TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64;
+    Ok(match verdict(evaluator, ticks, |evaluator| has_just_these_options(evaluator, game, &part, predicted))? {
+        Verdict::Differs => {
+            Some(Obstacle(format!("the moves of {} are not those that its shape predicts", part.brief())))
+        }
+        Verdict::Agrees | Verdict::OutOfReach => None,
+    })
 }
 
 /// Whether every move takes something out of the parameter at `place`, along a few plays from the legal `root`.

@@ -2,10 +2,11 @@
 
 use std::any::Any;
 
+use super::methods::sieve::SieveMethod;
 use crate::base::{Result, Tuning};
 use crate::graph::{Component, Key};
 use crate::rules::Rules;
-use crate::solve::{Shortcuts, Tables};
+use crate::solve::{PeriodicSweep, Shortcuts, Tables};
 use crate::theory::{Nimber, Outcome};
 
 pub(super) trait Method: Any + Send {
@@ -54,9 +55,20 @@ pub(super) trait ValueMethod: Method {
         Ok(None)
     }
 
-    /// Whether it sweeps states with no look at their moves, so that a value costs less than a search for the winner.
-    fn is_sweep(&self) -> bool {
-        true
+    /// Whether it would sweep its way to `root` with no look at the moves, so that the value costs less than a search
+    /// for the winner.
+    fn would_sweep(&mut self, _root: Component, _: &mut Rules) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Whether a sieve finds the winners of its instance for less than it finds the values.
+    fn is_slower_than_a_sieve(&self) -> bool {
+        false
+    }
+
+    /// Its sweep, if that is of one heap and may prove a period.
+    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
+        None
     }
 
     /// For how many ticks the general search should work on a question first, for the method to learn from.
@@ -117,6 +129,7 @@ pub(super) trait OutcomeMethod: Method {
 pub(super) enum Offer {
     Values(Box<dyn ValueMethod>),
     Outcomes(Box<dyn OutcomeMethod>),
+    Sieve(Box<SieveMethod>),
     /// The method is for another kind of game. The text completes "since …".
     Unsuited(&'static str),
     /// The method is for this kind of game, but something in these rules is in its way. The text completes "since …".

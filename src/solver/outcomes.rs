@@ -1,7 +1,7 @@
 //! Who wins. This is where the solver chooses between a value and a winner.
 //!
 //! 1. A game with a sweep gets its value, and so does any game for as long as its values are cheap.
-//! 2. Any other gets the cut-off search.
+//! 2. Any other gets the cut-off search, and beside that the sieve if it is invariant.
 //! 3. Where that meets a cycle, a sum or no end, the search for a value and the outcome methods take turns, each four
 //!    times as long as before. So whichever would have been the faster alone, the other costs a constant factor at most.
 
@@ -10,8 +10,8 @@ use super::cutoff::{self, Obstacle, Question};
 use super::growth::is_runaway;
 use super::method::Turn;
 use super::proofs::{self, FIRST_TURN};
-use super::sums;
 use super::values::{DEEP, Solver};
+use super::{sums, whereabouts};
 use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
 use crate::lang::ir::Stage;
@@ -93,22 +93,70 @@ pub(crate) fn of_component(solver: &mut Solver, component: Component) -> Result<
 fn search(solver: &mut Solver, root: Component) -> Result<Outcome> {
     solver.prepare(root)?;
     let pruning = solver.rules.evaluator.tuning.pruning;
-    let is_swept = |solver: &Solver| pruning != Pruning::Always && solver.planner.has_sweep(root.instance);
-    if !is_swept(solver)
+    let is_swept =
+        |solver: &mut Solver| Ok(pruning != Pruning::Always && solver.planner.would_sweep(root, &mut solver.rules)?);
+    if !is_swept(solver)?
         && let Some(value) = sample(solver, root)?
     {
         return Ok(value.outcome());
     }
     solver.planner.plan(root.instance, &mut solver.rules)?;
-    if pruning == Pruning::Never || is_swept(solver) {
-        return by_values_and_proofs(solver, root);
+    let outcome = match is_swept(solver)? {
+        _ if pruning == Pruning::Never => None,
+        true => by_sieve_alone(solver, root)?,
+        false => by_sieve_or_cutoff(solver, root)?,
+    };
+    outcome.map_or_else(|| by_values_and_proofs(solver, root), Ok)
+}
+
+/// Who wins `root` by the sieve, if that beats the sweep that its instance has.
+fn by_sieve_alone(solver: &mut Solver, root: Component) -> Result<Option<Outcome>> {
+    let plan = solver.planner.plan(root.instance, &mut solver.rules)?;
+    if !plan.for_values.as_ref().is_some_and(|chosen| chosen.method.is_slower_than_a_sieve()) {
+        return Ok(None);
+    }
+    sieve_turn(solver, root, u64::MAX)
+}
+
+/// Gives the sieve of the instance of `root` a turn, and with that so many more `ticks` of credit.
+fn sieve_turn(solver: &mut Solver, root: Component, ticks: u64) -> Result<Option<Outcome>> {
+    let Some(chosen) = &mut solver.planner.plan(root.instance, &mut solver.rules)?.sieve else { return Ok(None) };
+    chosen.method.credit = chosen.method.credit.saturating_add(ticks);
+    let outcome = chosen.method.take_turn(root.key, &mut solver.rules.evaluator);
+    let outcome = outcome.map_err(|error| whereabouts::at_components(error, root, &[root], 0, &solver.rules))?;
+    chosen.has_answered |= outcome.is_some();
+    Ok(outcome)
+}
+
+/// Who wins `root` by the sieve and the cut-off search, which share the time evenly while both may answer.
+#[inline]
+fn by_sieve_or_cutoff(solver: &mut Solver, root: Component) -> Result<Option<Outcome>> {
+    let may_sieve = |solver: &Solver| {
+        let sieve = solver.planner.existing(root.instance).and_then(|plan| plan.sieve.as_ref());
+        sieve.is_some_and(|chosen| chosen.method.may_answer(root.key))
+    };
+    let mut ticks = SHORT_PROOF_TICKS;
+    while may_sieve(solver) {
+        if let Some(outcome) = sieve_turn(solver, root, 0)? {
+            return Ok(Some(outcome));
+        }
+        let started = solver.budget().ticks();
+        let ended = solver.turn(ticks, |solver| cutoff::search(solver, Question::normal(root)))?;
+        let spent = solver.budget().ticks() - started;
+        if let Some(chosen) = &mut solver.planner.plan(root.instance, &mut solver.rules)?.sieve {
+            chosen.method.credit = chosen.method.credit.saturating_add(spent);
+        }
+        if let Some(outcome) = ended {
+            return Ok(outcome);
+        }
+        ticks = ticks.saturating_mul(2);
     }
     for question in own_misere(solver, root)?.into_iter().chain([Question::normal(root)]) {
         if let Some(outcome) = cutoff::search(solver, question)? {
-            return Ok(outcome);
+            return Ok(Some(outcome));
         }
     }
-    by_values_and_proofs(solver, root)
+    Ok(None)
 }
 
 /// Who wins `root` beside a Nim `heap`, if that can be had for less than its value.
@@ -200,7 +248,7 @@ fn value_turns(solver: &mut Solver, root: Component, depth: usize) -> Result<Opt
     let mut ticks = TICKS_PER_OPEN_POSITION.saturating_mul(depth as u64);
     loop {
         // A sweep may lose its work at the end of a turn, so it earns the deepening walk no more of them.
-        let earning = if solver.planner.has_sweep(root.instance) { 0 } else { ticks };
+        let earning = if solver.planner.would_sweep(root, &mut solver.rules)? { 0 } else { ticks };
         let turn = if solver.cutoffs.would_deepen(Question::normal(root), earning) { ticks } else { u64::MAX };
         if let Some(ended) = solver.turn(turn, by_value)? {
             return Ok(ended);

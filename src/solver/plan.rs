@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::method::{Method, OutcomeMethod, Proof, Resources, Turn, ValueMethod};
+use super::methods::sieve::SieveMethod;
 use crate::base::Result;
 use crate::graph::{Component, Key};
 use crate::rules::Rules;
@@ -30,6 +31,7 @@ pub(super) struct Plan {
     pub for_values: Option<Chosen<dyn ValueMethod>>,
     /// These take turns, in this order.
     pub for_outcomes: Vec<Chosen<dyn OutcomeMethod>>,
+    pub sieve: Option<Chosen<SieveMethod>>,
     pub refusals: Vec<Refusal>,
 }
 
@@ -48,7 +50,9 @@ impl Plan {
         let for_values = self.for_values.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
         let for_outcomes =
             self.for_outcomes.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
+        let sieve = self.sieve.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
         for_values
+            .chain(sieve)
             .chain(for_outcomes)
             .map(|(method, name, has_answered)| (method, has_answered.then(|| method.variant().unwrap_or(name))))
     }
@@ -70,11 +74,8 @@ impl Plan {
     /// The outcome of the state with this `key`, if an outcome method has it.
     #[inline]
     pub fn known_outcome(&self, key: Key) -> Option<Outcome> {
-        self.for_outcomes.iter().find_map(|chosen| chosen.method.known(key))
-    }
-
-    pub fn has_sweep(&self) -> bool {
-        self.for_values.as_ref().is_some_and(|chosen| chosen.method.is_sweep())
+        let by_sieve = self.sieve.as_ref().and_then(|chosen| chosen.method.known_by_key(key));
+        by_sieve.or_else(|| self.for_outcomes.iter().find_map(|chosen| chosen.method.known(key)))
     }
 
     /// Whether an outcome method has a search that has answered before.

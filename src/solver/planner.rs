@@ -4,7 +4,7 @@
 //! a game's name: each decides by the shape of the rule.
 
 use super::method::Offer;
-use super::methods::{lines, outcome_search, parallel, retrograde, stencil, take_and_break};
+use super::methods::{lines, outcome_search, parallel, retrograde, sieve, stencil, take_and_break, windows};
 use super::plan::{Chosen, Plan, Refusal};
 use super::study::Study;
 use crate::base::{InstanceId, Result};
@@ -27,7 +27,9 @@ const METHODS: &[Candidate] = &[
     ("take-and-break", Finds::Values, take_and_break::offer),
     ("lines", Finds::Values, lines::offer),
     ("stencil", Finds::Values, stencil::offer),
+    ("windows", Finds::Values, windows::offer),
     ("parallel search", Finds::Values, parallel::offer),
+    ("sieve", Finds::Outcomes, sieve::offer),
     ("retrograde sweep", Finds::Outcomes, retrograde::offer),
     ("outcome search", Finds::Outcomes, outcome_search::offer),
 ];
@@ -52,10 +54,13 @@ impl Planner {
         self.plans.iter().flatten()
     }
 
-    /// Whether the values of an instance come from a [sweep](super::method::ValueMethod::is_sweep).
+    /// Whether the value of `root` would come from a [sweep](super::method::ValueMethod::would_sweep).
     #[inline]
-    pub fn has_sweep(&self, id: InstanceId) -> bool {
-        self.existing(id).is_some_and(Plan::has_sweep)
+    pub fn would_sweep(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
+        match self.plans.get_mut(root.instance.index()) {
+            Some(Some(Plan { for_values: Some(chosen), .. })) => chosen.method.would_sweep(root, rules),
+            _ => Ok(false),
+        }
     }
 
     /// The plan of an instance, which is made if need be.
@@ -89,6 +94,7 @@ impl Planner {
             match offer(&mut study)? {
                 Offer::Values(method) => plan.for_values = Some(Chosen { name, method, has_answered: false }),
                 Offer::Outcomes(method) => plan.for_outcomes.push(Chosen { name, method, has_answered: false }),
+                Offer::Sieve(method) => plan.sieve = Some(Chosen { name, method, has_answered: false }),
                 Offer::Unsuited(reason) => {
                     plan.refusals.push(Refusal { method: name, reason: reason.into(), is_hindrance: false })
                 }

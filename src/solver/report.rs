@@ -6,6 +6,7 @@ use super::plan::Plan;
 pub(crate) use super::plan::Refusal;
 use super::values::Solver;
 use crate::base::{InstanceId, Result, counted};
+use crate::lang::ir::shape::Obstacle;
 use crate::lang::value::{Position, Signature, print};
 use crate::rules::Instance;
 
@@ -83,10 +84,11 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
             None if solver.tables.positions(id) + cutoff.positions == 0 => continue,
             None => Signature::misere().name.clone(),
         };
-        let methods = solver.planner.existing(id).into_iter().flat_map(Plan::methods);
-        let in_methods: usize = methods.map(|(method, _)| method.bytes_held()).sum();
+        let methods = || solver.planner.existing(id).into_iter().flat_map(Plan::methods);
+        let in_methods: usize = methods().map(|(method, _)| method.bytes_held()).sum();
         let row = rows.entry(name.clone()).or_insert_with(|| TableSummary { name, ..TableSummary::default() });
-        row.positions += solver.solved(id).max(cutoff.positions);
+        row.positions +=
+            methods().map(|(method, _)| method.positions()).fold(solver.solved(id).max(cutoff.positions), usize::max);
         row.bytes += solver.tables.bytes_held(id) + instances.bytes_held(id) + in_methods + cutoff.bytes;
         row.means.add(means(solver, id));
     }
@@ -125,6 +127,15 @@ fn method_report(solver: &mut Solver, id: InstanceId, game: String) -> Result<Me
         Some(_) => {
             let plan = solver.planner.plan(id, &mut solver.rules)?;
             report.refusals = plan.refusals.clone();
+            if let Some(chosen) = &plan.sieve
+                && let Some(Obstacle(reason)) = chosen.method.obstacle()
+            {
+                report.refusals.push(Refusal {
+                    method: chosen.name,
+                    reason: reason.clone().into(),
+                    is_hindrance: false,
+                });
+            }
             if let Some(description) = plan.for_values.as_ref().and_then(|chosen| chosen.method.describe(&solved)) {
                 report.description = description;
                 return Ok(report);

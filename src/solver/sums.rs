@@ -48,7 +48,7 @@ pub(super) fn outcome(solver: &mut Solver, components: &[Component], mut heap: N
 
 fn value_in_turn(solver: &mut Solver, component: Component, ticks: u64) -> Result<Valued> {
     solver.prepare(component)?;
-    let ticks = if solver.planner.has_sweep(component.instance) { u64::MAX } else { ticks };
+    let ticks = if solver.planner.would_sweep(component, &mut solver.rules)? { u64::MAX } else { ticks };
     match solver.turn(ticks, |solver| solver.value_within(component, DEEP)) {
         Ok(Some(Some(GrundyValue::Finite(value)))) => Ok(Valued::Finite(value)),
         Ok(None) => Ok(Valued::NotYet),

@@ -3,7 +3,9 @@
 use std::any::Any;
 
 use super::cutoff::Cutoffs;
+use super::method::ValueMethod;
 use super::methods::take_and_break::TakeAndBreak;
+use super::plan::Chosen;
 use super::planner::Planner;
 use super::whereabouts;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Result};
@@ -11,8 +13,8 @@ use crate::graph::Component;
 use crate::lang::ir::Stage;
 use crate::lang::value::{Part, Position};
 use crate::rules::{Evaluates, Evaluator, Rules};
-use crate::solve::{Search, Tables};
-use crate::theory::{GrundyValue, Nimber};
+use crate::solve::{PeriodicSweep, Search, Tables};
+use crate::theory::{GrundyValue, Nimber, Outcome};
 
 /// A search that has this many positions open at once may be on its way to infinity.
 pub(super) const DEEP: usize = 50_000;
@@ -109,16 +111,35 @@ impl Solver {
         self.planner.existing(instance)?.for_values.as_ref()?.method.known(state)
     }
 
-    /// The method of the legal `part` and a budget to use it with, if its game is take-and-break.
-    pub fn take_and_break(&mut self, part: &Part) -> Result<Option<(&mut TakeAndBreak, &Budget)>> {
+    /// Who wins the legal `state` of scalars in an instance, if its sieve has that.
+    #[inline(always)]
+    pub fn known_by_sieve(&self, instance: InstanceId, state: &[i64]) -> Option<Outcome> {
+        self.planner.existing(instance)?.sieve.as_ref()?.method.known(state)
+    }
+
+    /// The value method of the legal `part`, if it has one, and a budget to use it with.
+    fn value_method(&mut self, part: &Part) -> Result<Option<(&mut Chosen<dyn ValueMethod>, &Budget)>> {
         let Rules { evaluator, instances, .. } = &mut self.rules;
         let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };
         let id = instances.instance_of(evaluator, game, &part.args)?.0.id;
-        let Some(chosen) = &mut self.planner.plan(id, &mut self.rules)?.for_values else { return Ok(None) };
+        Ok(self.planner.plan(id, &mut self.rules)?.for_values.as_mut().map(|chosen| (chosen, self.rules.budget())))
+    }
+
+    /// The method of the legal `part` and a budget to use it with, if its game is take-and-break.
+    pub fn take_and_break(&mut self, part: &Part) -> Result<Option<(&mut TakeAndBreak, &Budget)>> {
+        let Some((chosen, budget)) = self.value_method(part)? else { return Ok(None) };
         let Some(method) = (&mut *chosen.method as &mut dyn Any).downcast_mut() else { return Ok(None) };
         // Whoever asks for it takes its values from it.
         chosen.has_answered = true;
-        Ok(Some((method, self.rules.budget())))
+        Ok(Some((method, budget)))
+    }
+
+    /// As [`Solver::take_and_break`], for any sweep that may prove a period.
+    pub fn periodic_sweep(&mut self, part: &Part) -> Result<Option<(&mut dyn PeriodicSweep, &Budget)>> {
+        let Some((chosen, budget)) = self.value_method(part)? else { return Ok(None) };
+        let Some(sweep) = chosen.method.periodic_sweep() else { return Ok(None) };
+        chosen.has_answered = true;
+        Ok(Some((sweep, budget)))
     }
 
     /// How many positions of an instance have a value.
@@ -136,6 +157,14 @@ impl Solver {
     /// Whether [`Solver::method_has_cycles`] holds of any instance.
     pub fn any_method_has_cycles(&self) -> bool {
         self.planner.plans().filter_map(|plan| plan.for_values.as_ref()).any(|chosen| chosen.method.has_cycles())
+    }
+
+    /// Whether play from the `solved` instances may come to a `draw if`, and has met no other cycle.
+    pub fn only_claims_are_cycles(&self, solved: impl IntoIterator<Item = InstanceId>) -> bool {
+        let reached = self.rules.instances.reached_from_any(solved);
+        let instances = reached.iter().filter_map(|&id| self.rules.instances.get(id));
+        let can_draw = instances.flat_map(|instance| instance.joint.games()).any(|game| game.can_draw());
+        can_draw && !reached.iter().any(|&id| self.tables.has_played_cycle(id) || self.method_has_cycles(id))
     }
 
     /// Ends the notes of a command's `error` with where its search stood, if a limit has stopped one.

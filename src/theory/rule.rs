@@ -1,5 +1,7 @@
 //! The shapes of rule that have a method of their own: take-and-break rules, and runs along lines.
 
+pub(crate) const SUBTRACTION_THEOREM: &str = "the periodicity theorem for subtraction games";
+
 /// An option of a heap of `n`: what is left after `taken` stones, if anything, beside some heaps of fixed sizes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Take {
@@ -45,7 +47,7 @@ impl HeapRule {
     /// The theorem that can prove a period, if the rule meets the conditions of one.
     pub fn theorem(&self) -> Option<&'static str> {
         if self.breaks.is_empty() {
-            Some("the periodicity theorem for subtraction games")
+            Some(SUBTRACTION_THEOREM)
         } else if self.breaks.iter().all(|split| split.gap == 0) {
             Some("the Guy–Smith theorem")
         } else {

@@ -117,6 +117,8 @@ pub(crate) enum Ask {
     Remoteness,
     Solvable,
     Distance,
+    /// As `Loses`, for the command `losing`. It counts the positions that are not lost, and is true if it has failed.
+    Screen,
 }
 
 impl Ask {

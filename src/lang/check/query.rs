@@ -13,6 +13,7 @@ use crate::lang::value::Type;
 use crate::syntax::ast::{self, Pattern, Query, Step};
 use crate::syntax::command::Verb;
 
+#[derive(Clone)]
 pub(crate) struct CheckedQuery {
     pub verb: Verb,
     /// A flow that yields the subject for each way through the steps.

@@ -43,6 +43,40 @@ impl Expr {
         Expr::op(Op::Arith(op), vec![left, right], Type::Int, span)
     }
 
+    /// The sum of two integers, with no node for a 0 and none for two literals.
+    pub fn plus(self, other: Expr) -> Expr {
+        let span = self.span.clone();
+        match (self.as_int(), other.as_int()) {
+            (_, Some(0)) => self,
+            (Some(0), _) => other,
+            (Some(left), Some(right)) if let Some(sum) = left.checked_add(right) => Expr::int(sum, &span),
+            _ => Expr::arith(Arith::Add, self, other, &span),
+        }
+    }
+
+    /// As [`Expr::plus`], for the difference.
+    pub fn minus(self, other: Expr) -> Expr {
+        let span = self.span.clone();
+        match (self.as_int(), other.as_int()) {
+            (_, Some(0)) => self,
+            (Some(left), Some(right)) if let Some(difference) = left.checked_sub(right) => Expr::int(difference, &span),
+            _ => Expr::arith(Arith::Subtract, self, other, &span),
+        }
+    }
+
+    /// The integers from `first` to `last`.
+    pub fn range(first: Expr, last: Expr) -> Expr {
+        let span = first.span.clone();
+        let args = vec![first, last, Expr::int(1, &span)];
+        Expr::op(Op::Lists(ListOp::Range { inclusive: true }), args, Type::list(Type::Int), &span)
+    }
+
+    /// The flow that hands these natural `numbers` to whoever runs a routine of numbers. Such a routine is compiled as
+    /// an option generator whose states are one `nat`, since a batch is the quickest way out of machine code.
+    pub fn numbers(numbers: impl IntoIterator<Item = Expr>, span: &Span) -> Expr {
+        Expr::each(numbers.into_iter().map(|number| Expr::emit(Emit::Move, vec![number], span)).collect(), span)
+    }
+
     pub fn compare(self, comparison: Comparison, other: Expr) -> Expr {
         let span = self.span.clone();
         Expr::op(Op::Compare(comparison), vec![self, other], Type::Bool, &span)

@@ -147,6 +147,11 @@ impl Game {
         !tests.any(|test| self.state_of(&self.params).any(|param| test.mentions(param)))
     }
 
+    /// Whether it has a `draw if`.
+    pub fn can_draw(&self) -> bool {
+        self.endings.iter().any(|ending| ending.outcome == Outcome::Draw)
+    }
+
     pub fn has_goal(&self) -> bool {
         self.endings.iter().any(|ending| ending.is_goal)
     }

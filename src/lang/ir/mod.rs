@@ -7,6 +7,8 @@ mod build;
 mod game;
 pub(crate) mod generator;
 mod joint;
+pub(crate) mod loop_bounds;
+mod polynomial;
 mod program;
 pub(crate) mod refute;
 pub(crate) mod shape;
@@ -19,7 +21,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
-use crate::lang::builtin::{Fold, Op};
+use crate::lang::builtin::{Comparison, Fold, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use joint::JointGame;
@@ -188,6 +190,48 @@ impl Expr {
     /// The arguments, if this applies `op`.
     pub fn as_op(&self, op: &Op) -> Option<&[Expr]> {
         matches!(&self.head, Head::Op(own) if own == op).then_some(&self.args)
+    }
+
+    /// Whether this is the flow that does nothing.
+    pub fn is_nothing(&self) -> bool {
+        matches!(self.head, Head::Each) && self.args.is_empty()
+    }
+
+    /// The test that this one is `not` of, if it is.
+    pub fn as_negation(&self) -> Option<&Expr> {
+        let (Head::If, [test, then, otherwise]) = (&self.head, &self.args[..]) else { return None };
+        (then.as_int() == Some(0) && otherwise.as_int() == Some(1)).then_some(test)
+    }
+
+    /// The comparison of two scalars that this test is, with its sides.
+    pub fn as_comparison(&self) -> Option<(Comparison, &Expr, &Expr)> {
+        match (&self.head, &self.args[..]) {
+            (&Head::Op(Op::Compare(comparison)), [left, right]) if left.ty.is_scalar() => {
+                Some((comparison, left, right))
+            }
+            _ => {
+                self.as_negation()?.as_comparison().map(|(comparison, left, right)| (comparison.negated(), left, right))
+            }
+        }
+    }
+
+    /// The tests that this one joins by `and`, in their order.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        match (&self.head, &self.args[..]) {
+            (Head::If, [first, second, otherwise]) if otherwise.as_int() == Some(0) => {
+                [first.conjuncts(), second.conjuncts()].concat()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// Whether this integer is at least `other` at a glance: they are literals, or the same variable.
+    fn is_surely_at_least(&self, other: &Expr) -> bool {
+        match (&self.head, &other.head) {
+            (Head::Literal(Value::Int(own)), Head::Literal(Value::Int(other))) => own >= other,
+            (Head::Local(own), Head::Local(other)) => own == other,
+            _ => false,
+        }
     }
 
     /// Where the flows start among the arguments of this flow. Those before are values, such as a loop's collection.

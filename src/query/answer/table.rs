@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::{Budget, Diagnostic, Result};
-use crate::lang::value::{Type, Value, print};
+use crate::lang::value::{OUTCOME, Type, Value, print};
 use crate::theory::GrundyValue;
 
 /// One cell of a table.
@@ -74,6 +74,8 @@ pub(crate) struct AnswerTable {
     pub rows: usize,
     /// `None` unless the command is `losing`.
     pub losing: Option<LosingCount>,
+    /// Whether a reader is shown who wins in place of the values. Those of a game with `draw if` are mostly infinite.
+    pub shows_outcomes: bool,
     /// How many rows the earlier chunks had.
     pub rows_before: usize,
     pub end: TableEnd,
@@ -142,9 +144,22 @@ impl AnswerTable {
             cells: self.cells[rows.start * width..rows.end * width].to_vec(),
             rows: rows.len(),
             losing: self.losing,
+            shows_outcomes: self.shows_outcomes,
             rows_before: self.rows_before + rows.start,
             end: if rows.end == self.rows { self.end.clone() } else { TableEnd::More },
         }
+    }
+
+    /// A copy with the outcome of each position in place of its value.
+    pub fn of_outcomes(&self, budget: &Budget) -> Result<AnswerTable> {
+        budget.reserve(self.cells.len().saturating_mul(size_of::<Datum>() + size_of::<TypedValue>()))?;
+        let mut table = AnswerTable { shows_outcomes: false, ..self.clone() };
+        for cell in &mut table.cells {
+            if let Datum::Grundy(value) = cell {
+                *cell = Datum::new(Value::Int(value.outcome() as i64), &Type::State(OUTCOME.clone()));
+            }
+        }
+        Ok(table)
     }
 
     /// Moves all the rows out, as a chunk. Rows that are added afterwards make the next chunk.

@@ -14,7 +14,7 @@
 //! | `look` | The sink that looks up the options of one position |
 //! | `order` | Which option to try first |
 //! | `horizon` | The depth limit of a search for a short proof |
-//! | `walker` | One thread's search, on a stack of its own |
+//! | `walker`, `walk` | One thread's search, on a stack of its own |
 
 mod bounds;
 mod horizon;
@@ -22,6 +22,7 @@ mod look;
 mod order;
 mod shared_table;
 mod store;
+mod walk;
 mod walker;
 
 pub(crate) use look::CompoundOption;

@@ -13,15 +13,11 @@ use crate::graph::{Key, MOST_DIMENSIONS, Packing};
 
 const HISTORY_SLOTS: usize = 1 << 12;
 const NEUTRAL: u16 = 1 << 15;
+/// The history of a move is about the mean of its last so many tries.
+const MEMORY: u16 = 64;
 
 /// Replies are counted only this near the root, so that a very long game does not pay for that at every move.
 const DEEPEST_COUNT: usize = 128;
-
-pub fn tune(index: usize) -> u64 {
-    static T: std::sync::OnceLock<Vec<u64>> = std::sync::OnceLock::new();
-    T.get_or_init(|| std::env::var("T").unwrap_or("4,4,0,1,0".into()).split(',').map(|x| x.parse().unwrap()).collect())
-        [index]
-}
 
 pub(super) struct MoveOrder {
     /// By the hash of a move: a running mean of whether it has decided its position, as a fraction of `u16::MAX`.
@@ -79,27 +75,14 @@ impl MoveOrder {
 
     /// The priority of an option that has so many `replies`, given that which it has by its history.
     pub fn with_replies(history: u32, replies: usize) -> u32 {
-        if tune(2) > 0 {
-            return (u32::MAX / 2 + history).saturating_sub((replies as u32).saturating_mul(tune(2) as u32));
-        }
         u32::from(u16::MAX - replies.min(u16::MAX.into()) as u16) << u16::BITS | history
     }
 
     /// Notes whether the move `from` a position at this `depth` `to` an option `has_decided` that position.
     #[inline(always)]
     pub fn note_move(&mut self, from: Key, to: Key, depth: usize, has_decided: bool) {
-        if tune(3) == 0 {
-            return;
-        }
         if let Some(mean) = self.history.get_mut(history_slot(from, to, depth)) {
-            let rate = tune(1);
-            *mean = if has_decided {
-                *mean + ((u16::MAX - *mean) >> rate)
-            } else if tune(3) == 1 {
-                *mean - (*mean >> rate)
-            } else {
-                *mean - (*mean >> (rate + tune(3)))
-            };
+            *mean = if has_decided { *mean + (u16::MAX - *mean) / MEMORY } else { *mean - *mean / MEMORY };
         }
     }
 
@@ -115,5 +98,11 @@ impl MoveOrder {
     #[inline(always)]
     pub fn expects(&self, depth: usize, expansions: usize) -> bool {
         self.sizes.get(depth).is_some_and(|&mean| mean == 0 || mean as usize >= expansions)
+    }
+
+    /// As [`MoveOrder::expects`], and also true at a depth of which nothing is noted.
+    #[inline(always)]
+    pub fn may_expect(&self, depth: usize, expansions: usize) -> bool {
+        depth >= self.sizes.len() || self.expects(depth, expansions)
     }
 }

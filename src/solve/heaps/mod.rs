@@ -11,6 +11,7 @@ mod sparse;
 use std::cell::RefCell;
 
 use super::mex_set::first_unmarked;
+use super::periodic::PeriodicSweep;
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;
@@ -93,14 +94,6 @@ impl HeapSweep {
         })
     }
 
-    pub fn period(&self) -> Option<Period> {
-        self.proved
-    }
-
-    pub fn len(&self) -> usize {
-        self.values.len()
-    }
-
     pub fn bytes_held(&self) -> usize {
         size_of_val(&self.values[..]) + size_of_val(&self.mirror[..])
     }
@@ -115,23 +108,6 @@ impl HeapSweep {
             Some(sparse) => format!("{scan} and a sparse space of {} rare heaps", sparse.len()),
             None => scan.to_owned(),
         })
-    }
-
-    /// The value of a heap that has been swept, or of any once a period is proved.
-    #[inline]
-    pub fn known(&self, heap: u64) -> Option<Nimber> {
-        let index = match self.proved {
-            Some(period) => period.fold(heap),
-            None => usize::try_from(heap).ok()?,
-        };
-        self.values.get(index).map(|&value| value.into())
-    }
-
-    /// The value of `heap`, or `None` if the values outgrow the sweep before they reach it.
-    pub fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {
-        // A game may have thousands of instances, so their sweeps share one large array of marks.
-        thread_local!(static MARKS: RefCell<Box<HeapMarks>> = RefCell::new(no_marks()));
-        MARKS.with_borrow_mut(|marks| self.sweep(heap, marks, budget))
     }
 
     fn sweep(&mut self, heap: u64, marks: &mut HeapMarks, budget: &Budget) -> Result<Option<Nimber>> {
@@ -265,6 +241,39 @@ impl HeapSweep {
             let backwards = backwards_from(n - split.taken, &self.mirror);
             sparse.mark_rare_splits(backwards, split, covered.get(index).cloned().unwrap_or(0..0), marks);
         }
+    }
+}
+
+impl PeriodicSweep for HeapSweep {
+    fn theorem(&self) -> Option<&'static str> {
+        self.rule.theorem()
+    }
+
+    fn proof_length(&self, start: usize, period: usize) -> usize {
+        self.rule.proof_length(start, period)
+    }
+
+    fn period(&self) -> Option<Period> {
+        self.proved
+    }
+
+    fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline]
+    fn known(&self, heap: u64) -> Option<Nimber> {
+        let index = match self.proved {
+            Some(period) => period.fold(heap),
+            None => usize::try_from(heap).ok()?,
+        };
+        self.values.get(index).map(|&value| value.into())
+    }
+
+    fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {
+        // A game may have thousands of instances, so their sweeps share one large array of marks.
+        thread_local!(static MARKS: RefCell<Box<HeapMarks>> = RefCell::new(no_marks()));
+        MARKS.with_borrow_mut(|marks| self.sweep(heap, marks, budget))
     }
 }
 

@@ -4,16 +4,23 @@ use crate::base::{Metered, Result};
 use crate::graph::{Component, MOST_DIMENSIONS, Packing};
 use crate::lang::ir::shape::{self, Geometry, Obstacle, ShapeReading};
 use crate::rules::Rules;
-use crate::solve::{LineSweep, Tables};
+use crate::solve::{LineSweep, PeriodicSweep, SubtractionSweep, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
 use crate::theory::Nimber;
 
+/// A run that starts farther out than this has as many lost states on each line, which slows a sieve.
+const NEAREST_FOR_A_SIEVE: u64 = 4;
+
 struct Lines {
     sweep: LineSweep,
     packing: Packing,
+    is_slower_than_a_sieve: bool,
 }
+
+/// The same in one dimension, where a period can be proved.
+struct Subtraction(SubtractionSweep);
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let Some(NumericRule { instance, game, routine }) = study.numeric_rule()? else {
@@ -26,7 +33,12 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     };
     Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
         Some(Obstacle(reason)) => Offer::Hindered(reason),
-        None => Offer::Values(Box::new(Lines { sweep: LineSweep::new(runs), packing: instance.codec.packing })),
+        None if routine.params.len() == 1 => Offer::Values(Box::new(Subtraction(SubtractionSweep::new(&runs)))),
+        None => Offer::Values(Box::new(Lines {
+            is_slower_than_a_sieve: runs.iter().all(|run| run.nearest <= NEAREST_FOR_A_SIEVE),
+            sweep: LineSweep::new(runs),
+            packing: instance.codec.packing,
+        })),
     })
 }
 
@@ -41,11 +53,42 @@ impl ValueMethod for Lines {
         Some("runs along lines, with the set of values on each line in place of its moves".to_owned())
     }
 
+    fn is_slower_than_a_sieve(&self) -> bool {
+        self.is_slower_than_a_sieve
+    }
+
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
         let mut state = [0; MOST_DIMENSIONS];
         if !self.packing.unpack(component.key, &mut state) {
             return Ok(None);
         }
         self.sweep.value(&state[..self.packing.dimensions()], rules.budget())
+    }
+}
+
+impl Method for Subtraction {
+    fn bytes_held(&self) -> usize {
+        self.0.bytes_held()
+    }
+}
+
+impl ValueMethod for Subtraction {
+    fn describe(&self, _: &str) -> Option<String> {
+        Some(format!(
+            "runs along one line, with a count of each value in them in place of the moves{}",
+            self.0.proof_in_words()
+        ))
+    }
+
+    fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
+        component.key.as_natural().map_or(Ok(None), |heap| self.0.value(heap as u64, rules.budget()))
+    }
+
+    fn known(&self, state: &[i64]) -> Option<Nimber> {
+        self.0.known(u64::try_from(*state.first()?).ok()?)
+    }
+
+    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
+        Some(&mut self.0)
     }
 }

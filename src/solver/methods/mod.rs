@@ -4,5 +4,7 @@ pub(super) mod lines;
 pub(super) mod outcome_search;
 pub(super) mod parallel;
 pub(super) mod retrograde;
+pub(super) mod sieve;
 pub(super) mod stencil;
 pub(super) mod take_and_break;
+pub(super) mod windows;

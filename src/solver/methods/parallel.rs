@@ -255,8 +255,8 @@ impl ValueMethod for Parallel {
         }))
     }
 
-    fn is_sweep(&self) -> bool {
-        false
+    fn would_sweep(&mut self, _: Component, _: &mut Rules) -> Result<bool> {
+        Ok(false)
     }
 
     /// Only a game that may end is sampled, and only until a sample has left its question open.

@@ -3,11 +3,11 @@
 use crate::base::{Metered, Result, Tuning};
 use crate::graph::Component;
 use crate::lang::ir::Game;
-use crate::lang::ir::shape::{self, HeapReading, Obstacle, ShapeReading, Stretches};
+use crate::lang::ir::shape::{self, Geometry, HeapReading, Obstacle, ShapeReading, Stretches};
 use crate::lang::value::Value;
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Rules};
-use crate::solve::{HeapSweep, NoShortcuts, Search, Tables};
+use crate::solve::{HeapSweep, NoShortcuts, PeriodicSweep, Search, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
@@ -15,6 +15,8 @@ use crate::theory::{GrundyValue, Nimber};
 
 /// What the heaps below the start of a rule may cost.
 const SMALL_HEAPS_TICKS: u64 = 300_000_000;
+/// A subtraction game with so many takes in a row is left to the method of lines, where they cost as much as one.
+const WIDE_RUN: u64 = 128;
 
 pub(crate) struct TakeAndBreak {
     pub sweep: HeapSweep,
@@ -29,6 +31,11 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let Some(NumericRule { instance, game, routine }) = rule else {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
+    if let ShapeReading::Shape(Geometry::Runs(runs)) = shape::geometry(&routine, &study.evaluator.budget)?
+        && runs.iter().any(|run| run.farthest - run.nearest >= WIDE_RUN)
+    {
+        return Ok(Offer::Unsuited("it takes from ranges that are too wide to list"));
+    }
     let HeapReading { rule, stretches } = match shape::heap_rule(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(reading) => reading,
         ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
@@ -97,14 +104,11 @@ impl Method for TakeAndBreak {
 
 impl ValueMethod for TakeAndBreak {
     fn describe(&self, _: &str) -> Option<String> {
-        let mut text = match self.sweep.technique() {
+        let text = match self.sweep.technique() {
             Some(technique) => format!("a take-and-break game, by {technique}"),
             None => "a subtraction game".to_owned(),
         };
-        if let (Some(period), Some(theorem)) = (self.sweep.period(), self.sweep.rule.theorem()) {
-            text += &format!("; period {} from {}, proved by {theorem}", period.length, period.start);
-        }
-        Some(text)
+        Some(text + &self.sweep.proof_in_words())
     }
 
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
@@ -116,6 +120,10 @@ impl ValueMethod for TakeAndBreak {
 
     fn known(&self, state: &[i64]) -> Option<Nimber> {
         self.sweep.known(u64::try_from(*state.first()?).ok()?)
+    }
+
+    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
+        Some(&mut self.sweep)
     }
 
     fn has_cycles(&self) -> bool {

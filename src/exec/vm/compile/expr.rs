@@ -203,9 +203,10 @@ impl Compiler {
                 self.emit_site(Action::Natural { declared: declared.clone(), result }, vec![], vec![x]);
                 Place::Int(result)
             }
-            (&Op::Ask(ask @ (Ask::Grundy | Ask::Finite | Ask::Outcome | Ask::Wins | Ask::Loses)), [position]) => {
-                Place::Int(self.ask_scalars(ask, position)?)
-            }
+            (
+                &Op::Ask(ask @ (Ask::Grundy | Ask::Finite | Ask::Outcome | Ask::Wins | Ask::Loses | Ask::Screen)),
+                [position],
+            ) => Place::Int(self.ask_scalars(ask, position)?),
             _ => return None,
         })
     }

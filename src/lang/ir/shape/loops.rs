@@ -54,7 +54,7 @@ pub(super) fn loop_items<'a>(flow: &'a Expr, var: &Var) -> Result<LoopItems<'a>,
 }
 
 /// `flow` with each literal range of consecutive integers written out as a range again, so that its ends can be read.
-pub(super) fn with_open_ranges(flow: &Expr) -> Expr {
+pub(in crate::lang::ir) fn with_open_ranges(flow: &Expr) -> Expr {
     flow.rewrite(&mut |node| {
         let Some(Value::Range(range)) = node.as_literal() else { return None };
         if range.len <= 1 || range.step.abs() != 1 {

@@ -8,12 +8,18 @@ mod large_heap;
 mod linear;
 mod lines;
 mod loops;
+mod offsets;
 mod reading;
 mod shrinking;
 mod stretches;
+mod trend;
+mod windows;
 
 pub(crate) use heap::{HeapReading, heap_rule};
 pub(crate) use lines::{Geometry, geometry};
+pub(super) use loops::with_open_ranges;
+pub(crate) use offsets::{OffsetReading, offsets};
 pub(crate) use reading::{Obstacle, ShapeReading};
 pub(crate) use shrinking::shrinking_parameter;
 pub(crate) use stretches::Stretches;
+pub(crate) use windows::{WindowReading, WindowRecord, windows};

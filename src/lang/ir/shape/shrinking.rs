@@ -9,7 +9,6 @@ use std::collections::HashMap;
 use crate::lang::builtin::{GraphOp, Op, SetOp};
 use crate::lang::ir::{Expr, Game, Head, VarId};
 use crate::syntax::ast::HintKind;
-use crate::theory::Outcome;
 
 /// A `let` may be used twice by the next, and so on, so the reading is given up after this many steps.
 const MOST_STEPS: usize = 100_000;
@@ -106,8 +105,7 @@ impl<'a> ShrinkingReader<'a> {
 /// The parameter that every move of `game` shrinks, if that shows that all play ends. A `same as` keeps the tree of
 /// play, so it keeps that too; a `worth` need not.
 pub(crate) fn shrinking_parameter(game: &Game) -> Option<usize> {
-    let can_draw = game.endings.iter().any(|ending| ending.outcome == Outcome::Draw);
-    if can_draw || game.hints_of(HintKind::Worth).next().is_some() {
+    if game.can_draw() || game.hints_of(HintKind::Worth).next().is_some() {
         return None;
     }
     let steps = Cell::new(0);

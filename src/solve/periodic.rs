@@ -1,0 +1,32 @@
+//! What the sweeps of one heap have in common, which may prove a period.
+
+use crate::base::{Budget, Result};
+use crate::theory::Nimber;
+use crate::theory::period::Period;
+
+/// Values the heaps from 0 up, and stops for good once a period is proved.
+pub(crate) trait PeriodicSweep {
+    /// The theorem that can prove a period, if the rule meets the conditions of one.
+    fn theorem(&self) -> Option<&'static str>;
+
+    /// How many values from heap 0 on must show `period` from `start` for it to hold for ever.
+    fn proof_length(&self, start: usize, period: usize) -> usize;
+
+    /// The period that has been proved, if any.
+    fn period(&self) -> Option<Period>;
+
+    /// How many heaps have been swept.
+    fn len(&self) -> usize;
+
+    /// The value of a heap that has been swept, or of any once a period is proved.
+    fn known(&self, heap: u64) -> Option<Nimber>;
+
+    /// The value of `heap`, or `None` if the sweep cannot reach that.
+    fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>>;
+
+    /// What has been proved, as the end of a sentence of `explain`.
+    fn proof_in_words(&self) -> String {
+        let (Some(period), Some(theorem)) = (self.period(), self.theorem()) else { return String::new() };
+        format!("; period {} from {}, proved by {theorem}", period.length, period.start)
+    }
+}

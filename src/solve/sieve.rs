@@ -1,0 +1,149 @@
+//! The losing positions of an invariant game within a box, by a sieve.
+//!
+//! The states are walked upward. One that is not marked by then has no move to a lost state, so it is lost, and marks
+//! all the states that move to it. So the work is for the lost states alone, which are few where the moves are many.
+
+use crate::base::pages::reserve_array;
+use crate::base::{Budget, Result};
+use crate::graph::MOST_DIMENSIONS;
+
+const WORD_BITS: usize = u64::BITS as usize;
+const MARKS_PER_TICK: usize = 2;
+
+/// A state, an offset or the sides of a box. Coordinates that are unused are 0, and such sides 1.
+pub(crate) type Coordinates = [u32; MOST_DIMENSIONS];
+
+struct Offset {
+    by: Coordinates,
+    /// How far apart that puts two states in the order of the walk.
+    distance: usize,
+}
+
+/// A state whose moves do not decide it.
+pub(crate) struct Exception {
+    /// Its place in the order of the walk.
+    pub index: usize,
+    /// If not, it is won or illegal.
+    pub is_lost: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Sieve {
+    sides: Coordinates,
+    /// Ascending.
+    offsets: Vec<Offset>,
+    /// A bit for each state that is not lost, with the last coordinate running fastest.
+    marks: Vec<u64>,
+    /// How many states have been walked past.
+    walked: usize,
+}
+
+impl Sieve {
+    /// The sieve of a box with these `sides`. The `offsets` are ascending, lie within the box, and are not 0.
+    pub fn new(sides: Coordinates, offsets: &[Coordinates], budget: &Budget) -> Result<Sieve> {
+        let mut sieve = Sieve { sides, ..Sieve::default() };
+        let words = sieve.volume().div_ceil(WORD_BITS);
+        reserve_array(words, size_of::<u64>(), budget)?;
+        reserve_array(offsets.len(), size_of::<Offset>(), budget)?;
+        sieve.marks = vec![0; words];
+        let distance =
+            |by: Coordinates| by.iter().zip(sides).fold(0, |index, (&at, side)| index * side as usize + at as usize);
+        sieve.offsets = offsets.iter().map(|&by| Offset { by, distance: distance(by) }).collect();
+        Ok(sieve)
+    }
+
+    pub fn sides(&self) -> Coordinates {
+        self.sides
+    }
+
+    pub fn volume(&self) -> usize {
+        self.sides.iter().map(|&side| side as usize).product()
+    }
+
+    pub fn walked(&self) -> usize {
+        self.walked
+    }
+
+    pub fn bytes_held(&self) -> usize {
+        size_of_val(&self.marks[..]) + size_of_val(&self.offsets[..])
+    }
+
+    /// The place of `state` in the order of the walk, if it is in the box.
+    #[inline(always)]
+    pub fn index(&self, state: &[i64]) -> Option<usize> {
+        let mut index = 0;
+        for (&at, &side) in state.iter().zip(&self.sides) {
+            // A negative coordinate becomes too large here.
+            if at as u64 >= side.into() {
+                return None;
+            }
+            index = index * side as usize + at as usize;
+        }
+        Some(index)
+    }
+
+    /// The state at this place in the order of the walk.
+    pub fn state(&self, mut index: usize) -> Coordinates {
+        let mut state = [0; MOST_DIMENSIONS];
+        for (at, &side) in state.iter_mut().zip(&self.sides).rev().filter(|&(_, &side)| side > 1) {
+            *at = (index % side as usize) as u32;
+            index /= side as usize;
+        }
+        state
+    }
+
+    /// Whether the legal `state` is lost, if it has been walked past.
+    #[inline(always)]
+    pub fn is_lost(&self, state: &[i64]) -> Option<bool> {
+        let index = self.index(state).filter(|&index| index < self.walked)?;
+        Some(self.marks[index / WORD_BITS] >> (index % WORD_BITS) & 1 == 0)
+    }
+
+    /// Walks on up to the state at `end`. The `exceptions` are those on the way, ascending.
+    pub fn walk(&mut self, end: usize, exceptions: &[Exception], budget: &Budget) -> Result<()> {
+        budget.tick((end - self.walked) / WORD_BITS + exceptions.len())?;
+        for &Exception { index, .. } in exceptions.iter().filter(|exception| !exception.is_lost) {
+            self.marks[index / WORD_BITS] |= 1 << (index % WORD_BITS);
+        }
+        let mut ended = exceptions.iter().filter(|exception| exception.is_lost).map(|lost| lost.index).peekable();
+        loop {
+            let lost = self.next_unmarked(ended.peek().copied().unwrap_or(end));
+            if lost == end {
+                self.walked = end;
+                return Ok(());
+            }
+            ended.next_if_eq(&lost);
+            self.marks[lost / WORD_BITS] &= !(1 << (lost % WORD_BITS));
+            let marked = self.mark_moves_to(lost);
+            self.walked = lost + 1;
+            budget.tick(1 + marked / MARKS_PER_TICK)?;
+        }
+    }
+
+    /// The first state that is not marked and not walked past, or else `end`.
+    fn next_unmarked(&self, end: usize) -> usize {
+        let mut at = self.walked;
+        while at < end {
+            let unmarked = !self.marks[at / WORD_BITS] >> (at % WORD_BITS);
+            if unmarked != 0 {
+                return end.min(at + unmarked.trailing_zeros() as usize);
+            }
+            at = (at / WORD_BITS + 1) * WORD_BITS;
+        }
+        end
+    }
+
+    /// Marks the states that move to the one at `index`. Returns how many offsets it has looked at.
+    fn mark_moves_to(&mut self, index: usize) -> usize {
+        let state = self.state(index);
+        let room: Coordinates = std::array::from_fn(|axis| self.sides[axis] - state[axis]);
+        let count = self.offsets.partition_point(|offset| offset.by[0] < room[0]);
+        for Offset { by, distance } in &self.offsets[..count] {
+            if (by[1] < room[1]) & (by[2] < room[2]) & (by[3] < room[3]) {
+                let marked = index + distance;
+                self.marks[marked / WORD_BITS] |= 1 << (marked % WORD_BITS);
+            }
+        }
+        count
+    }
+}
