@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::distance::Lengths;
-use super::questions::Screening;
 use super::scalar_games::ScalarGames;
+use super::screening::Screening;
 use crate::base::{Budget, DefId, Diagnostic, ErrorKind, InstanceId, Limits, Metered, Tuning};
 use crate::lang::ir::Program;
 use crate::rules::{Evaluates, Evaluator};

@@ -11,6 +11,7 @@ mod proved;
 mod questions;
 mod sameness;
 mod scalar_games;
+mod screening;
 pub(crate) mod strategy;
 pub(crate) mod verify;
 pub(crate) mod winning;

@@ -14,8 +14,8 @@ use crate::theory::Outcome;
 
 /// How many moves are compared when one has to be chosen.
 const MOST_COMPARED: usize = 10_000;
-/// What a value may cost where only the winner is needed: about half a second.
-const VALUE_TICKS: u64 = 80_000_000;
+/// What a value may cost where only the winner is needed: under a second.
+const VALUE_TICKS: u64 = 30_000_000;
 
 pub(crate) struct Recommendation {
     pub moves: Vec<Move>,

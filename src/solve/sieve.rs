@@ -13,10 +13,14 @@ const MARKS_PER_TICK: usize = 2;
 /// A state, an offset or the sides of a box. Coordinates that are unused are 0, and such sides 1.
 pub(crate) type Coordinates = [u32; MOST_DIMENSIONS];
 
-struct Offset {
+/// Up to 64 offsets that differ only along the fastest axis.
+struct OffsetWord {
+    /// The first of them.
     by: Coordinates,
     /// How far apart that puts two states in the order of the walk.
     distance: usize,
+    /// A bit for each, by how much farther it goes.
+    bits: u64,
 }
 
 /// A state whose moves do not decide it.
@@ -31,7 +35,9 @@ pub(crate) struct Exception {
 pub(crate) struct Sieve {
     sides: Coordinates,
     /// Ascending.
-    offsets: Vec<Offset>,
+    offsets: Vec<OffsetWord>,
+    /// The last axis along which the box has more than one state.
+    fastest: usize,
     /// A bit for each state that is not lost, with the last coordinate running fastest.
     marks: Vec<u64>,
     /// How many states have been walked past.
@@ -41,14 +47,23 @@ pub(crate) struct Sieve {
 impl Sieve {
     /// The sieve of a box with these `sides`. The `offsets` are ascending, lie within the box, and are not 0.
     pub fn new(sides: Coordinates, offsets: &[Coordinates], budget: &Budget) -> Result<Sieve> {
-        let mut sieve = Sieve { sides, ..Sieve::default() };
-        let words = sieve.volume().div_ceil(WORD_BITS);
+        let fastest = sides.iter().rposition(|&side| side > 1).unwrap_or(0);
+        let mut sieve = Sieve { sides, fastest, ..Sieve::default() };
+        // A word of offsets may reach into the word after the last.
+        let words = sieve.volume().div_ceil(WORD_BITS) + 1;
         reserve_array(words, size_of::<u64>(), budget)?;
-        reserve_array(offsets.len(), size_of::<Offset>(), budget)?;
+        reserve_array(offsets.len(), size_of::<OffsetWord>(), budget)?;
         sieve.marks = vec![0; words];
         let distance =
             |by: Coordinates| by.iter().zip(sides).fold(0, |index, (&at, side)| index * side as usize + at as usize);
-        sieve.offsets = offsets.iter().map(|&by| Offset { by, distance: distance(by) }).collect();
+        for &by in offsets {
+            match sieve.offsets.last_mut() {
+                Some(word) if word.by[..fastest] == by[..fastest] && by[fastest] - word.by[fastest] < u64::BITS => {
+                    word.bits |= 1 << (by[fastest] - word.by[fastest]);
+                }
+                _ => sieve.offsets.push(OffsetWord { by, distance: distance(by), bits: 1 }),
+            }
+        }
         Ok(sieve)
     }
 
@@ -133,16 +148,24 @@ impl Sieve {
         end
     }
 
-    /// Marks the states that move to the one at `index`. Returns how many offsets it has looked at.
+    /// Marks the states that move to the one at `index`. Returns how many words of offsets it has looked at.
     fn mark_moves_to(&mut self, index: usize) -> usize {
         let state = self.state(index);
         let room: Coordinates = std::array::from_fn(|axis| self.sides[axis] - state[axis]);
         let count = self.offsets.partition_point(|offset| offset.by[0] < room[0]);
-        for Offset { by, distance } in &self.offsets[..count] {
-            if (by[1] < room[1]) & (by[2] < room[2]) & (by[3] < room[3]) {
-                let marked = index + distance;
-                self.marks[marked / WORD_BITS] |= 1 << (marked % WORD_BITS);
+        for &OffsetWord { ref by, distance, bits } in &self.offsets[..count] {
+            if (by[1] >= room[1]) | (by[2] >= room[2]) | (by[3] >= room[3]) {
+                continue;
             }
+            let (word, shift) = ((index + distance) / WORD_BITS, (index + distance) % WORD_BITS);
+            if bits == 1 {
+                self.marks[word] |= 1 << shift;
+                continue;
+            }
+            let in_row = (room[self.fastest] - by[self.fastest]).min(u64::BITS);
+            let shifted = u128::from(bits & u64::MAX >> (u64::BITS - in_row)) << shift;
+            self.marks[word] |= shifted as u64;
+            self.marks[word + 1] |= (shifted >> u64::BITS) as u64;
         }
         count
     }

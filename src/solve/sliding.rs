@@ -11,7 +11,7 @@ use crate::base::{Budget, Result};
 /// The most heaps that are valued. A value must fit a `u32`, and all the values the address space.
 pub(crate) const MOST_HEAPS: u64 = if usize::BITS < 64 { 1 << 27 } else { u32::MAX as u64 };
 const WORD_BITS: usize = u64::BITS as usize;
-const TICKS_PER_HEAP: usize = 6;
+const TICKS_PER_HEAP: usize = 4;
 
 /// A multiset of values, whose mex takes a few steps.
 #[derive(Default)]
@@ -61,11 +61,27 @@ impl CountedValues {
         self.levels.iter().rfold(0, |word, level| word * WORD_BITS + level[word].trailing_ones() as usize)
     }
 
+    /// The mex without the holes of these `options`, and with their other moves.
+    fn mex_with(&mut self, options: &NextOptions, values: &[u32]) -> usize {
+        let loose = || options.singles.iter().map(|&heap| values[heap]).chain(options.has_zero.then_some(0));
+        options.holes.iter().for_each(|&heap| self.remove(values[heap]));
+        loose().for_each(|value| self.add(value));
+        let mex = self.mex();
+        loose().for_each(|value| self.remove(value));
+        options.holes.iter().for_each(|&heap| self.add(values[heap]));
+        mex
+    }
+
     /// Makes sure that `value` can be added, and that a greater one is then still missing.
+    #[inline(always)]
     fn make_room_for(&mut self, value: usize) {
-        if value + 1 < self.counts.len() {
-            return;
+        if value + 1 >= self.counts.len() {
+            self.grow();
         }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
         self.counts.resize((2 * self.counts.len()).max(WORD_BITS), 0);
         let bits =
             |flags: &mut dyn DoubleEndedIterator<Item = bool>| flags.rfold(0, |word, flag| word << 1 | u64::from(flag));
@@ -140,22 +156,19 @@ impl SlidingSweep {
         let SlidingSweep { values, counted, windows } = self;
         let mut ticks = TICKS_PER_HEAP + options.holes.len() + options.singles.len();
         for (old, new) in windows.iter_mut().zip(&options.windows) {
-            for &value in without(new, old).into_iter().flat_map(|entering| &values[entering]) {
-                counted.add(value);
+            // What enters is counted before what leaves, so that a value which does both is never missing.
+            for entering in without(new, old) {
+                ticks += entering.len();
+                values[entering].iter().for_each(|&value| counted.add(value));
             }
-            for &value in without(old, new).into_iter().flat_map(|leaving| &values[leaving]) {
-                counted.remove(value);
+            for leaving in without(old, new) {
+                ticks += leaving.len();
+                values[leaving].iter().for_each(|&value| counted.remove(value));
             }
-            ticks += old.start.abs_diff(new.start).saturating_add(old.end.abs_diff(new.end)).min(old.len() + new.len());
             old.clone_from(new);
         }
-        let loose = || options.singles.iter().map(|&heap| values[heap]).chain(options.has_zero.then_some(0));
-        options.holes.iter().for_each(|&heap| counted.remove(values[heap]));
-        loose().for_each(|value| counted.add(value));
-        let mex = counted.mex();
-        loose().for_each(|value| counted.remove(value));
-        options.holes.iter().for_each(|&heap| counted.add(values[heap]));
-
+        let is_windows_alone = options.holes.is_empty() && options.singles.is_empty() && !options.has_zero;
+        let mex = if is_windows_alone { counted.mex() } else { counted.mex_with(options, values) };
         counted.make_room_for(mex);
         values.push(mex as u32);
         budget.count_positions(1);

@@ -2,45 +2,19 @@
 
 use super::cutoff::Obstacle;
 use super::growth::is_runaway;
-use super::outcomes::{self, lone_component, of_component};
-use super::proofs::{BESIDE_A_VALUE, FIRST_TURN, PER_WHOLE_SUM, no_proof, prove, prove_sum};
-use super::sums::sum_value_within;
+use super::outcomes::{self, of_component};
+use super::proofs::{Appraisal, BESIDE_A_VALUE, Wanted, appraise_sum, prove};
+use super::sums::{lone_component, sum_value_within};
 use super::values::{DEEP, Solver, VERY_DEEP};
 use crate::base::{ErrorKind, Metered, Result};
 use crate::lang::value::Position;
-use crate::theory::{GrundyValue, Outcome};
+use crate::theory::Outcome;
 
 /// A value that takes no longer than this comes too soon for its winner to be worth a search of its own.
-const QUICK_VALUE_TICKS: u64 = 16_000_000;
+const QUICK_VALUE_TICKS: u64 = 4_000_000;
 /// A value costs a few times as much as a winner that has taken the whole of a game with cycles.
 const VALUE_PER_CYCLIC_WINNER: u64 = 4;
 const TICKS_PER_OPEN_POSITION: u64 = 10;
-
-/// What is known about who wins.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Appraisal {
-    /// `None` if only the outcome was found.
-    pub value: Option<GrundyValue>,
-    pub outcome: Outcome,
-}
-
-impl From<GrundyValue> for Appraisal {
-    fn from(value: GrundyValue) -> Appraisal {
-        Appraisal { outcome: value.outcome(), value: Some(value) }
-    }
-}
-
-impl From<Outcome> for Appraisal {
-    fn from(outcome: Outcome) -> Appraisal {
-        Appraisal { value: None, outcome }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
-    Value,
-    Outcome,
-}
 
 /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
 pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
@@ -111,33 +85,5 @@ pub(crate) fn early_winner(solver: &mut Solver, position: &Position) -> Result<O
             return Ok(winner);
         }
         ticks = ticks.saturating_mul(2);
-    }
-}
-
-/// As [`appraise`] for a sum. An outcome that is found early is enough, unless the value is `wanted`.
-pub(super) fn appraise_sum(solver: &mut Solver, sum: &Position, wanted: Wanted) -> Result<Appraisal> {
-    if solver.rules.evaluator.tuning.plain {
-        return solver.value(sum).map(Appraisal::from);
-    }
-    let (runaway, breadth) = match sum_value_within(solver, sum, VERY_DEEP) {
-        Ok(Some(value)) => return Ok(value.into()),
-        Ok(None) if wanted == Wanted::Value => (None, BESIDE_A_VALUE),
-        Ok(None) => (None, FIRST_TURN / 8),
-        Err(error) if is_runaway(&error) => (Some(error), FIRST_TURN),
-        Err(error) => return Err(error),
-    };
-    let outcome = prove_sum(solver, sum, breadth)?;
-    if let (Some(outcome), Wanted::Outcome) = (outcome, wanted) {
-        return Ok(outcome.into());
-    }
-    let value = match runaway {
-        Some(error) => Err(error),
-        None => solver.value(sum),
-    };
-    match (value, outcome) {
-        (Ok(value), _) => Ok(value.into()),
-        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
-        (Err(error), None) if is_runaway(&error) => Err(no_proof(FIRST_TURN / PER_WHOLE_SUM, &error)),
-        (Err(error), _) => Err(error),
     }
 }

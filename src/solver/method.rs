@@ -2,7 +2,6 @@
 
 use std::any::Any;
 
-use super::methods::sieve::SieveMethod;
 use crate::base::{Result, Tuning};
 use crate::graph::{Component, Key};
 use crate::rules::Rules;
@@ -129,7 +128,7 @@ pub(super) trait OutcomeMethod: Method {
 pub(super) enum Offer {
     Values(Box<dyn ValueMethod>),
     Outcomes(Box<dyn OutcomeMethod>),
-    Sieve(Box<SieveMethod>),
+
     /// The method is for another kind of game. The text completes "since …".
     Unsuited(&'static str),
     /// The method is for this kind of game, but something in these rules is in its way. The text completes "since …".

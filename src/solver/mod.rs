@@ -17,7 +17,9 @@ pub(crate) mod report;
 mod study;
 mod sums;
 mod values;
+mod walks;
 mod whereabouts;
 
-pub(crate) use appraisal::{Appraisal, appraise, appraise_winner, early_winner};
+pub(crate) use appraisal::{appraise, appraise_winner, early_winner};
+pub(crate) use proofs::Appraisal;
 pub(crate) use values::Solver;

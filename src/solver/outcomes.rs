@@ -5,20 +5,17 @@
 //! 3. Where that meets a cycle, a sum or no end, the search for a value and the outcome methods take turns, each four
 //!    times as long as before. So whichever would have been the faster alone, the other costs a constant factor at most.
 
-use super::appraisal::{Wanted, appraise_sum};
-use super::cutoff::{self, Obstacle, Question};
+use super::cutoff::{Obstacle, Question};
 use super::growth::is_runaway;
 use super::method::Turn;
-use super::proofs::{self, FIRST_TURN};
-use super::values::{DEEP, Solver};
-use super::{sums, whereabouts};
+use super::proofs::{self, FIRST_TURN, Wanted, appraise_sum};
+use super::sums::{self, Reduced, lone_component, sole_component};
+use super::values::{DEEP, Solver, VERY_DEEP};
+use super::{walks, whereabouts};
 use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
-use crate::lang::ir::Stage;
 use crate::lang::value::Position;
-use crate::rules::Resolved;
-use crate::solve::cutoff::ProofRank;
-use crate::syntax::ast::HintKind;
+use crate::solve::cutoff::{CompoundOption, ProofRank};
 use crate::theory::{Convention, GrundyValue, Nimber, Outcome};
 
 /// An instance answers with values until they have taken this long. So a small game never needs a second search.
@@ -40,7 +37,7 @@ pub(crate) fn outcome(solver: &mut Solver, position: &Position) -> Result<Outcom
         return of_component(solver, component);
     }
     if !resolved.is_trusted
-        && let Some(outcome) = sums::outcome(solver, &resolved.components, resolved.heap)?
+        && let Some(outcome) = of_sum(solver, &resolved.components, resolved.heap)?
     {
         return Ok(outcome);
     }
@@ -141,7 +138,7 @@ fn by_sieve_or_cutoff(solver: &mut Solver, root: Component) -> Result<Option<Out
             return Ok(Some(outcome));
         }
         let started = solver.budget().ticks();
-        let ended = solver.turn(ticks, |solver| cutoff::search(solver, Question::normal(root)))?;
+        let ended = solver.turn(ticks, |solver| walks::search(solver, Question::normal(root), of_option))?;
         let spent = solver.budget().ticks() - started;
         if let Some(chosen) = &mut solver.planner.plan(root.instance, &mut solver.rules)?.sieve {
             chosen.method.credit = chosen.method.credit.saturating_add(spent);
@@ -152,15 +149,43 @@ fn by_sieve_or_cutoff(solver: &mut Solver, root: Component) -> Result<Option<Out
         ticks = ticks.saturating_mul(2);
     }
     for question in own_misere(solver, root)?.into_iter().chain([Question::normal(root)]) {
-        if let Some(outcome) = cutoff::search(solver, question)? {
+        if let Some(outcome) = walks::search(solver, question, of_option)? {
             return Ok(Some(outcome));
         }
     }
     Ok(None)
 }
 
+/// Who wins the sum of the `components` and a Nim `heap`, unless that needs the value of every part, or a proof.
+fn of_sum(solver: &mut Solver, components: &[Component], heap: Nimber) -> Result<Option<Outcome>> {
+    let Some(Reduced { heap, largest }) = sums::reduce(solver, components, heap)? else { return Ok(None) };
+    match largest {
+        None => Ok(Some(GrundyValue::Finite(heap).outcome())),
+        Some(largest) if sums::needs_its_value(solver, largest) => Ok(None),
+        Some(largest) if heap == 0 => of_component(solver, largest).map(Some),
+        Some(largest) => beside_heap(solver, largest, heap),
+    }
+}
+
+/// Who wins an `option` that a cut-off search cannot follow, unless that is for a more general method to find.
+fn of_option(solver: &mut Solver, option: &CompoundOption) -> Result<Option<Outcome>> {
+    if !option.is_trusted
+        && let Some(outcome) = of_sum(solver, &option.components, option.heap)?
+    {
+        return Ok(Some(outcome));
+    }
+    let mut total = GrundyValue::Finite(option.heap);
+    for &component in &option.components {
+        solver.prepare(component)?;
+        let Some(value) = solver.value_within(component, VERY_DEEP)? else { return Ok(None) };
+        total = total.plus(&value);
+    }
+    // A `worth` promises a finite value, and is of no use if it has run into a cycle.
+    Ok((!option.is_trusted || total.finite().is_some()).then(|| total.outcome()))
+}
+
 /// Who wins `root` beside a Nim `heap`, if that can be had for less than its value.
-pub(super) fn beside_heap(solver: &mut Solver, root: Component, heap: Nimber) -> Result<Option<Outcome>> {
+fn beside_heap(solver: &mut Solver, root: Component, heap: Nimber) -> Result<Option<Outcome>> {
     solver.prepare(root)?;
     if let Some(value) = sample(solver, root)? {
         return Ok(Some(value.plus(&GrundyValue::Finite(heap)).outcome()));
@@ -265,23 +290,5 @@ fn short_proof(solver: &mut Solver, root: Component, ticks: u64) -> Result<Optio
     if solver.rules.evaluator.tuning.pruning == Pruning::Never {
         return Ok(None);
     }
-    cutoff::deepen(solver, Question::normal(root), ticks)
-}
-
-/// The one component of `position`, if it is no sum and can do without its value.
-pub(super) fn lone_component(solver: &mut Solver, position: &Position) -> Result<Option<Component>> {
-    let resolved = solver.rules.resolve(position)?;
-    Ok(sole_component(solver, &resolved))
-}
-
-fn sole_component(solver: &Solver, resolved: &Resolved) -> Option<Component> {
-    let [component] = resolved.components[..] else { return None };
-    (resolved.heap == 0 && !resolved.is_trusted && !needs_its_value(solver, component)).then_some(component)
-}
-
-/// Whether only its value can tell who wins `component`. The other methods know no `worth`.
-pub(super) fn needs_its_value(solver: &Solver, component: Component) -> bool {
-    let evaluator = &solver.rules.evaluator;
-    let has_worth = solver.rules.instances.get(component.instance).is_some_and(|own| own.has_hint(HintKind::Worth));
-    evaluator.tuning.plain || has_worth && evaluator.first_stage() == Stage::Worth
+    walks::deepen(solver, Question::normal(root), ticks, of_option)
 }

@@ -22,14 +22,13 @@ enum Finds {
 
 type Candidate = (&'static str, Finds, fn(&mut Study) -> Result<Offer>);
 
-/// Every method, with the name that `explain` and `stats` give it.
+/// Every method that reads its rule at once, with the name that `explain` and `stats` give it.
 const METHODS: &[Candidate] = &[
     ("take-and-break", Finds::Values, take_and_break::offer),
     ("lines", Finds::Values, lines::offer),
     ("stencil", Finds::Values, stencil::offer),
     ("windows", Finds::Values, windows::offer),
     ("parallel search", Finds::Values, parallel::offer),
-    ("sieve", Finds::Outcomes, sieve::offer),
     ("retrograde sweep", Finds::Outcomes, retrograde::offer),
     ("outcome search", Finds::Outcomes, outcome_search::offer),
 ];
@@ -94,7 +93,7 @@ impl Planner {
             match offer(&mut study)? {
                 Offer::Values(method) => plan.for_values = Some(Chosen { name, method, has_answered: false }),
                 Offer::Outcomes(method) => plan.for_outcomes.push(Chosen { name, method, has_answered: false }),
-                Offer::Sieve(method) => plan.sieve = Some(Chosen { name, method, has_answered: false }),
+
                 Offer::Unsuited(reason) => {
                     plan.refusals.push(Refusal { method: name, reason: reason.into(), is_hindrance: false })
                 }
@@ -102,6 +101,9 @@ impl Planner {
                     plan.refusals.push(Refusal { method: name, reason: reason.into(), is_hindrance: true })
                 }
             }
+        }
+        if let Some(method) = sieve::offer(&study).filter(|_| !methods.is_empty()) {
+            plan.sieve = Some(Chosen { name: "sieve", method: Box::new(method), has_answered: false });
         }
         if self.plans.len() <= id.index() {
             self.plans.resize_with(id.index() + 1, || None);

@@ -2,10 +2,9 @@
 
 use super::growth::{self, is_runaway};
 use super::method::{Proof, Turn};
-use super::outcomes::lone_component;
-use super::sums::sum_value_within;
-use super::values::{DEEP, Solver};
-use crate::base::{Diagnostic, Result};
+use super::sums::{lone_component, sum_value_within};
+use super::values::{DEEP, Solver, VERY_DEEP};
+use crate::base::{Diagnostic, ErrorKind, Result};
 use crate::graph::Component;
 use crate::lang::value::{Part, Position};
 use crate::rules::Rules;
@@ -16,9 +15,35 @@ use crate::theory::{Convention, GrundyValue, Outcome};
 pub(super) const FIRST_TURN: usize = 8_000_000;
 pub(super) const BESIDE_A_VALUE: usize = 200_000;
 /// A position of a whole sum costs about this many of one game.
-pub(super) const PER_WHOLE_SUM: usize = 32;
+const PER_WHOLE_SUM: usize = 32;
 
-pub(super) fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
+/// What is known about who wins.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Appraisal {
+    /// `None` if only the outcome was found.
+    pub value: Option<GrundyValue>,
+    pub outcome: Outcome,
+}
+
+impl From<GrundyValue> for Appraisal {
+    fn from(value: GrundyValue) -> Appraisal {
+        Appraisal { outcome: value.outcome(), value: Some(value) }
+    }
+}
+
+impl From<Outcome> for Appraisal {
+    fn from(outcome: Outcome) -> Appraisal {
+        Appraisal { value: None, outcome }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Value,
+    Outcome,
+}
+
+fn no_proof(positions: usize, runaway: &Diagnostic) -> Diagnostic {
     Diagnostic::limit(format!("limit reached: no proof of a win or a loss among the nearest {positions} positions"))
         .note(format!("further out, the rules fail with {runaway}"))
 }
@@ -63,7 +88,7 @@ fn prove_as_whole_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Re
 }
 
 /// The outcome of a sum by a finite proof. Its parts that have a value make one Nim heap, and a lost one adds nothing.
-pub(super) fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
+fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
     let mut heap = 0;
     let mut unvalued = Vec::new();
     for part in sum.parts() {
@@ -89,5 +114,33 @@ pub(super) fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> 
             let rest = unvalued.into_iter().map(|(part, _)| part).chain([Part::star(heap as i64)]).collect();
             prove_as_whole_sum(solver, &rest, breadth)
         }
+    }
+}
+
+/// The value of a legal `sum`, or else its outcome by a proof. An outcome that is found early is enough, unless the value is `wanted`.
+pub(super) fn appraise_sum(solver: &mut Solver, sum: &Position, wanted: Wanted) -> Result<Appraisal> {
+    if solver.rules.evaluator.tuning.plain {
+        return solver.value(sum).map(Appraisal::from);
+    }
+    let (runaway, breadth) = match sum_value_within(solver, sum, VERY_DEEP) {
+        Ok(Some(value)) => return Ok(value.into()),
+        Ok(None) if wanted == Wanted::Value => (None, BESIDE_A_VALUE),
+        Ok(None) => (None, FIRST_TURN / 8),
+        Err(error) if is_runaway(&error) => (Some(error), FIRST_TURN),
+        Err(error) => return Err(error),
+    };
+    let outcome = prove_sum(solver, sum, breadth)?;
+    if let (Some(outcome), Wanted::Outcome) = (outcome, wanted) {
+        return Ok(outcome.into());
+    }
+    let value = match runaway {
+        Some(error) => Err(error),
+        None => solver.value(sum),
+    };
+    match (value, outcome) {
+        (Ok(value), _) => Ok(value.into()),
+        (Err(error), Some(outcome)) if is_runaway(&error) || error.kind() == ErrorKind::Limit => Ok(outcome.into()),
+        (Err(error), None) if is_runaway(&error) => Err(no_proof(FIRST_TURN / PER_WHOLE_SUM, &error)),
+        (Err(error), _) => Err(error),
     }
 }

@@ -1,13 +1,15 @@
-//! Who wins a sum. The smaller parts are valued, and of the largest it is only asked whether it has their nim-sum.
+//! Takes a sum apart for a question about its winner. The smaller parts are valued, so that of the largest it need only
+//! be asked whether it has their nim-sum.
 
 use super::growth::is_runaway;
-use super::outcomes;
-use super::values::{DEEP, Solver, VERY_DEEP};
+use super::values::{DEEP, Solver};
 use crate::base::{Metered, Result};
 use crate::graph::{Component, Successors};
+use crate::lang::ir::Stage;
 use crate::lang::value::Position;
-use crate::solve::cutoff::CompoundOption;
-use crate::theory::{GrundyValue, Nimber, Outcome};
+use crate::rules::Resolved;
+use crate::syntax::ast::HintKind;
+use crate::theory::{GrundyValue, Nimber};
 
 /// The parts take turns at their values, each four times as long as before, until only one is left.
 const FIRST_TURN_TICKS: u64 = 300_000;
@@ -20,8 +22,14 @@ enum Valued {
     Otherwise,
 }
 
-/// Who wins the sum of the `components` and a Nim `heap`, unless that needs the value of every part, or a proof.
-pub(super) fn outcome(solver: &mut Solver, components: &[Component], mut heap: Nimber) -> Result<Option<Outcome>> {
+/// A sum as one Nim heap, and the part that is left unvalued, if any.
+pub(super) struct Reduced {
+    pub heap: Nimber,
+    pub largest: Option<Component>,
+}
+
+/// Values all but one of the `components`, which stand beside a Nim `heap`. It is `None` if one has no finite value.
+pub(super) fn reduce(solver: &mut Solver, components: &[Component], mut heap: Nimber) -> Result<Option<Reduced>> {
     let mut open = components.to_vec();
     open.sort_by_key(|&component| solver.rules.size(component));
     let mut ticks = FIRST_TURN_TICKS;
@@ -38,12 +46,7 @@ pub(super) fn outcome(solver: &mut Solver, components: &[Component], mut heap: N
         open = left;
         ticks = ticks.saturating_mul(4);
     }
-    match open.first() {
-        None => Ok(Some(GrundyValue::Finite(heap).outcome())),
-        Some(&largest) if outcomes::needs_its_value(solver, largest) => Ok(None),
-        Some(&largest) if heap == 0 => outcomes::of_component(solver, largest).map(Some),
-        Some(&largest) => outcomes::beside_heap(solver, largest, heap),
-    }
+    Ok(Some(Reduced { heap, largest: open.pop() }))
 }
 
 fn value_in_turn(solver: &mut Solver, component: Component, ticks: u64) -> Result<Valued> {
@@ -57,23 +60,6 @@ fn value_in_turn(solver: &mut Solver, component: Component, ticks: u64) -> Resul
     }
 }
 
-/// Who wins an `option` that a cut-off search cannot follow, unless that is for a more general method to find.
-pub(super) fn of_option(solver: &mut Solver, option: &CompoundOption) -> Result<Option<Outcome>> {
-    if !option.is_trusted
-        && let Some(outcome) = outcome(solver, &option.components, option.heap)?
-    {
-        return Ok(Some(outcome));
-    }
-    let mut total = GrundyValue::Finite(option.heap);
-    for &component in &option.components {
-        solver.prepare(component)?;
-        let Some(value) = solver.value_within(component, VERY_DEEP)? else { return Ok(None) };
-        total = total.plus(&value);
-    }
-    // A `worth` promises a finite value, and is of no use if it has run into a cycle.
-    Ok((!option.is_trusted || total.finite().is_some()).then(|| total.outcome()))
-}
-
 /// The value of a legal position, unless the search for that of a component has more than `depth` positions open.
 pub(super) fn sum_value_within(solver: &mut Solver, position: &Position, depth: usize) -> Result<Option<GrundyValue>> {
     for component in solver.rules.resolve(position)?.components {
@@ -83,4 +69,22 @@ pub(super) fn sum_value_within(solver: &mut Solver, position: &Position, depth: 
         }
     }
     solver.value(position).map(Some)
+}
+
+/// The one component of `position`, if it is no sum and can do without its value.
+pub(super) fn lone_component(solver: &mut Solver, position: &Position) -> Result<Option<Component>> {
+    let resolved = solver.rules.resolve(position)?;
+    Ok(sole_component(solver, &resolved))
+}
+
+pub(super) fn sole_component(solver: &Solver, resolved: &Resolved) -> Option<Component> {
+    let [component] = resolved.components[..] else { return None };
+    (resolved.heap == 0 && !resolved.is_trusted && !needs_its_value(solver, component)).then_some(component)
+}
+
+/// Whether only its value can tell who wins `component`. The other methods know no `worth`.
+pub(super) fn needs_its_value(solver: &Solver, component: Component) -> bool {
+    let evaluator = &solver.rules.evaluator;
+    let has_worth = solver.rules.instances.get(component.instance).is_some_and(|own| own.has_hint(HintKind::Worth));
+    evaluator.tuning.plain || has_worth && evaluator.first_stage() == Stage::Worth
 }

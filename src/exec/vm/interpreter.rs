@@ -79,6 +79,8 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
     let mut values = Bank::<ValueReg>(&mut frame.values);
     // The address stays in a machine register, and is written back only on the way out.
     let mut pc = frame.pc;
+    // It wraps around. A loop whose host does most of the work may never meet a poll of its own.
+    let mut rounds = 0u16;
 
     macro_rules! exit {
         ($result:expr) => {{
@@ -100,7 +102,8 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
         ($to:expr) => {{
             let budget = host.budget();
             budget.fuel.set(budget.fuel.get() - 1);
-            if budget.fuel.get() < 0 {
+            rounds = rounds.wrapping_add(1);
+            if budget.fuel.get() < 0 || rounds == 0 {
                 attempt!(budget.poll());
                 if !SINGLE_STEP && code.warm(HEAT_PER_POLL, host.calls().heat_threshold()) {
                     pc = $to.index();

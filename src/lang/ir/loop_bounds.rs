@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::polynomial::{CounterReader, Polynomial};
-use super::shape::with_open_ranges;
+use super::ranges::with_open_ranges;
 use super::{Emit, Expr, Head, Var, VarId};
 use crate::lang::builtin::{Arith, Comparison, ListOp, Op, Unary};
 use crate::lang::value::Type;

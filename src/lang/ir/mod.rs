@@ -10,6 +10,7 @@ mod joint;
 pub(crate) mod loop_bounds;
 mod polynomial;
 mod program;
+mod ranges;
 pub(crate) mod refute;
 pub(crate) mod shape;
 pub(crate) mod simplify;

@@ -10,6 +10,8 @@ use crate::graph::Key;
 /// How many options of one position may wait in the first round. A position may have more than could ever be listed.
 const FIRST_ROOM: usize = 1 << 12;
 const MOST_ROOM: usize = 1 << 22;
+/// No path that long fits a memory.
+const DEEPEST: usize = 1 << 29;
 
 pub(super) struct Horizon {
     /// How many moves from the root a position may be, and have its options searched.
@@ -61,7 +63,8 @@ impl Horizon {
     pub fn move_out(&mut self) -> bool {
         // The rounds must grow geometrically in cost, or else their repeats would be most of the work.
         self.stride = if self.expanded < 2 * self.expanded_before { 2 * self.stride } else { self.stride.div_ceil(2) };
-        self.depth += self.stride;
+        self.stride = self.stride.min(DEEPEST);
+        self.depth = (self.depth + self.stride).min(DEEPEST);
         self.room = (2 * self.room).min(MOST_ROOM);
         self.expanded_before = std::mem::take(&mut self.expanded);
         self.tried.clear();

@@ -28,16 +28,24 @@ const EXPANSIONS_PER_CHECK: u32 = 128;
 const CHECKED_DEPTH: usize = 128;
 const TICKS_PER_EXPANSION: usize = 6;
 
+impl Walker {
+    /// Searches on until there is something to report.
+    #[inline(always)]
+    pub fn walk<G: Successors, S: Store>(&mut self, rules: &mut G, store: &mut S, scene: Scene) -> Result<Step> {
+        Walk { walker: self, rules, store, scene }.run()
+    }
+}
+
 /// A walker at work, with all that it works on.
-pub(super) struct Walk<'a, G, S> {
-    pub walker: &'a mut Walker,
-    pub rules: &'a mut G,
-    pub store: &'a mut S,
-    pub scene: Scene<'a>,
+struct Walk<'a, G, S> {
+    walker: &'a mut Walker,
+    rules: &'a mut G,
+    store: &'a mut S,
+    scene: Scene<'a>,
 }
 
 impl<G: Successors, S: Store> Walk<'_, G, S> {
-    pub fn run(&mut self) -> Result<Step> {
+    fn run(&mut self) -> Result<Step> {
         loop {
             if self.store.is_full() {
                 return Ok(Step::StoreIsFull);

@@ -10,10 +10,10 @@ use super::bounds::{Bounds, Tally};
 use super::horizon::Horizon;
 use super::look::{CompoundOption, WaitingOptions, WonMarks};
 use super::order::MoveOrder;
-use super::store::{ProofRank, Store};
-use super::walk::Walk;
-use crate::base::{InstanceId, Result};
-use crate::graph::{Key, Successors};
+use super::store::ProofRank;
+
+use crate::base::InstanceId;
+use crate::graph::Key;
 use crate::theory::{Convention, Outcome};
 
 /// A stack with more entries than this is kept as low as can be, and given back afterwards.
@@ -163,11 +163,5 @@ impl Walker {
         if let Some(open) = self.path.last_mut() {
             open.tally.add(outcome.map_or(Bounds::UNKNOWN, Bounds::of));
         }
-    }
-
-    /// Searches on until there is something to report.
-    #[inline(always)]
-    pub fn walk<G: Successors, S: Store>(&mut self, rules: &mut G, store: &mut S, scene: Scene) -> Result<Step> {
-        Walk { walker: self, rules, store, scene }.run()
     }
 }

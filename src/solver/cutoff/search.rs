@@ -15,11 +15,11 @@ use crate::theory::{Convention, Outcome};
 const LARGEST_BOX: u64 = 1 << 31;
 
 /// The outcomes that are known by other means.
-pub(super) type Known<'a> = Option<&'a (dyn Fn(Key) -> Option<Outcome> + Sync)>;
+pub(in crate::solver) type Known<'a> = Option<&'a (dyn Fn(Key) -> Option<Outcome> + Sync)>;
 
 /// The two walks of a search, which share what they prove.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Walk {
+pub(in crate::solver) enum Walk {
     /// It goes as deep as play does, on up to so many threads.
     Plunge { threads: usize },
     /// It looks for a short proof.
@@ -31,7 +31,7 @@ enum Proofs {
     Hashed(SharedTable),
 }
 
-pub(super) struct CutoffSearch {
+pub(in crate::solver) struct CutoffSearch {
     id: InstanceId,
     convention: Convention,
     proofs: Proofs,

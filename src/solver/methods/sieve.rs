@@ -13,7 +13,7 @@ use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Instance, NumberRoutine, moves};
 use crate::solve::sieve::{Coordinates, Exception, Sieve};
 use crate::solver::audit::audit_at;
-use crate::solver::method::{Method, Offer};
+use crate::solver::method::Method;
 use crate::solver::study::Study;
 use crate::theory::Outcome;
 
@@ -55,14 +55,10 @@ pub(in crate::solver) struct SieveMethod {
     spent: u64,
 }
 
-#[allow(clippy::unnecessary_wraps, reason = "every method's offer has this type")]
-pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
-    let (Some(instance), Some(_)) = (study.instance.clone(), study.dimensions()) else {
-        return Ok(Offer::Unsuited("its state is not one to four `nat`s"));
-    };
-    let method =
-        SieveMethod { instance, reading: Reading::NotYet, sieve: Sieve::default(), credit: FREE_TICKS, spent: 0 };
-    Ok(Offer::Sieve(Box::new(method)))
+/// The sieve of an instance, if its state is a few `nat`s.
+pub(in crate::solver) fn offer(study: &Study) -> Option<SieveMethod> {
+    let instance = study.instance.clone().filter(|_| study.dimensions().is_some())?;
+    Some(SieveMethod { instance, reading: Reading::NotYet, sieve: Sieve::default(), credit: FREE_TICKS, spent: 0 })
 }
 
 fn volume(sides: [u64; MOST_DIMENSIONS]) -> u64 {
@@ -100,12 +96,13 @@ impl SieveMethod {
         self.instance.codec.packing.unpack(key, &mut state).then_some(state)
     }
 
-    /// The sides of the box for `state`, unless that is too large. A side that must grow doubles, so that few are made.
+    /// The sides of the box for `state`, unless that is too large. A side that must grow nearly doubles, so that few
+    /// boxes are made. With a power of two, the states of a column would compete for one place in the cache.
     fn sides_for(&self, state: &[i64; MOST_DIMENSIONS]) -> Option<Coordinates> {
         let own = state.map(|at| at as u64 + 1);
         let present = self.sieve.sides().map(u64::from);
         let grown = std::array::from_fn(|axis| {
-            if own[axis] <= present[axis] { present[axis] } else { own[axis].max(2 * present[axis]) }
+            if own[axis] <= present[axis] { present[axis] } else { own[axis].max(present[axis] * 7 / 4 + 1) }
         });
         let affordable = volume(own).max(volume(present)).saturating_mul(WASTED_FACTOR).min(LARGEST_BOX);
         let fits = |sides: &[u64; MOST_DIMENSIONS]| {

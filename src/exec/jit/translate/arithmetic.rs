@@ -1,6 +1,7 @@
 //! Translates integer arithmetic. Overflow and every other error take the slow path.
 
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
 use super::translator::Translator;
@@ -10,6 +11,8 @@ use crate::exec::vm::index::IntReg;
 use crate::lang::builtin::{Arith, Unary};
 
 const WORD_BITS: i64 = i64::BITS as i64;
+/// Below this, no square root in floating point is rounded up to the next integer.
+const EXACT_ROOTS: i64 = 1 << 52;
 
 impl Translator<'_> {
     pub(super) fn copy(&mut self, d: IntReg, a: IntReg) {
@@ -79,7 +82,13 @@ impl Translator<'_> {
                 let magnitude = self.magnitude(a);
                 self.builder.ins().popcnt(magnitude)
             }
-            Unary::Sign | Unary::Isqrt | Unary::IsSquare | Unary::IsPrime | Unary::BitLength | Unary::TrailingZeros => {
+            Unary::Isqrt => {
+                self.require_that(IntCC::UnsignedLessThan, a, EXACT_ROOTS);
+                let real = self.builder.ins().fcvt_from_sint(F64, a);
+                let root = self.builder.ins().sqrt(real);
+                self.builder.ins().fcvt_to_sint_sat(I64, root)
+            }
+            Unary::Sign | Unary::IsSquare | Unary::IsPrime | Unary::BitLength | Unary::TrailingZeros => {
                 self.by_helper(helpers::unary as *const (), op as i64, a, a)
             }
         };

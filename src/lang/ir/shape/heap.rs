@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::large_heap::{self, SymbolicOption, SymbolicOptions, Threshold, heap_of};
 use super::linear::{COUNTER, Linear, LinearRange};
-use super::loops::with_open_ranges;
 use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use super::stretches::Stretches;
 use crate::base::{Budget, Result, Span};
 use crate::lang::ir::Routine;
+use crate::lang::ir::ranges::with_open_ranges;
 use crate::theory::rule::{Break, HeapRule, Take};
 
 /// The bound on the numbers in a rule, and on half the heap from which it holds.

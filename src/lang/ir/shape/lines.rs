@@ -7,10 +7,11 @@
 use std::collections::HashMap;
 
 use super::linear::{COORDINATES, COUNTER, Linear};
-use super::loops::{LoopItems, loop_items, with_open_ranges};
+use super::loops::{LoopItems, loop_items};
 use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use crate::base::{Budget, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
+use crate::lang::ir::ranges::with_open_ranges;
 use crate::lang::ir::{Emit, Expr, Head, Routine, VarId};
 use crate::lang::value::Value;
 use crate::theory::rule::LineRun;

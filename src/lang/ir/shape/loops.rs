@@ -4,7 +4,6 @@ use super::reading::Obstacle;
 use crate::lang::builtin::{Fold, ListOp, Op};
 use crate::lang::ir::game::LONGEST_SHORT_LOOP;
 use crate::lang::ir::{Expr, Head, Var};
-use crate::lang::value::Value;
 
 /// The least or the greatest item of an interval: the value of `expr` plus `offset`.
 pub(super) struct IntervalEnd<'a> {
@@ -51,16 +50,4 @@ pub(super) fn loop_items<'a>(flow: &'a Expr, var: &Var) -> Result<LoopItems<'a>,
         }
         _ => Err(Obstacle::at(&collection.span, "is neither a range nor a list that is the same in every position")),
     }
-}
-
-/// `flow` with each literal range of consecutive integers written out as a range again, so that its ends can be read.
-pub(in crate::lang::ir) fn with_open_ranges(flow: &Expr) -> Expr {
-    flow.rewrite(&mut |node| {
-        let Some(Value::Range(range)) = node.as_literal() else { return None };
-        if range.len <= 1 || range.step.abs() != 1 {
-            return None;
-        }
-        let args = [range.start, range.at(range.len - 1), range.step].map(|part| Expr::int(part, &node.span));
-        Some(Expr::op(Op::Lists(ListOp::Range { inclusive: true }), args.into(), node.ty.clone(), &node.span))
-    })
 }

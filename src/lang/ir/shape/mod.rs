@@ -17,7 +17,7 @@ mod windows;
 
 pub(crate) use heap::{HeapReading, heap_rule};
 pub(crate) use lines::{Geometry, geometry};
-pub(super) use loops::with_open_ranges;
+
 pub(crate) use offsets::{OffsetReading, offsets};
 pub(crate) use reading::{Obstacle, ShapeReading};
 pub(crate) use shrinking::shrinking_parameter;

@@ -3,12 +3,13 @@
 //! The ends of a window may be any expressions, so the reading is a routine that computes them. For each heap in a
 //! range it emits [`WindowRecord`]s of three numbers each, and no loop over a window is left in it.
 
-use super::loops::{LoopItems, loop_items, with_open_ranges};
+use super::loops::{LoopItems, loop_items};
 use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use crate::base::{Budget, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, ListOp, Op};
 use crate::lang::ir::loop_bounds::tighten;
 use crate::lang::ir::polynomial::{CounterReader, Polynomial};
+use crate::lang::ir::ranges::with_open_ranges;
 use crate::lang::ir::{Emit, Expr, Head, Routine, Var};
 use crate::lang::value::Type;
 
