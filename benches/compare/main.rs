@@ -27,6 +27,8 @@ const SECTIONS: &[Section] = &[
     ("workloads", workloads::as_written),
     ("interpreter", workloads::interpreted),
     ("respelled", workloads::respelled),
+    ("field", workloads::field),
+    ("winners", workloads::winners),
     ("growth", workloads::growth),
     ("octal", peers::octal),
     ("boards", peers::boards),

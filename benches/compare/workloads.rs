@@ -1,4 +1,4 @@
-//! The nine workloads, written as rules and as hand-made Rust.
+//! The workloads, written as rules and as hand-made Rust.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,11 +19,26 @@ const WORKLOADS: [(&str, u64, u64); 9] = [
     ("ring", 5_000_000, 500_000),
 ];
 
-fn build_baseline() -> Outcome<PathBuf> {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("baseline");
+/// The games of `field.game` that ask for values, and those that ask for winners, each with its size.
+const FIELD_VALUES: [(&str, u64); 8] = [
+    ("rows", 170),
+    ("coupled", 15_000),
+    ("thirds", 2_200),
+    ("all_but", 25_000),
+    ("amazons", 5),
+    ("arcs", 8),
+    ("strike", 30),
+    ("heaps", 25),
+];
+const FIELD_WINNERS: [(&str, u64); 5] =
+    [("root", 1_200_000), ("walk", 8), ("tiles", 6), ("sos", 15), ("maharaja", 7_000)];
+
+/// Builds the program with this `name` in `benches/baseline`.
+fn build_baseline(name: &str) -> Outcome<PathBuf> {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut rustc = Command::new("rustc");
     rustc
-        .args(["--edition", "2021", "-O", "-C", "target-cpu=native", "benches/baseline/baseline.rs", "-o"])
+        .args(["--edition", "2021", "-O", "-C", "target-cpu=native", &format!("benches/baseline/{name}.rs"), "-o"])
         .arg(&program);
     if rustc.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success() {
         Ok(program)
@@ -40,11 +55,16 @@ fn both(baseline: &Path, flags: &[&str], name: &str, size: u64) -> Outcome<[Meas
 }
 
 fn ratios(flags: &[&str]) -> Outcome {
-    let (baseline, mut product) = (build_baseline()?, 1.0);
+    ratios_beside("baseline", &WORKLOADS.map(|(name, size, _)| (name, size)), flags)
+}
+
+/// Prints the ratios of some `workloads` to the `baseline` program.
+fn ratios_beside(baseline: &str, workloads: &[(&str, u64)], flags: &[&str]) -> Outcome {
+    let (baseline, mut product) = (build_baseline(baseline)?, 1.0);
     println!(
         "| Workload | Baseline s | grundy s | Time | Baseline MB | grundy MB | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
     );
-    for (name, size, _) in WORKLOADS {
+    for &(name, size) in workloads {
         let [theirs, ours] = both(&baseline, flags, name, size)?;
         let (time, memory) = (ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes);
         product *= time;
@@ -53,7 +73,7 @@ fn ratios(flags: &[&str]) -> Outcome {
             theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes
         );
     }
-    println!("\nGeometric mean of the times: {:.2}×", product.powf(1.0 / WORKLOADS.len() as f64));
+    println!("\nGeometric mean of the times: {:.2}×", product.powf(1.0 / workloads.len() as f64));
     Ok(())
 }
 
@@ -69,8 +89,16 @@ pub fn respelled() -> Outcome {
     ratios(&["-f", "benches/respelled.game"])
 }
 
+pub fn field() -> Outcome {
+    ratios_beside("field", &FIELD_VALUES, &["-f", "benches/field.game"])
+}
+
+pub fn winners() -> Outcome {
+    ratios_beside("field", &FIELD_WINNERS, &["-f", "benches/field.game"])
+}
+
 pub fn growth() -> Outcome {
-    let baseline = build_baseline()?;
+    let baseline = build_baseline("baseline")?;
     println!("| Workload | Baseline time | grundy time | Baseline MB more | grundy MB more |\n|---|--:|--:|--:|--:|");
     for (name, large, small) in WORKLOADS {
         let [before, after] = [small, large].map(|size| both(&baseline, &["-f", "benches/workloads.game"], name, size));

@@ -9,7 +9,8 @@ pub(crate) struct Tuning {
     pub pruning: Pruning,
 }
 
-/// Whether a hashed game is searched with pruning. Only tests and measurements need more than `Auto`.
+/// Whether a search may leave out what its question does not need: the pruned search, the cut-off search and the sieve.
+/// Only tests and measurements need more than `Auto`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pruning {
     Auto,

@@ -202,7 +202,7 @@ fn sample(solver: &mut Solver, root: Component) -> Result<Option<GrundyValue>> {
         solver.sampled.resize(index + 1, 0);
     }
     let left = SAMPLE_TICKS.saturating_sub(solver.sampled[index]);
-    if left == 0 || solver.rules.evaluator.tuning.pruning == Pruning::Always {
+    if left == 0 || solver.rules.evaluator.tuning.pruning != Pruning::Auto {
         return Ok(solver.tables.value(root));
     }
     let started = solver.budget().ticks();

@@ -7,7 +7,7 @@ use crate::support::{files, grundy, root};
 #[test]
 fn every_case_passes() {
     let out = grundy(&["test", root().join("tests/cases").to_str().unwrap()]).ok();
-    assert!(out.ends_with("17 files: 176 passed, 0 failed\n"), "{out}");
+    assert!(out.ends_with("18 files: 181 passed, 0 failed\n"), "{out}");
 }
 
 #[test]
@@ -18,8 +18,11 @@ fn the_cases_for_32_bits_hold_here_too() {
 
 #[test]
 fn the_plain_method_passes_them_too() {
-    // Clobber is out of reach without its hint.
-    for path in files("tests/cases", "game").iter().filter(|path| !path.ends_with("linear-clobber.game")) {
+    // Clobber is out of reach without its hint, and the short proofs without a search that stops at them.
+    for path in files("tests/cases", "game")
+        .iter()
+        .filter(|path| !path.ends_with("linear-clobber.game") && !path.ends_with("winners.game"))
+    {
         grundy(&["test", "--method", "plain", path.to_str().unwrap()]).ok();
     }
 }

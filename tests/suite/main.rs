@@ -31,8 +31,11 @@ mod pruning;
 mod runner;
 mod shapes;
 mod shipped;
+mod sieve;
 #[cfg(unix)]
 mod signals;
 mod solver;
 mod support;
 mod values;
+mod windows;
+mod winners;

@@ -14,6 +14,7 @@ const GAMES: &str = "
     }
     game domino(free: board) { move for c in free, d in [(0, 1), (1, 0)] if c + d in free -> domino(free - {c, c + d}) }
     game ring(at) { move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> ring(to % 200_003) }
+    game half(n) { move for k in 1..n / 2 -> half(n - k) }
     game climb(a, b) { lose if a == 7  move -> climb(a + 1, b)  move -> climb(a + 2, b + 1) }";
 
 #[test]
@@ -26,7 +27,10 @@ fn each_method_is_named_once_it_has_answered() {
         ("bar", "bar([6] * 6)", "full search"),
         ("domino", "domino(rect(4, 5))", "pruned search"),
         ("ring", "count(wins(ring(at)) for at in 0..5000)", "retrograde sweep"),
-        ("climb", "outcome(climb(6, 0))", "outcome search"),
+        ("climb", "outcome(climb(6, 0))", "cut-off search"),
+        ("square", "count(loses(square(n)) for n in 0..90_000)", "sieve"),
+        ("half", "half(9000)", "windows"),
+        ("ring", "outcome(ring(1))", "outcome search"),
     ];
     for (game, question, method) in cases {
         let mut session = session(GAMES, &[]);

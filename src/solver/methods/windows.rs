@@ -31,6 +31,8 @@ struct Windows {
     options: NextOptions,
     /// No heap from this one on is swept.
     end: u64,
+    /// The heaps below this are taken to have narrow windows, so that the general search does not ask about each.
+    narrow_below: u64,
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
@@ -60,6 +62,7 @@ impl Windows {
             sweep: SlidingSweep::new(reading.windows),
             options: NextOptions::none(reading.windows),
             end: MOST_HEAPS,
+            narrow_below: 0,
         }
     }
 
@@ -112,7 +115,7 @@ impl Windows {
 
     /// Values the next heaps, up to `last` at most. If one has a move that is not downward, the sweep ends there.
     fn sweep_on(&mut self, last: u64, evaluator: &mut Evaluator) -> Result<()> {
-        let Windows { routine, sweep, options, end } = self;
+        let Windows { routine, sweep, options, end, .. } = self;
         let first = sweep.values().len();
         let numbers = routine.run(&[first as i64, last.min((first + HEAPS_AT_ONCE) as u64) as i64], evaluator)?;
         options.clear();
@@ -197,7 +200,14 @@ impl ValueMethod for Windows {
         if swept > 0 && heap <= 2 * swept {
             return Ok(true);
         }
-        Ok(self.has_wide_windows(heap, &mut rules.evaluator)?
-            && self.has_wide_windows(heap / 2, &mut rules.evaluator)?)
+        if heap < self.narrow_below {
+            return Ok(false);
+        }
+        let is_wide = self.has_wide_windows(heap, &mut rules.evaluator)?
+            && self.has_wide_windows(heap / 2, &mut rules.evaluator)?;
+        if !is_wide {
+            self.narrow_below = heap + heap / 2 + 1;
+        }
+        Ok(is_wide)
     }
 }
