@@ -15,6 +15,7 @@ const GAMES: &str = "
     game domino(free: board) { move for c in free, d in [(0, 1), (1, 0)] if c + d in free -> domino(free - {c, c + d}) }
     game ring(at) { move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> ring(to % 200_003) }
     game half(n) { move for k in 1..n / 2 -> half(n - k) }
+    game orbit(a, b) { move -> orbit((a + 1) % 60_000, b) }
     game climb(a, b) { lose if a == 7  move -> climb(a + 1, b)  move -> climb(a + 2, b + 1) }";
 
 #[test]
@@ -30,7 +31,7 @@ fn each_method_is_named_once_it_has_answered() {
         ("climb", "outcome(climb(6, 0))", "cut-off search"),
         ("square", "count(loses(square(n)) for n in 0..90_000)", "sieve"),
         ("half", "half(9000)", "windows"),
-        ("ring", "outcome(ring(1))", "outcome search"),
+        ("orbit", "outcome(orbit(0, 0))", "outcome search"),
     ];
     for (game, question, method) in cases {
         let mut session = session(GAMES, &[]);

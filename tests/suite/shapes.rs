@@ -52,7 +52,7 @@ fn a_shape_is_seen_however_it_is_spelled() {
         "move for k in 3..n + 5 if k <= n -> g(n - k)  move -> g(n - 1)",
     ];
     for (spellings, name) in
-        [(&subtraction[..], "a subtraction game"), (&breaking, "take-and-break"), (&lines, "runs along one line")]
+        [(&subtraction[..], "a subtraction game"), (&breaking, "take-and-break"), (&lines, "runs along lines")]
     {
         for clauses in spellings {
             assert!(heap_method(clauses, 300).contains(name), "{clauses}: {}", heap_method(clauses, 300));

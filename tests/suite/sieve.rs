@@ -6,6 +6,12 @@ use crate::support::{has_answered, json, seeded, session, value};
 /// Whether the sieve has answered for `g`, once the winners of a box of it have been held to the plain ones.
 #[track_caller]
 fn is_sieved(params: &str, clauses: &str) -> bool {
+    is_sieved_after("0", params, clauses)
+}
+
+/// As [`is_sieved`], after a `first` question. A near miss may well be invariant within a small box.
+#[track_caller]
+fn is_sieved_after(first: &str, params: &str, clauses: &str) -> bool {
     let source = format!("fn less(a, b) = a - b\ngame g({params}) {{ {clauses} }}");
     let steps = match params {
         "n" => "for n in 0..400",
@@ -14,6 +20,7 @@ fn is_sieved(params: &str, clauses: &str) -> bool {
     };
     let question = format!("losing g({params}) {steps}");
     let mut fast = session(&source, &["pruning always"]);
+    json(&mut fast, first);
     assert_eq!(json(&mut fast, &question), json(&mut session(&source, &["method plain"]), &question), "{clauses}");
     has_answered(&mut fast, "g", "sieve")
 }
@@ -63,7 +70,7 @@ fn a_near_miss_is_not_sieved() {
         "move for k in n / 2..n if is_square(k) and k > 0 -> g(n - k)",
     ];
     for clauses in heaps {
-        assert!(!is_sieved("n", clauses), "{clauses}");
+        assert!(!is_sieved_after("outcome(g(400))", "n", clauses), "{clauses}");
     }
     let pairs = [
         "move -> g(a + 1, b - 2)",
@@ -72,7 +79,7 @@ fn a_near_miss_is_not_sieved() {
         "move if a > 3 -> g(a - 2, b - 1)",
     ];
     for clauses in pairs {
-        assert!(!is_sieved("a, b", &format!("{ROOK}  {clauses}")), "{clauses}");
+        assert!(!is_sieved_after("outcome(g(25, 70))", "a, b", &format!("{ROOK}  {clauses}")), "{clauses}");
     }
 }
 

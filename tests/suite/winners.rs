@@ -18,7 +18,7 @@ const STATES: [[&str; 3]; 4] = [
     ["v", "", "#"],
     ["s: {nat}", "let v = min(s)", "{#}"],
     ["row: str, flag: bool", "let v = len(row)", "\"x\" * (#), (#) % 2 == 0"],
-    ["pair: (int, [nat])", "let v = -pair.0", "(-(#), [(#) % 3])"],
+    ["pair: (int, [nat])", "let v = first([-negated for (negated, _) in [pair]])", "(-(#), [(#) % 3])"],
 ];
 
 /// What a random game may have besides moves to smaller numbers.

@@ -75,7 +75,7 @@ impl Method for Subtraction {
 impl ValueMethod for Subtraction {
     fn describe(&self, _: &str) -> Option<String> {
         Some(format!(
-            "runs along one line, with a count of each value in them in place of the moves{}",
+            "runs along lines, with the set of values on each line in place of its moves{}",
             self.0.proof_in_words()
         ))
     }

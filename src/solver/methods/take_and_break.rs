@@ -32,7 +32,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     if let ShapeReading::Shape(Geometry::Runs(runs)) = shape::geometry(&routine, &study.evaluator.budget)?
-        && runs.iter().any(|run| run.farthest - run.nearest >= WIDE_RUN)
+        && runs.iter().any(|run| (WIDE_RUN..u32::MAX.into()).contains(&(run.farthest - run.nearest)))
     {
         return Ok(Offer::Unsuited("it takes from ranges that are too wide to list"));
     }

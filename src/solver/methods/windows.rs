@@ -41,6 +41,9 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     let reading = match shape::windows(&routine, &study.evaluator.budget)? {
+        ShapeReading::Shape(reading) if reading.windows == 0 => {
+            return Ok(Offer::Unsuited("it has no loop over a range"));
+        }
         ShapeReading::Shape(reading) => reading,
         ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
     };

@@ -62,8 +62,8 @@ pub(crate) fn windows(routine: &Routine, budget: &Budget) -> Result<ShapeReading
         let tightened = tighten(&routine.body, &[true]);
         let mut reader = WindowReader { steps, windows: 0, is_in_loop: false, obstacle: None };
         let records = reader.flow(&with_open_ranges(tightened.as_ref().unwrap_or(&routine.body)))?;
-        if reader.windows == 0 {
-            return Err(reader.obstacle.unwrap_or_else(Obstacle::few_moves));
+        if let (0, Some(obstacle)) = (reader.windows, reader.obstacle) {
+            return Err(obstacle);
         }
         let ends = [Var::new("", Type::Int), Var::new("", Type::Int)];
         let heaps = Expr::range(ends[0].read(span), ends[1].read(span));
