@@ -15,10 +15,10 @@ use crate::theory::Outcome;
 const MOST_SEARCHED: usize = 100_000;
 const FIRST_TURN_TICKS: u64 = 50_000;
 /// Once one move is proved, the others get this long in all, or so many times as long as the command has taken so far.
-const FINITE_GAME_TICKS: u64 = 400_000_000;
+const FINITE_GAME_TICKS: u64 = 150_000_000;
 const TIMES_THE_WORK_SO_FAR: u64 = 8;
 /// They get only this long if play seems to go on for ever.
-const ENDLESS_GAME_TICKS: u64 = 30_000_000;
+const ENDLESS_GAME_TICKS: u64 = 4_000_000;
 
 /// How many of the winning moves are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,23 +93,25 @@ pub(super) fn winning_moves(solver: &mut Solver, position: &Position, wanted: Wa
 /// Settles open moves, until none is left or enough has been done. After an error those that are not settled are open.
 fn search_by_turns(solver: &mut Solver, position: &Position, wanted: Wanted, sorted: &mut Sorted) -> Result<()> {
     let started = solver.budget().ticks();
-    let ticks_left = |solver: &Solver| {
+    let ticks_left = |solver: &mut Solver| {
         let fair = match wanted {
             Wanted::Any => 0,
-            Wanted::All if outcomes::has_met_a_runaway(solver) => ENDLESS_GAME_TICKS,
+            Wanted::All if outcomes::sighting(solver, position)?.has_runaway => ENDLESS_GAME_TICKS,
             Wanted::All => FINITE_GAME_TICKS.max(started.saturating_mul(TIMES_THE_WORK_SO_FAR)),
         };
-        fair.saturating_sub(solver.budget().ticks() - started)
+        Ok(fair.saturating_sub(solver.budget().ticks() - started))
     };
     let mut ticks = FIRST_TURN_TICKS;
     while !sorted.open.is_empty() {
         let mut waiting = std::mem::take(&mut sorted.open).into_iter();
         while let Some(numbered) = waiting.next() {
-            let turn = if sorted.winning.is_empty() { ticks } else { ticks.min(ticks_left(solver)) };
+            let turn =
+                if sorted.winning.is_empty() { Ok(ticks) } else { ticks_left(solver).map(|left| left.min(ticks)) };
             let after = numbered.1.after(position);
             let ended = match turn {
-                0 => Ok(()),
-                _ => match solver.turn(turn, |solver| outcomes::outcome(solver, &after)) {
+                Err(error) => Err(error),
+                Ok(0) => Ok(()),
+                Ok(turn) => match solver.turn(turn, |solver| outcomes::outcome(solver, &after)) {
                     Ok(outcome) => {
                         sorted.add(numbered, outcome);
                         continue;

@@ -14,6 +14,8 @@ use crate::theory::Outcome;
 
 /// How many moves are compared when one has to be chosen.
 const MOST_COMPARED: usize = 10_000;
+/// Remoteness needs the winner of every option, so where no value is to be had it is tried only briefly.
+const BRIEF_REMOTENESS_TICKS: u64 = REMOTENESS_TICKS / 16;
 /// What a value may cost where only the winner is needed: under a second.
 const VALUE_TICKS: u64 = 30_000_000;
 
@@ -42,10 +44,12 @@ impl Default for Effort {
 }
 
 impl Effort {
-    /// The effort for a game from a position with this `appraisal`. Where no value was to be had, little is spent on one.
+    /// The effort for a game from a position with this `appraisal`. Where no value was to be had, little is spent.
     pub fn starting_at(appraisal: &Appraisal) -> Effort {
-        let value_ticks = if appraisal.value.is_some() { VALUE_TICKS } else { VALUE_TICKS / 16 };
-        Effort { value_ticks, ..Effort::default() }
+        match appraisal.value {
+            Some(_) => Effort::default(),
+            None => Effort { ticks: BRIEF_REMOTENESS_TICKS, value_ticks: VALUE_TICKS / 16 },
+        }
     }
 
     /// The winner of a legal position, and its value if that is still worth its cost.
@@ -115,12 +119,13 @@ fn recommend_without_values(analyst: &mut Analyst, position: &Position, most: us
         proved::winning_moves(&mut analyst.solver, position, Wanted::All)?;
     let considered = moves.len();
     let mut basis = Basis::Exact;
-    if considered > 1 && may_not_end(&mut analyst.solver, position)? {
+    let seen = outcomes::sighting(&mut analyst.solver, position)?;
+    if considered > 1 && (seen.has_cycle || seen.has_runaway) {
         let surest = proved::surest(&mut analyst.solver, position, &moves)?;
         let hurrying = match surest {
             Some(_) if has_run_out => None,
             Some(_) => {
-                analyst.if_within_reach(REMOTENESS_TICKS, |analyst| hurrying_moves(analyst, position, &moves))?
+                analyst.if_within_reach(BRIEF_REMOTENESS_TICKS, |analyst| hurrying_moves(analyst, position, &moves))?
             }
             None => Some(hurrying_moves(analyst, position, &moves)?),
         };
@@ -133,13 +138,6 @@ fn recommend_without_values(analyst: &mut Analyst, position: &Position, most: us
     let is_cut = is_cut || unsettled > 0 || moves.len() > most;
     moves.truncate(most);
     Ok(Recommendation { moves, basis, idle, unsettled: Some(unsettled), is_cut })
-}
-
-/// Whether a search has given reason to think that play from `position` may go on for ever.
-fn may_not_end(solver: &mut Solver, position: &Position) -> Result<bool> {
-    Ok(outcomes::has_met_a_cycle(solver)
-        || outcomes::has_met_a_runaway(solver)
-        || progress::may_cycle(solver, position)?)
 }
 
 /// Those of the winning `moves` that lower the remoteness.

@@ -1,14 +1,13 @@
 //! The value of a position together with its winner, or the winner alone where the value is out of reach.
 
-use super::cutoff::Obstacle;
-use super::growth::is_runaway;
+use super::growth::{is_runaway, runs_away};
 use super::outcomes::{self, of_component};
 use super::proofs::{Appraisal, BESIDE_A_VALUE, Wanted, appraise_sum, prove};
 use super::sums::{lone_component, sum_value_within};
 use super::values::{DEEP, Solver, VERY_DEEP};
 use crate::base::{ErrorKind, Metered, Result};
 use crate::lang::value::Position;
-use crate::theory::Outcome;
+use crate::theory::{GrundyValue, Outcome};
 
 /// A value that takes no longer than this comes too soon for its winner to be worth a search of its own.
 const QUICK_VALUE_TICKS: u64 = 4_000_000;
@@ -45,14 +44,31 @@ pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appra
 pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u64) -> Result<Appraisal> {
     let started = solver.budget().ticks();
     let outcome = outcomes::outcome(solver, position)?;
-    let factor = if solver.cutoffs.has_met(Obstacle::Cycle) { VALUE_PER_CYCLIC_WINNER } else { 1 };
+    let factor = if outcomes::sighting(solver, position)?.has_cycle { VALUE_PER_CYCLIC_WINNER } else { 1 };
     let earned = (solver.budget().ticks() - started).saturating_mul(factor);
     let depth = VERY_DEEP.max(usize::try_from(earned / TICKS_PER_OPEN_POSITION).unwrap_or(usize::MAX));
-    match solver.optional(ticks.max(earned), |solver| sum_value_within(solver, position, depth)) {
+    match solver.optional(ticks.max(earned), |solver| value_unless_endless(solver, position, depth)) {
         Ok(Some(Some(value))) => Ok(value.into()),
         Err(error) if !is_runaway(&error) && error.kind() != ErrorKind::Limit => Err(error),
         Ok(_) | Err(_) => Ok(outcome.into()),
     }
+}
+
+/// As [`sum_value_within`], and also `None` as soon as the search seems to run away.
+fn value_unless_endless(solver: &mut Solver, position: &Position, depth: usize) -> Result<Option<GrundyValue>> {
+    for root in solver.rules.resolve(position)?.components {
+        solver.prepare(root)?;
+        let has_run_away = solver.runaways.contains(&root.instance);
+        if solver.value_within(root, if has_run_away { DEEP / 16 } else { DEEP })?.is_some() {
+            continue;
+        }
+        let last = solver.search.last_stand.latest.last().copied().unwrap_or(root);
+        if has_run_away || runs_away(root, last, &mut solver.rules)? {
+            solver.runaways.insert(root.instance);
+            return Ok(None);
+        }
+    }
+    sum_value_within(solver, position, depth)
 }
 
 /// The winner of a legal position, if that is found well before its value. The two searches take turns, the winner's

@@ -60,14 +60,30 @@ pub(crate) fn proof_rank(solver: &mut Solver, position: &Position) -> Result<Opt
     Ok(questions.filter_map(|question| solver.cutoffs.rank(question)).next())
 }
 
-/// Whether a search for a winner has met play that seems to go on for ever.
-pub(crate) fn has_met_a_runaway(solver: &Solver) -> bool {
-    solver.cutoffs.has_met(Obstacle::Runaway)
+/// What the searches so far have seen of the play from a position. They need not have seen all of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sighting {
+    /// A cycle other than the claim of a draw.
+    pub has_cycle: bool,
+    /// Play that seems to go on for ever with no repeat.
+    pub has_runaway: bool,
 }
 
-/// Whether a search for a winner has met a cycle.
-pub(crate) fn has_met_a_cycle(solver: &Solver) -> bool {
-    solver.cutoffs.has_met(Obstacle::Cycle) || solver.planner.plans().any(|plan| plan.has_proof_under_way())
+pub(crate) fn sighting(solver: &mut Solver, position: &Position) -> Result<Sighting> {
+    let mut instances = Vec::new();
+    for component in solver.rules.resolve(position)?.components {
+        instances.push(component.instance);
+        instances.extend(own_misere(solver, component)?.map(|question| question.root.instance));
+    }
+    let mut seen = Sighting::default();
+    for id in solver.rules.instances.reached_from_any(instances) {
+        seen.has_runaway |= solver.runaways.contains(&id);
+        seen.has_cycle |= solver.cutoffs.has_met(id, Obstacle::Cycle)
+            || solver.tables.has_played_cycle(id)
+            || solver.method_has_cycles(id)
+            || solver.planner.existing(id).is_some_and(|plan| plan.has_proof_under_way());
+    }
+    Ok(seen)
 }
 
 #[inline(always)]

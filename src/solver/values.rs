@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use hashbrown::HashSet;
+
 use super::cutoff::Cutoffs;
 use super::method::ValueMethod;
 use super::methods::take_and_break::TakeAndBreak;
@@ -29,6 +31,8 @@ pub(crate) struct Solver {
     pub(super) cutoffs: Cutoffs,
     /// By instance: the ticks that values have taken where only the winner was asked for.
     pub(super) sampled: Vec<u64>,
+    /// The instances in which some play has seemed to go on for ever.
+    pub(super) runaways: HashSet<InstanceId>,
 }
 
 impl Solver {
@@ -40,6 +44,7 @@ impl Solver {
             search: Search::new(),
             cutoffs: Cutoffs::default(),
             sampled: vec![],
+            runaways: HashSet::new(),
         }
     }
 

@@ -147,6 +147,9 @@ impl Run<'_> {
 
     fn retire(&mut self, obstacle: Obstacle) {
         self.account.obstacle = Some(obstacle);
+        if obstacle == Obstacle::Runaway {
+            self.solver.runaways.insert(self.question.root.instance);
+        }
         self.account.search.abandon_plunge();
     }
 

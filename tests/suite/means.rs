@@ -15,7 +15,7 @@ const GAMES: &str = "
     game domino(free: board) { move for c in free, d in [(0, 1), (1, 0)] if c + d in free -> domino(free - {c, c + d}) }
     game ring(at) { move for to in [2 * at + 1, 3 * at + 2, at / 2] if at % 11 != 0 -> ring(to % 200_003) }
     game half(n) { move for k in 1..n / 2 -> half(n - k) }
-    game orbit(a, b) { move -> orbit((a + 1) % 60_000, b) }
+    game orbit(a, b) { move -> orbit((a + 1) % 60_000, 1 - b) }
     game climb(a, b) { lose if a == 7  move -> climb(a + 1, b)  move -> climb(a + 2, b + 1) }";
 
 #[test]

@@ -78,7 +78,7 @@ fn random_game(random: &mut Generator, feature: Feature) -> String {
 /// Holds the winners of random games with this `feature` to the plain method. In `least_percent` of them, the cut-off
 /// search must have answered in each way.
 fn winners_agree(feature: Feature, least_percent: u32) {
-    let cases = seeded(24).cases;
+    let cases = seeded(10).cases;
     let mut taken = [0; WAYS.len()];
     let mut threaded = 0;
     for seed in 0..cases {

@@ -96,12 +96,9 @@ impl Cutoffs {
         &mut self.slots[root.instance.index()][convention as usize]
     }
 
-    /// Whether the plunge of some instance has met this `obstacle`.
-    pub fn has_met(&self, obstacle: Obstacle) -> bool {
-        self.slots
-            .iter()
-            .flatten()
-            .any(|slot| matches!(slot, Slot::Idle(account) if account.obstacle == Some(obstacle)))
+    /// Whether a plunge of the `instance` has met this `obstacle`.
+    pub fn has_met(&self, instance: InstanceId, obstacle: Obstacle) -> bool {
+        self.accounts(instance).any(|account| account.obstacle == Some(obstacle))
     }
 
     /// The answer to a question, if that takes no work.
