@@ -129,13 +129,13 @@ impl KeyLayout {
         let mut spare = (Key::DIRECT_BITS as u32).checked_sub(fields.iter().map(|field| field.width).sum())?;
 
         // The spare bits go one at a time to the narrowest field of a kind, in this order of need.
-        let is_number = |ty: &Type| matches!(ty, Type::Nat | Type::Int | Type::Hole);
-        let is_collection = |ty: &Type| !ty.is_scalar();
-        let needs: [(&dyn Fn(&Type) -> bool, u32); 4] = [
-            (&is_number, ROOM_FOR_A_NUMBER),
-            (&is_collection, ROOM_FOR_A_COLLECTION),
-            (&is_number, WIDEST_NUMBER),
-            (&is_collection, u32::MAX),
+        let is_number: fn(&Type) -> bool = |ty| matches!(ty, Type::Nat | Type::Int | Type::Hole);
+        let is_collection: fn(&Type) -> bool = |ty| !ty.is_scalar();
+        let needs = [
+            (is_number, ROOM_FOR_A_NUMBER),
+            (is_collection, ROOM_FOR_A_COLLECTION),
+            (is_number, WIDEST_NUMBER),
+            (is_collection, u32::MAX),
         ];
         for (is_of_kind, enough) in needs {
             while spare > 0 {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+#[cfg(jit)]
 use super::index::LaneMapId;
 use super::index::{IntReg, SiteId, ValueReg};
 use super::instr::Instr;
@@ -14,7 +15,6 @@ use super::place::Place;
 #[cfg(jit)]
 use super::words::Words;
 use crate::base::{DefId, Span};
-#[cfg(jit)]
 use crate::graph::KeyLayout;
 use crate::lang::builtin::{Ask, Op};
 use crate::lang::ir::{Emit, Var};
