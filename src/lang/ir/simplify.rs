@@ -33,6 +33,8 @@ struct Simplifier<'a> {
     known: HashMap<VarId, Expr>,
     /// How many more nodes may be added.
     room: usize,
+    /// How many folds are around the node that is being simplified.
+    folds: usize,
 }
 
 /// `body`, with each of the `constants` put in for its variable.
@@ -43,7 +45,7 @@ pub(crate) fn simplify<'a>(
 ) -> Expr {
     let known =
         constants.into_iter().map(|(var, value)| (var.id, Expr::literal(value.clone(), var.ty.clone(), &body.span)));
-    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH }.expr(body);
+    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH, folds: 0 }.expr(body);
     drop_unread_lets(&mut simple, &mut HashSet::new());
     simple
 }
@@ -124,7 +126,10 @@ impl Simplifier<'_> {
                 self.unroll(var, collection, body)
             }
             _ => {
+                let is_fold = usize::from(matches!(expr.head, Head::Fold(_)));
+                self.folds += is_fold;
                 let args = expr.args.iter().map(|arg| self.expr(arg)).collect();
+                self.folds -= is_fold;
                 self.reduce(expr.with_args(args))
             }
         }
@@ -158,7 +163,7 @@ impl Simplifier<'_> {
             _ => None,
         };
         let items = match items {
-            Some(items) if self.spend(items.len() * body.size()) => items,
+            Some(items) if !self.leaves_the_code(body) && self.spend(items.len() * body.size()) => items,
             _ => {
                 self.known.remove(&var.id);
                 return Expr::for_each(var.clone(), collection, self.expr(body));
@@ -171,6 +176,19 @@ impl Simplifier<'_> {
             Expr::each(rounds.collect(), &span)
         });
         self.expr(&unrolled)
+    }
+
+    /// Whether the `body` of a loop asks a question, or hands an item to whoever runs the routine. Either costs far more
+    /// than a round, and each copy of it would make machine code much slower to translate.
+    fn leaves_the_code(&self, body: &Expr) -> bool {
+        let mut yields = false;
+        if self.folds == 0 {
+            body.map_leaves(&mut |leaf| {
+                yields = true;
+                leaf.clone()
+            });
+        }
+        yields || self.asks(body)
     }
 
     /// Whether a node whose arguments are simple already may be replaced by its value.

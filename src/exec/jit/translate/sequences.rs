@@ -136,11 +136,12 @@ impl Translator<'_> {
     fn text_contains(&mut self, result: ValueReg, text: ValueReg, part: ValueReg) -> FastPath {
         let text = self.unboxed_as(text, WordLayout::Text)?;
         self.check_item(text, part)?;
-        let bytes: Vec<Word> = match &self.code.values[part.index()] {
-            Value::Str(constant) if self.code.constant_values.contains(&part) => {
-                constant.bytes().map(|byte| self.number(byte.into())).collect()
-            }
-            _ => vec![self.item_byte(part)],
+        let bytes: Vec<Word> = if let Value::Str(constant) = &self.code.values[part.index()]
+            && self.code.constant_values.contains(&part)
+        {
+            constant.bytes().map(|byte| self.number(byte.into())).collect()
+        } else {
+            vec![self.item_byte(part)]
         };
         let mut starts = self.number(-1);
         for (offset, byte) in (0..).zip(bytes) {
