@@ -26,11 +26,7 @@ impl Host for Analyst {
     }
 
     fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value> {
-        if ask == Ask::Screen {
-            let is_lost = self.ask(Ask::Loses, position).map(|truth| truth.int());
-            return Ok(Value::Int(self.screening.note(is_lost)));
-        }
-        if ask.is_question() || ask == Ask::Over {
+        if ask.is_question() && ask != Ask::Screen || ask == Ask::Over {
             require_legal(self.evaluator(), position)?;
         }
         let solver = &mut self.solver;
@@ -38,7 +34,11 @@ impl Host for Analyst {
             Ask::Fault | Ask::Options | Ask::Moves => self.evaluator().ask(ask, position),
             Ask::Over => endings::is_over(solver, position).map(Value::bool),
             Ask::WinningMoves => inquiry::labelled_list(position, winning::all(solver, position)?, solver.budget()),
-            Ask::Outcome | Ask::Wins | Ask::Loses | Ask::Screen => {
+            Ask::Screen => {
+                let is_lost = self.ask(Ask::Loses, position).map(|truth| truth.int());
+                Ok(Value::Int(self.screening.note(is_lost)))
+            }
+            Ask::Outcome | Ask::Wins | Ask::Loses => {
                 Ok(Value::Int(from_outcome(ask, outcomes::outcome(solver, position)?)))
             }
             Ask::Finite => Ok(Value::bool(solver.value(position)?.finite().is_some())),

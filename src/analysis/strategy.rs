@@ -24,8 +24,8 @@ pub(crate) struct Recommendation {
     pub basis: Basis,
     /// How many moves to a lost position are left out, because they may go round a cycle for ever.
     pub idle: usize,
-    /// How many moves may win or not. `None` if the position has a value, which settles them all.
-    pub unsettled: Option<usize>,
+    /// How many moves may win or not. A value settles them all.
+    pub unsettled: usize,
     /// Whether there may be more than are listed.
     pub is_cut: bool,
 }
@@ -110,7 +110,7 @@ pub(crate) fn recommend(
     }
     let idle = considered - moves.len();
     moves.truncate(most);
-    Ok(Recommendation { moves, basis, idle, unsettled: None, is_cut })
+    Ok(Recommendation { moves, basis, idle, unsettled: 0, is_cut })
 }
 
 /// The moves that are proved to win. If a search has met a cycle or no end, only those that make progress are kept.
@@ -137,7 +137,7 @@ fn recommend_without_values(analyst: &mut Analyst, position: &Position, most: us
     let idle = considered - moves.len();
     let is_cut = is_cut || unsettled > 0 || moves.len() > most;
     moves.truncate(most);
-    Ok(Recommendation { moves, basis, idle, unsettled: Some(unsettled), is_cut })
+    Ok(Recommendation { moves, basis, idle, unsettled, is_cut })
 }
 
 /// Those of the winning `moves` that lower the remoteness.

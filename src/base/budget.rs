@@ -16,6 +16,8 @@ use super::platform::{MemoryUse, Platform};
 use super::words::size_text;
 
 const TICKS_PER_POLL: i64 = 1 << 15;
+/// A turn ends only at a poll, so one that is much shorter than the time between two is not worth taking.
+pub(crate) const SHORTEST_TURN_TICKS: u64 = 30_000;
 /// Asking how much memory is in use is a system call, so it is done no more often than this.
 const TIME_PER_MEMORY_CHECK: Duration = Duration::from_millis(4);
 /// Any machine has this much memory to give, so a short command need not ask how much it has.

@@ -11,7 +11,7 @@ pub(crate) mod stack;
 mod tuning;
 mod words;
 
-pub(crate) use budget::{Budget, Limits, Metered};
+pub(crate) use budget::{Budget, Limits, Metered, SHORTEST_TURN_TICKS};
 pub(crate) use diagnostic::{Cause, Result, Winner};
 pub use diagnostic::{Diagnostic, ErrorKind};
 pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId, id_type};

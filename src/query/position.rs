@@ -143,7 +143,7 @@ fn strategy_of_moves(subject: SubjectPosition, mut moves: Vec<Move>) -> Strategy
         // The only move is the claim of a win, which is not listed.
         moves.clear();
     }
-    let unsettled = subject.appraisal.value.is_none().then_some(0);
+
     let moves = moves.into_iter().map(|played| Appraised { played, appraisal: GrundyValue::Finite(0).into() });
     Strategy {
         moves: moves.collect(),
@@ -151,7 +151,7 @@ fn strategy_of_moves(subject: SubjectPosition, mut moves: Vec<Move>) -> Strategy
         resistance: None,
         basis: Basis::Exact,
         idle: 0,
-        unsettled,
+        unsettled: 0,
         is_cut: false,
     }
 }

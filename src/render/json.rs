@@ -198,8 +198,8 @@ fn strategy(strategy: &Strategy, budget: &Budget) -> Result<Json> {
     let position = &strategy.subject.position;
     let moves = array(&strategy.moves, |found| appraised(position, found, budget))?;
     let mut object = json!({"moves": moves, "basis": basis(strategy.basis)});
-    if let Some(count) = strategy.unsettled {
-        object["unsettled"] = count.into();
+    if strategy.subject.appraisal.value.is_none() {
+        object["unsettled"] = strategy.unsettled.into();
     }
     if let Some(found) = &strategy.resistance {
         object["holds_out"] = appraised(position, found, budget)?;

@@ -175,12 +175,12 @@ pub(crate) fn basis_note(basis: Basis, style: Style) -> String {
 /// What `strategy` says after its verdict.
 pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
     let Strategy { subject, moves, resistance, basis, idle, unsettled, is_cut } = strategy;
-    let unsettled = unsettled.unwrap_or(0);
+
     if subject.is_over {
         return String::new();
     }
     let heading = match (subject.appraisal.outcome, *basis) {
-        (Outcome::Win, _) if unsettled > 0 => format!("{} proved to win:", counted(moves.len(), "move")),
+        (Outcome::Win, _) if *unsettled > 0 => format!("{} proved to win:", counted(moves.len(), "move")),
         (Outcome::Win, _) if *is_cut => format!("The list is cut after {}:", counted(moves.len(), "winning move")),
         (Outcome::Win, _) => format!("{}:", counted(moves.len(), "winning move")),
         (Outcome::Draw, _) => "No move wins. This one keeps the draw:".to_owned(),
@@ -190,7 +190,7 @@ pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
     let rows: Vec<Vec<TextCell>> =
         moves.iter().chain(resistance).map(|found| move_row(&subject.position, &found.played)).collect();
     let mut text = format!("{heading}\n{}", columns(&rows, style));
-    if unsettled > 0 {
+    if *unsettled > 0 {
         let others = counted(unsettled, "other move");
         text += &paragraph(&format!("Unsettled: {others}, for which no proof was found either way."), style);
     }

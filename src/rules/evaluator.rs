@@ -87,6 +87,15 @@ impl Evaluator {
         self.first_stage().max(Stage::SameAs)
     }
 
+    /// As [`Metered::if_within_reach`], for a `trial` of the rules that is no part of the user's search. So no error
+    /// names its positions as where that stood.
+    pub fn aside<T>(&mut self, ticks: u64, trial: impl FnOnce(&mut Evaluator) -> Result<T>) -> Result<Option<T>> {
+        let listed = std::mem::take(&mut self.listed);
+        let result = self.if_within_reach(ticks, trial);
+        self.listed = listed;
+        result
+    }
+
     /// The definitions whose results are remembered.
     pub fn memoized(&self) -> impl Iterator<Item = DefId> + '_ {
         self.memos.definitions()

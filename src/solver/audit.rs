@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Cause, Metered, Result};
+use crate::base::{Cause, Result};
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::ir::{Game, Labels, Routine};
 use crate::lang::value::{Part, Position, Value};
@@ -38,6 +38,7 @@ const UNREACHABLE: i64 = 1 << 60;
 /// How many heaps in a row are compared, from the first that a rule covers.
 const FIRST_HEAPS: i64 = 8;
 const MOST_THRESHOLD_HEAPS: usize = 48;
+const NOT_AS_PREDICTED: &str = "are not those that its shape predicts";
 
 /// What a recogniser says that the options of a rule are.
 #[derive(Clone, Copy)]
@@ -174,7 +175,7 @@ pub(super) fn audit(
         let part = game.part(fixed, &sample.state)?;
         let comparison = |evaluator: &mut Evaluator| has_just_these_options(evaluator, game, &part, &predicted);
         let problem = match verdict(evaluator, ticks, comparison)? {
-            Verdict::Differs => "are not those that its shape predicts",
+            Verdict::Differs => NOT_AS_PREDICTED,
             Verdict::OutOfReach if is_required => "could not be compared with its shape",
             Verdict::Agrees | Verdict::OutOfReach => continue,
         };
@@ -202,9 +203,7 @@ pub(super) fn audit_at(
     let part = game.part(fixed, state)?;
     let ticks = TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64;
     Ok(match verdict(evaluator, ticks, |evaluator| has_just_these_options(evaluator, game, &part, predicted))? {
-        Verdict::Differs => {
-            Some(Obstacle(format!("the moves of {} are not those that its shape predicts", part.brief())))
-        }
+        Verdict::Differs => Some(Obstacle(format!("the moves of {} {NOT_AS_PREDICTED}", part.brief()))),
         Verdict::Agrees | Verdict::OutOfReach => None,
     })
 }
@@ -257,11 +256,7 @@ fn verdict(
     ticks: u64,
     comparison: impl FnOnce(&mut Evaluator) -> Result<bool>,
 ) -> Result<Verdict> {
-    // The samples are no part of the user's search, so an error must not name them as where it stood.
-    let listed = std::mem::take(&mut evaluator.listed);
-    let result = evaluator.if_within_reach(ticks, comparison);
-    evaluator.listed = listed;
-    match result {
+    match evaluator.aside(ticks, comparison) {
         Ok(Some(true)) => Ok(Verdict::Agrees),
         Ok(None) => Ok(Verdict::OutOfReach),
         Err(error) if error.is_stop() => Err(error),

@@ -2,7 +2,7 @@
 //!
 //! These are guesses. They choose a method and word an error, and no answer rests on them.
 
-use crate::base::{Cause, Diagnostic, Metered, Result};
+use crate::base::{Cause, Diagnostic, Result};
 use crate::graph::Component;
 use crate::lang::ir::Labels;
 use crate::lang::value::{Part, Type, Value};
@@ -75,10 +75,7 @@ pub(super) fn runs_away(root: Component, last: Component, rules: &mut Rules) -> 
     *number = number.signum() * FAR;
     let far = Part::new(&part.game, args)?;
 
-    let listed = std::mem::take(&mut rules.evaluator.listed);
-    let climbs = rules.evaluator.if_within_reach(FAR_TICKS, |evaluator| climbs_on(evaluator, far));
-    rules.evaluator.listed = listed;
-    match climbs {
+    match rules.evaluator.aside(FAR_TICKS, |evaluator| climbs_on(evaluator, far)) {
         Err(error) if error.is_stop() => Err(error),
         Ok(Some(climbs)) => Ok(climbs),
         Ok(None) | Err(_) => Ok(true),

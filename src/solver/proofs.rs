@@ -117,7 +117,8 @@ fn prove_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Opti
     }
 }
 
-/// The value of a legal `sum`, or else its outcome by a proof. An outcome that is found early is enough, unless the value is `wanted`.
+/// The value of a legal `sum`, or else its outcome by a proof. An outcome that is found early is enough, unless
+/// the value is `wanted`.
 pub(super) fn appraise_sum(solver: &mut Solver, sum: &Position, wanted: Wanted) -> Result<Appraisal> {
     if solver.rules.evaluator.tuning.plain {
         return solver.value(sum).map(Appraisal::from);

@@ -4,12 +4,11 @@
 //! looks for a short proof, in case the plunge is lost in a part of the game that is huge or has no end.
 
 use super::cutoff::{
-    Account, CutoffSearch, FREE_DEEPENING_TICKS, Known, Obstacle, Question, SHORTEST_TURN_TICKS, Slot,
-    TICKS_PER_DEEPENING_TICK, Walk,
+    Account, CutoffSearch, FREE_DEEPENING_TICKS, Known, Obstacle, Question, Slot, TICKS_PER_DEEPENING_TICK, Walk,
 };
 use super::values::{DEEP, Solver};
 use super::{growth, whereabouts};
-use crate::base::{Budget, Diagnostic, ErrorKind, Metered, Native, Result};
+use crate::base::{Budget, Diagnostic, ErrorKind, Metered, Native, Result, SHORTEST_TURN_TICKS};
 use crate::graph::{Component, Key};
 use crate::solve::cutoff::{CompoundOption, Step};
 use crate::theory::{Convention, GrundyValue, Outcome};

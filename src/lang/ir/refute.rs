@@ -20,9 +20,7 @@ pub(crate) fn refutation(condition: &Expr, failures: &mut Vec<Failure>) -> Expr 
             Expr::flow(condition.head.clone(), vec![value.clone(), refutation(body, failures)], span)
         }
         // This is `not test`, which fails if `test` holds.
-        (Head::If, [test, then, otherwise]) if then.as_int() == Some(0) && otherwise.as_int() == Some(1) => {
-            report(test, std::convert::identity, span, failures)
-        }
+        _ if let Some(test) = condition.as_negation() => report(test, std::convert::identity, span, failures),
         // This is `first and second`. The run stops at the first tuple, so `second` is reached only if `first` holds.
         (Head::If, [first, second, otherwise]) if otherwise.as_int() == Some(0) => {
             Expr::each(vec![refutation(first, failures), refutation(second, failures)], span)

@@ -138,8 +138,8 @@ pub(crate) struct Strategy {
     pub basis: Basis,
     /// How many moves to a lost position make no progress, and so are left out.
     pub idle: usize,
-    /// How many moves are neither proved to win nor proved not to. `None` if the subject has a value.
-    pub unsettled: Option<usize>,
+    /// How many moves are neither proved to win nor proved not to.
+    pub unsettled: usize,
     /// Whether there may be more winning moves than these.
     pub is_cut: bool,
 }

@@ -2,7 +2,7 @@
 
 mod search;
 
-use crate::base::InstanceId;
+use crate::base::{InstanceId, SHORTEST_TURN_TICKS};
 use crate::graph::Component;
 use crate::solve::cutoff::ProofRank;
 use crate::theory::{Convention, Outcome};
@@ -11,8 +11,6 @@ pub(super) use search::{CutoffSearch, Known, Walk};
 /// The deepening walk of an instance may work for this long, and beyond that for one in so many of the other ticks.
 pub(super) const FREE_DEEPENING_TICKS: u64 = 1_000_000;
 pub(super) const TICKS_PER_DEEPENING_TICK: u64 = 32;
-/// No turn is shorter than the time between two polls of the budget.
-pub(super) const SHORTEST_TURN_TICKS: u64 = 30_000;
 
 /// Who wins a component under a convention.
 #[derive(Clone, Copy)]

@@ -10,6 +10,7 @@ use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
 use crate::theory::Nimber;
 
+const DESCRIPTION: &str = "runs along lines, with the set of values on each line in place of its moves";
 /// A run that starts farther out than this has as many lost states on each line, which slows a sieve.
 const NEAREST_FOR_A_SIEVE: u64 = 4;
 
@@ -50,7 +51,7 @@ impl Method for Lines {
 
 impl ValueMethod for Lines {
     fn describe(&self, _: &str) -> Option<String> {
-        Some("runs along lines, with the set of values on each line in place of its moves".to_owned())
+        Some(DESCRIPTION.to_owned())
     }
 
     fn is_slower_than_a_sieve(&self) -> bool {
@@ -74,10 +75,7 @@ impl Method for Subtraction {
 
 impl ValueMethod for Subtraction {
     fn describe(&self, _: &str) -> Option<String> {
-        Some(format!(
-            "runs along lines, with the set of values on each line in place of its moves{}",
-            self.0.proof_in_words()
-        ))
+        Some(DESCRIPTION.to_owned() + &self.0.proof_in_words())
     }
 
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::base::{Metered, Result};
+use crate::base::{Metered, Result, SHORTEST_TURN_TICKS};
 use crate::graph::{Key, MOST_DIMENSIONS};
 use crate::lang::ir::shape::{self, Obstacle, OffsetReading, ShapeReading};
 use crate::rules::legality::first_fault;
@@ -27,7 +27,6 @@ const STRIDE: usize = 1 << 12;
 const FREE_TICKS: u64 = 2_000_000;
 /// A box that is grown costs up to about this many times as much as the last.
 const GROWTH_FACTOR: u64 = 16;
-const SHORTEST_TURN_TICKS: u64 = 30_000;
 const STATES_PER_TICK: u64 = 512;
 /// The rule is compared with the offsets at the corner of a box, and at these fractions of the way there.
 const AUDITED_FRACTIONS: [[u32; MOST_DIMENSIONS]; 4] = [[1, 1, 1, 1], [2, 3, 2, 5], [7, 2, 3, 2], [61, 97, 13, 7]];
@@ -166,6 +165,7 @@ impl SieveMethod {
             if let Some(obstacle) = audit_offsets(&self.instance, &corner, &offsets, evaluator)? {
                 return Ok(Some(obstacle));
             }
+            // The old box goes first, so that the two are never held at once.
             self.sieve = Sieve::default();
             self.sieve = Sieve::new(sides, &offsets, &evaluator.budget)?;
         }

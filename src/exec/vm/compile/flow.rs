@@ -48,8 +48,7 @@ impl Compiler {
         let end = self.label();
         self.branch(condition, false, second);
         self.flow(then);
-        let otherwise_is_empty = matches!(otherwise.head, Head::Each) && otherwise.args.is_empty();
-        if !otherwise_is_empty {
+        if !otherwise.is_nothing() {
             self.jump(end);
         }
         self.here(second);

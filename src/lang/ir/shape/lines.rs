@@ -190,9 +190,7 @@ impl LineReader<'_, '_> {
                 self.lets.insert(var.id, LetValue { least_of, greatest_of });
                 self.flow(body)?;
             }
-            (Head::If, [test, then, otherwise])
-                if matches!(otherwise.head, Head::Each) && otherwise.args.is_empty() =>
-            {
+            (Head::If, [test, then, otherwise]) if otherwise.is_nothing() => {
                 self.assume(test)?;
                 self.flow(then)?;
             }
