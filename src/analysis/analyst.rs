@@ -67,7 +67,8 @@ impl Analyst {
         }
     }
 
-    /// Tables are kept apart by hints and method. What is kept elsewhere would hide what the new tuning finds, and goes.
+    /// Tables are kept apart by hints and method. What is kept elsewhere would hide what the new tuning finds, and
+    /// goes.
     pub(super) fn set_tuning(&mut self, tuning: Tuning) {
         if tuning != self.evaluator().tuning {
             self.evaluator().tuning = tuning;

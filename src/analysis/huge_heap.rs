@@ -1,7 +1,8 @@
 //! The moves of a heap that is far into a proved period, and has too many to list them all.
 //!
-//! Past the preperiod the value of a split depends only on its lesser part modulo the period. So the splits whose lesser
-//! part is below `start + length` show every value, and those lie near the ends of the [stretches] of the rule's loops.
+//! Past the preperiod the value of a split depends only on its lesser part modulo the period. So the splits whose
+//! lesser part is below `start + length` show every value, and those lie near the ends of the [stretches] of the rule's
+//! loops.
 //!
 //! [stretches]: crate::lang::ir::shape::Stretches
 

@@ -1,9 +1,10 @@
 //! Which winning moves really end a game that has cycles.
 //!
 //! A move that leaves its strongly connected set can never be undone, and one that lowers the remoteness comes
-//! nearer to the end. Where remoteness is too expensive, the order in which Smith's rule has labelled the positions serves,
-//! as Fraenkel's counter does. Whatever the loser plays, some reply leaves parts that were labelled before those that
-//! they replace. So the winner ends the game by keeping the ranks of the parts least, compared from the greatest down.
+//! nearer to the end. Where remoteness is too expensive, the order in which Smith's rule has labelled the positions
+//! serves, as Fraenkel's counter does. Whatever the loser plays, some reply leaves parts that were labelled before
+//! those that they replace. So the winner ends the game by keeping the ranks of the parts least, compared from the
+//! greatest down.
 
 use std::cmp::Ordering;
 

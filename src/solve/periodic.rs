@@ -18,8 +18,16 @@ pub(crate) trait PeriodicSweep {
     /// How many heaps have been swept.
     fn len(&self) -> usize;
 
+    /// The value of a heap that has been swept.
+    fn swept(&self, heap: usize) -> Option<Nimber>;
+
     /// The value of a heap that has been swept, or of any once a period is proved.
-    fn known(&self, heap: u64) -> Option<Nimber>;
+    fn known(&self, heap: u64) -> Option<Nimber> {
+        match self.period() {
+            Some(period) => self.swept(period.fold(heap)),
+            None => self.swept(usize::try_from(heap).ok()?),
+        }
+    }
 
     /// The value of `heap`, or `None` if the sweep cannot reach that.
     fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>>;

@@ -70,13 +70,8 @@ impl PeriodicSweep for SubtractionSweep {
         self.sweep.values().len()
     }
 
-    #[inline]
-    fn known(&self, heap: u64) -> Option<Nimber> {
-        let index = match self.proved {
-            Some(period) => period.fold(heap),
-            None => usize::try_from(heap).ok()?,
-        };
-        self.sweep.values().get(index).map(|&value| value.into())
+    fn swept(&self, heap: usize) -> Option<Nimber> {
+        self.sweep.values().get(heap).map(|&value| value.into())
     }
 
     fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {

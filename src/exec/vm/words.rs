@@ -1,5 +1,5 @@
-//! How small sets, short lists and short strings are unboxed: laid out in a few machine words, which machine code keeps in integer
-//! registers in place of the [`Value`].
+//! How small sets, short lists and short strings are unboxed: laid out in a few machine words, which machine code keeps
+//! in integer registers in place of the [`Value`].
 //!
 //! ```text
 //! layout  word 0          word 1           word 2

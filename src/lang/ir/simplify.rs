@@ -178,8 +178,8 @@ impl Simplifier<'_> {
         self.expr(&unrolled)
     }
 
-    /// Whether the `body` of a loop asks a question, or hands an item to whoever runs the routine. Either costs far more
-    /// than a round, and each copy of it would make machine code much slower to translate.
+    /// Whether the `body` of a loop asks a question, or hands an item to whoever runs the routine. Either costs far
+    /// more than a round, and each copy of it would make machine code much slower to translate.
     fn leaves_the_code(&self, body: &Expr) -> bool {
         let mut yields = false;
         if self.folds == 0 {

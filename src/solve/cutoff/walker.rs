@@ -118,8 +118,8 @@ impl Walker {
         }
     }
 
-    /// A walker that looks for a short proof. To it a cycle, a sum and a rule that fails are only options that it cannot
-    /// use.
+    /// A walker that looks for a short proof. To it a cycle, a sum and a rule that fails are only options that it
+    /// cannot use.
     pub fn deepening(root: Key) -> Walker {
         Walker { horizon: Some(Horizon::new()), ..Walker::new(root) }
     }

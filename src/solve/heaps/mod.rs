@@ -261,13 +261,8 @@ impl PeriodicSweep for HeapSweep {
         self.values.len()
     }
 
-    #[inline]
-    fn known(&self, heap: u64) -> Option<Nimber> {
-        let index = match self.proved {
-            Some(period) => period.fold(heap),
-            None => usize::try_from(heap).ok()?,
-        };
-        self.values.get(index).map(|&value| value.into())
+    fn swept(&self, heap: usize) -> Option<Nimber> {
+        self.values.get(heap).map(|&value| value.into())
     }
 
     fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>> {

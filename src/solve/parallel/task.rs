@@ -8,7 +8,8 @@ use crate::theory::Nimber;
 pub(crate) enum SearchTask {
     /// The value, by the definition.
     Full,
-    /// The value, or only whether it is a given one. With `ends`, no cycle can be reached, even one that the search never meets.
+    /// The value, or only whether it is a given one. With `ends`, no cycle can be reached, even one that the search
+    /// never meets.
     Pruned { ends: bool, goal: Goal },
 }
 

@@ -11,6 +11,13 @@ pub(super) struct IntervalEnd<'a> {
     pub offset: i128,
 }
 
+impl IntervalEnd<'_> {
+    /// The item itself.
+    pub fn item(&self) -> Expr {
+        self.expr.clone().plus(Expr::int(self.offset as i64, &self.expr.span))
+    }
+}
+
 /// The collection of a loop, with whatever only changes its order taken off.
 pub(super) enum LoopItems<'a> {
     /// Consecutive integers.

@@ -140,7 +140,7 @@ impl OffsetReader<'_, '_> {
                 _ if self.dependence(collection).is_none() => vec![self.flow(body)?],
                 Ok(LoopItems::Fused(inner)) => return self.flow(&inner),
                 Ok(LoopItems::Interval { low, high }) => {
-                    let ends = [low, high].map(|end| end.expr.clone().plus(Expr::int(end.offset as i64, &flow.span)));
+                    let ends = [low, high].map(|end| end.item());
                     vec![self.interval(var, &ends, body)?]
                 }
                 Ok(LoopItems::Literals(_)) | Err(_) => {

@@ -109,8 +109,7 @@ impl WindowReader<'_, '_> {
                 match loop_items(flow, var) {
                     Ok(LoopItems::Fused(inner)) => return self.flow(&inner),
                     Ok(LoopItems::Interval { low, high }) if !self.is_in_loop => {
-                        let ends =
-                            [low, high].map(|end| end.expr.clone().plus(Expr::int(end.offset as i64, &flow.span)));
+                        let ends = [low, high].map(|end| end.item());
                         match self.window(var, ends, body) {
                             Ok(window) => return Ok(window),
                             Err(obstacle) => self.obstacle = self.obstacle.take().or(Some(obstacle)),
