@@ -11,6 +11,7 @@ use crate::graph::{Component, Packing};
 use crate::lang::builtin::Ask;
 use crate::lang::value::{Part, Value};
 use crate::rules::Rules;
+use crate::rules::legality::meets_requirements;
 use crate::solver::{Solver, outcomes};
 use crate::theory::{GrundyValue, Nimber, Outcome};
 
@@ -21,6 +22,8 @@ struct LastInstance {
     roles: [Role; MOST_SCALAR_ARGUMENTS],
     /// The state, with the tag and the blanks of a joint game in their places. `None` if the arguments are the state.
     template: Option<SmallVec<[i64; MOST_SCALAR_ARGUMENTS]>>,
+    /// Whether a state may be illegal though it has no negative number.
+    has_requirements: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +59,10 @@ impl ScalarGames {
     #[inline(always)]
     pub fn answer(&mut self, ask: Ask, game: DefId, args: &[i64], solver: &mut Solver) -> Result<Option<i64>> {
         let Some(Some(last)) = self.0.get_mut(game.index()) else { return Ok(None) };
-        let LastInstance { id, packing, .. } = *last;
+        let LastInstance { id, packing, has_requirements, .. } = *last;
+        if has_requirements && !meets_requirements(&mut solver.rules.evaluator, game, args)? {
+            return Ok(None);
+        }
         let Some(state) = last.state(args) else { return Ok(None) };
         let wants_winner = matches!(ask, Ask::Outcome | Ask::Wins | Ask::Loses);
         if wants_winner && let Some(outcome) = solver.known_by_sieve(id, state) {
@@ -73,25 +79,23 @@ impl ScalarGames {
         Ok(solver.component_value(component)?.finite().map(|value| from_nimber(ask, value)))
     }
 
-    /// Keeps the instance of the legal `part`, if its states need no test and no hint. A state that has a direct key is
-    /// not negative, so with no `require` on it, it is legal.
+    /// Keeps the instance of the legal `part`, if its states need no hint.
     pub fn remember(&mut self, part: &Part, rules: &mut Rules) -> Result<()> {
         let Rules { evaluator, instances, .. } = rules;
-        let Some(game) = evaluator.program.game(part.game.id) else { return Ok(()) };
-        let has_hints = !game.hints.is_empty() && evaluator.tuning.uses_hints();
-        if evaluator.tuning.plain || has_hints || !game.requires_nothing_of_state() {
+        let Some(game) = evaluator.program.game(part.game.id).cloned() else { return Ok(()) };
+        if evaluator.tuning.plain || !game.hints.is_empty() && evaluator.tuning.uses_hints() {
             return Ok(());
         }
-        let (instance, values) = instances.instance_of(evaluator, game, &part.args)?;
+        let (component, values) = instances.component_of(evaluator, &game, &part.args)?;
+        let Some(instance) = instances.get(component.instance) else { return Ok(()) };
         let joint = &instance.joint;
         let Some(member) = joint.member_of(part.game.id).filter(|_| joint.slots.iter().all(|slot| slot.ty.is_scalar()))
         else {
             return Ok(());
         };
         // What is fixed in one game alone may be state among several.
-        if joint.members.len() > 1 && !game.requirements.is_empty() {
-            return Ok(());
-        }
+        let has_requirements =
+            !game.requirements.is_empty() && (joint.members.len() > 1 || !game.requires_nothing_of_state());
         let mut roles = [Role::Fixed(0); MOST_SCALAR_ARGUMENTS];
         for (role, &slot) in roles.iter_mut().zip(&joint.members[member].slots) {
             *role = if joint.slots[slot].is_fixed {
@@ -107,7 +111,8 @@ impl ScalarGames {
             self.0.resize_with(index + 1, || None);
         }
 
-        self.0[index] = Some(LastInstance { id: instance.id, packing: instance.codec.packing, roles, template });
+        self.0[index] =
+            Some(LastInstance { id: instance.id, packing: instance.codec.packing, roles, template, has_requirements });
         Ok(())
     }
 }

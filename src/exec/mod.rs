@@ -11,6 +11,6 @@ mod vm;
 
 pub(crate) use run::{generate_options, resume};
 pub(crate) use vm::{
-    Call, Calls, Code, Entered, Frame, Host, MOST_SCALAR_ARGUMENTS, Mode, Tracing, compile, compile_generator,
-    illegal_move,
+    Call, Calls, Code, Entered, Frame, Host, MOST_SCALAR_ARGUMENTS, Mode, Representation, Tracing, compile,
+    compile_generator, illegal_move,
 };

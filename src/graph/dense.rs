@@ -33,9 +33,9 @@ pub(crate) struct DenseView<'a> {
 impl DenseView<'_> {
     /// The value of the state at `point`, if the view has it.
     #[inline(always)]
-    pub fn value<const N: usize>(&self, point: [i64; N]) -> Option<usize> {
+    pub fn value(&self, point: &[i64]) -> Option<usize> {
         let mut index = 0;
-        for (at, &side) in point.into_iter().zip(self.extent) {
+        for (&at, &side) in point.iter().zip(self.extent) {
             // A negative coordinate becomes too large here.
             if at as u64 >= side as u64 {
                 return None;

@@ -51,7 +51,9 @@ impl Key {
     pub const DIRECT_BITS: usize = 94;
     /// The bit of `high` that marks the state itself.
     pub const DIRECT_HIGH: u32 = DIRECT << FORM_SHIFT;
-    /// The bits that a word of a short list's items may have, if the list is to be its own key.
+    /// A short list of up to this many items is its own key, whatever they are.
+    pub const MOST_BYTES: u8 = 8;
+    /// The bits that a word of the items of a longer one may have, if it is to be its own key.
     pub const NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
     /// Where the length of such a list starts in `high`.
     pub const LENGTH_BIT: u32 = 24;
@@ -139,10 +141,9 @@ impl Key {
         match value {
             Value::Bits(mask) | Value::Cells(mask) => Key::of_bits(mask.get()),
             Value::Short(short) => Key::of_short(short),
-            Value::List(_) | Value::Range(_) if value.len() <= Short::CAPACITY => Key::of_other_list(value),
-            Value::List(_)
-            | Value::Range(_)
-            | Value::Int(_)
+            // Equal lists must get equal keys, whatever their form.
+            Value::List(_) | Value::Range(_) => Key::of_short(&value.as_short()?),
+            Value::Int(_)
             | Value::Pair(..)
             | Value::Board(_)
             | Value::Str(_)
@@ -153,8 +154,8 @@ impl Key {
         }
     }
 
-    /// The key of a short list. If its items are all below 16 they are interleaved, which takes fewer shifts than to
-    /// keep their order. From the lowest nibble up:
+    /// The key of a short list. Up to eight items are its low word. More are interleaved if they are all below 16,
+    /// which takes fewer shifts than to keep their order. From the lowest nibble up:
     ///
     /// ```text
     /// low     items 0, 8, 1, 9, ... 7, 15
@@ -165,7 +166,8 @@ impl Key {
         let [first, second, third] = short.words();
         // The top byte of the third word is the length.
         let third = third & u64::MAX >> 8;
-        if (first | second | third) & !Key::NIBBLES != 0 || usize::from(short.len) > MOST_NIBBLES {
+        let are_nibbles = (first | second | third) & !Key::NIBBLES == 0 && usize::from(short.len) <= MOST_NIBBLES;
+        if short.len > Key::MOST_BYTES && !are_nibbles {
             return Key::of_bits(list_bits(short.words(), Key::SQUEEZED_BIT)? | 1 << Key::SQUEEZED_BIT);
         }
         let folded = (third | third >> 28) as u32 & 0xffff | ((third >> 16 & 0x0f | third >> 20 & 0xf0) as u32) << 16;
@@ -183,15 +185,12 @@ impl Key {
         }
         let low = self.low;
         let high = u64::from(self.high);
+        let len = high >> Key::LENGTH_BIT & 31;
+        if len <= Key::MOST_BYTES.into() {
+            return Short::from_words([low, 0, len << 56]);
+        }
         let third = high & 0x0f0f | (high & 0xf0f0) << 28 | high & 0x0f_0000 | (high & 0xf0_0000) << 4;
-        Short::from_words([low & Key::NIBBLES, low >> 4 & Key::NIBBLES, third | (high >> Key::LENGTH_BIT & 31) << 56])
-    }
-
-    /// Equal lists must get equal keys, whatever their form.
-    #[cold]
-    fn of_other_list(list: &Value) -> Option<Key> {
-        let Value::Short(short) = Value::list(list.items()) else { return None };
-        Key::of_short(&short)
+        Short::from_words([low & Key::NIBBLES, low >> 4 & Key::NIBBLES, third | len << 56])
     }
 }
 
@@ -203,7 +202,9 @@ mod tests {
     fn every_nibble_of_a_short_list_survives_its_key() {
         for len in 0..=MOST_NIBBLES {
             for place in 0..len {
-                let list = Value::ints((0..len).map(|at| if at == place { 15 } else { at as i64 % 7 }));
+                let list = Value::ints(
+                    (0..len).map(|at| if at == place { if len <= 8 { 255 } else { 15 } } else { at as i64 % 7 }),
+                );
                 assert_eq!(Value::Short(Key::of_value(&list).unwrap().as_short()), list);
             }
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::key::Key;
 use super::squeeze::{Alphabet, bits_of_list, list_bits, list_of_bits};
-use crate::lang::value::{Mask, Short, Type, Value};
+use crate::lang::value::{BoardFrame, Mask, Short, Type, Value, bitboard};
 
 /// A number beside collections gets at least this many bits if there is room, so that it may grow.
 const ROOM_FOR_A_NUMBER: u32 = 7;
@@ -23,8 +23,8 @@ pub(crate) enum FieldKind {
     },
     /// A set of integers, as its mask.
     Bits,
-    /// A set of cells, as its mask.
-    Cells,
+    /// A set of cells, as its bits in this frame.
+    Cells(BoardFrame),
     List,
     Text(Arc<Alphabet>),
 }
@@ -43,32 +43,43 @@ pub(crate) struct KeyLayout {
     pub fields: Vec<KeyField>,
 }
 
-/// The items of a `list` of any form, if they fit a [`Short`].
-#[inline(always)]
-fn as_short(list: &Value) -> Option<Short> {
-    if let Value::Short(short) = list {
-        return Some(*short);
-    }
-    let mut short = Short::EMPTY;
-    list.items().all(|item| short.push(item.int())).then_some(short)
+/// How the keys of an instance are made, as far as its code may rely on that.
+#[derive(Clone, Default)]
+pub(crate) enum KeyScheme {
+    /// The code serves many instances, or no state is its own key.
+    #[default]
+    Unknown,
+    /// The state is one set or list, for [`Key::of_value`].
+    OneValue,
+    Fields(#[cfg_attr(not(jit), expect(dead_code, reason = "the interpreter asks its host"))] Arc<KeyLayout>),
+}
+
+/// What the collections in the states of an instance are expected to be like.
+pub(crate) struct Expectations {
+    pub alphabet: Arc<Alphabet>,
+    pub frame: BoardFrame,
+    /// The cells that a board may have, as bits in the frame.
+    pub cells: u128,
 }
 
 impl KeyField {
     /// The field for values of type `ty`, just wide enough for the `first` of them.
-    fn fitting(ty: &Type, first: &Value, alphabet: &Arc<Alphabet>) -> Option<KeyField> {
+    fn fitting(ty: &Type, first: &Value, expected: &Expectations) -> Option<KeyField> {
+        let alphabet = &expected.alphabet;
         let bits_of = |number: u128| u128::BITS - number.leading_zeros();
         let natural = FieldKind::Scalar { bias: 0 };
         let (kind, width) = match ty {
             Type::Bool => (natural, 1),
             Type::State(state) => (natural, bits_of(state.members.len() as u128 - 1)),
             Type::Nat | Type::Int | Type::Hole => (natural, 1 + bits_of(first.int().unsigned_abs().into())),
-            Type::Set(item) if item.is_scalar() || item.settled() == Type::cell() => {
-                let kind = if item.is_scalar() { FieldKind::Bits } else { FieldKind::Cells };
-                let (Value::Bits(mask) | Value::Cells(mask)) = first else { return Some(KeyField::empty(kind)) };
-                (kind, bits_of(mask.get()))
+            Type::Set(item) if item.is_scalar() => {
+                (FieldKind::Bits, if let Value::Bits(mask) = first { bits_of(mask.get()) } else { 0 })
+            }
+            Type::Set(item) if item.settled() == Type::cell() => {
+                (FieldKind::Cells(expected.frame), bits_of(expected.cells))
             }
             Type::List(item) if item.is_scalar() => {
-                (FieldKind::List, bits_of_list(&as_short(first).unwrap_or(Short::EMPTY)))
+                (FieldKind::List, bits_of_list(&first.as_short().unwrap_or(Short::EMPTY)))
             }
             Type::Str => {
                 let len = Short::of_text(first.text()).map_or(0, |text| text.len);
@@ -77,10 +88,6 @@ impl KeyField {
             Type::Set(_) | Type::List(_) | Type::Tuple(_) | Type::Graph | Type::Position => return None,
         };
         Some(KeyField { kind, shift: 0, width: width.max(1) })
-    }
-
-    fn empty(kind: FieldKind) -> KeyField {
-        KeyField { kind, shift: 0, width: 1 }
     }
 
     /// The bits of the list or the string with these [`Short::words`], if they fit this field.
@@ -96,10 +103,11 @@ impl KeyField {
     #[inline(always)]
     fn bits_of(&self, value: &Value) -> Option<u128> {
         match self.kind {
-            FieldKind::List => self.bits_of_words(as_short(value)?.words()),
+            FieldKind::List => self.bits_of_words(value.as_short()?.words()),
             FieldKind::Text(_) => self.bits_of_words(Short::of_text(value.text())?.words()),
-            _ => {
-                if let Value::Bits(mask) | Value::Cells(mask) = value {
+            FieldKind::Cells(frame) => frame.bits_of(value),
+            FieldKind::Bits | FieldKind::Scalar { .. } => {
+                if let Value::Bits(mask) = value {
                     Some(mask.get())
                 } else {
                     None
@@ -122,9 +130,8 @@ impl KeyField {
 impl KeyLayout {
     /// The layout for states like the `first`, whose scalars and then whose other values are given with their types.
     /// There is none if a type has no small form, or if the first state is too large already.
-    pub fn fitting(first: &[(&Type, &Value)], alphabet: Alphabet) -> Option<KeyLayout> {
-        let alphabet = Arc::new(alphabet);
-        let fields = first.iter().map(|(ty, value)| KeyField::fitting(ty, value, &alphabet));
+    pub fn fitting(first: &[(&Type, &Value)], expected: &Expectations) -> Option<KeyLayout> {
+        let fields = first.iter().map(|(ty, value)| KeyField::fitting(ty, value, expected));
         let mut fields: Vec<KeyField> = fields.collect::<Option<_>>()?;
         let mut spare = (Key::DIRECT_BITS as u32).checked_sub(fields.iter().map(|field| field.width).sum())?;
 
@@ -193,8 +200,8 @@ impl KeyLayout {
                     }
                     continue;
                 }
-                FieldKind::Cells if own != 0 => Value::Cells(Mask::new(own)),
-                FieldKind::Bits | FieldKind::Cells => Value::Bits(Mask::new(own)),
+                FieldKind::Cells(frame) => frame.board(own),
+                FieldKind::Bits => Value::Bits(Mask::new(own)),
                 FieldKind::List => Value::Short(list_of_bits(own)),
                 FieldKind::Text(alphabet) => Value::str(alphabet.text_of_bits(own).text()),
             };
@@ -208,7 +215,8 @@ impl KeyLayout {
     pub fn size(&self, bits: u128) -> usize {
         let size_of = |field: &KeyField| match &field.kind {
             FieldKind::Scalar { .. } => 0,
-            FieldKind::Bits | FieldKind::Cells => field.within(bits).count_ones() as usize,
+            FieldKind::Cells(frame) if self.fields.len() == 1 => bitboard::weight(bits, frame.stride.into()),
+            FieldKind::Bits | FieldKind::Cells(_) => field.within(bits).count_ones() as usize,
             FieldKind::List => list_of_bits(field.within(bits)).items().iter().map(|&item| usize::from(item)).sum(),
             FieldKind::Text(alphabet) => alphabet.text_of_bits(field.within(bits)).len.into(),
         };

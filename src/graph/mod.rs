@@ -17,7 +17,7 @@ use crate::base::{InstanceId, Metered, Result};
 pub(crate) use dense::{DenseCells, DenseView, LEAST_MARKS};
 pub(crate) use interner::Interner;
 pub(crate) use key::{Component, Key, KeyForm};
-pub(crate) use layout::KeyLayout;
+pub(crate) use layout::{Expectations, KeyLayout, KeyScheme};
 #[cfg(jit)]
 pub(crate) use layout::{FieldKind, KeyField};
 pub(crate) use packing::{MOST_DIMENSIONS, Packing};

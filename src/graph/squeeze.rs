@@ -8,24 +8,13 @@
 //! needs no length.
 
 use crate::lang::value::Short;
+use crate::lang::value::bitboard::squeeze_word;
 
 const LENGTH_BITS: u32 = 5;
 const HEADER_BITS: u32 = LENGTH_BITS + 3;
 
 /// Stands for a character that is not in an alphabet. No code has this bit.
 const FOREIGN: u8 = 0x80;
-
-/// The lower half of each field of 2, 4 and 8 bytes.
-const LOWER_HALVES: [u64; 3] = [0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff, 0x0000_0000_ffff_ffff];
-
-/// The eight bytes of `word`, each of which has at most so many `bits`, with no gap between them.
-#[inline(always)]
-fn squeeze_word(mut word: u64, bits: u32) -> u64 {
-    for (round, lower) in LOWER_HALVES.into_iter().enumerate() {
-        word = word & lower | (word & !lower) >> ((8 - bits) << round);
-    }
-    word
-}
 
 /// The items of a list, given as [`Short::words`] with no length, at so many `bits` each. They must fit 128 bits.
 #[inline(always)]

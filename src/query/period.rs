@@ -9,7 +9,7 @@ use crate::analysis::{self, Analyst};
 use crate::base::{Diagnostic, Metered, Result};
 use crate::lang::builtin::{Arith, Op};
 use crate::lang::check::CheckedQuery;
-use crate::lang::ir::simplify::simplify;
+use crate::lang::ir::simplify::{Order, simplify};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Part, Position, Range, Type, Value};
 use crate::rules::legality::require_legal;
@@ -55,7 +55,7 @@ struct GrowingHeap {
 /// `None` unless the subject has that form, and is a legal position all along the `range`.
 fn growing_heap(analyst: &mut Analyst, query: &CheckedQuery, range: Range) -> Result<Option<GrowingHeap>> {
     let var = &query.loops[0][0];
-    let subject = simplify(&query.subject, [], analyst.evaluator());
+    let subject = simplify(&query.subject, [], Order::AsWritten, analyst.evaluator());
     let Head::Part(signature) = &subject.head else { return Ok(None) };
     let Some(game) = analyst.evaluator().program.game(signature.id).cloned() else { return Ok(None) };
     let [heap] = game.state_of(&subject.args).collect::<Vec<_>>()[..] else { return Ok(None) };

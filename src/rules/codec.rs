@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::{Budget, Result};
 use crate::graph::squeeze::Alphabet;
-use crate::graph::{Interner, Key, KeyForm, KeyLayout, Packing};
+use crate::graph::{Expectations, Interner, Key, KeyForm, KeyLayout, KeyScheme, Packing};
 use crate::lang::ir::Program;
 use crate::lang::value::pack::{Unpacker, pack, room_to_unpack};
-use crate::lang::value::{Mask, Type, Value, bitboard};
+use crate::lang::value::{BoardFrame, Mask, Type, Value, bitboard};
 
 pub(crate) struct KeyCodec {
     /// For each scalar, whether it is a `nat`.
@@ -18,7 +18,9 @@ pub(crate) struct KeyCodec {
     /// The types of the other values.
     pub values: Vec<Type>,
     pub packing: Packing,
-    /// For a state that is neither scalars alone, nor one set or list.
+    /// Where the cells of its boards lie among their bits.
+    pub board_frame: BoardFrame,
+    /// For a state that is neither scalars alone, nor one list or set whose bits are its key as they are.
     layout: Option<Arc<KeyLayout>>,
     /// Numbers the states that are too long for a key. It only grows, so a key never changes its meaning.
     interner: Mutex<Interner>,
@@ -34,10 +36,11 @@ fn add_leaves<'a>(ty: &'a Type, value: Value, leaves: &mut Vec<(&'a Type, Value)
 
 impl KeyCodec {
     /// The codec of states like the `first`, which is given parameter by parameter with the declared types. `alphabet`
-    /// gives the characters that its strings are likely to have.
+    /// gives the characters that its strings are likely to have, and `other_boards` are those that its rules know.
     pub fn new<'a>(
         first: impl Iterator<Item = (&'a Type, &'a Value)>,
         alphabet: impl FnOnce() -> Alphabet,
+        other_boards: &[Value],
     ) -> KeyCodec {
         let mut leaves = Vec::new();
         for (ty, value) in first {
@@ -49,21 +52,51 @@ impl KeyCodec {
             naturals: scalars.iter().map(|(ty, _)| **ty == Type::Nat).collect(),
             values: others.iter().map(|&(ty, _)| ty.clone()).collect(),
             packing: if others.is_empty() { Packing::of_scalars(scalars.len()) } else { Packing::NONE },
+            board_frame: BoardFrame::default(),
             layout: None,
             interner: Mutex::default(),
         };
+        if others.is_empty() {
+            return codec;
+        }
         let has_text = codec.values.contains(&Type::Str);
-        if has_text || !others.is_empty() && leaves.len() > 1 {
-            let leaves: Vec<(&Type, &Value)> = leaves.iter().map(|(ty, value)| (*ty, value)).collect();
-            codec.layout =
-                KeyLayout::fitting(&leaves, if has_text { alphabet() } else { Alphabet::new([]) }).map(Arc::new);
+        let alphabet = Arc::new(if has_text { alphabet() } else { Alphabet::new([]) });
+        let leaves: Vec<(&Type, &Value)> = leaves.iter().map(|(ty, value)| (*ty, value)).collect();
+        let is_board = |ty: &Type| ty.settled() == Type::board();
+        let own_boards: Vec<&Value> = leaves.iter().filter(|(ty, _)| is_board(ty)).map(|&(_, board)| board).collect();
+        let all_boards: Vec<&Value> = own_boards.iter().copied().chain(other_boards).collect();
+        let layout_in = |frame: BoardFrame, boards: &[&Value]| {
+            let cells = boards.iter().try_fold(0, |all, board| Some(all | frame.bits_of(board)?))?;
+            Some((frame, KeyLayout::fitting(&leaves, &Expectations { alphabet: alphabet.clone(), frame, cells })?))
+        };
+        // The default frame leaves room to grow, and has the quickest geometry.
+        let fitted = [&all_boards, &own_boards].into_iter().find_map(|boards| {
+            layout_in(BoardFrame::default(), boards).or_else(|| layout_in(BoardFrame::around(boards)?, boards))
+        });
+        match fitted {
+            Some((frame, layout)) => {
+                codec.board_frame = frame;
+                let needs_layout = has_text || leaves.len() > 1 || frame != BoardFrame::default();
+                codec.layout = needs_layout.then(|| Arc::new(layout));
+            }
+            // The boards are too large for a key, but may still be unboxed.
+            None if all_boards.iter().any(|board| BoardFrame::default().bits_of(board).is_none()) => {
+                codec.board_frame = BoardFrame::around(&all_boards).unwrap_or_default();
+            }
+            None => {}
         }
         codec
     }
 
-    /// The fields of the keys that are the state itself, unless that is one set or list.
-    pub fn layout(&self) -> Option<Arc<KeyLayout>> {
-        self.layout.clone().or_else(|| self.packing.as_layout().map(Arc::new))
+    /// How its keys are made, as far as they are the states themselves.
+    pub fn scheme(&self) -> KeyScheme {
+        match self.layout.clone().or_else(|| self.packing.as_layout().map(Arc::new)) {
+            Some(layout) => KeyScheme::Fields(layout),
+            None if self.naturals.is_empty() && self.values.len() == 1 && self.board_frame == BoardFrame::default() => {
+                KeyScheme::OneValue
+            }
+            None => KeyScheme::Unknown,
+        }
     }
 
     fn interner(&self) -> MutexGuard<'_, Interner> {
@@ -96,9 +129,14 @@ impl KeyCodec {
     }
 
     pub fn key(&self, ints: &[i64], values: &[&Value], scratch: &mut Vec<u8>, budget: &Budget) -> Result<Key> {
-        if let Some(key) = self.direct_key(ints, values) {
-            return Ok(key);
+        match self.direct_key(ints, values) {
+            Some(key) => Ok(key),
+            None => self.packed_key(ints, values, scratch, budget),
         }
+    }
+
+    /// The key of a state that has no [direct](KeyCodec::direct_key) one.
+    pub fn packed_key(&self, ints: &[i64], values: &[&Value], scratch: &mut Vec<u8>, budget: &Budget) -> Result<Key> {
         scratch.clear();
         for &int in ints {
             pack(&Value::Int(int), &Type::Int, scratch, budget)?;
@@ -156,7 +194,9 @@ impl KeyCodec {
         }
         match (key.contents(), self.values.first()) {
             (KeyForm::Packed(bytes), _) => bytes,
-            (KeyForm::Direct(bits), Some(Type::Set(item))) if !item.is_scalar() => bitboard::weight(bits),
+            (KeyForm::Direct(bits), Some(Type::Set(item))) if !item.is_scalar() => {
+                bitboard::weight(bits, BoardFrame::default().stride.into())
+            }
             (KeyForm::Direct(_), Some(Type::List(_))) => {
                 key.as_short().items().iter().map(|&item| usize::from(item)).sum()
             }

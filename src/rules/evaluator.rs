@@ -7,7 +7,7 @@ use super::memos::Memos;
 use super::routines::{Purpose, RoutineId, Routines};
 use crate::base::{Budget, DefId, Diagnostic, Metered, Native, Result, Tuning, limits, stack};
 use crate::exec::{self, Call, Calls, Code, Entered, Frame, Mode, Tracing};
-use crate::lang::ir::simplify::{Oracle, simplify};
+use crate::lang::ir::simplify::{Oracle, Order, simplify};
 use crate::lang::ir::{Expr, Function, Head, Program, Routine, Stage};
 use crate::lang::value::pack::pack;
 use crate::lang::value::{Part, Value};
@@ -114,7 +114,8 @@ impl Evaluator {
     /// A frame, ready to run, for an expression or a flow with no free variable.
     pub fn start(&mut self, body: &Expr, mode: Mode) -> Box<Frame> {
         let has_loop = body.any(&|node| matches!(node.head, Head::For(_)));
-        let body = if self.simplifies() && has_loop { simplify(body, [], self) } else { body.clone() };
+        let body =
+            if self.simplifies() && has_loop { simplify(body, [], Order::AsWritten, self) } else { body.clone() };
         Frame::new(&exec::compile(&Routine { params: vec![], body }, mode, Tracing::Off))
     }
 
@@ -164,7 +165,7 @@ impl Evaluator {
         }
         let function = self.program.function(id).clone();
         let code = if wanted == RoutineId::SimplifiedFunction(id) {
-            let body = simplify(&function.routine.body, [], self);
+            let body = simplify(&function.routine.body, [], Order::AsWritten, self);
             exec::compile(&Routine { params: function.routine.params.clone(), body }, Mode::Value, Tracing::Off)
         } else {
             exec::compile(&function.routine, Mode::Value, Tracing::Off)
@@ -244,9 +245,10 @@ impl Oracle for Evaluator {
         self.program.function(id).clone()
     }
 
-    fn evaluate(&mut self, closed: &Expr) -> Option<Value> {
+    fn evaluate_within(&mut self, closed: &Expr, more_ticks: u64) -> Option<Value> {
         let was_folding = std::mem::replace(&mut self.is_folding, true);
-        let value = self.optional(FOLDING_TICKS, |this| exec::resume(&mut this.start(closed, Mode::Value), this));
+        let value =
+            self.optional(FOLDING_TICKS + more_ticks, |this| exec::resume(&mut this.start(closed, Mode::Value), this));
         self.is_folding = was_folding;
         // An error here belongs to a branch that may never run. A timeout or an interrupt comes again at the next poll.
         value.ok()??

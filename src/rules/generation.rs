@@ -31,14 +31,14 @@ impl<S: OptionSink> Generation<'_, S> {
         exec::generate_options(frame, self.sink.batch_size(), self)
     }
 
-    /// The key of a state that is not a few naturals, unless it is illegal.
+    /// The key of a state that is not its own, unless it is illegal.
     #[inline(never)]
     fn packed_key(&mut self, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
         let codec = &self.instance.codec;
         if !codec.is_legal(ints) {
             return Ok(None);
         }
-        codec.key(ints, values, &mut self.evaluator.scratch, &self.evaluator.budget).map(Some)
+        codec.packed_key(ints, values, &mut self.evaluator.scratch, &self.evaluator.budget).map(Some)
     }
 }
 
@@ -61,7 +61,7 @@ impl<S: OptionSink> Host for Generation<'_, S> {
 
     #[inline(always)]
     fn key(&mut self, ints: &[i64], values: &[&Value]) -> Result<Option<Key>> {
-        match self.instance.codec.packing.key(ints) {
+        match self.instance.codec.direct_key(ints, values) {
             Some(key) => Ok(Some(key)),
             None => self.packed_key(ints, values),
         }

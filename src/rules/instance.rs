@@ -9,22 +9,28 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::alphabet::alphabet;
 use super::codec::KeyCodec;
 use super::evaluator::Evaluator;
+use super::expectations::{alphabet, known_boards};
 use super::routines::Delivery;
-use crate::base::{InstanceId, Result};
-use crate::exec::{self, Code};
-use crate::graph::{Component, Key};
+use crate::base::{Diagnostic, InstanceId, Result};
+use crate::exec::{self, Code, Representation};
+use crate::graph::Key;
+use crate::lang::ir::caching::with_caches;
+use crate::lang::ir::columns::in_columns;
 use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::loop_bounds::tighten;
-use crate::lang::ir::simplify::simplify;
+use crate::lang::ir::simplify::{Order, simplify};
+use crate::lang::ir::subgraphs::WholeGraph;
 use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
-use crate::lang::value::{Part, Value};
+use crate::lang::value::{Graph, Part, Type, Value};
 use crate::syntax::ast::HintKind;
 
 /// The passes and the compiler each hold a copy of the rules.
 const BYTES_PER_RULE_NODE: usize = 6 * size_of::<Expr>();
+
+/// A graph with fewer vertices and arcs than this is soon solved, and shares its subgraphs with many others.
+const SMALLEST_WHOLE_GRAPH: usize = 36;
 
 pub(crate) struct Instance {
     pub id: InstanceId,
@@ -36,6 +42,11 @@ pub(crate) struct Instance {
     /// Whether it belongs to the plain method, and so is never specialised.
     pub is_plain: bool,
     pub codec: KeyCodec,
+    /// If its state has a graph that is held as a mask: the graph that this is over. Its codec and its generators then
+    /// know only the mask.
+    whole_graph: Option<WholeGraph>,
+    /// Whether its first state was its own key, so that its sets are likely to be bits.
+    has_small_states: bool,
     /// Its specialised option generators, by [`Delivery`]. Each is compiled when it is first wanted.
     generators: [OnceLock<Generator>; Delivery::COUNT],
 }
@@ -45,7 +56,7 @@ pub(crate) struct Generator {
     pub code: Arc<Code>,
     /// Whether every option is a sum of states of this instance and Nim heaps, with no `worth` on the way.
     pub is_closed: bool,
-    /// Whether it emits two states at once as one option. A dense view then marks the xor of their cells.
+    /// Whether it emits several states at once as one option. A dense view then marks the xor of their cells.
     pub has_splits: bool,
 }
 
@@ -61,25 +72,80 @@ pub(crate) fn specialise(
     evaluator
         .budget
         .reserve(BYTES_PER_RULE_NODE * joint.games().flat_map(|game| game.exprs()).map(Expr::size).sum::<usize>())?;
-    let general = generator::routine(joint, stage, endings, &mut |target| simplify(target, [], evaluator));
+    let general =
+        generator::routine(joint, stage, endings, &mut |target| simplify(target, [], Order::AsWritten, evaluator));
     let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
-    Ok(Routine { params: state.to_vec(), body: simplify(&general.body, constants.iter().zip(fixed), evaluator) })
+    Ok(Routine {
+        params: state.to_vec(),
+        body: simplify(&general.body, constants.iter().zip(fixed), Order::Free, evaluator),
+    })
+}
+
+/// Whether an option `generator` makes any option that is not a sum of its own states and Nim heaps.
+fn builds_positions(generator: &Routine) -> bool {
+    generator.body.any(&|node| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(..))))
 }
 
 impl Instance {
-    /// The instance of `joint` that a position with these `values` in its slots is in, under the tuning of the
+    /// An instance of `joint` that suits the position with these `values` in its slots, under the tuning of the
     /// `evaluator`.
-    pub(super) fn new(id: InstanceId, joint: &Arc<JointGame>, values: &[Value], evaluator: &Evaluator) -> Instance {
-        let state = joint.state_of(&joint.slots).map(|slot| &slot.ty).zip(joint.state_of(values));
-        Instance {
+    pub(super) fn new(id: InstanceId, joint: &Arc<JointGame>, values: &[Value], evaluator: &mut Evaluator) -> Instance {
+        let state = || joint.state_of(&joint.slots).map(|slot| &slot.ty);
+        let boards = if state().any(|ty| ty.settled().holds(&Type::board())) {
+            known_boards(joint, values, evaluator)
+        } else {
+            vec![]
+        };
+        let mut instance = Instance {
             id,
             joint: joint.clone(),
             fixed: joint.fixed_of(values).cloned().collect(),
             stage: evaluator.first_stage(),
             is_plain: evaluator.tuning.plain,
-            codec: KeyCodec::new(state, || alphabet(joint, values, &evaluator.program)),
+            codec: KeyCodec::new(
+                state().zip(joint.state_of(values)),
+                || alphabet(joint, values, &evaluator.program),
+                &boards,
+            ),
+            whole_graph: None,
+            has_small_states: false,
             generators: Default::default(),
+        };
+        instance.has_small_states = instance.direct_key(values).is_some();
+        instance
+    }
+
+    /// The graph of the state with these values in its `slots`, if it has just one and that is large enough to be worth
+    /// an instance of its own.
+    pub(super) fn sole_graph<'a>(joint: &'a JointGame, slots: &'a [Value]) -> Option<&'a Graph> {
+        let mut holders =
+            joint.state_of(&joint.slots).zip(joint.state_of(slots)).filter(|(slot, _)| slot.ty.holds(&Type::Graph));
+        match (holders.next(), holders.next()) {
+            (Some((_, Value::Graph(graph))), None) => Some(graph).filter(|graph| graph.size() >= SMALLEST_WHOLE_GRAPH),
+            _ => None,
         }
+    }
+
+    /// This instance with its graph as a mask over that of the position with these `values`, if its rules allow that.
+    pub(super) fn over_whole_graph(mut self, values: &[Value], evaluator: &mut Evaluator) -> Result<Option<Instance>> {
+        let Some(graph) = Instance::sole_graph(&self.joint, values) else { return Ok(None) };
+        let routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, Endings::AtTheSource)?;
+        self.whole_graph = WholeGraph::new(graph, &routine.body, Key::DIRECT_BITS);
+        let masked = self.whole_graph.as_ref().and_then(|whole| whole.on_masks(&routine));
+        let (Some(routine), Some(state)) = (masked.filter(|masked| !builds_positions(masked)), self.state(values))
+        else {
+            return Ok(None);
+        };
+        let declared = self.joint.state_of(&self.joint.slots).zip(&routine.params);
+        let types = declared.map(|(slot, param)| if slot.ty == Type::Graph { &param.ty } else { &slot.ty });
+        self.codec = KeyCodec::new(types.zip(&state), || alphabet(&self.joint, values, &evaluator.program), &[]);
+        self.has_small_states = self.direct_key(values).is_some();
+        Ok(Some(self).filter(|instance| instance.has_small_states))
+    }
+
+    /// Whether its graph is held as a mask, so that only its own generators can run on its states.
+    pub fn has_whole_graph(&self) -> bool {
+        self.whole_graph.is_some()
     }
 
     /// Whether one of its games has a hint of this `kind`.
@@ -103,16 +169,40 @@ impl Instance {
         if let Some(generator) = self.compiled(delivery) {
             return Ok(generator);
         }
-        let mut routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, delivery.endings())?;
-        routine.body = tighten(&routine.body, &self.codec.naturals).unwrap_or(routine.body);
-        let builds_position =
-            |node: &Expr| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(..)));
+        let routine = self.routine(delivery.endings(), evaluator)?;
+        let representation = Representation { keys: self.codec.scheme(), board_frame: self.codec.board_frame };
         let generator = Generator {
-            code: exec::compile_generator(&routine, delivery.mode(), self.codec.layout()),
-            is_closed: !routine.body.any(&builds_position),
-            has_splits: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split))),
+            code: exec::compile_generator(&routine, delivery.mode(), representation),
+            is_closed: !builds_positions(&routine),
+            has_splits: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_)))),
         };
         Ok(self.generators[delivery as usize].get_or_init(|| generator))
+    }
+
+    /// Its option generator, after all the passes.
+    fn routine(&self, endings: Endings, evaluator: &mut Evaluator) -> Result<Routine> {
+        let mut routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, endings)?;
+        if let Some(whole) = &self.whole_graph {
+            match whole.on_masks(&routine).filter(|masked| !builds_positions(masked)) {
+                Some(masked) => {
+                    routine = Routine { body: simplify(&masked.body, [], Order::Free, evaluator), ..masked }
+                }
+                // The copies of the endings have left no room for some move.
+                None if endings == Endings::AtEachTarget => return self.routine(Endings::AtTheSource, evaluator),
+                None => {
+                    return Err(Diagnostic::limit(
+                        "limit reached: the constants of these rules could not be computed again",
+                    ));
+                }
+            }
+        }
+        let mut body = tighten(&routine.body, &self.codec.naturals).unwrap_or(routine.body);
+        body = in_columns(&body, evaluator);
+        // In a game of numbers alone, the scalars that an expression depends on seldom come again.
+        if self.has_small_states && !self.codec.values.is_empty() {
+            body = with_caches(&body, self.codec.board_frame);
+        }
+        Ok(Routine { body, ..routine })
     }
 
     /// Its generators that have been compiled.
@@ -120,18 +210,36 @@ impl Instance {
         self.generators.iter().filter_map(OnceLock::get)
     }
 
-    /// The component of the legal position with these values in its `slots`, with no hint applied.
-    pub(super) fn component(&self, slots: &[Value], evaluator: &mut Evaluator) -> Result<Component> {
+    /// The state of the position with these values in its `slots`, unless its graph has no mask here.
+    fn state(&self, slots: &[Value]) -> Option<SmallVec<[Value; 4]>> {
+        let held = |value: &Value| match (&self.whole_graph, value) {
+            (Some(whole), Value::Graph(graph)) => whole.mask_of(graph),
+            _ => Some(value.clone()),
+        };
+        self.joint.state_of(slots).map(held).collect()
+    }
+
+    /// Hands the scalars and the other values of that state to `read`.
+    fn with_leaves<T>(&self, slots: &[Value], read: impl FnOnce(&[i64], &[&Value]) -> T) -> Option<T> {
         let mut ints = SmallVec::<[i64; 4]>::new();
         let mut values = SmallVec::<[Value; 2]>::new();
-        for (arg, slot) in self.joint.state_of(slots).zip(self.joint.state_of(&self.joint.slots)) {
+        for (arg, slot) in self.state(slots)?.iter().zip(self.joint.state_of(&self.joint.slots)) {
             arg.flatten(&slot.var.ty, &mut |leaf| {
                 if let Value::Int(int) = leaf { ints.push(*int) } else { values.push(leaf.clone()) }
             });
         }
-        let values: SmallVec<[&Value; 2]> = values.iter().collect();
-        let key = self.codec.key(&ints, &values, &mut evaluator.scratch, &evaluator.budget)?;
-        Ok(Component { key, instance: self.id })
+        Some(read(&ints, &values.iter().collect::<SmallVec<[&Value; 2]>>()))
+    }
+
+    /// The key of the legal position with these values in its `slots`, if that is its state itself.
+    pub(super) fn direct_key(&self, slots: &[Value]) -> Option<Key> {
+        self.with_leaves(slots, |ints, values| self.codec.direct_key(ints, values))?
+    }
+
+    /// The key of that position, unless its graph has no mask here.
+    pub(super) fn key(&self, slots: &[Value], evaluator: &mut Evaluator) -> Result<Option<Key>> {
+        self.with_leaves(slots, |ints, values| self.codec.key(ints, values, &mut evaluator.scratch, &evaluator.budget))
+            .transpose()
     }
 
     /// The position whose state has this `key`.
@@ -141,7 +249,13 @@ impl Instance {
         self.codec.state(key, &mut ints, &mut values, program)?;
         let (mut ints, mut values, mut fixed) = (ints.into_iter(), values.into_iter(), self.fixed.iter().cloned());
         let slots = self.joint.slots.iter().filter_map(|slot| {
-            if slot.is_fixed { fixed.next() } else { Some(Value::assemble(&slot.var.ty, &mut ints, &mut values)) }
+            if slot.is_fixed {
+                return fixed.next();
+            }
+            Some(match (&self.whole_graph, Value::assemble(&slot.var.ty, &mut ints, &mut values)) {
+                (Some(whole), Value::Bits(mask)) if slot.ty == Type::Graph => whole.subgraph(mask.get()).into(),
+                (_, value) => value,
+            })
         });
         self.joint.part(&slots.collect::<Vec<Value>>())
     }

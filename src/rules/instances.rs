@@ -1,6 +1,10 @@
 //! Every instance that has been met, and the way from positions to their components and back.
 //!
 //! Instances are kept apart by the hints and the method in force, so that a change of those never meets an old value.
+//!
+//! An instance holds its states in the way that suits the first. A later position that does not fit there, such as a
+//! wider board or another graph, gets an instance of its own with the same signature. Each has its own table, which is
+//! right for the states that it holds, so to solve a position in two of them only costs time.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -17,9 +21,12 @@ use crate::base::{DefId, InstanceId, Result};
 use crate::graph::{Component, Packing};
 use crate::lang::ir::{Game, JointGame, Program, Stage};
 use crate::lang::value::pack::pack;
-use crate::lang::value::{Part, Position, Signature, Value};
+use crate::lang::value::{Part, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::{Convention, Nimber};
+
+/// How many instances of one signature a position is tried in, and how often a layout is fitted for them.
+const MOST_SIBLINGS: usize = 8;
 
 /// A position as a solver sees it: some components, and a Nim heap.
 #[derive(Default)]
@@ -43,11 +50,22 @@ struct Entry {
     rests_on_worth: bool,
 }
 
+/// The instances that have one signature.
+#[derive(Clone, Default)]
+struct Siblings {
+    /// The latest few, oldest first.
+    recent: SmallVec<[InstanceId; 2]>,
+    /// The latest that can hold any state.
+    general: Option<InstanceId>,
+    /// How many have been made, or tried in vain, besides those over a whole graph.
+    attempts: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Instances {
     entries: Vec<Entry>,
     /// By signature: the game, the tuning and the fixed arguments, packed.
-    ids: HashMap<Vec<u8>, InstanceId>,
+    ids: HashMap<Vec<u8>, Siblings>,
     /// The signature that is being looked up.
     signature: Vec<u8>,
     /// By game and by whether the method is the plain one, which joins no games.
@@ -92,13 +110,14 @@ impl Instances {
         }
     }
 
-    /// The instance that the position of `game` with these `args` is in, and the values in its slots.
-    pub fn instance_of<'a>(
+    /// The component of the legal position of `game` with these `args`, with no hint applied, and the values in the
+    /// slots of its instance.
+    pub fn component_of<'a>(
         &mut self,
-        evaluator: &Evaluator,
+        evaluator: &mut Evaluator,
         game: &Arc<Game>,
         args: &'a [Value],
-    ) -> Result<(&Arc<Instance>, Cow<'a, [Value]>)> {
+    ) -> Result<(Component, Cow<'a, [Value]>)> {
         let is_plain = evaluator.tuning.plain;
         let new = || Arc::new(if is_plain { JointGame::alone(game) } else { JointGame::of(game, &evaluator.program) });
         let joint = self.joints.entry((game.signature.id, is_plain)).or_insert_with(new).clone();
@@ -110,8 +129,58 @@ impl Instances {
         for (value, slot) in joint.fixed_of(&slots).zip(joint.fixed_of(&joint.slots)) {
             pack(value, &slot.ty, &mut self.signature, &evaluator.budget)?;
         }
-        let id = self.find_or_add(|id| States::Game(Arc::new(Instance::new(id, &joint, &slots, evaluator))));
-        Ok((self.get(id).unwrap_or_else(|| unreachable!("the signature is that of a game")), slots))
+        let direct =
+            |&instance: &InstanceId| Some(Component { key: self.get(instance)?.direct_key(&slots)?, instance });
+        let siblings = self.ids.get(&self.signature);
+        if let Some(component) = siblings.and_then(|siblings| siblings.recent.iter().rev().find_map(direct)) {
+            return Ok((component, slots));
+        }
+        let instance = match siblings {
+            Some(&Siblings { general: Some(general), attempts, .. }) if is_plain || attempts >= MOST_SIBLINGS => {
+                general
+            }
+            _ => self.add_sibling(&joint, &slots, evaluator)?,
+        };
+        let key = self.get(instance).map(|own| own.key(&slots, evaluator)).transpose()?.flatten();
+        Ok((Component { key: key.unwrap_or_else(|| unreachable!("the instance can hold the state")), instance }, slots))
+    }
+
+    /// An instance with the signature that is being looked up, for a position that is not its own key in any so far.
+    fn add_sibling(
+        &mut self,
+        joint: &Arc<JointGame>,
+        slots: &[Value],
+        evaluator: &mut Evaluator,
+    ) -> Result<InstanceId> {
+        let mut siblings = self.ids.get(&self.signature).cloned().unwrap_or_default();
+        let has_large_graph = Instance::sole_graph(joint, slots).is_some() && !evaluator.tuning.plain;
+        if let Some(general) = siblings.general
+            && !has_large_graph
+            && joint.state_of(&joint.slots).any(|slot| slot.ty.holds(&Type::Graph))
+        {
+            return Ok(general);
+        }
+        let id = InstanceId::new(self.entries.len());
+        let mut fitted = None;
+        if has_large_graph {
+            fitted = Instance::new(id, joint, slots, evaluator).over_whole_graph(slots, evaluator)?;
+        }
+        if fitted.is_none() {
+            siblings.attempts += 1;
+            let instance = Instance::new(id, joint, slots, evaluator);
+            if siblings.general.is_none() || instance.direct_key(slots).is_some() {
+                siblings.general = Some(id);
+                fitted = Some(instance);
+            }
+        }
+        let chosen = fitted.map(|instance| self.add(States::Game(Arc::new(instance))));
+        siblings.recent.extend(chosen);
+        if siblings.recent.len() > MOST_SIBLINGS {
+            siblings.recent.remove(0);
+        }
+        let chosen = chosen.or(siblings.general).unwrap_or(id);
+        self.ids.insert(self.signature.clone(), siblings);
+        Ok(chosen)
     }
 
     /// The legal `sum` as one component.
@@ -125,7 +194,11 @@ impl Instances {
         // No instance of a game has the id of `misere`, which has no rules of its own.
         self.begin_signature(Signature::MISERE, evaluator);
         self.signature.push(convention as u8);
-        let instance = self.find_or_add(|_| States::Sums(Box::new(WholeSums::new(convention))));
+        let instance = self.ids.get(&self.signature).and_then(|siblings| siblings.general).unwrap_or_else(|| {
+            let id = self.add(States::Sums(Box::new(WholeSums::new(convention))));
+            self.ids.insert(self.signature.clone(), Siblings { general: Some(id), ..Siblings::default() });
+            id
+        });
         let States::Sums(sums) = self.states_mut(instance) else { unreachable!("the signature is that of whole sums") };
         Ok(Component { key: sums.key(evaluator, sum, origin)?, instance })
     }
@@ -136,15 +209,9 @@ impl Instances {
         self.signature.extend([evaluator.first_stage() as u8, evaluator.tuning.plain.into()]);
     }
 
-    /// The instance with the signature that is being looked up. If there is none, it is `new`.
-    fn find_or_add(&mut self, new: impl FnOnce(InstanceId) -> States) -> InstanceId {
-        if let Some(&id) = self.ids.get(&self.signature) {
-            return id;
-        }
-        let id = InstanceId::new(self.entries.len());
-        self.ids.insert(self.signature.clone(), id);
-        self.entries.push(Entry { states: new(id), leads_to: vec![], rests_on_worth: false });
-        id
+    fn add(&mut self, states: States) -> InstanceId {
+        self.entries.push(Entry { states, leads_to: vec![], rests_on_worth: false });
+        InstanceId::new(self.entries.len() - 1)
     }
 
     /// The components of the legal `position`, after the hints from `start` on.
@@ -157,9 +224,8 @@ impl Instances {
     ) -> Result<Resolved> {
         let mut resolved = Resolved::default();
         let applied = hints::follow(evaluator, position, start, origin, &mut |evaluator, part, chain| {
-            if let Some(game) = evaluator.program.game(part.game.id) {
-                let (instance, slots) = self.instance_of(evaluator, game, &part.args)?;
-                resolved.components.push(instance.component(&slots, evaluator)?);
+            if let Some(game) = evaluator.program.game(part.game.id).cloned() {
+                resolved.components.push(self.component_of(evaluator, &game, &part.args)?.0);
             } else if let Some(inner) = part.misere_of() {
                 let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
                 resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);

@@ -5,10 +5,10 @@
 //! coordinates, which is what [`moves`] offers. When the first fails, the second is replayed to find the words for the
 //! error.
 
-mod alphabet;
 mod codec;
 mod component_graph;
 mod evaluator;
+mod expectations;
 mod generation;
 pub(crate) mod hints;
 pub(crate) mod inquiry;

@@ -42,6 +42,8 @@ impl Delivery {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     Fault,
+    /// As `Fault`, but only whether there is none.
+    Legality,
     Ending,
     Moves(Labels),
     /// The labelled moves within some windows of their loops: see [`Game::windowed_move_generator`].
@@ -52,8 +54,9 @@ pub(crate) enum Purpose {
 
 impl Purpose {
     pub(super) fn compile(self, game: &Game) -> Arc<Code> {
-        // These are traced, so that an error can name the bindings around it.
         match self {
+            Purpose::Legality => exec::compile(&game.legality_test(), Mode::Value, Tracing::Off),
+            // The others are traced, so that an error can name the bindings around it.
             Purpose::Fault => exec::compile(&game.fault(), Mode::Value, Tracing::On),
             Purpose::Ending => exec::compile(&game.ending(), Mode::Value, Tracing::On),
             Purpose::Moves(labels) => exec::compile(&game.move_generator(labels), Mode::Flow, Tracing::On),

@@ -96,6 +96,19 @@ impl Rules {
         self.instances.part(component, &self.evaluator.program)
     }
 
+    /// The same position as `component` in the instance of its own game, if it is that of a guest.
+    #[inline]
+    pub fn at_home(&mut self, component: Component) -> Result<Option<Component>> {
+        let Some(instance) = self.instances.get(component.instance).filter(|instance| instance.joint.guests > 0) else {
+            return Ok(None);
+        };
+        let part = instance.part(component.key, &self.evaluator.program)?;
+        if instance.joint.hosts().any(|host| host.signature.id == part.game.id) {
+            return Ok(None);
+        }
+        Ok(self.resolve_from(&part.into(), Stage::Moves)?.components.first().copied())
+    }
+
     /// Whether the general generator has run for the instance `id`.
     pub fn has_run(&self, id: InstanceId) -> bool {
         !matches!(self.run_states.get(id.index()), None | Some(RunState::Cold(0)))
@@ -132,6 +145,18 @@ impl Rules {
                     States::Game(instance) => instance.clone(),
                     States::Sums(sums) => return sums.options(evaluator, component.key, sink),
                 };
+                if instance.has_whole_graph() {
+                    let run_state = run_state_of(run_states, instance.id);
+                    let frame = &mut run_state.specialise(&instance, evaluator)?.frame;
+                    let generation = &mut Generation {
+                        evaluator,
+                        instance: &instance,
+                        instances: None,
+                        stage: instance.stage,
+                        sink,
+                    };
+                    return generation.run(frame, component.key);
+                }
                 if let Some(last) = general.take() {
                     last.recycle(evaluator);
                 }
@@ -143,13 +168,16 @@ impl Rules {
             .run(frame, component.key);
         let cost = TICKS_PER_GENERAL_RUN + evaluator.budget.ticks() - started;
 
-        let index = instance.id.index();
-        if run_states.len() <= index {
-            run_states.resize_with(index + 1, || RunState::Cold(0));
-        }
-        run_states[index].warm(cost, instance, evaluator)?;
+        run_state_of(run_states, instance.id).warm(cost, instance, evaluator)?;
         result
     }
+}
+
+fn run_state_of(run_states: &mut Vec<RunState>, id: InstanceId) -> &mut RunState {
+    if run_states.len() <= id.index() {
+        run_states.resize_with(id.index() + 1, || RunState::Cold(0));
+    }
+    &mut run_states[id.index()]
 }
 
 impl RunState {
@@ -158,13 +186,18 @@ impl RunState {
     fn warm(&mut self, ticks: u64, instance: &Arc<Instance>, evaluator: &mut Evaluator) -> Result<()> {
         let RunState::Cold(heat) = self else { return Ok(()) };
         *heat += ticks;
-        if instance.is_plain || *heat <= HOT_TICKS && evaluator.tuning.native != Native::Eager {
-            return Ok(());
+        if !instance.is_plain && (*heat > HOT_TICKS || evaluator.tuning.native == Native::Eager) {
+            self.specialise(instance, evaluator)?;
         }
+        Ok(())
+    }
+
+    fn specialise(&mut self, instance: &Arc<Instance>, evaluator: &mut Evaluator) -> Result<&mut Specialised> {
         let generator = instance.generator(instance.delivery(), evaluator)?;
         let frame = Frame::new(&generator.code);
         *self = RunState::Hot(Specialised { instance: instance.clone(), frame, is_closed: generator.is_closed });
-        Ok(())
+        let RunState::Hot(specialised) = self else { unreachable!("it has just been set") };
+        Ok(specialised)
     }
 }
 

@@ -234,7 +234,7 @@ fn shrinks_along_play(
 ) -> Result<bool> {
     let size = |part: &Part| {
         let collection = &part.args[place];
-        if let Value::Graph(graph) = collection { graph.vertices().count() } else { collection.len() }
+        if let Value::Graph(graph) = collection { graph.size() } else { collection.len() }
     };
     let mut at = root.clone();
     loop {

@@ -4,7 +4,7 @@
 //! 2. Any other gets the cut-off search, and beside that the sieve if it is invariant.
 //! 3. Where that meets a cycle, a sum or no end, the search for a value and the outcome methods take turns, each four
 //!    times as long as before. So whichever would have been the faster alone, the other costs a constant factor at
-//! most.
+//!    most.
 
 use super::cutoff::{Obstacle, Question};
 use super::growth::is_runaway;

@@ -122,6 +122,7 @@ fn is_small(component: Component, rules: &Rules) -> bool {
 
 impl Shortcuts<Rules> for Planner {
     fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
+        let component = rules.at_home(component)?.unwrap_or(component);
         match self.plan_if_earned(component, rules)? {
             Some(Plan { for_values: Some(chosen), .. }) => chosen.value(component, rules, tables),
             _ => Ok(None),

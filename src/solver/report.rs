@@ -176,7 +176,7 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
 
 /// `kayles`, or `grow and shrink` for games that call one another.
 fn name_of_games(instance: &Instance) -> String {
-    let names: Vec<&str> = instance.joint.games().map(|game| game.signature.name.as_str()).collect();
+    let names: Vec<&str> = instance.joint.hosts().map(|game| game.signature.name.as_str()).collect();
     names.join(" and ")
 }
 

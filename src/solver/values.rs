@@ -125,8 +125,8 @@ impl Solver {
     /// The value method of the legal `part`, if it has one, and a budget to use it with.
     fn value_method(&mut self, part: &Part) -> Result<Option<(&mut Chosen<dyn ValueMethod>, &Budget)>> {
         let Rules { evaluator, instances, .. } = &mut self.rules;
-        let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };
-        let id = instances.instance_of(evaluator, game, &part.args)?.0.id;
+        let Some(game) = evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
+        let id = instances.component_of(evaluator, &game, &part.args)?.0.instance;
         Ok(self.planner.plan(id, &mut self.rules)?.for_values.as_mut().map(|chosen| (chosen, self.rules.budget())))
     }
 

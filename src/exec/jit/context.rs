@@ -4,7 +4,7 @@ use super::unboxing::{FailedGuard, Unboxing};
 use crate::base::Diagnostic;
 use crate::exec::vm::Frame;
 use crate::graph::{Batch, MOST_DIMENSIONS};
-use crate::lang::value::{Short, Value};
+use crate::lang::value::{BoardFrame, Short, Value};
 
 /// Loop rounds between two polls of the budget, which look at the clock, the memory and Ctrl-C.
 pub(super) const FUEL: i64 = 1 << 14;
@@ -19,6 +19,13 @@ pub(super) type EntryPoint = unsafe extern "C" fn(*mut RunContext, i64) -> i64;
 /// A function that machine code calls with the address of an instruction. A negative result ends the run.
 pub(super) type Helper = unsafe extern "C" fn(*mut RunContext, i64) -> i64;
 
+/// What a board helper is told besides the board, and where it writes the high word of its result.
+#[repr(C)]
+pub(super) struct BoardScratch {
+    pub high: u64,
+    pub frame: BoardFrame,
+}
+
 /// Machine code reaches the fields up to `ask` by their offsets. The rest are for the helpers.
 #[repr(C)]
 pub(super) struct RunContext {
@@ -27,6 +34,8 @@ pub(super) struct RunContext {
     pub values: *mut Value,
     /// The frame's batch, or null if it has none.
     pub batch: *mut Batch,
+    /// The entries of the frame's caches.
+    pub cached: *mut i64,
 
     /// The host's dense view: see [`RawView`](super::dense::RawView).
     pub marks: *mut u8,
@@ -39,6 +48,7 @@ pub(super) struct RunContext {
     pub fuel: i64,
     /// Where a helper puts the second word of its result.
     pub high_word: u64,
+    pub board: BoardScratch,
     /// The lists or strings that a helper works on. It leaves its result in the first.
     pub sequences: [Short; 2],
     /// The helpers that depend on the type of the host. One translation serves every host, so it finds them here.

@@ -2,15 +2,15 @@
 //!
 //! [`step`], [`poll`] and [`ask`] work on the frame and the host, which they find in the context. The others are pure.
 
-use super::context::{FAILED, FUEL, RunContext};
-use crate::base::Result;
+use super::context::{BoardScratch, FAILED, FUEL, RunContext};
+use crate::base::{Result, ones};
 use crate::exec::vm::bytecode::Action;
 use crate::exec::vm::instr::Instr;
 use crate::exec::vm::{Frame, Host, interpreter, site};
 use crate::graph::KeyField;
 use crate::lang::builtin::{Arith, Unary};
 use crate::lang::runtime::integer::{try_arith, try_unary};
-use crate::lang::value::{Short, bitboard};
+use crate::lang::value::{BoardFrame, Short, bitboard};
 
 /// Does a helper's `work` with the frame standing at `pc`. An error is kept in the context, and [`FAILED`] returned.
 ///
@@ -96,23 +96,46 @@ pub(super) extern "C" fn unary(op: Unary, a: i64, _: i64) -> i64 {
     try_unary(op, a).unwrap_or(FAILED)
 }
 
-/// A function from an unboxed board to another. It takes the low and the high word, returns the result's low word, and
-/// writes its high one.
-pub(super) type BoardHelper = extern "C" fn(u64, u64, &mut u64) -> u64;
-
-pub(super) extern "C" fn first_component(low: u64, high: u64, result_high: &mut u64) -> u64 {
-    on_words(bitboard::first_component, low, high, result_high)
+/// A function from an unboxed board to another. It gives the empty board where it has no result in the frame.
+#[derive(Clone, Copy)]
+pub(super) enum BoardHelper {
+    FirstComponent,
+    Canonical,
 }
 
-pub(super) extern "C" fn canonical(low: u64, high: u64, result_high: &mut u64) -> u64 {
-    on_words(bitboard::canonical, low, high, result_high)
+impl BoardHelper {
+    /// The function for boards in this `frame`. It takes the low and the high word, and returns the result's low word.
+    pub fn function(self, frame: BoardFrame) -> extern "C" fn(u64, u64, &mut BoardScratch) -> u64 {
+        match (self, frame == BoardFrame::default()) {
+            (BoardHelper::FirstComponent, true) => first_component::<true>,
+            (BoardHelper::FirstComponent, false) => first_component::<false>,
+            (BoardHelper::Canonical, true) => canonical::<true>,
+            (BoardHelper::Canonical, false) => canonical::<false>,
+        }
+    }
+}
+
+extern "C" fn first_component<const IS_DEFAULT: bool>(low: u64, high: u64, scratch: &mut BoardScratch) -> u64 {
+    let stride = if IS_DEFAULT { BoardFrame::default() } else { scratch.frame }.stride;
+    on_words(|bits| bitboard::first_component(bits, stride.into()), low, high, scratch)
+}
+
+extern "C" fn canonical<const IS_DEFAULT: bool>(low: u64, high: u64, scratch: &mut BoardScratch) -> u64 {
+    let frame = if IS_DEFAULT { BoardFrame::default() } else { scratch.frame };
+    on_words(
+        #[inline(always)]
+        |bits| frame.canonical(bits).unwrap_or(0),
+        low,
+        high,
+        scratch,
+    )
 }
 
 #[inline(always)]
-fn on_words(function: impl Fn(u128) -> u128, low: u64, high: u64, result_high: &mut u64) -> u64 {
+fn on_words(function: impl Fn(u128) -> u128, low: u64, high: u64, scratch: &mut BoardScratch) -> u64 {
     // Most boards fit one word. The separate call gives them a copy of `function` that is optimised for that.
     let result = if high == 0 { function(low.into()) } else { function(u128::from(low) | u128::from(high) << 64) };
-    *result_high = (result >> 64) as u64;
+    scratch.high = (result >> 64) as u64;
     result as u64
 }
 
@@ -141,6 +164,12 @@ pub(super) extern "C" fn sort([of, _]: &mut [Short; 2], _: i64, _: i64) -> i64 {
 
 pub(super) extern "C" fn reverse([of, _]: &mut [Short; 2], _: i64, _: i64) -> i64 {
     leave_in(of, Some(of.reversed()))
+}
+
+pub(super) extern "C" fn list_of_set([list, _]: &mut [Short; 2], low: i64, high: i64) -> i64 {
+    let mut items = Short::EMPTY;
+    let all_fit = ones(u128::from(low as u64) | u128::from(high as u64) << 64).all(|item| items.push(item.into()));
+    leave_in(list, all_fit.then_some(items))
 }
 
 pub(super) extern "C" fn remove_at([of, _]: &mut [Short; 2], index: i64, _: i64) -> i64 {

@@ -28,6 +28,8 @@ pub(super) struct MachineCode {
     /// The addresses at which it can be entered.
     pub starts: Vec<usize>,
     pub unboxing: Unboxing,
+    /// Machine code has their addresses.
+    _tables: Vec<Box<[i64]>>,
     /// Owns the executable memory. It is used only to free that, and the mutex only makes it `Sync`.
     module: Mutex<Option<JITModule>>,
 }
@@ -59,7 +61,7 @@ impl MachineCode {
         let mut unit = module.make_context();
         let mut scratch = FunctionBuilderContext::new();
         let builder = FunctionBuilder::new(&mut unit.func, &mut scratch);
-        translate::function(builder, code, specialisation, module.target_config());
+        let tables = translate::function(builder, code, specialisation, module.target_config());
 
         let id = module.declare_anonymous_function(&unit.func.signature).ok()?;
         let defined = module.define_function(id, &mut unit);
@@ -68,7 +70,7 @@ impl MachineCode {
         module.finalize_definitions().ok()?;
         // SAFETY: the function takes two words and returns one, in the platform's own calling convention.
         let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(id)) };
-        Some(MachineCode { entry, starts, unboxing, module: Mutex::new(Some(module)) })
+        Some(MachineCode { entry, starts, unboxing, _tables: tables, module: Mutex::new(Some(module)) })
     }
 }
 

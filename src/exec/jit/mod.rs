@@ -23,7 +23,7 @@ mod translate;
 mod unboxing;
 
 use cache::Translations;
-use context::{FUEL, RunContext};
+use context::{BoardScratch, FUEL, RunContext};
 use dense::RawView;
 
 use crate::base::Result;
@@ -61,12 +61,14 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
         ints: frame.ints.as_mut_ptr(),
         values: frame.values.as_mut_ptr(),
         batch: frame.batch.as_deref_mut().map_or(std::ptr::null_mut(), std::ptr::from_mut),
+        cached: frame.cached.as_mut_ptr(),
         marks: view.marks,
         cells: view.cells,
         sides: view.sides,
         mark_bound: view.mark_bound,
         fuel: FUEL,
         high_word: 0,
+        board: BoardScratch { high: 0, frame: code.board_frame },
         sequences: [Short::EMPTY; 2],
         step: helpers::step::<H>,
         poll: helpers::poll::<H>,
@@ -81,6 +83,7 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
     // its starts, with the guards passed. Nothing else uses the frame or the host until it returns. It touches only:
     // - registers that the code names, which the verifier has found in the banks;
     // - the batch, below its size, from instructions that the verifier allows only in code whose frames have one;
+    // - the entries of caches that the verifier has found to lie within the frame's, and its own tables of constants;
     // - cells within the view's sides, and marks below `LEAST_MARKS`. The sink keeps both in place.
     let end = unsafe { (machine.entry)(&raw mut context, start) };
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::cache::Cache;
 #[cfg(jit)]
 use super::index::LaneMapId;
 use super::index::{IntReg, SiteId, ValueReg};
@@ -15,10 +16,10 @@ use super::place::Place;
 #[cfg(jit)]
 use super::words::Words;
 use crate::base::{DefId, Span};
-use crate::graph::KeyLayout;
+use crate::graph::KeyScheme;
 use crate::lang::builtin::{Ask, Op};
 use crate::lang::ir::{Emit, Var};
-use crate::lang::value::{Signature, Type, Value};
+use crate::lang::value::{BoardFrame, Signature, Type, Value};
 
 /// Plain data that the compiler fills in. It can be run only once it has been verified and sealed in a
 /// [`Code`](super::Code).
@@ -49,9 +50,13 @@ pub(crate) struct Bytecode {
     /// In the order in which their scopes begin.
     pub bindings: Vec<NamedPlace>,
     pub emission: Emission,
-    /// How the host makes the keys of the states that are emitted, if that is known and is by a layout.
+    /// How the host makes the keys of the states that are emitted.
     #[cfg_attr(not(jit), expect(dead_code, reason = "the interpreter leaves keys to its host"))]
-    pub key_layout: Option<Arc<KeyLayout>>,
+    pub keys: KeyScheme,
+    /// The frame of the boards that are unboxed or cached.
+    pub board_frame: BoardFrame,
+    /// Their entries lie one after another.
+    pub caches: Vec<Cache>,
 }
 
 impl Bytecode {
@@ -110,6 +115,10 @@ pub(crate) enum Action {
     AskScalars { ask: Ask, game: DefId, result: IntReg },
     /// Tests that a value has no negative number where its `declared` type says `nat`.
     Natural { declared: Type, result: IntReg },
+    /// Reads the cache with this index, whose keys are the integer operands. See [`Cache::recall`].
+    Recall { cache: usize, found: IntReg, results: Vec<ValueReg> },
+    /// Writes the other operands to that cache.
+    Remember { cache: usize },
 }
 
 /// A name that the user bound, kept so that an error can show its value.

@@ -2,7 +2,7 @@
 
 use super::host::Host;
 use crate::base::{Diagnostic, Result};
-use crate::graph::{Batch, Demand, Key, Summand};
+use crate::graph::{Batch, Demand, MOST_DIMENSIONS, Summand};
 use crate::lang::ir::Emit;
 use crate::lang::value::{Position, Value};
 use crate::theory::Nimber;
@@ -36,9 +36,7 @@ impl<'a, H: Host> Emitter<'a, H> {
     /// Emits the state made of `ints` and `values`, unless it is illegal. It ends its option if it `is_last`.
     #[inline(always)]
     pub fn state(&mut self, ints: &[i64], values: &[&Value], is_last: bool) -> Result<Demand> {
-        let direct = if let ([], [only]) = (ints, values) { Key::of_value(only) } else { None };
-        let key = if direct.is_some() { direct } else { self.host.key(ints, values)? };
-        let Some(key) = key else { return Ok(Demand::More) };
+        let Some(key) = self.host.key(ints, values)? else { return Ok(Demand::More) };
         Ok(self.push(Summand::state(key, is_last)))
     }
 
@@ -46,15 +44,19 @@ impl<'a, H: Host> Emitter<'a, H> {
     #[inline(never)]
     pub fn emit(&mut self, emit: Emit, ints: &[i64], values: &[&Value]) -> Result<Demand> {
         match emit {
-            Emit::Move if self.batch.is_none() && self.marks_known(ints) => Ok(Demand::More),
+            Emit::Move if self.marks_known(ints, 1) => Ok(Demand::More),
             Emit::Move | Emit::Part => self.state(ints, values, emit == Emit::Move),
-            Emit::Split => {
-                let (left_ints, right_ints) = ints.split_at(ints.len() / 2);
-                let (left_values, right_values) = values.split_at(values.len() / 2);
-                let left = self.host.key(left_ints, left_values)?.ok_or_else(illegal_move)?;
-                self.push(Summand::state(left, false));
-                let right = self.host.key(right_ints, right_values)?.ok_or_else(illegal_move)?;
-                Ok(self.push(Summand::state(right, true)))
+            Emit::Split(parts) if self.marks_known(ints, parts) => Ok(Demand::More),
+            Emit::Split(parts) => {
+                let (ints_each, values_each) = (ints.len() / parts, values.len() / parts);
+                let mut demand = Demand::More;
+                for part in 0..parts {
+                    let own_ints = &ints[part * ints_each..][..ints_each];
+                    let own_values = &values[part * values_each..][..values_each];
+                    let key = self.host.key(own_ints, own_values)?.ok_or_else(illegal_move)?;
+                    demand = self.push(Summand::state(key, part + 1 == parts));
+                }
+                Ok(demand)
             }
             Emit::Star => Ok(self.push(Summand::heap(ints[0] as Nimber))),
             Emit::End => Ok(self.push(Summand::END)),
@@ -64,13 +66,12 @@ impl<'a, H: Host> Emitter<'a, H> {
         }
     }
 
-    /// [`mark_known`] for the states of three and four scalars, which have no instruction.
-    fn marks_known(&mut self, state: &[i64]) -> bool {
-        match *state {
-            [a, b, c] => mark_known([[a, b, c]], self.host),
-            [a, b, c, d] => mark_known([[a, b, c, d]], self.host),
-            _ => false,
-        }
+    /// [`mark_known`] for an option that has no instruction. `scalars` are the states of its `parts`, one after another.
+    fn marks_known(&mut self, scalars: &[i64], parts: usize) -> bool {
+        let dimensions = scalars.len() / parts;
+        self.batch.is_none()
+            && (1..=MOST_DIMENSIONS).contains(&dimensions)
+            && mark_known(scalars.chunks(dimensions), self.host)
     }
 
     /// A position goes straight to the host, so the summands before it must be there first.
@@ -87,11 +88,11 @@ impl<'a, H: Host> Emitter<'a, H> {
 /// Marks, in the host's dense view, the value of the option that is the sum of the states at `points`. Returns false if
 /// the view cannot do that.
 #[inline(always)]
-pub(super) fn mark_known<const N: usize, const PARTS: usize>(points: [[i64; N]; PARTS], host: &mut impl Host) -> bool {
+pub(super) fn mark_known(points: impl IntoIterator<Item = impl AsRef<[i64]>>, host: &mut impl Host) -> bool {
     let Some(mut view) = host.dense_view() else { return false };
     let mut nim_sum = 0;
     for point in points {
-        let Some(value) = view.value(point) else { return false };
+        let Some(value) = view.value(point.as_ref()) else { return false };
         nim_sum ^= value;
     }
     view.mark(nim_sum)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::bytecode::{Action, Emission};
+use super::cache::Cache;
 use super::code::Code;
 use super::index::{SiteId, ValueReg};
 use super::instr::Instr;
@@ -16,7 +17,7 @@ const BINDING_WIDTH: usize = 60;
 /// One run of some code. It can be used for another, since no instruction writes to a constant's register.
 ///
 /// `unsafe` code relies on these invariants, which everything in `exec` keeps, and nothing outside can break:
-/// - `code`, the two banks and `batch` are never replaced, so they stay as [`Frame::new`] made them for one another.
+/// - `code`, the two banks, `batch` and `cached` are never replaced, so they stay as [`Frame::new`] made them for one another.
 /// - `pc` is always the address of an instruction.
 /// - Apart from parameters, a register is written only as the code says.
 pub(crate) struct Frame {
@@ -27,6 +28,8 @@ pub(crate) struct Frame {
     pub(in crate::exec) pc: usize,
     /// Present exactly if the code's emission is [`Emission::Batched`].
     pub(in crate::exec) batch: Option<Box<Batch>>,
+    /// The entries of all the code's caches.
+    pub(in crate::exec) cached: Box<[i64]>,
 }
 
 /// Why a frame has stopped running.
@@ -49,6 +52,7 @@ impl Frame {
             values: code.values.clone().into(),
             pc: 0,
             batch: (code.emission == Emission::Batched).then(Batch::new),
+            cached: vec![0; code.caches.last().map_or(0, Cache::end)].into(),
         })
     }
 

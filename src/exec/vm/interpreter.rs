@@ -279,7 +279,7 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
             }
             Instr::SplitInt { a, b } => {
                 if !mark_known([[ints[a]], [ints[b]]], host) {
-                    stop_if_enough!(attempt!(emitter!().emit(Emit::Split, &[ints[a], ints[b]], &[])));
+                    stop_if_enough!(attempt!(emitter!().emit(Emit::Split(2), &[ints[a], ints[b]], &[])));
                 }
             }
             Instr::EndOption => stop_if_enough!(host.emit_summand(Summand::END)),
@@ -291,7 +291,13 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
             Instr::Lanes { .. } => {}
 
             Instr::Site { site } => {
-                stop_if_enough!(attempt!(site::run(code.site(site), ints.0, values.0, &mut frame.batch, host)))
+                let storage = site::Storage {
+                    ints: ints.0,
+                    values: values.0,
+                    batch: &mut frame.batch,
+                    cached: &mut frame.cached,
+                };
+                stop_if_enough!(attempt!(site::run(code.site(site), &code.caches, storage, host)))
             }
             Instr::Call { site } => exit!(Ok(Exit::Call(site))),
             Instr::Yield { x } | Instr::Return { x } => exit!(Ok(Exit::Value(x))),

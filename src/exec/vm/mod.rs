@@ -3,7 +3,7 @@
 //!
 //! | Stage | Modules |
 //! |---|---|
-//! | What bytecode is | `index`, `instr`, `place`, `bytecode`, `operands`, and for machine code `words` and `lanes` |
+//! | What bytecode is | `index`, `instr`, `place`, `bytecode`, `operands`, `words`, `cache`, and for machine code `lanes` |
 //! | Making it | `compile`, then `verify`, which gives a `code::Code` |
 //! | Running it | `frame`, `host`, `interpreter`, `site`, `emitter` |
 //! | Analysing it, for machine code | `dataflow`, `bounds` |
@@ -11,6 +11,7 @@
 #[cfg(jit)]
 pub(super) mod bounds;
 pub(super) mod bytecode;
+pub(super) mod cache;
 mod code;
 mod compile;
 #[cfg(jit)]
@@ -27,11 +28,10 @@ pub(super) mod operands;
 mod place;
 pub(super) mod site;
 mod verify;
-#[cfg(jit)]
 pub(super) mod words;
 
 pub(crate) use code::{Code, Tracing};
-pub(crate) use compile::{Mode, compile, compile_generator};
+pub(crate) use compile::{Mode, Representation, compile, compile_generator};
 pub(crate) use emitter::illegal_move;
 pub(crate) use frame::{Exit, Frame};
 pub(crate) use host::{Call, Calls, Entered, Host, MOST_SCALAR_ARGUMENTS};

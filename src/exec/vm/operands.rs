@@ -124,7 +124,11 @@ impl Operands {
             Action::AskScalars { ask: _, game: _, result } | Action::Natural { declared: _, result } => {
                 self.write(result)
             }
-            Action::Emit(_) => self,
+            Action::Recall { cache: _, found, ref results } => {
+                self.values.written.extend_from_slice(results);
+                self.write(found)
+            }
+            Action::Emit(_) | Action::Remember { cache: _ } => self,
         }
     }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::bytecode::{Action, Site};
+use super::cache::Cache;
 use super::emitter::Emitter;
 use super::host::{Host, MOST_SCALAR_ARGUMENTS};
 use crate::base::{DefId, Result, limits};
@@ -11,14 +12,21 @@ use crate::lang::builtin::{Ask, Op};
 use crate::lang::runtime;
 use crate::lang::value::{Part, Type, Value};
 
-/// Carries out any `site` but a call, on the registers and the batch of a frame. Only one that emits can have
+/// The parts of a frame that a site may change.
+pub(super) struct Storage<'a> {
+    pub ints: &'a mut [i64],
+    pub values: &'a mut [Value],
+    pub batch: &'a mut Option<Box<Batch>>,
+    pub cached: &'a mut [i64],
+}
+
+/// Carries out any `site` but a call, of code that has these `caches`. Only one that emits can have
 /// [enough](Demand::Enough).
 #[inline]
 pub(super) fn run<H: Host>(
     site: &Site,
-    ints: &mut [i64],
-    values: &mut [Value],
-    batch: &mut Option<Box<Batch>>,
+    caches: &[Cache],
+    Storage { ints, values, batch, cached }: Storage,
     host: &mut H,
 ) -> Result<Demand> {
     let (result, value) = match &site.action {
@@ -28,6 +36,15 @@ pub(super) fn run<H: Host>(
         }
         Action::Natural { declared, result } => {
             ints[*result] = values[site.values[0]].is_natural(declared, host.budget())?.into();
+            return Ok(Demand::More);
+        }
+        Action::Recall { cache, found, results } => {
+            let keys = site.ints.iter().map(|&register| ints[register]);
+            ints[*found] = caches[*cache].recall(keys, cached, |place, value| values[results[place]] = value).into();
+            return Ok(Demand::More);
+        }
+        Action::Remember { cache } => {
+            caches[*cache].remember(site.ints.iter().map(|&register| ints[register]), &site.gather(values), cached);
             return Ok(Demand::More);
         }
         Action::Emit(emit) => {

@@ -1,122 +1,135 @@
-//! How small sets, short lists and short strings are unboxed: laid out in a few machine words, which machine code keeps
-//! in integer registers in place of the [`Value`].
+//! How scalars, small sets, short lists and short strings are unboxed: laid out in a few machine words. Machine code
+//! keeps those in integer registers in place of the [`Value`], and a cache keeps them in its entries.
 //!
 //! ```text
 //! layout  word 0          word 1           word 2
+//! Scalar  the integer
 //! Bits    items 0..64     items 64..128
-//! Cells   rows 0..8       rows 8..16                          a cell is at bit 8 * row + column
+//! Cells   bits 0..64      bits 64..128                        in the frame that the code has for all its boards
 //! Short   items 0..8      items 8..16      items 16..23, and the length in the top byte
 //! Text    as Short, for a string of ASCII
 //! ```
 
+#[cfg(jit)]
 use super::index::IntReg;
-use crate::lang::value::{Mask, Short, Type, Value};
+use crate::lang::value::{BoardFrame, Mask, Short, Type, Value};
 
-/// Each layout but `Text` is named for the variant of [`Value`] that it unboxes.
+/// The most words that a layout has.
+pub(crate) const MOST_WORDS: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WordLayout {
+    Scalar,
     Bits,
-    Cells,
+    Cells(BoardFrame),
     Short,
     Text,
 }
 
 impl WordLayout {
-    /// The layout that the small values of type `ty` have, if any.
-    pub fn of(ty: &Type) -> Option<WordLayout> {
-        let is_pair = |ty: &Type| matches!(ty, Type::Tuple(two) if two.len() == 2 && two.iter().all(Type::is_scalar));
+    /// The layout that the small values of type `ty` have, if any, where boards lie in this `frame`.
+    pub fn of(ty: &Type, frame: BoardFrame) -> Option<WordLayout> {
         match ty {
+            Type::Int | Type::Nat | Type::Bool | Type::State(_) => Some(WordLayout::Scalar),
             Type::List(item) if item.is_scalar() => Some(WordLayout::Short),
             Type::Set(item) if item.is_scalar() => Some(WordLayout::Bits),
-            Type::Set(item) if is_pair(item) => Some(WordLayout::Cells),
+            Type::Set(item) if item.is_scalar_pair() => Some(WordLayout::Cells(frame)),
             Type::Str => Some(WordLayout::Text),
-            Type::Int
-            | Type::Nat
-            | Type::Bool
-            | Type::Tuple(_)
-            | Type::List(_)
-            | Type::Set(_)
-            | Type::Graph
-            | Type::Position
-            | Type::State(_)
-            | Type::Hole => None,
+            Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Graph | Type::Position | Type::Hole => None,
         }
     }
 
     pub fn word_count(self) -> usize {
         match self {
-            WordLayout::Bits | WordLayout::Cells => 2,
-            WordLayout::Short | WordLayout::Text => 3,
+            WordLayout::Scalar => 1,
+            WordLayout::Bits | WordLayout::Cells(_) => 2,
+            WordLayout::Short | WordLayout::Text => MOST_WORDS,
         }
     }
 
-    /// Whether its words are items and a length, and not a mask.
+    /// Whether its words are items and a length.
+    #[cfg(jit)]
     pub fn is_sequence(self) -> bool {
         matches!(self, WordLayout::Short | WordLayout::Text)
+    }
+
+    /// Whether its words have a bit for each item.
+    #[cfg(jit)]
+    pub fn is_mask(self) -> bool {
+        matches!(self, WordLayout::Bits | WordLayout::Cells(_))
+    }
+
+    /// Writes `value` to the first of the `slots`. Returns false, and writes nothing, if it does not have this layout.
+    #[inline(always)]
+    pub fn unbox(self, value: &Value, slots: &mut [i64]) -> bool {
+        let mut write = |words: &[u64]| {
+            for (slot, &word) in slots.iter_mut().zip(words) {
+                *slot = word as i64;
+            }
+        };
+        // A register for a collection holds an `Int` only until it is first written.
+        if let &Value::Int(scalar) = value {
+            let first = if self == WordLayout::Scalar { scalar as u64 } else { 0 };
+            write(&[first, 0, 0][..self.word_count()]);
+            return true;
+        }
+        let written = match self {
+            WordLayout::Scalar => None,
+            WordLayout::Bits => {
+                if let Value::Bits(mask) = value {
+                    Some(write(&mask.words()))
+                } else {
+                    None
+                }
+            }
+            WordLayout::Cells(frame) => frame.bits_of(value).map(|bits| write(&Mask::new(bits).words())),
+            WordLayout::Short => value.as_short().map(|short| write(&short.words())),
+            WordLayout::Text => {
+                let text = if let Value::Str(text) = value { Short::of_text(text) } else { None };
+                text.map(|short| write(&short.words()))
+            }
+        };
+        written.is_some()
+    }
+
+    /// The value that the first of the `words` stand for.
+    #[inline(always)]
+    pub fn boxed(self, words: &[i64]) -> Value {
+        let bits = || u128::from(words[0] as u64) | u128::from(words[1] as u64) << 64;
+        let short = || Short::from_words([0, 1, 2].map(|index| words[index] as u64));
+        match self {
+            WordLayout::Scalar => Value::Int(words[0]),
+            WordLayout::Bits => Value::Bits(Mask::new(bits())),
+            WordLayout::Cells(frame) => frame.board(bits()),
+            WordLayout::Short => Value::Short(short()),
+            WordLayout::Text => Value::str(short().text()),
+        }
     }
 }
 
 /// The neighbouring integer registers that are set aside for one value register.
+#[cfg(jit)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Words {
     pub layout: WordLayout,
     pub first: IntReg,
 }
 
+#[cfg(jit)]
 impl Words {
     pub fn registers(self) -> impl Iterator<Item = IntReg> {
         (self.first.index()..).take(self.layout.word_count()).map(IntReg::new)
     }
 
-    /// Writes `value` to these registers of the bank `ints`. Returns false, and writes nothing, if the value does not
-    /// have their layout.
+    /// As [`WordLayout::unbox`], into these registers of the bank `ints`.
     #[inline(always)]
     pub fn unbox(self, value: &Value, ints: &mut [i64]) -> bool {
-        let slots = &mut ints[self.first.index()..];
-        let mut write = |words: &[u64]| {
-            for (slot, &word) in slots.iter_mut().zip(words) {
-                *slot = word as i64;
-            }
-        };
-        match value {
-            Value::Short(short) if self.layout == WordLayout::Short => write(&short.words()),
-            Value::Str(text) if self.layout == WordLayout::Text => match Short::of_text(text) {
-                Some(short) => write(&short.words()),
-                None => return false,
-            },
-            Value::Bits(mask) if self.layout == WordLayout::Bits => write(&mask.words()),
-            Value::Cells(mask) if self.layout == WordLayout::Cells => write(&mask.words()),
-            // Every empty set is a `Bits`, also one of cells.
-            Value::Bits(mask) if self.layout == WordLayout::Cells && mask.get() == 0 => write(&[0, 0]),
-            // A register for a collection holds an `Int` only until it is first written.
-            Value::Int(_) => write(&[0; 3][..self.layout.word_count()]),
-            Value::Pair(..)
-            | Value::Range(_)
-            | Value::Short(_)
-            | Value::Bits(_)
-            | Value::Cells(_)
-            | Value::Board(_)
-            | Value::Str(_)
-            | Value::Tuple(_)
-            | Value::List(_)
-            | Value::Set(_)
-            | Value::Graph(_)
-            | Value::Position(_) => return false,
-        }
-        true
+        self.layout.unbox(value, &mut ints[self.first.index()..])
     }
 
     /// The value that these registers of the bank `ints` hold.
     #[inline(always)]
     pub fn boxed(self, ints: &[i64]) -> Value {
-        let words = &ints[self.first.index()..];
-        let mask = Mask::new(u128::from(words[0] as u64) | u128::from(words[1] as u64) << 64);
-        let short = || Short::from_words([0, 1, 2].map(|index| words[index] as u64));
-        match self.layout {
-            WordLayout::Short => Value::Short(short()),
-            WordLayout::Text => Value::str(short().text()),
-            WordLayout::Cells if mask.get() != 0 => Value::Cells(mask),
-            WordLayout::Bits | WordLayout::Cells => Value::Bits(mask),
-        }
+        self.layout.boxed(&ints[self.first.index()..])
     }
 }

@@ -99,6 +99,13 @@ pub(crate) enum Fold {
     Max,
 }
 
+impl Fold {
+    /// Whether one item can decide it, so that the later ones are not computed.
+    pub fn may_stop_early(self) -> bool {
+        matches!(self, Fold::All | Fold::Any | Fold::First)
+    }
+}
+
 /// An operation on a position that needs the rules of its game, so the interpreter hands it to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]

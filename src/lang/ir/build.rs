@@ -2,7 +2,7 @@
 
 use super::{Emit, Expr, Head, Var};
 use crate::base::Span;
-use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op, TextOp};
+use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op, SetOp, TextOp};
 use crate::lang::value::{Type, Value};
 
 /// The type of a flow, which has no value.
@@ -121,6 +121,45 @@ impl Expr {
         Expr::op(Op::Fail, vec![message, Expr::text(help, &span)], ty, &span)
     }
 
+    /// As [`Expr::fail`], in an option generator, where the rules as written have an error of their own. They are then
+    /// replayed to find its words.
+    pub fn fail_for_replay(ty: Type, span: &Span) -> Expr {
+        Expr::fail(Expr::text("the moves of a position could not be listed", span), "try `--method plain`", ty)
+    }
+
+    pub fn index(self, index: Expr) -> Expr {
+        let (ty, span) = (self.ty.item().unwrap_or(Type::Int), self.span.clone());
+        Expr::op(Op::Lists(ListOp::Index), vec![self, index], ty, &span)
+    }
+
+    pub fn is_in(self, collection: Expr) -> Expr {
+        let span = self.span.clone();
+        Expr::op(Op::Lists(ListOp::Contains), vec![self, collection], Type::Bool, &span)
+    }
+
+    /// The set of this one item.
+    pub fn singleton(self) -> Expr {
+        let (ty, span) = (Type::set(self.ty.clone()), self.span.clone());
+        Expr::op(Op::Set, vec![self], ty, &span)
+    }
+
+    /// Combines two sets.
+    pub fn sets(self, op: SetOp, other: Expr) -> Expr {
+        let (ty, span) = (self.ty.clone(), self.span.clone());
+        Expr::op(Op::Sets(op), vec![self, other], ty, &span)
+    }
+
+    pub fn is_subset_of(self, other: Expr) -> Expr {
+        let span = self.span.clone();
+        Expr::op(Op::Subset, vec![self, other], Type::Bool, &span)
+    }
+
+    /// The test of whether this set has an item.
+    pub fn has_items(self) -> Expr {
+        let empty = Expr::literal(Value::EMPTY_SET, self.ty.clone(), &self.span);
+        self.compare(Comparison::NotEqual, empty)
+    }
+
     /// `if self then .. else ..`, of values or of flows.
     pub fn choose(self, then: Expr, otherwise: Expr) -> Expr {
         let ty = then.ty.clone();
@@ -164,6 +203,11 @@ impl Expr {
     pub fn bind_all(values: Vec<Expr>, body: impl FnOnce(&[Var]) -> Expr) -> Expr {
         let vars: Vec<Var> = values.iter().map(|value| Var::new("", value.ty.clone())).collect();
         let body = body(&vars);
+        Expr::bind_each(vars, values, body)
+    }
+
+    /// `body` with each of the `vars` bound to its one of the `values`.
+    pub fn bind_each(vars: Vec<Var>, values: Vec<Expr>, body: Expr) -> Expr {
         vars.into_iter().zip(values).rfold(body, |body, (var, value)| Expr::bind(var, value, body))
     }
 
@@ -180,6 +224,33 @@ impl Expr {
     pub fn for_each(var: Var, collection: Expr, body: Expr) -> Expr {
         let span = collection.span.clone();
         Expr::new(Head::For(var), vec![collection, body], FLOW, &span)
+    }
+
+    /// The flow that runs `body` on this first value, and again on each that an [`Expr::again`] gives.
+    pub fn looping(self, body: impl FnOnce(Expr) -> Expr) -> Expr {
+        let var = Var::new("", self.ty.clone());
+        let span = self.span.clone();
+        let body = body(var.read(&span));
+        Expr::flow(Head::Loop(var), vec![self, body], &span)
+    }
+
+    /// The flow that starts the next round with this value, or after `most_rounds` runs `otherwise`.
+    pub fn again(self, most_rounds: usize, otherwise: Expr) -> Expr {
+        let span = self.span.clone();
+        Expr::flow(Head::Again { most_rounds }, vec![self, otherwise], &span)
+    }
+
+    /// The items of this flow, combined into a value of type `ty`.
+    pub fn folded(self, fold: Fold, ty: Type) -> Expr {
+        let span = self.span.clone();
+        Expr::new(Head::Fold(fold), vec![self], ty, &span)
+    }
+
+    /// The first item of this flow, which surely has one, of type `ty`.
+    pub fn first_item(self, ty: Type) -> Expr {
+        let mut first = self.folded(Fold::First, ty.clone());
+        first.args.push(Expr::fail_for_replay(ty, &first.span));
+        first
     }
 
     /// The flow that runs `body` for each item of this collection.
@@ -208,6 +279,13 @@ impl Expr {
             Head::Fold(Fold::List) => self.args.remove(0),
             _ => self.walking(Expr::yielded),
         }
+    }
+
+    /// Turns this `if` or `let` into a flow, with the flow of each branch in place of that branch.
+    pub fn with_branch_flows(&self, flow_of: impl FnMut(&Expr) -> Expr) -> Expr {
+        let mut args = vec![self.args[0].clone()];
+        args.extend(self.args[1..].iter().map(flow_of));
+        Expr::flow(self.head.clone(), args, &self.span)
     }
 
     /// This flow with each of its own `Yield`s and `Move`s replaced. Those of a fold inside it are not its own.

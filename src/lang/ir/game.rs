@@ -32,7 +32,7 @@ pub(crate) struct Requirement {
 }
 
 /// A condition that a legal position meets, and the reason to report if it does not.
-pub(super) struct LegalityTest {
+struct LegalityTest {
     pub condition: Expr,
     pub reason: Expr,
 }
@@ -179,7 +179,7 @@ impl Game {
     }
 
     /// The tests of a legal position, in their order: of its `nat`s, of the positions inside it, and each `require`.
-    pub(super) fn legality(&self) -> Vec<LegalityTest> {
+    fn legality(&self) -> Vec<LegalityTest> {
         let span = &self.span;
         let declared = || self.params.iter().zip(&self.signature.params).map(|(var, param)| (var, &param.ty));
         let mut tests = Vec::new();
@@ -206,6 +206,13 @@ impl Game {
             tests.push(LegalityTest { condition: condition.clone(), reason });
         }
         tests
+    }
+
+    /// The routine that returns whether the position is legal.
+    pub fn legality_test(&self) -> Routine {
+        self.routine(
+            self.legality().into_iter().map(|test| test.condition).fold(Expr::bool(true, &self.span), Expr::and),
+        )
     }
 
     /// The routine that returns the reason why the position is illegal, or `""`.

@@ -3,9 +3,10 @@
 //!
 //! The tests of legality and the hints are copied to each move, so that only their results are looked up.
 
+use super::fusion::{is_built, items_of};
 use super::{Emit, Ending, Expr, Game, Head, Hint, JointGame, Routine, Stage, Var};
 use crate::base::Span;
-use crate::lang::builtin::{Comparison, Fold, Op, PositionOp};
+use crate::lang::builtin::{Arith, Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
@@ -57,12 +58,22 @@ fn terms(position: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// Turns an `if` or a `let` whose value is a position into a flow, with the flow of each branch in place of that
-/// branch.
-fn with_branch_flows(position: &Expr, flow_of: impl FnMut(&Expr) -> Expr) -> Expr {
-    let mut args = vec![position.args[0].clone()];
-    args.extend(position.args[1..].iter().map(flow_of));
-    Expr::flow(position.head.clone(), args, &position.span)
+/// The flow that yields the terms of a `position`, as far as its text shows them.
+fn parts_of(position: &Expr) -> Expr {
+    match (&position.head, &position.args[..]) {
+        (Head::If | Head::Let(_), _) => position.with_branch_flows(parts_of),
+        (Head::Op(Op::Position(PositionOp::Sum)), [list]) if is_built(list) || list.as_op(&Op::List).is_some() => {
+            items_of(list).map_leaves(&mut |leaf| parts_of(&leaf.args[0]))
+        }
+        _ => match terms(position)[..] {
+            [only] if std::ptr::eq(only, position) => position.clone().yielded(),
+            ref terms => Expr::each(terms.iter().map(|term| parts_of(term)).collect(), &position.span),
+        },
+    }
+}
+
+fn is_star(term: &Expr) -> bool {
+    matches!(&term.head, Head::Part(game) if game.id == Signature::STAR)
 }
 
 /// The flow that emits a whole option, given one that emits its `parts`.
@@ -79,6 +90,7 @@ fn as_one_move(parts: &Expr) -> Option<Expr> {
         (Head::Emit(Emit::Star), _) => Some(Expr::each(vec![parts.clone(), end()], &parts.span)),
         (Head::Emit(Emit::IllegalMove), _) => Some(parts.clone()),
         (Head::Each, []) => Some(end()),
+        (Head::Each, [only]) => as_one_move(only),
         (Head::If | Head::Let(_) | Head::Defer(_), [value, branches @ ..]) => {
             let branches = branches.iter().map(as_one_move);
             Some(parts.with_args([Some(value.clone())].into_iter().chain(branches).collect::<Option<_>>()?))
@@ -92,6 +104,13 @@ fn as_one_move(parts: &Expr) -> Option<Expr> {
 struct OwnPart<'a> {
     member: usize,
     args: &'a [Var],
+}
+
+/// A term of the target of a move, whose arguments are in variables.
+#[derive(Clone, Copy)]
+enum Term<'a> {
+    Own(OwnPart<'a>),
+    Star(&'a Var),
 }
 
 struct GeneratorBuilder<'a> {
@@ -163,8 +182,7 @@ impl<'a> GeneratorBuilder<'a> {
     /// The test of whether a position is legal.
     fn legality_test(&mut self, part: OwnPart) -> Expr {
         let game = self.game(part.member);
-        let tests = game.legality().into_iter().map(|test| test.condition);
-        let all = game.with_lets(tests.fold(Expr::bool(true, &game.span), Expr::and));
+        let all = game.legality_test().body;
         self.copied += all.size();
         all.instantiate(&game.params, part.args)
     }
@@ -178,52 +196,99 @@ impl<'a> GeneratorBuilder<'a> {
         game.requirements.is_empty() && !slots.any(|slot| !slot.is_fixed && needs_other_test(&slot.ty))
     }
 
+    /// Whether `term` is a position whose parts the generator can emit by itself: one of a member, or a Nim heap.
+    fn is_own(&self, term: &Expr) -> bool {
+        self.member_of(term).is_some() || is_star(term)
+    }
+
     /// The flow that emits the `target` of a move as one option.
     fn option(&mut self, target: &Expr) -> Expr {
         if let Head::If | Head::Let(_) = target.head {
-            return with_branch_flows(target, |branch| self.option(branch));
+            return target.with_branch_flows(|branch| self.option(branch));
         }
+        let span = &target.span;
         let terms = terms(target);
-        let Some(members) = terms.iter().map(|term| self.member_of(term)).collect::<Option<Vec<usize>>>() else {
-            return Expr::emit(Emit::Target, vec![target.clone()], &target.span);
-        };
+        if terms.iter().all(|term| self.is_own(term)) {
+            return self.with_terms(&terms, |this, terms| this.written_option(terms, span));
+        }
+        let parts = parts_of(target);
+        if parts.leaves().iter().all(|leaf| self.is_own(&leaf.args[0])) {
+            return self.counted_option(&parts);
+        }
+        Expr::emit(Emit::Target, vec![target.clone()], span)
+    }
+
+    /// The flow that computes the arguments of some own `terms`, and then runs what `body` makes of those.
+    fn with_terms(&mut self, terms: &[&Expr], body: impl FnOnce(&mut Self, &[Term]) -> Expr) -> Expr {
         Expr::bind_all(terms.iter().flat_map(|term| term.args.clone()).collect(), |mut vars| {
-            let mut parts = Vec::new();
-            for (term, member) in terms.iter().zip(members) {
+            let mut bound = Vec::new();
+            for term in terms {
                 let (args, rest) = vars.split_at(term.args.len());
-                parts.push(OwnPart { member, args });
+                let member = if let Head::Part(game) = &term.head { self.joint.member_of(game.id) } else { None };
+                bound.push(member.map_or_else(|| Term::Star(&args[0]), |member| Term::Own(OwnPart { member, args })));
                 vars = rest;
             }
-            self.own_option(&parts, &target.span)
+            body(self, &bound)
         })
     }
 
-    /// The flow that emits a sum of positions of the members.
-    fn own_option(&mut self, parts: &[OwnPart], span: &Span) -> Expr {
-        let is_bare = |part: &OwnPart| {
-            self.hints_from(part.member, self.stage).is_empty() && self.copied_endings(part.member).is_empty()
+    fn term_legality(&mut self, term: Term, span: &Span) -> Expr {
+        match term {
+            Term::Own(part) => self.legality_test(part),
+            Term::Star(size) => size.read(span).natural_test(&Type::Nat),
+        }
+    }
+
+    /// The flow that emits the parts of a legal `term` of a move.
+    fn term_parts(&mut self, term: Term, span: &Span) -> Expr {
+        match term {
+            Term::Own(part) => self.own_part(part, self.stage),
+            Term::Star(size) => Expr::emit(Emit::Star, vec![size.read(span)], span),
+        }
+    }
+
+    /// The flow that emits a sum whose `terms` are written out.
+    fn written_option<'t>(&mut self, terms: &[Term<'t>], span: &Span) -> Expr {
+        let is_bare = |member| self.hints_from(member, self.stage).is_empty() && self.copied_endings(member).is_empty();
+        let as_bare = |term: &Term<'t>| {
+            if let Term::Own(part) = *term { Some(part).filter(|_| is_bare(part.member)) } else { None }
         };
-        let at_once = match *parts {
-            _ if !parts.iter().all(is_bare) => None,
-            [only] => Some(Expr::emit(Emit::Move, self.state(only), span)),
-            [left, right] => Some(Expr::emit(Emit::Split, [self.state(left), self.state(right)].concat(), span)),
-            _ => None,
-        };
-        let option = match (at_once, parts) {
-            (Some(option), _) if parts.iter().all(|part| self.tests_only_nats(part.member)) => return option,
-            (Some(option), _) => option,
-            (None, &[only]) => whole_option(self.own_part(only, self.stage)),
-            (None, _) => {
-                whole_option(Expr::each(parts.iter().map(|&part| self.own_part(part, self.stage)).collect(), span))
+        let option = match terms.iter().map(as_bare).collect::<Option<Vec<OwnPart>>>() {
+            Some(parts) if !parts.is_empty() => {
+                let emit = if parts.len() == 1 { Emit::Move } else { Emit::Split(parts.len()) };
+                let at_once = Expr::emit(emit, parts.iter().flat_map(|&part| self.state(part)).collect(), span);
+                if parts.iter().all(|part| self.tests_only_nats(part.member)) {
+                    return at_once;
+                }
+                at_once
             }
+            _ if let &[only] = terms => whole_option(self.term_parts(only, span)),
+            _ => whole_option(Expr::each(terms.iter().map(|&term| self.term_parts(term, span)).collect(), span)),
         };
-        let is_legal = parts.iter().map(|&part| self.legality_test(part)).fold(Expr::bool(true, span), Expr::and);
+        let is_legal = terms.iter().map(|&term| self.term_legality(term, span)).fold(Expr::bool(true, span), Expr::and);
         // A move to one illegal position is simply no move, but an illegal part of a sum is an error.
-        if parts.len() == 1 {
+        if terms.len() == 1 {
             is_legal.guard(option)
         } else {
             is_legal.choose(option, Expr::emit(Emit::IllegalMove, vec![], span))
         }
+    }
+
+    /// The flow that emits the sum of the own terms that the flow `parts` yields, however many they come to be.
+    fn counted_option(&mut self, parts: &Expr) -> Expr {
+        let span = &parts.span;
+        let emitting = parts.map_leaves(&mut |leaf| {
+            self.with_terms(&[&leaf.args[0]], |this, terms| {
+                let is_legal = this.term_legality(terms[0], span);
+                is_legal.choose(this.term_parts(terms[0], span), Expr::bool(false, span).yielded())
+            })
+        });
+        // If the illegal part is the only one, nothing has been emitted, and the move is simply no move.
+        let ones = parts.copied().map_leaves(&mut |_| Expr::int(1, span).yielded());
+        let is_sum =
+            ones.folded(Fold::Reduce(Arith::Add, 0), Type::Int).compare(Comparison::Greater, Expr::int(1, span));
+        let are_legal = emitting.folded(Fold::All, Type::Bool);
+        are_legal.choose(Expr::emit(Emit::End, vec![], span), is_sum.guard(Expr::emit(Emit::IllegalMove, vec![], span)))
     }
 
     /// The flow that emits the parts that a legal position comes to, by the hints from `stage` on.
@@ -257,6 +322,11 @@ impl<'a> GeneratorBuilder<'a> {
     /// The flow that emits the parts of the `position` that a hint of a `member` gives. Those of that very member go on
     /// at `stage`.
     fn hinted(&mut self, member: usize, position: &Expr, stage: Stage) -> Expr {
+        parts_of(position).map_leaves(&mut |leaf| self.hinted_term(member, &leaf.args[0], stage))
+    }
+
+    /// As [`GeneratorBuilder::hinted`], for a `position` that is one term.
+    fn hinted_term(&mut self, member: usize, position: &Expr, stage: Stage) -> Expr {
         let span = &position.span;
         let illegal = Expr::emit(Emit::IllegalMove, vec![], &self.game(member).span);
         if self.member_of(position) == Some(member) {
@@ -265,19 +335,10 @@ impl<'a> GeneratorBuilder<'a> {
                 self.legality_test(part).choose(self.own_part(part, stage), illegal)
             });
         }
-        match (&position.head, &position.args[..]) {
-            (Head::If | Head::Let(_), _) => with_branch_flows(position, |branch| self.hinted(member, branch, stage)),
-            (Head::Op(Op::Position(PositionOp::Plus)), terms) => {
-                Expr::each(terms.iter().map(|term| self.hinted(member, term, stage)).collect(), span)
-            }
-            (Head::Op(Op::Position(PositionOp::Sum)), [list]) if matches!(list.head, Head::Fold(Fold::List)) => {
-                list.args[0].map_leaves(&mut |leaf| self.hinted(member, &leaf.args[0], stage))
-            }
-            (Head::Part(game), [size]) if game.id == Signature::STAR => size.clone().share(|size| {
-                let is_legal = size.clone().compare(Comparison::GreaterOrEqual, Expr::int(0, span));
-                is_legal.choose(Expr::emit(Emit::Star, vec![size], span), illegal)
+        match &position.args[..] {
+            [size] if is_star(position) => size.clone().share(|size| {
+                size.clone().natural_test(&Type::Nat).choose(Expr::emit(Emit::Star, vec![size], span), illegal)
             }),
-            _ if terms(position).is_empty() => Expr::each(vec![], span),
             _ => Expr::emit(Emit::Hinted(self.game(member).signature.id, stage), vec![position.clone()], span),
         }
     }

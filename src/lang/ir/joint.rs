@@ -3,17 +3,24 @@
 //! Its parameters are called *slots*. The first is the tag, which tells the member. The members share the others as far
 //! as their types agree, and one that a member does not use holds a blank. So the moves from one member to another stay
 //! within one instance, and are compiled like any other.
+//!
+//! A game of a few numbers that a member calls in a loop, and that never calls back, is taken in as a *guest*, so that
+//! those calls are look-ups in the same table. A guest has an instance of its own too, for the methods that it may have.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Expr, Game, Head, Program, Var};
 use crate::base::{DefId, Result};
+use crate::lang::builtin::{Arith, Op};
 use crate::lang::value::{Graph, Param, Part, Position, StateType, Type, Value};
 
 const MOST_MEMBERS: usize = 32;
 /// A game that leads to more games than this stays alone, so that the search for its members is short.
 const MOST_REACHED: usize = 256;
+/// Guests gain only where the states index a grid.
+const MOST_SLOTS_WITH_GUESTS: usize = 4;
+const LARGEST_OFFSET: u64 = 1_000;
 
 pub(crate) struct Slot {
     pub var: Var,
@@ -31,8 +38,9 @@ pub(crate) struct Member {
 
 /// One game alone, whose slots are its parameters; or several that call one another.
 pub(crate) struct JointGame {
-    /// In the order of their definitions.
+    /// Those that call one another, and then the guests, each in the order of their definitions.
     pub members: Vec<Member>,
+    pub guests: usize,
     pub slots: Vec<Slot>,
 }
 
@@ -73,6 +81,37 @@ fn calling_one_another(start: DefId, program: &Program) -> BTreeSet<DefId> {
     members
 }
 
+/// The games that the `hosts` call in loops with numbers about as large as their own, and those that these call so.
+fn guests_of(hosts: &BTreeSet<DefId>, program: &Program) -> BTreeSet<DefId> {
+    let may_be_far_larger = |node: &Expr| match node.head {
+        Head::Op(Op::Arith(op)) => matches!(op, Arith::Power | Arith::ShiftLeft),
+        Head::Literal(_) => node.as_int().is_some_and(|number| number.unsigned_abs() > LARGEST_OFFSET),
+        _ => matches!(node.head, Head::Call(_)),
+    };
+    let mut guests = BTreeSet::new();
+    let mut waiting: Vec<DefId> = hosts.iter().copied().collect();
+    while let Some(caller) = waiting.pop().filter(|_| guests.len() < MOST_MEMBERS) {
+        let mut take_in = |node: &Expr| {
+            if let Head::Part(callee) = &node.head
+                && program.game(callee.id).is_some()
+                && !hosts.contains(&callee.id)
+                && !node.any(&may_be_far_larger)
+                && guests.insert(callee.id)
+            {
+                waiting.push(callee.id);
+            }
+        };
+        for flow in program.game(caller).iter().flat_map(|game| &game.moves) {
+            flow.walk(&mut |node| {
+                if matches!(node.head, Head::For(_)) && !node.args[0].free_reads().is_empty() {
+                    node.args[1].walk(&mut take_in);
+                }
+            });
+        }
+    }
+    guests
+}
+
 /// What a slot of this type holds for a member that does not use it.
 fn blank(ty: &Type) -> Value {
     match ty {
@@ -96,28 +135,41 @@ impl JointGame {
         let indexes = 0..game.params.len();
         JointGame {
             members: vec![Member { game: game.clone(), slots: indexes.clone().collect() }],
+            guests: 0,
             slots: indexes.map(slot).collect(),
         }
     }
 
-    /// The joint game that `game` is a member of. Every member gives the same.
+    /// The joint game that `game` is a member of, other than as a guest. Every such member gives the same.
     pub fn of(game: &Arc<Game>, program: &Program) -> JointGame {
-        let ids = calling_one_another(game.signature.id, program);
-        let games: Vec<&Arc<Game>> = ids.iter().filter_map(|&id| program.game(id)).collect();
+        let hosts = calling_one_another(game.signature.id, program);
+        let suits_a_grid = |joint: &JointGame| {
+            joint.slots.iter().all(|slot| slot.ty.is_scalar())
+                && joint.state_of(&joint.slots).count() <= MOST_SLOTS_WITH_GUESTS
+        };
+        JointGame::joining(&hosts, &guests_of(&hosts, program), program)
+            .filter(suits_a_grid)
+            .or_else(|| JointGame::joining(&hosts, &BTreeSet::new(), program))
+            .unwrap_or_else(|| JointGame::alone(game))
+    }
+
+    /// The joint game of several games, unless they are better kept apart.
+    fn joining(hosts: &BTreeSet<DefId>, guests: &BTreeSet<DefId>, program: &Program) -> Option<JointGame> {
+        let games: Vec<&Arc<Game>> = hosts.iter().chain(guests).filter_map(|&id| program.game(id)).collect();
         if !(2..=MOST_MEMBERS).contains(&games.len()) {
-            return JointGame::alone(game);
+            return None;
         }
         let names = games.iter().map(|game| game.signature.name.clone()).collect();
         let tag = Type::State(Arc::new(StateType { name: String::new(), members: names }));
         let tag = Slot { var: Var::new("", tag.clone()), ty: tag, is_fixed: false };
-        let mut joint = JointGame { members: vec![], slots: vec![tag] };
+        let mut joint = JointGame { members: vec![], guests: guests.len(), slots: vec![tag] };
         for game in games {
             joint.add_member(game);
         }
         for slot in 1..joint.slots.len() {
             joint.slots[slot].is_fixed = joint.is_passed_on(slot);
         }
-        if joint.unfixes_a_collection() { JointGame::alone(game) } else { joint }
+        (!joint.unfixes_a_collection()).then_some(joint)
     }
 
     /// Gives each parameter of `game` a slot of its type: one of the same name if there is one, since that is the
@@ -172,6 +224,11 @@ impl JointGame {
 
     pub fn games(&self) -> impl Iterator<Item = &Arc<Game>> + Clone {
         self.members.iter().map(|member| &member.game)
+    }
+
+    /// Its games but the guests.
+    pub fn hosts(&self) -> impl Iterator<Item = &Arc<Game>> {
+        self.games().take(self.members.len() - self.guests)
     }
 
     /// The first member, which stands for all.

@@ -4,6 +4,10 @@
 //! no value (loops, and what they hold) are called *flows*. A flow runs for what it yields or emits.
 
 mod build;
+mod cacheable;
+pub(crate) mod caching;
+pub(crate) mod columns;
+mod fusion;
 mod game;
 pub(crate) mod generator;
 mod joint;
@@ -11,9 +15,12 @@ pub(crate) mod loop_bounds;
 mod polynomial;
 mod program;
 mod ranges;
+mod recursion;
 pub(crate) mod refute;
 pub(crate) mod shape;
+mod sifting;
 pub(crate) mod simplify;
+pub(crate) mod subgraphs;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -27,6 +34,9 @@ use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use joint::JointGame;
 pub(crate) use program::{Checked, Program};
+
+/// The most scalars that a cache has as its keys.
+pub(crate) const MOST_CACHE_KEYS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct VarId(u64);
@@ -75,6 +85,13 @@ pub(crate) enum Head {
     Fold(Fold),
     /// A flow: collection, body.
     For(Var),
+    /// A flow: the first value of the variable, and a body that runs once unless it ends in an `Again`.
+    Loop(Var),
+    /// A flow that starts the next round of the nearest `Loop`: the next value of its variable, and the flow to run
+    /// instead once there have been so many rounds. Nothing follows it in the body of that loop.
+    Again {
+        most_rounds: usize,
+    },
     /// A flow: each argument in turn.
     Each,
     /// A flow: hands an item to the nearest fold, or with none around, to whoever runs the routine.
@@ -83,6 +100,11 @@ pub(crate) enum Head {
     Move,
     /// A flow that emits an option, or a part of one, to a solver.
     Emit(Emit),
+    /// Reads the cache with this id by some scalars. Gives a tuple: whether it had them, and then its values, which are
+    /// zeros or empty if it had not.
+    Recall(usize),
+    /// Its arguments are those scalars, and then values for that cache, which may keep them. Gives the last.
+    Remember(usize),
 }
 
 /// Which hints a position has still to go through.
@@ -99,8 +121,8 @@ pub(crate) enum Stage {
 pub(crate) enum Emit {
     /// A whole option: this game in a state. It is dropped if a `nat` of it is negative.
     Move,
-    /// A whole option: this game in two states. A negative `nat` is an illegal move.
-    Split,
+    /// A whole option: this game in so many states, which are several. A negative `nat` is an illegal move.
+    Split(usize),
     /// A whole option: any position, to be tested and taken through its hints.
     Target,
     /// A part: this game in a legal state.
@@ -137,7 +159,7 @@ impl Head {
     /// The variable that a node with this head binds in its last argument.
     pub fn binds(&self) -> Option<&Var> {
         match self {
-            Head::Let(var) | Head::Defer(var) | Head::For(var) => Some(var),
+            Head::Let(var) | Head::Defer(var) | Head::For(var) | Head::Loop(var) => Some(var),
             _ => None,
         }
     }
@@ -173,6 +195,31 @@ impl Expr {
                 reads.insert(id);
             }
         });
+    }
+
+    /// A read of each variable that this expression does not bind itself, in the order in which they first stand there.
+    pub fn free_reads(&self) -> Vec<&Expr> {
+        let mut met = HashSet::new();
+        let mut reads = Vec::new();
+        self.walk(&mut |node| {
+            met.extend(node.head.binds().map(|var| var.id));
+            if matches!(node.head, Head::Local(id) if met.insert(id)) {
+                reads.push(node);
+            }
+        });
+        reads
+    }
+
+    pub fn emits(&self) -> bool {
+        self.any(&|node| matches!(node.head, Head::Emit(_)))
+    }
+
+    /// The `Yield`s and `Move`s of this flow, as [`Expr::map_leaves`] meets them.
+    pub fn leaves(&self) -> Vec<&Expr> {
+        match self.head {
+            Head::Yield | Head::Move => vec![self],
+            _ => self.args[self.first_inner_flow()..].iter().flat_map(Expr::leaves).collect(),
+        }
     }
 
     /// Whether this node is just a read of `var`.
@@ -239,7 +286,7 @@ impl Expr {
     fn first_inner_flow(&self) -> usize {
         match self.head {
             Head::Each => 0,
-            Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) => 1,
+            Head::If | Head::Let(_) | Head::Defer(_) | Head::For(_) | Head::Loop(_) | Head::Again { .. } => 1,
             _ => self.args.len(),
         }
     }
@@ -259,6 +306,11 @@ impl Expr {
         self.renamed(&mut params.iter().zip(args).map(|(param, arg)| (param.id, arg.id)).collect())
     }
 
+    /// A copy that may stand beside this one, since it binds variables of its own.
+    pub fn copied(&self) -> Expr {
+        self.instantiate(&[], &[])
+    }
+
     /// A copy with a fresh variable for each that it binds. Those are added to the new `names`.
     fn renamed(&self, names: &mut HashMap<VarId, VarId>) -> Expr {
         let mut fresh = |var: &Var| {
@@ -270,6 +322,7 @@ impl Expr {
             Head::Let(var) => Head::Let(fresh(var)),
             Head::Defer(var) => Head::Defer(fresh(var)),
             Head::For(var) => Head::For(fresh(var)),
+            Head::Loop(var) => Head::Loop(fresh(var)),
             Head::Local(id) => Head::Local(*names.get(id).unwrap_or(id)),
             other => other.clone(),
         };

@@ -1,18 +1,21 @@
 //! Specialises a routine: computes what is constant, inlines small functions, and unrolls short constant loops.
 //!
-//! Nothing that could fail is moved or dropped, so the simpler routine raises the same errors at the same spans.
+//! Nothing that could fail is dropped, and outside an option generator nothing is moved either, so the simpler routine
+//! raises the same errors at the same spans. The errors of a generator are found again by replay, so there the order is
+//! free: lists are fused with the loops that walk them, and recursive functions become loops.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Expr, Function, Head, Var, VarId};
+use super::{Expr, Function, Head, Routine, Var, VarId, fusion, recursion};
 use crate::base::DefId;
-use crate::lang::builtin::{Arith, Op};
+use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op};
 use crate::lang::value::{Type, Value};
 
 /// The most nodes in a function that is inlined, and the most rounds in a loop that is unrolled.
 const LARGEST_INLINED: usize = 300;
 const LONGEST_UNROLLED: usize = 64;
+const ROUNDS_ALWAYS_UNROLLED: usize = 4;
 /// How many nodes inlining and unrolling may add to one routine.
 const GROWTH: usize = 8_000;
 /// What a call is taken to add beyond its body, for binding the arguments.
@@ -23,7 +26,12 @@ pub(crate) trait Oracle {
     fn function(&self, id: DefId) -> Arc<Function>;
 
     /// The value of an expression with no free variable and no question, unless it fails or is too expensive.
-    fn evaluate(&mut self, closed: &Expr) -> Option<Value>;
+    fn evaluate(&mut self, closed: &Expr) -> Option<Value> {
+        self.evaluate_within(closed, 0)
+    }
+
+    /// As [`Oracle::evaluate`], for one that is worth so many `more_ticks`.
+    fn evaluate_within(&mut self, closed: &Expr, more_ticks: u64) -> Option<Value>;
 }
 
 struct Simplifier<'a> {
@@ -33,19 +41,28 @@ struct Simplifier<'a> {
     known: HashMap<VarId, Expr>,
     /// How many more nodes may be added.
     room: usize,
-    /// How many folds are around the node that is being simplified.
-    folds: usize,
+    /// The folds around the node that is being simplified, innermost last.
+    folds: Vec<Fold>,
+    order: Order,
+}
+
+/// Whether the operations of a routine must stay in their order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    AsWritten,
+    Free,
 }
 
 /// `body`, with each of the `constants` put in for its variable.
 pub(crate) fn simplify<'a>(
     body: &Expr,
     constants: impl IntoIterator<Item = (&'a Var, &'a Value)>,
+    order: Order,
     oracle: &mut dyn Oracle,
 ) -> Expr {
     let known =
         constants.into_iter().map(|(var, value)| (var.id, Expr::literal(value.clone(), var.ty.clone(), &body.span)));
-    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH, folds: 0 }.expr(body);
+    let mut simple = Simplifier { oracle, known: known.collect(), room: GROWTH, folds: vec![], order }.expr(body);
     drop_unread_lets(&mut simple, &mut HashSet::new());
     simple
 }
@@ -118,21 +135,53 @@ impl Simplifier<'_> {
                 if self.is_atom(&value) {
                     return self.bind(var, value, body);
                 }
+                if let Some(body) = self.with_list_in_its_loop(var, &value, body) {
+                    return self.expr(&body);
+                }
                 self.known.insert(var.id, var.read(&expr.span));
                 expr.with_args(vec![value, self.expr(body)])
             }
             (Head::For(var), [collection, body]) => {
                 let collection = self.expr(collection);
-                self.unroll(var, collection, body)
+                match self.fuse(var, &collection, body) {
+                    Some(fused) => self.expr(&fused),
+                    None => self.unroll(var, collection, body),
+                }
+            }
+            // The call that takes over from a loop must not become that loop again.
+            (Head::Again { .. }, [next, otherwise]) => {
+                let next = self.expr(next);
+                let order = std::mem::replace(&mut self.order, Order::AsWritten);
+                let otherwise = self.expr(otherwise);
+                self.order = order;
+                expr.with_args(vec![next, otherwise])
             }
             _ => {
-                let is_fold = usize::from(matches!(expr.head, Head::Fold(_)));
-                self.folds += is_fold;
+                let outer_folds = self.folds.len();
+                if let Head::Fold(fold) = expr.head {
+                    self.folds.push(fold);
+                }
                 let args = expr.args.iter().map(|arg| self.expr(arg)).collect();
-                self.folds -= is_fold;
+                self.folds.truncate(outer_folds);
                 self.reduce(expr.with_args(args))
             }
         }
+    }
+
+    fn with_list_in_its_loop(&self, var: &Var, list: &Expr, body: &Expr) -> Option<Expr> {
+        (self.order == Order::Free && fusion::is_built(list)).then(|| fusion::with_list_in_its_loop(var, list, body))?
+    }
+
+    /// The loop over a `collection` that is simple already, with no list in between. A loop that may be left early is
+    /// not fused, since that would drop the errors of the later items.
+    fn fuse(&mut self, var: &Var, collection: &Expr, body: &Expr) -> Option<Expr> {
+        let may_be_left = self.folds.last().is_some_and(|fold| fold.may_stop_early()) && !body.emits();
+        if self.order == Order::AsWritten || may_be_left || !fusion::is_built(collection) {
+            return None;
+        }
+        let items = fusion::items_of(collection);
+        self.spend(items.leaves().len().saturating_sub(1) * body.size() + NODES_PER_CALL)
+            .then(|| fusion::fused(var, &items, body))
     }
 
     /// Simplifies `body` with `var` bound to a `value` that is simple already.
@@ -149,6 +198,11 @@ impl Simplifier<'_> {
                 self.expr(body)
             });
         }
+        if let Head::For(_) = body.head
+            && let Some(body) = self.with_list_in_its_loop(var, &value, body)
+        {
+            return self.expr(&body);
+        }
         self.known.remove(&var.id);
         Expr::bind(var.clone(), value, self.expr(body))
     }
@@ -163,7 +217,7 @@ impl Simplifier<'_> {
             _ => None,
         };
         let items = match items {
-            Some(items) if !self.leaves_the_code(body) && self.spend(items.len() * body.size()) => items,
+            Some(items) if self.is_worth_unrolling(items.len(), body) && self.spend(items.len() * body.size()) => items,
             _ => {
                 self.known.remove(&var.id);
                 return Expr::for_each(var.clone(), collection, self.expr(body));
@@ -178,17 +232,11 @@ impl Simplifier<'_> {
         self.expr(&unrolled)
     }
 
-    /// Whether the `body` of a loop asks a question, or hands an item to whoever runs the routine. Either costs far
-    /// more than a round, and each copy of it would make machine code much slower to translate.
-    fn leaves_the_code(&self, body: &Expr) -> bool {
-        let mut yields = false;
-        if self.folds == 0 {
-            body.map_leaves(&mut |leaf| {
-                yields = true;
-                leaf.clone()
-            });
-        }
-        yields || self.asks(body)
+    /// Whether to make a copy of the `body` of a loop for each of its `rounds`. A question, an item for whoever runs the
+    /// routine, and a nest of loops all cost far more than a round, and their copies are slow to translate.
+    fn is_worth_unrolling(&self, rounds: usize, body: &Expr) -> bool {
+        let leaves_the_code = self.folds.is_empty() && !body.leaves().is_empty() || self.asks(body);
+        !leaves_the_code && (rounds <= ROUNDS_ALWAYS_UNROLLED || self.order == Order::AsWritten || loop_depth(body) < 3)
     }
 
     /// Whether a node whose arguments are simple already may be replaced by its value.
@@ -196,7 +244,7 @@ impl Simplifier<'_> {
         let has_constant_inputs = match &expr.head {
             Head::Op(Op::Ask(_) | Op::Fail) => false,
             Head::Op(_) | Head::Call(_) => expr.args.iter().all(|arg| arg.as_literal().is_some()),
-            Head::Fold(_) => is_closed(expr),
+            Head::Fold(_) => expr.free_reads().is_empty() && !expr.emits(),
             _ => false,
         };
         // Positions keep their written form, from which the option generator is built and shapes are read.
@@ -227,16 +275,38 @@ impl Simplifier<'_> {
                 }
                 expr
             }
-            (&Head::Call(id), _) => {
-                let function = self.oracle.function(id);
-                let body = &function.routine.body;
-                if function.memoized || body.size() > LARGEST_INLINED || !self.spend(body.size() + NODES_PER_CALL) {
-                    return expr;
-                }
-                self.expr(&Expr::bind_all(expr.args, |args| body.instantiate(&function.routine.params, args)))
+            (Head::Op(Op::Lists(ListOp::Contains)), [item, range])
+                if let (Order::Free, &Head::Op(Op::Lists(ListOp::Range { inclusive }))) = (self.order, &range.head)
+                    && range.args[2].as_int() == Some(1) =>
+            {
+                let below = if inclusive { Comparison::LessOrEqual } else { Comparison::Less };
+                self.expr(&Expr::bind_all(vec![item.clone(), range.args[0].clone(), range.args[1].clone()], |vars| {
+                    let [item, first, end] = [0, 1, 2].map(|index| vars[index].read(&expr.span));
+                    first.compare(Comparison::LessOrEqual, item.clone()).and(item.compare(below, end))
+                }))
             }
+            (&Head::Call(id), _) => self.inline(id, &expr).unwrap_or(expr),
             _ => expr,
         }
+    }
+
+    /// The body of the function `id` in place of its `call`, if that is small.
+    fn inline(&mut self, id: DefId, call: &Expr) -> Option<Expr> {
+        let function = self.oracle.function(id);
+        let Routine { params, body } = &function.routine;
+        if body.size() > LARGEST_INLINED || function.memoized && self.order == Order::AsWritten {
+            return None;
+        }
+        let args: Vec<Var> = call.args.iter().map(|arg| Var::new("", arg.ty.clone())).collect();
+        let body = if function.memoized {
+            recursion::as_loop(id, &function.routine, &args)?
+        } else {
+            body.instantiate(params, &args)
+        };
+        if !self.spend(body.size() + NODES_PER_CALL) {
+            return None;
+        }
+        Some(self.expr(&Expr::bind_each(args, call.args.clone(), body)))
     }
 
     /// Whether `expr` asks the solver a question, itself or through a function.
@@ -249,17 +319,8 @@ impl Simplifier<'_> {
     }
 }
 
-/// Whether `expr` reads only variables that it binds itself.
-fn is_closed(expr: &Expr) -> bool {
-    let mut bound = HashSet::new();
-    let mut is_closed = true;
-    expr.walk(&mut |node| {
-        if let Some(var) = node.head.binds() {
-            bound.insert(var.id);
-        }
-        if let Head::Local(id) = node.head {
-            is_closed &= bound.contains(&id);
-        }
-    });
-    is_closed
+/// How deep the loops in `expr` are nested.
+fn loop_depth(expr: &Expr) -> usize {
+    let below = expr.args.iter().map(loop_depth).max().unwrap_or(0);
+    below + usize::from(matches!(expr.head, Head::For(_) | Head::Loop(_)))
 }

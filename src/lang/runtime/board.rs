@@ -34,6 +34,7 @@ fn by_bits(op: BoardOp, board: Board, args: &[&Value]) -> Option<Value> {
         BoardOp::Shift => board.shift(args[1].cell()),
         BoardOp::Trim => board.trim(),
         BoardOp::Canonical => board.canonical(),
+
         BoardOp::Components => {
             let splits = std::iter::successors(board.split_first(), |(_, rest)| rest.split_first());
             Some(Value::list(splits.map(|(component, _)| component)))
@@ -71,24 +72,23 @@ fn trimmed(cells: &[Cell]) -> Result<Value> {
     moved(cells, Arith::Subtract, (top, left))
 }
 
-/// One fixed choice among the eight rotations and reflections of the `cells`, each moved to the origin.
+/// One fixed choice among the eight rotations and reflections of the `cells`, each moved to the origin. It is the choice
+/// that bits make: of those that are no wider than they are tall, the least if the cells are read from the last.
 fn canonical(cells: &[Cell]) -> Result<Value> {
-    let at_origin = trimmed(cells)?;
-    // A small board far from the origin must come out as it would near it.
-    if let Some(image) = Board::of(&at_origin).and_then(Board::canonical) {
-        return Ok(image);
-    }
-    let mut image = cells_of(&at_origin);
-    let mut least = at_origin;
-    // Transposing and turning upside down by turns runs through the other seven images.
-    for turn in 1..8 {
+    let mut image = cells_of(&trimmed(cells)?);
+    let mut upright = Vec::new();
+    // Transposing and turning upside down by turns runs through all the images.
+    for turn in 0..8 {
         for cell in &mut image {
             let (row, column) = *cell;
-            *cell = if turn % 2 == 1 { (column, row) } else { (-row, column) };
+            *cell = if turn % 2 == 0 { (column, row) } else { (-row, column) };
         }
-        least = least.min(trimmed(&image)?);
+        let at_origin = cells_of(&trimmed(&image)?);
+        if at_origin.iter().map(|&(row, _)| row).max() >= at_origin.iter().map(|&(_, column)| column).max() {
+            upright.push(at_origin);
+        }
     }
-    Ok(least)
+    Ok(board(upright.into_iter().min_by(|a, b| a.iter().rev().cmp(b.iter().rev())).unwrap_or_default()))
 }
 
 /// The list of the components, in the order of their least cells. Each is found by breadth-first search.

@@ -1,17 +1,99 @@
-//! The geometry of a board within 16 rows and 8 columns, whose cell is the bit `8 * row + column`.
+//! The geometry of a board whose cell is the bit `stride * row + column`.
 //!
-//! A row is a byte, so a shift by 1 moves every cell one column, and a shift by 8 moves it one row. Games on boards
-//! call these functions for every option, so most have a version for boards that fit one word.
+//! A shift by 1 moves every cell one column, and a shift by the stride moves it one row. Where no stride is given it is
+//! 8, so that a row is a byte. Games on boards call these functions for every option, so most have a version for boards
+//! that fit one word.
 
 use std::cmp::Ordering;
 
-/// The lowest bit of every byte.
-const FIRST_COLUMN: u128 = u128::MAX / 0xff;
+/// By stride: the first bit of each row.
+const FIRST_COLUMNS: [u128; 129] = {
+    let mut columns = [0; 129];
+    let mut stride = 1;
+    while stride <= 128 {
+        let mut bit = 0;
+        while bit < 128 {
+            columns[stride] |= 1 << bit;
+            bit += stride;
+        }
+        stride += 1;
+    }
+    columns
+};
+
+/// The lower half of each field of 2, 4 and 8 bytes.
+const LOWER_HALVES: [u64; 3] = [0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff, 0x0000_0000_ffff_ffff];
+
+/// The eight bytes of `word`, each of which has at most so many `bits`, with no gap between them.
+#[inline(always)]
+pub(crate) fn squeeze_word(mut word: u64, bits: u32) -> u64 {
+    for (round, lower) in LOWER_HALVES.into_iter().enumerate() {
+        word = word & lower | (word & !lower) >> ((8 - bits) << round);
+    }
+    word
+}
+
+/// The reverse of [`squeeze_word`]. Any bits above its eight fields are dropped.
+#[cfg(jit)]
+#[inline(always)]
+fn spread_word(word: u64, bits: u32) -> u64 {
+    let mut word = word & u64::MAX >> (64 - 8 * bits);
+    for (round, starts) in [0x0001_0001_0001_0001, 0x0000_0001_0000_0001, 1].into_iter().enumerate().rev() {
+        let lower = (starts << (bits << round)) - starts;
+        word = word & lower | (word & !lower) << ((8 - bits) << round);
+    }
+    word
+}
+
+/// The first 16 rows of a board whose `stride` is at most 8, as bytes.
+#[cfg(jit)]
+#[inline(always)]
+pub(super) fn widened(bits: u128, stride: u32) -> u128 {
+    let [upper, lower] = [bits, bits >> (8 * stride)].map(|rows| spread_word(rows as u64, stride));
+    u128::from(upper) | u128::from(lower) << 64
+}
+
+/// The reverse of [`widened`].
+#[cfg(jit)]
+#[inline(always)]
+pub(super) fn narrowed(bits: u128, stride: u32) -> u128 {
+    let [upper, lower] = [bits, bits >> 64].map(|rows| squeeze_word(rows as u64, stride));
+    u128::from(upper) | u128::from(lower) << (8 * stride)
+}
 
 /// The component that holds the least cell.
 #[inline(always)]
-pub(crate) fn first_component(bits: u128) -> u128 {
-    if bits >> 64 == 0 { flood_small(bits as u64).into() } else { flood(bits, 8, FIRST_COLUMN) }
+pub(crate) fn first_component(bits: u128, stride: u32) -> u128 {
+    let first_column = FIRST_COLUMNS[stride as usize];
+    if bits >> 64 == 0 && stride < 32 {
+        flood_small(bits as u64, stride, first_column as u64).into()
+    } else {
+        flood(bits, stride, first_column)
+    }
+}
+
+/// Of a board and its three images that keep rows as rows, each moved to the origin, the one whose bits are the least
+/// number. Which that is does not depend on the `stride`.
+#[cfg(jit)]
+#[inline(always)]
+pub(super) fn least_mirror_image(bits: u128, stride: u32) -> u128 {
+    if bits == 0 {
+        return 0;
+    }
+    let row_mask = u128::MAX >> (128 - stride);
+    let bits = bits >> (bits.trailing_zeros() / stride * stride);
+    let (mut rest, mut columns, mut flipped, mut height) = (bits, 0, 0u128, 0);
+    while rest != 0 {
+        columns |= rest & row_mask;
+        flipped = flipped.unbounded_shl(stride) | rest & row_mask;
+        rest = rest.unbounded_shr(stride);
+        height += 1;
+    }
+    let [bits, flipped] = [bits, flipped].map(|image| image >> columns.trailing_zeros());
+    // To reverse the bits is to turn the board by half a turn.
+    let last_corner = (height - 1) * stride + columns.ilog2() - columns.trailing_zeros();
+    let turned = |image: u128| image.reverse_bits() >> (127 - last_corner);
+    bits.min(flipped).min(turned(bits)).min(turned(flipped))
 }
 
 /// The canonical one of a board's eight rotations and reflections, each moved to the origin: of those that are no
@@ -43,7 +125,7 @@ pub(crate) fn canonical(bits: u128) -> u128 {
 /// The component of the least cell, by flood fill, on a board with `stride` bits to a row. `first_column` has the
 /// first bit of each row.
 #[inline(always)]
-pub(super) fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
+fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
     // The cells that have a neighbour to their left.
     let joined_left = bits & bits << 1 & !first_column;
     let mut reached = bits & bits.wrapping_neg();
@@ -59,16 +141,18 @@ pub(super) fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
     }
 }
 
-/// [`flood`] on one word, where most boards fit.
+/// [`flood`] on one word, where most boards fit. It goes up to three rows down in a round, since long boards are tall.
 #[inline(always)]
-fn flood_small(bits: u64) -> u64 {
-    let joined_left = bits & bits << 1 & !(FIRST_COLUMN as u64);
+fn flood_small(bits: u64, stride: u32, first_column: u64) -> u64 {
+    let joined_left = bits & bits << 1 & !first_column;
+    let joined_above = bits & bits << stride;
     let mut reached = bits & bits.wrapping_neg();
     loop {
         let row = reached
             | (joined_left.wrapping_add(reached << 1 & joined_left) ^ joined_left | reached << 1) & joined_left
             | (reached & joined_left) >> 1;
-        let grown = row | (row << 8 | row >> 8) & bits;
+        let near = row | (row << stride | row >> stride) & bits;
+        let grown = near | near << (2 * stride) & joined_above;
         if grown == reached || grown == bits {
             return grown;
         }
@@ -107,15 +191,16 @@ fn least_tall_mirror(bits: u128, height: u32, width: u32) -> u128 {
 /// A rough measure of how much play there is on a board: its cells, its holes, and its straight runs of three.
 ///
 /// By Euler's formula the pairs of neighbours, less the blocks of 2×2, are the cells and the holes, less the components.
-#[inline]
-pub(crate) fn weight(bits: u128) -> usize {
+#[inline(always)]
+pub(crate) fn weight(bits: u128, stride: u32) -> usize {
+    let first_column = FIRST_COLUMNS[stride as usize];
     let weigh = |bits: u128| {
         // Each pair, block and run is marked at its least cell.
-        let across = bits & (bits & !FIRST_COLUMN) >> 1;
-        let down = bits & bits >> 8;
+        let across = bits & (bits & !first_column) >> 1;
+        let down = bits & bits.unbounded_shr(stride);
         let pairs = across.count_ones() + down.count_ones();
-        let blocks = (across & across >> 8).count_ones();
-        let runs = (across & across >> 1).count_ones() + (down & down >> 8).count_ones();
+        let blocks = (across & across.unbounded_shr(stride)).count_ones();
+        let runs = (across & across >> 1).count_ones() + (down & down.unbounded_shr(stride)).count_ones();
         (2 * (pairs - blocks) + runs) as usize
     };
     // Most boards fit one word. In their branch the compiler knows that the high word is 0, and drops the work on it.

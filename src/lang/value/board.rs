@@ -6,7 +6,7 @@
 //! ```
 //! Bits ascend as cells do, so walking the bits walks the set in order.
 
-use super::bitboard::{self, flood, transpose};
+use super::bitboard::{self, transpose};
 use super::{Mask, Value};
 use crate::base::ones;
 
@@ -16,14 +16,14 @@ pub(crate) type Cell = (i64, i64);
 /// Which cell each bit stands for: bit 0 is `(top, left)`, and a row takes `stride` bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-struct BoardFrame {
-    top: i16,
-    left: i16,
-    stride: u8,
+pub(crate) struct BoardFrame {
+    pub top: i16,
+    pub left: i16,
+    pub stride: u8,
 }
 
 /// The frame of [`Value::Cells`].
-const HOME: BoardFrame = BoardFrame { top: 0, left: 0, stride: 8 };
+pub(super) const HOME: BoardFrame = BoardFrame { top: 0, left: 0, stride: 8 };
 
 /// A set of cells as bits in a frame.
 ///
@@ -38,11 +38,11 @@ pub(crate) struct Board {
 
 /// The least rectangle around some cells.
 #[derive(Clone, Copy)]
-struct BoundingBox {
-    top: i64,
-    left: i64,
-    height: i64,
-    width: i64,
+pub(super) struct BoundingBox {
+    pub top: i64,
+    pub left: i64,
+    pub height: i64,
+    pub width: i64,
 }
 
 impl BoundingBox {
@@ -61,7 +61,7 @@ impl BoundingBox {
     }
 
     /// The least rectangle around both.
-    fn union(self, other: BoundingBox) -> BoundingBox {
+    pub fn union(self, other: BoundingBox) -> BoundingBox {
         let top = self.top.min(other.top);
         let left = self.left.min(other.left);
         let bottom = (self.top + self.height).max(other.top + other.height);
@@ -71,11 +71,16 @@ impl BoundingBox {
 }
 
 /// The lowest `count` bits, for a count in `1..=128`.
-fn low_bits(count: u32) -> u128 {
+pub(super) fn low_bits(count: u32) -> u128 {
     u128::MAX >> (128 - count)
 }
 
 impl Board {
+    #[inline(always)]
+    pub(super) fn new(bits: u128, frame: BoardFrame) -> Board {
+        Board { mask: Mask::new(bits), frame }
+    }
+
     /// The set of cells `value`, if it is held as bits.
     #[inline(always)]
     pub fn of(value: &Value) -> Option<Board> {
@@ -178,7 +183,7 @@ impl Board {
     }
 
     /// The least rectangle around the cells, of which there must be one at least.
-    fn bounding_box(self) -> BoundingBox {
+    pub(super) fn bounding_box(self) -> BoundingBox {
         let columns = self.rows().fold(0, |all, (_, row)| all | row);
         let (top, _) = self.cell_at(self.bits().trailing_zeros());
         let (bottom, _) = self.cell_at(self.bits().ilog2());
@@ -188,7 +193,7 @@ impl Board {
     }
 
     /// The bits, in `frame`, of the cells once they are moved by `(down, right)`. Cells outside the frame are dropped.
-    fn moved_into(self, frame: BoardFrame, (down, right): Cell) -> u128 {
+    pub(super) fn moved_into(self, frame: BoardFrame, (down, right): Cell) -> u128 {
         if frame == self.frame && (down, right) == (0, 0) {
             return self.bits();
         }
@@ -262,12 +267,7 @@ impl Board {
         if bits == 0 {
             return None;
         }
-        let component = if self.stride() == 8 {
-            bitboard::first_component(bits)
-        } else {
-            let first_column = (0..128).step_by(self.stride() as usize).fold(0, |all, bit| all | 1 << bit);
-            flood(bits, self.stride(), first_column)
-        };
+        let component = bitboard::first_component(bits, self.stride());
         Some((self.with_bits(component).into_value(), self.with_bits(bits ^ component)))
     }
 

@@ -12,7 +12,6 @@ impl Mask {
     }
 
     /// The low word, and then the high one.
-    #[cfg(jit)]
     #[inline(always)]
     pub fn words(self) -> [u64; 2] {
         self.0

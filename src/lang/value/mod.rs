@@ -9,6 +9,7 @@
 
 pub(crate) mod bitboard;
 mod board;
+mod board_frame;
 mod graph;
 mod items;
 mod mask;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-pub(crate) use board::{Board, Cell};
+pub(crate) use board::{Board, BoardFrame, Cell};
 pub(crate) use graph::Graph;
 pub(crate) use mask::Mask;
 pub(crate) use position::{Param, Part, Position, Signature};
@@ -133,6 +134,16 @@ impl Value {
     pub fn cell(&self) -> Cell {
         let Value::Pair(row, column) = self else { unreachable!("the checker passed a pair of integers") };
         (*row, *column)
+    }
+
+    /// The items of this list, whatever its form, if they fit a [`Short`].
+    #[inline(always)]
+    pub fn as_short(&self) -> Option<Short> {
+        if let Value::Short(short) = self {
+            return Some(*short);
+        }
+        let mut short = Short::EMPTY;
+        self.items().all(|item| matches!(item, Value::Int(item) if short.push(item))).then_some(short)
     }
 
     pub fn text(&self) -> &str {

@@ -79,6 +79,16 @@ impl Type {
         }
     }
 
+    /// Whether it is a tuple of two scalars, such as a cell. A value of this type is held as a `Value::Pair`.
+    pub fn is_scalar_pair(&self) -> bool {
+        matches!(self, Type::Tuple(fields) if fields.len() == 2 && fields.iter().all(Type::is_scalar))
+    }
+
+    /// Whether it is a set of scalars or of pairs of them, so that its small values are bits.
+    pub fn is_mask(&self) -> bool {
+        matches!(self, Type::Set(item) if item.is_scalar() || item.is_scalar_pair())
+    }
+
     /// The types that stand directly inside this one.
     pub fn children(&self) -> &[Type] {
         use Type::*;

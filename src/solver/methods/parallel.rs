@@ -7,14 +7,17 @@ use std::sync::Arc;
 
 use crate::base::{Diagnostic, Native, Pruning, Result, Tuning};
 use crate::graph::{Component, Key, Worth};
-use crate::lang::ir::shape;
-use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules};
+use crate::lang::ir::generator::Endings;
+use crate::lang::ir::{Game, Stage, shape};
+use crate::lang::value::Type;
+use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules, specialise};
 use crate::solve::Tables;
 use crate::solve::parallel::{Finding, Goal, Halt, ParallelSearch, SearchTask, SearchThreads};
 use crate::solver::audit::audit_shrinking;
 use crate::solver::method::{Method, Offer, ValueMethod, ValuesByKey};
 use crate::solver::study::Study;
 use crate::solver::whereabouts;
+use crate::syntax::ast::HintKind;
 use crate::theory::{Nimber, Outcome};
 
 /// The full search gets this long first. It finishes a small game, and of a large one it samples the endgames.
@@ -38,10 +41,10 @@ enum SearchMode {
 /// What is known about whether all play of the instance ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Termination {
+    /// The rule has not been read yet.
+    Unread,
     Unknown,
-    /// The text of the rule shows that every move shrinks the parameter at this place.
-    Claimed(usize),
-    /// The rule's own moves have borne that out.
+    /// Its text shows that every move shrinks a parameter, and its own moves have borne that out.
     Confirmed,
 }
 
@@ -62,13 +65,15 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     if !instance.codec.is_hashed() {
         return Ok(Offer::Unsuited("its states index a grid"));
     }
-    let game = instance.joint.sole_game().filter(|_| !instance.codec.values.is_empty());
-    let shrinking = game.and_then(|game| shape::shrinking_parameter(game));
+    // A `same as` keeps the tree of play, so it keeps the end of all play too. A `worth` need not.
+    let may_shrink =
+        |game: &Arc<Game>| game.state_of(&game.params).any(|param| matches!(param.ty, Type::Set(_) | Type::Graph));
+    let may_end = instance.joint.sole_game().is_some_and(may_shrink) && !instance.has_hint(HintKind::Worth);
     Ok(Offer::Values(Box::new(Parallel {
         instance,
         search: None,
         mode: SearchMode::Undecided,
-        termination: shrinking.map_or(Termination::Unknown, Termination::Claimed),
+        termination: if may_end { Termination::Unread } else { Termination::Unknown },
         has_small_values: None,
         has_pruned: false,
         most_threads: 1,
@@ -194,9 +199,13 @@ impl Parallel {
 
     /// Whether all play ends. A claim to that effect is first tried on some plays from `root`.
     fn confirm_termination(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
-        if let Termination::Claimed(place) = self.termination {
+        if self.termination == Termination::Unread {
+            let Instance { joint, fixed, .. } = &*self.instance;
+            let generator = specialise(&mut rules.evaluator, joint, fixed, Stage::Moves, Endings::AtTheSource)?;
+            let places: Vec<usize> = (0..joint.slots.len()).collect();
+            let place = shape::shrinking_parameter(&generator).and_then(|index| joint.state_of(&places).nth(index));
             let part = rules.part(root)?;
-            let holds = audit_shrinking(&mut rules.evaluator, &part, place)?;
+            let holds = place.map_or(Ok(false), |&place| audit_shrinking(&mut rules.evaluator, &part, place))?;
             self.termination = if holds { Termination::Confirmed } else { Termination::Unknown };
         }
         Ok(self.termination == Termination::Confirmed)
@@ -261,7 +270,7 @@ impl ValueMethod for Parallel {
 
     /// Only a game that may end is sampled, and only until a sample has left its question open.
     fn wanted_sample(&self, tuning: Tuning) -> Option<u64> {
-        let is_open = self.mode == SearchMode::Undecided && matches!(self.termination, Termination::Claimed(_));
+        let is_open = self.mode == SearchMode::Undecided && self.termination == Termination::Unread;
         (is_open && tuning.pruning == Pruning::Auto).then_some(SAMPLE_TICKS)
     }
 
@@ -271,10 +280,9 @@ impl ValueMethod for Parallel {
             self.confirm_termination(root, rules)?;
         } else if self.wanted_sample(rules.evaluator.tuning).is_some() {
             let ends = self.confirm_termination(root, rules)?;
-            if self.instance.compiled(Delivery::Batches).is_some_and(|generator| generator.is_closed) {
+            if ends && self.instance.compiled(Delivery::Batches).is_some_and(|generator| generator.is_closed) {
                 let mean_value = self.search.as_ref().map_or(0.0, ParallelSearch::mean_value);
-                self.mode =
-                    if ends && mean_value <= LARGEST_MEAN_VALUE { SearchMode::Pruned } else { SearchMode::Full };
+                self.mode = if mean_value <= LARGEST_MEAN_VALUE { SearchMode::Pruned } else { SearchMode::Full };
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
 use super::translator::{ContextField, MEMORY, Translator};
-use crate::exec::jit::context::{FUEL, RunContext};
+use crate::exec::jit::context::{BoardScratch, FUEL, RunContext};
 use crate::exec::jit::helpers::BoardHelper;
 use crate::exec::vm::dataflow::successors;
 use crate::exec::vm::index::{IntReg, Target};
@@ -120,11 +120,12 @@ impl<'a> Translator<'a> {
 
     /// Applies `helper` to the words of a board.
     pub(super) fn call_on_board(&mut self, helper: BoardHelper, [low, high]: [Word; 2]) -> [Word; 2] {
-        let offset = offset_of!(RunContext, high_word) as i32;
-        let helper = self.number(helper as *const () as i64);
-        let high_word_address = self.builder.ins().iadd_imm_s(self.context, i64::from(offset));
-        let result_low = self.call_pure(helper, [low, high, high_word_address]);
-        let result_high = self.builder.ins().load(I64, MEMORY, self.context, offset);
+        let offset = offset_of!(RunContext, board) as i32;
+        let helper = self.number(helper.function(self.code.board_frame) as *const () as i64);
+        let scratch = self.builder.ins().iadd_imm_s(self.context, i64::from(offset));
+        let result_low = self.call_pure(helper, [low, high, scratch]);
+        let result_high =
+            self.builder.ins().load(I64, MEMORY, self.context, offset + offset_of!(BoardScratch, high) as i32);
         [result_low, result_high]
     }
 }

@@ -9,6 +9,7 @@ use cranelift_codegen::ir::types::I64;
 
 use super::translator::Translator;
 use crate::exec::vm::Code;
+use crate::exec::vm::bytecode::{Action, Emission};
 use crate::exec::vm::dataflow::successors;
 use crate::exec::vm::index::{IntReg, Target};
 use crate::exec::vm::instr::Instr;
@@ -25,8 +26,11 @@ pub(super) enum Direction {
 
 /// Whether a loop with this `body` looks an option up in the grid, reads no value, and has no loop inside it.
 fn is_worth_strip_mining(code: &Code, body: std::ops::Range<usize>) -> bool {
-    let is_look_up =
-        |instr: &Instr| matches!(instr, Instr::MoveInt { .. } | Instr::MovePair { .. } | Instr::SplitInt { .. });
+    let is_look_up = |instr: &Instr| {
+        let emits = matches!(*instr, Instr::Site { site } if matches!(code.site(site).action, Action::Emit(_)));
+        emits && code.emission == Emission::Direct
+            || matches!(instr, Instr::MoveInt { .. } | Instr::MovePair { .. } | Instr::SplitInt { .. })
+    };
     let is_simple =
         |pc: usize| Operands::of(code, pc).values.read.is_empty() && successors(code, pc).iter().all(|&next| next > pc);
     body.clone().any(|pc| is_look_up(&code.instrs[pc])) && body.into_iter().all(is_simple)

@@ -81,10 +81,10 @@ impl<'a> Translator<'a> {
             Instr::AddPair { v, a, b } => self.add_cell(v, a, b)?,
             Instr::FinishSet { v } => self.finish_set(v)?,
 
-            Instr::MoveInt { a } => self.move_scalars(&[a]),
-            Instr::MovePair { a, b } => self.move_scalars(&[a, b]),
-            Instr::SplitInt { a, b } => self.split_int(a, b),
-            Instr::KeyValue { x, is_last } => self.key_value(x, is_last)?,
+            Instr::MoveInt { a } => self.mark_sum(&[&[a]]),
+            Instr::MovePair { a, b } => self.mark_sum(&[&[a, b]]),
+            Instr::SplitInt { a, b } => self.mark_sum(&[&[a], &[b]]),
+            Instr::KeyValue { x, is_last } => self.add_states(&[], &[x], 1, is_last)?,
             Instr::KeyNatural { a } => self.key_natural(a),
             Instr::KeyEnd => self.key_end(),
             Instr::Lanes { v, map, to } => self.lanes(v, self.code.lane_map(map), to),
@@ -115,6 +115,13 @@ impl<'a> Translator<'a> {
                 self.test_difference(SetOp::SymmetricDifference, IntCC::NotEqual, result, &site.values)?
             }
             Action::Op { op: Op::Lists(op), result } => self.on_sequences(op, result, &site.values)?,
+            Action::Op { op: Op::Compare(comparison), result } => {
+                self.order_sequences(comparison, result, &site.values)?
+            }
+            Action::Recall { cache, found, ref results } => {
+                self.recall(self.code.caches[cache], &site.ints, found, results)?
+            }
+            Action::Remember { cache } => self.remember(self.code.caches[cache], &site.ints, &site.values)?,
             Action::Emit(emit) => self.emit_site(emit, site)?,
             Action::Op { .. } | Action::Call { .. } | Action::Part { .. } => return Err(NoFastPath),
         }

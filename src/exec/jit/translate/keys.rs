@@ -13,9 +13,9 @@ use super::translator::{FastPath, MEMORY, NoFastPath, Translator};
 use crate::exec::jit::context::RunContext;
 use crate::exec::jit::helpers;
 use crate::exec::jit::unboxing::Unboxed;
-use crate::exec::vm::bytecode::Site;
+use crate::exec::vm::index::{IntReg, ValueReg};
 use crate::exec::vm::words::WordLayout;
-use crate::graph::{FieldKind, Key, KeyField};
+use crate::graph::{FieldKind, Key, KeyField, KeyLayout, KeyScheme};
 
 const WORD_BITS: u32 = u64::BITS;
 /// The key of a list of nibbles is written out only for the items of its first two words.
@@ -26,8 +26,36 @@ const NIBBLE_BITS: i64 = 4;
 static SQUEEZED_LIST: KeyField = KeyField { kind: FieldKind::List, shift: 0, width: Key::SQUEEZED_BIT };
 
 impl Translator<'_> {
+    /// The `values` of a state that also has so many `scalars`, if they are unboxed as its key needs them.
+    pub(super) fn unboxed_state(&self, scalars: usize, values: &[ValueReg]) -> FastPath<Vec<Unboxed>> {
+        match (&self.code.keys, values) {
+            (KeyScheme::OneValue, &[only]) if scalars == 0 => {
+                Ok(vec![self.unboxed_as(only, WordLayout::Short).or_else(|_| self.unboxed_mask(only))?])
+            }
+            (KeyScheme::Fields(layout), _) if layout.fields.len() == scalars + values.len() => {
+                let unboxed = |(&register, field): (&ValueReg, &KeyField)| match field.kind {
+                    FieldKind::Bits => self.unboxed_as(register, WordLayout::Bits),
+                    FieldKind::Cells(frame) => self.unboxed_as(register, WordLayout::Cells(frame)),
+                    FieldKind::List => self.unboxed_as(register, WordLayout::Short),
+                    FieldKind::Text(_) => self.unboxed_as(register, WordLayout::Text),
+                    FieldKind::Scalar { .. } => Err(NoFastPath),
+                };
+                values.iter().zip(&layout.fields[scalars..]).map(unboxed).collect()
+            }
+            _ => Err(NoFastPath),
+        }
+    }
+
+    /// The key of a state, whose `values` are from [`Translator::unboxed_state`].
+    pub(super) fn key(&mut self, ints: &[IntReg], values: &[Unboxed]) -> [Word; 2] {
+        match &self.code.keys {
+            KeyScheme::Fields(layout) => self.key_by_layout(layout, ints, values),
+            KeyScheme::OneValue | KeyScheme::Unknown => self.key_of_value(values[0]),
+        }
+    }
+
     /// [`Key::of_value`] for a `state` that is one set or list.
-    pub(super) fn key_of_value(&mut self, state: Unboxed) -> [Word; 2] {
+    fn key_of_value(&mut self, state: Unboxed) -> [Word; 2] {
         let [low, high] = if state.layout().is_sequence() {
             self.key_of_list(state)
         } else {
@@ -47,7 +75,9 @@ impl Translator<'_> {
         let all_items = self.builder.ins().bor(first, second);
         let upper_nibbles = self.builder.ins().band_imm_s(all_items, !Key::NIBBLES as i64);
         let are_nibbles = self.test(IntCC::Equal, upper_nibbles, 0);
-        self.continue_if(are_nibbles, squeezing);
+        let are_few = self.test(IntCC::UnsignedLessThan, last, (i64::from(Key::MOST_BYTES) + 1) << LENGTH_BIT);
+        let fits = self.builder.ins().bor(are_nibbles, are_few);
+        self.continue_if(fits, squeezing);
 
         // The items of the second word go in the upper nibbles.
         let raised = self.builder.ins().ishl_imm_s(second, NIBBLE_BITS);
@@ -84,36 +114,22 @@ impl Translator<'_> {
         [low, high]
     }
 
-    /// The key of the state that an emitting `site` names, by the layout of the code.
-    pub(super) fn key_by_layout(&mut self, site: &Site) -> FastPath<[Word; 2]> {
-        let layout = self.code.key_layout.as_deref().ok_or(NoFastPath)?;
-        if layout.fields.len() != site.ints.len() + site.values.len() {
-            return Err(NoFastPath);
-        }
-        let (int_fields, value_fields) = layout.fields.split_at(site.ints.len());
-        let values = site.values.iter().zip(value_fields).map(|(&register, field)| match field.kind {
-            FieldKind::Bits => self.unboxed_as(register, WordLayout::Bits),
-            FieldKind::Cells => self.unboxed_as(register, WordLayout::Cells),
-            FieldKind::List => self.unboxed_as(register, WordLayout::Short),
-            FieldKind::Text(_) => self.unboxed_as(register, WordLayout::Text),
-            FieldKind::Scalar { .. } => Err(NoFastPath),
-        });
-        let values: Vec<Unboxed> = values.collect::<FastPath<_>>()?;
-
+    fn key_by_layout(&mut self, layout: &KeyLayout, ints: &[IntReg], values: &[Unboxed]) -> [Word; 2] {
+        let (int_fields, value_fields) = layout.fields.split_at(ints.len());
         let zero = self.number(0);
         let mut key = [zero, self.number(Key::DIRECT_HIGH.into())];
-        for (&register, field) in site.ints.iter().zip(int_fields) {
+        for (&register, field) in ints.iter().zip(int_fields) {
             let mut scalar = self.get(register);
             if let FieldKind::Scalar { bias: bias @ 1.. } = field.kind {
                 scalar = self.builder.ins().iadd_imm_s(scalar, bias);
             }
             self.put_field(&mut key, field, [scalar, zero]);
         }
-        for (value, field) in values.into_iter().zip(value_fields) {
+        for (&value, field) in values.iter().zip(value_fields) {
             let bits = if value.layout().is_sequence() { self.squeezed(value, field) } else { self.words(value) };
             self.put_field(&mut key, field, bits);
         }
-        Ok(key)
+        key
     }
 
     /// Adds the `bits` of one `field` to a `key`. Bits that are too many for the field take the slow path.

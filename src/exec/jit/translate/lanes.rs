@@ -4,17 +4,15 @@
 //! byte, or a sum or a difference that leaves the range of one.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I8X16, I64X2};
-use cranelift_codegen::ir::{ConstantData, Endianness, InstBuilder, MemFlagsData, Value as Word};
+use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
 use super::lists::ITEM_BOUND;
 use super::translator::Translator;
+use super::vectors::{LANES, ListVector};
 use crate::exec::vm::index::{Target, ValueReg};
 use crate::exec::vm::lanes::{Lane, LaneMap};
 use crate::exec::vm::words::WordLayout;
 use crate::lang::builtin::{Arith, Comparison};
-
-const LANES: u8 = 16;
 
 /// The value of one node in every lane. A mask has all ones in the lanes that it picks.
 #[derive(Clone, Copy)]
@@ -34,7 +32,7 @@ struct LaneInputs {
     zeros: Word,
 }
 
-fn unsigned(comparison: Comparison) -> IntCC {
+pub(super) fn unsigned(comparison: Comparison) -> IntCC {
     match comparison {
         Comparison::Equal => IntCC::Equal,
         Comparison::NotEqual => IntCC::NotEqual,
@@ -51,18 +49,11 @@ impl Translator<'_> {
     pub(super) fn lanes(&mut self, v: ValueReg, map: &LaneMap, to: Target) {
         let Ok(new_list) = self.unboxed_as(v, WordLayout::Short) else { return };
         let Ok(list) = self.unboxed_as(map.list, WordLayout::Short) else { return };
-        let len = self.list_len(list);
-        let [first, second, last] = self.words(list);
+        let ListVector { items, len } = self.list_vector(list);
         let fits = self.test(IntCC::UnsignedLessThanOrEqual, len, LANES.into());
         self.fall_through_unless(fits);
-
-        let byte_order = MemFlagsData::new().with_endianness(Endianness::Little);
-        let halves = self.builder.ins().scalar_to_vector(I64X2, first);
-        let halves = self.builder.ins().insertlane(halves, second, 1);
-        let indexes = self.constant_vector(|lane| lane);
-        let items = self.builder.ins().bitcast(I8X16, byte_order, halves);
-        let lens = self.splat(len);
-        let inputs = LaneInputs { indexes, items, zeros: self.constant_vector(|_| 0) };
+        let inputs =
+            LaneInputs { indexes: self.constant_vector(|lane| lane), items, zeros: self.constant_vector(|_| 0) };
 
         let mut nodes = Vec::new();
         for &lane in &map.nodes {
@@ -71,18 +62,15 @@ impl Translator<'_> {
         }
         let result = nodes[map.result];
 
-        let has_item = self.builder.ins().icmp(IntCC::SignedLessThan, indexes, lens);
+        let has_item = self.first_lanes(len);
         if let Some(has_wrapped) = result.has_wrapped {
             let is_wrong = self.builder.ins().band(has_wrapped, has_item);
             let any_is_wrong = self.builder.ins().vany_true(is_wrong);
             let all_are_right = self.test(IntCC::Equal, any_is_wrong, 0);
             self.fall_through_unless(all_are_right);
         }
-        let bytes = self.builder.ins().band(result.bytes, has_item);
-        let halves = self.builder.ins().bitcast(I64X2, byte_order, bytes);
-        // The last word of so short a list holds only the length, which a map keeps.
-        let words = [self.builder.ins().extractlane(halves, 0), self.builder.ins().extractlane(halves, 1), last];
-        self.set_words(new_list, &words);
+        let items = self.builder.ins().band(result.bytes, has_item);
+        self.set_list_vector(new_list, ListVector { items, len });
         self.jump(to.index());
         self.cold_until = to.index();
     }
@@ -145,17 +133,6 @@ impl Translator<'_> {
             Arith::Xor => (self.builder.ins().bxor(a, b), None),
             _ => unreachable!("a lane map holds no other operation"),
         }
-    }
-
-    fn constant_vector(&mut self, byte_of_lane: impl Fn(u8) -> u8) -> Word {
-        let constant = self.builder.func.dfg.constants.insert((0..LANES).map(byte_of_lane).collect::<ConstantData>());
-        self.builder.ins().vconst(I8X16, constant)
-    }
-
-    /// The low byte of `word` in every lane.
-    fn splat(&mut self, word: Word) -> Word {
-        let byte = self.builder.ins().ireduce(I8, word);
-        self.builder.ins().splat(I8X16, byte)
     }
 
     /// The union of those `masks` that are present.

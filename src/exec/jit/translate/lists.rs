@@ -30,7 +30,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn index_list(&mut self, d: IntReg, x: ValueReg, a: IntReg) -> FastPath {
-        let list = self.unboxed_as(x, WordLayout::Short)?;
+        let Ok(list) = self.unboxed_as(x, WordLayout::Short) else { return self.index_constant_scalar(d, x, a) };
         let index = self.get(a);
         self.require_index(list, index);
         let item = self.list_item(list, index);

@@ -8,7 +8,9 @@
 //! routes each instruction. The other modules each translate one group of instructions.
 
 mod arithmetic;
+mod caches;
 mod calls;
+mod constants;
 mod control;
 mod dispatch;
 mod keys;
@@ -19,6 +21,7 @@ mod sequences;
 mod sets;
 mod translator;
 mod values;
+mod vectors;
 
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
@@ -28,13 +31,13 @@ use translator::Translator;
 use crate::exec::vm::Code;
 
 /// Fills the empty function of `builder` with the translation of `code`, as an
-/// [`EntryPoint`](super::context::EntryPoint).
+/// [`EntryPoint`](super::context::EntryPoint). Returns the tables that it reads, which must outlive it.
 pub(super) fn function(
     builder: FunctionBuilder,
     code: &Code,
     specialisation: Specialisation,
     target: TargetFrontendConfig,
-) {
+) -> Vec<Box<[i64]>> {
     let mut translator = Translator::new(builder, code, specialisation, target.default_call_conv);
     translator.declare_strips();
     translator.prologue(specialisation.starts);
@@ -43,4 +46,5 @@ pub(super) fn function(
     }
     translator.builder.seal_all_blocks();
     translator.builder.finalize(target);
+    translator.tables
 }

@@ -13,7 +13,7 @@ use super::translator::{ContextField, FastPath, MEMORY, NoFastPath, Translator};
 use crate::exec::jit::dense::CellWidth;
 use crate::exec::vm::bytecode::{Emission, Site};
 use crate::exec::vm::index::{IntReg, ValueReg};
-use crate::exec::vm::words::WordLayout;
+
 use crate::graph::{Batch, Key, LEAST_MARKS, MOST_DIMENSIONS, Summand};
 use crate::lang::ir::Emit;
 
@@ -28,8 +28,23 @@ const SIDES: [ContextField; MOST_DIMENSIONS] =
     [ContextField::Rows, ContextField::Columns, ContextField::Layers, ContextField::Stacks];
 
 impl Translator<'_> {
-    /// Marks the option that is the `state` of these scalars, of which there are one to [`MOST_DIMENSIONS`].
-    pub(super) fn move_scalars(&mut self, state: &[IntReg]) {
+    /// Marks the option that is the sum of the `states`, each of which has one to [`MOST_DIMENSIONS`] scalars.
+    pub(super) fn mark_sum(&mut self, states: &[&[IntReg]]) {
+        let indexes: Vec<Word> = states.iter().map(|state| self.cell_index(state)).collect();
+        let cells: Vec<Word> = indexes.into_iter().map(|index| self.valued_cell(index)).collect();
+        if let [only] = cells[..] {
+            return self.mark(only, CELL_EXCESS);
+        }
+        // Each value is below `LEAST_MARKS`, which is a power of two, so their nim sum is too.
+        let mut nim_sum = self.number(0);
+        for cell in cells {
+            let value = self.builder.ins().iadd_imm_s(cell, -i64::from(CELL_EXCESS));
+            nim_sum = self.builder.ins().bxor(nim_sum, value);
+        }
+        self.mark(nim_sum, 0);
+    }
+
+    fn cell_index(&mut self, state: &[IntReg]) -> Word {
         let mut index = self.coordinate(state[0], SIDES[0]);
         for (&register, &side) in state.iter().zip(&SIDES).skip(1) {
             let coordinate = self.coordinate(register, side);
@@ -37,34 +52,29 @@ impl Translator<'_> {
             let start = self.builder.ins().imul(index, side);
             index = self.builder.ins().iadd(start, coordinate);
         }
-        let cell = self.valued_cell(index);
-        self.mark(cell, CELL_EXCESS);
+        index
     }
 
     /// Translates a `site` that does this `emit`.
     pub(super) fn emit_site(&mut self, emit: Emit, site: &Site) -> FastPath {
+        let parts = if let Emit::Split(parts) = emit { parts } else { 1 };
+        let dimensions = site.ints.len() / parts;
         match (self.code.emission, emit) {
-            (Emission::Direct, Emit::Move)
-                if site.values.is_empty() && (1..=MOST_DIMENSIONS).contains(&site.ints.len()) =>
+            (Emission::Direct, Emit::Move | Emit::Split(_))
+                if site.values.is_empty() && (1..=MOST_DIMENSIONS).contains(&dimensions) =>
             {
-                self.move_scalars(&site.ints)
+                self.mark_sum(&site.ints.chunks(dimensions).collect::<Vec<_>>())
             }
-            (Emission::Batched, Emit::Move | Emit::Part) => {
-                let key = self.key_by_layout(site)?;
-                self.add_summand(key, emit == Emit::Move);
+            (Emission::Batched, Emit::Move | Emit::Part | Emit::Split(_)) => {
+                self.add_states(&site.ints, &site.values, parts, emit != Emit::Part)?
+            }
+            (Emission::Batched, Emit::Star) => {
+                let heap = [self.get(site.ints[0]), self.number(0)];
+                self.add_summands(&[heap], false);
             }
             _ => return Err(NoFastPath),
         }
         Ok(())
-    }
-
-    pub(super) fn split_int(&mut self, a: IntReg, b: IntReg) {
-        let indexes = [a, b].map(|part| self.coordinate(part, ContextField::Rows));
-        let cells = indexes.map(|index| self.valued_cell(index));
-        let [left, right] = cells.map(|cell| self.builder.ins().iadd_imm_s(cell, -i64::from(CELL_EXCESS)));
-        // Both values are below `LEAST_MARKS`, which is a power of two, so their nim sum is too.
-        let nim_sum = self.builder.ins().bxor(left, right);
-        self.mark(nim_sum, 0);
     }
 
     /// The coordinate in `register`. It takes the slow path unless it is within this `side` of the grid.
@@ -108,13 +118,22 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn key_value(&mut self, x: ValueReg, is_last: bool) -> FastPath {
-        let state = self.unboxed(x)?;
-        if state.layout() == WordLayout::Text {
-            return Err(NoFastPath);
+    /// Adds to the batch so many `parts`, whose states stand one after another in `ints` and in `values`.
+    pub(super) fn add_states(
+        &mut self,
+        ints: &[IntReg],
+        values: &[ValueReg],
+        parts: usize,
+        ends_option: bool,
+    ) -> FastPath {
+        let (ints_each, values_each) = (ints.len() / parts, values.len() / parts);
+        let mut states = Vec::new();
+        for part in 0..parts {
+            let own_ints = &ints[part * ints_each..][..ints_each];
+            states.push((own_ints, self.unboxed_state(ints_each, &values[part * values_each..][..values_each])?));
         }
-        let key = self.key_of_value(state);
-        self.add_summand(key, is_last);
+        let keys: Vec<[Word; 2]> = states.iter().map(|(ints, values)| self.key(ints, values)).collect();
+        self.add_summands(&keys, ends_option);
         Ok(())
     }
 
@@ -122,18 +141,18 @@ impl Translator<'_> {
         let low = self.get(a);
         let high = self.number(Key::DIRECT_HIGH.into());
         self.require_that(IntCC::SignedGreaterThanOrEqual, low, 0);
-        self.add_summand([low, high], true);
+        self.add_summands(&[[low, high]], true);
     }
 
     /// Adds [`Summand::END`].
     pub(super) fn key_end(&mut self) {
         let zero = self.number(0);
-        self.add_summand([zero, zero], true);
+        self.add_summands(&[[zero, zero]], true);
     }
 
-    /// Adds the summand with these words of a key. One that would fill the batch takes the slow path, where the
+    /// Adds the summands with these words of `keys`. Any that would fill the batch take the slow path, where the
     /// interpreter hands the batch over.
-    fn add_summand(&mut self, [low, high]: [Word; 2], is_last: bool) {
+    fn add_summands(&mut self, keys: &[[Word; 2]], ends_option: bool) {
         const LEN: i32 = offset_of!(Batch, len) as i32;
         const SIZE: i32 = offset_of!(Batch, size) as i32;
         const SUMMANDS: i32 = offset_of!(Batch, summands) as i32;
@@ -141,15 +160,19 @@ impl Translator<'_> {
         let batch = self.field(ContextField::Batch);
         let len = self.builder.ins().load(I64, MEMORY, batch, LEN);
         let size = self.builder.ins().load(I64, MEMORY, batch, SIZE);
-        let new_len = self.builder.ins().iadd_imm_s(len, 1);
+        let new_len = self.builder.ins().iadd_imm_s(len, keys.len() as i64);
         let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThan, new_len, size);
         self.require(has_room);
         self.builder.ins().store(MEMORY, new_len, batch, LEN);
 
         let offset = self.builder.ins().imul_imm_s(len, size_of::<Summand>() as i64);
         let address = self.builder.ins().iadd(batch, offset);
-        let high = self.builder.ins().bor_imm_s(high, i64::from(is_last) << IS_LAST_BIT);
-        self.builder.ins().store(MEMORY, low, address, SUMMANDS);
-        self.builder.ins().store(MEMORY, high, address, SUMMANDS + size_of::<u64>() as i32);
+        for (place, &[low, high]) in keys.iter().enumerate() {
+            let is_last = ends_option && place + 1 == keys.len();
+            let start = SUMMANDS + (place * size_of::<Summand>()) as i32;
+            let high = self.builder.ins().bor_imm_s(high, i64::from(is_last) << IS_LAST_BIT);
+            self.builder.ins().store(MEMORY, low, address, start);
+            self.builder.ins().store(MEMORY, high, address, start + size_of::<u64>() as i32);
+        }
     }
 }

@@ -1,21 +1,24 @@
 //! Translates the built-ins on unboxed lists and strings that have no instruction of their own.
 //!
-//! Those that look at items or change one are written out. Those that move many call a helper.
+//! Those that look at items or change one are written out. Those that move many use a vector, or for more
+//! items than fit one call a helper.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I8X16, I16, I64, I64X2};
-use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Value as Word};
+use cranelift_codegen::ir::types::{I16, I64};
+use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
+use super::lanes::unsigned;
 use super::lists::{ITEM_BOUND, LENGTH_BIT};
 use super::translator::{FastPath, MEMORY, NoFastPath, Translator};
+use super::vectors::{LANES, ListVector};
 use crate::exec::jit::context::{FAILED, RunContext};
 use crate::exec::jit::helpers::{self, SequenceHelper};
 use crate::exec::jit::unboxing::Unboxed;
 use crate::exec::vm::index::{IntReg, ValueReg};
 use crate::exec::vm::words::WordLayout;
-use crate::lang::builtin::ListOp;
+use crate::lang::builtin::{Comparison, ListOp};
 use crate::lang::value::{Short, Value};
 
 const WORD_BYTES: usize = size_of::<u64>();
@@ -28,17 +31,23 @@ pub(super) fn sequence_offset(index: usize, word: usize) -> i32 {
 impl Translator<'_> {
     pub(super) fn on_sequences(&mut self, op: ListOp, result: ValueReg, operands: &[ValueReg]) -> FastPath {
         match (op, operands) {
-            (ListOp::Index, &[text, index]) => self.index_text(result, text, index),
+            (ListOp::Index, &[of, index]) => {
+                self.index_text(result, of, index).or_else(|_| self.index_constant(result, of, index))
+            }
             (ListOp::Put, &[of, index, item]) => self.put(result, of, index, item),
             (ListOp::Contains, &[part, text]) => self.text_contains(result, text, part),
             (ListOp::Count, &[of, item]) => self.count_items(result, of, item),
-            (ListOp::Join, _) => self.by_sequence_helper(helpers::join, result, operands, &[], 0),
-            (ListOp::Reverse, _) => self.by_sequence_helper(helpers::reverse, result, operands, &[], 0),
-            (ListOp::Sort, _) => self.by_sequence_helper(helpers::sort, result, operands, &[], 0),
-            (ListOp::RemoveAt, &[of, index]) => self.by_sequence_helper(helpers::remove_at, result, &[of], &[index], 0),
-            (ListOp::Slice { inclusive }, &[of, start, end]) => {
-                self.by_sequence_helper(helpers::slice, result, &[of], &[start, end], inclusive.into())
+            (ListOp::Join, &[left, right]) => self.join(result, left, right),
+            (ListOp::Reverse, &[of]) => self.rearrange(result, of, Translator::reversed, helpers::reverse),
+            (ListOp::Sort | ListOp::ToList, &[of]) if let Ok(set) = self.unboxed_as(of, WordLayout::Bits) => {
+                self.list_of_set(result, set)
             }
+            (ListOp::Sort, &[of]) => self.rearrange(result, of, Translator::sorted, helpers::sort),
+            (ListOp::RemoveAt, &[of, index]) => self.remove_at(result, of, index),
+            (ListOp::Slice { inclusive }, &[of, start, end]) => self.slice(result, of, [start, end], inclusive),
+            (ListOp::IndexOf, &[of, item]) => self.index_of(result, of, item),
+            // To narrow a collection to some of its items is only a saving.
+            (ListOp::Extremes | ListOp::Tail | ListOp::ToList, &[of]) => self.copy_value(result, of),
             _ => Err(NoFastPath),
         }
     }
@@ -91,14 +100,10 @@ impl Translator<'_> {
     /// A word with bit `i` set if item `i` of the sequence `of` is this `byte`.
     fn places_of(&mut self, of: Unboxed, byte: Word) -> Word {
         let [first, second, last] = self.words(of);
-        let byte = self.builder.ins().ireduce(I8, byte);
-        let wanted = self.builder.ins().splat(I8X16, byte);
-        let early = self.builder.ins().scalar_to_vector(I64X2, first);
-        let early = self.builder.ins().insertlane(early, second, 1);
-        let late = self.builder.ins().scalar_to_vector(I64X2, last);
-        let [early, late] = [early, late].map(|halves| {
-            let items =
-                self.builder.ins().bitcast(I8X16, MemFlagsData::new().with_endianness(Endianness::Little), halves);
+        let wanted = self.splat(byte);
+        let zero = self.number(0);
+        let [early, late] = [[first, second], [last, zero]].map(|[lower, upper]| {
+            let items = self.vector_of_words(lower, upper);
             let are_equal = self.builder.ins().icmp(IntCC::Equal, items, wanted);
             let places = self.builder.ins().vhigh_bits(I16, are_equal);
             self.builder.ins().uextend(I64, places)
@@ -132,6 +137,45 @@ impl Translator<'_> {
         Ok(())
     }
 
+    fn index_of(&mut self, result: ValueReg, of: ValueReg, item: ValueReg) -> FastPath {
+        let of = self.unboxed_sequence(of)?;
+        self.check_item(of, item)?;
+        let byte = self.item_byte(item);
+        let places = self.places_of(of, byte);
+        let first = self.builder.ins().ctz(places);
+        let none = self.number(-1);
+        let index = self.builder.ins().select(places, first, none);
+        self.store_int(result, index);
+        Ok(())
+    }
+
+    /// Compares two lists or strings in the order of `sort`.
+    pub(super) fn order_sequences(
+        &mut self,
+        comparison: Comparison,
+        result: ValueReg,
+        operands: &[ValueReg],
+    ) -> FastPath {
+        let left = self.unboxed_sequence(operands[0])?;
+        let right = self.unboxed_as(operands[1], left.layout())?;
+        // With its bytes swapped a word has its first item highest. The padding is the least item, and the length comes
+        // last, so the first words that differ decide.
+        let pairs: Vec<(Word, Word)> = self.all_words(left).into_iter().zip(self.all_words(right)).collect();
+        let mut deciding = pairs[2];
+        for &(left, right) in pairs[..2].iter().rev() {
+            let differ = self.builder.ins().bxor(left, right);
+            deciding = (
+                self.builder.ins().select(differ, left, deciding.0),
+                self.builder.ins().select(differ, right, deciding.1),
+            );
+        }
+        let [left, right] = [deciding.0, deciding.1].map(|word| self.builder.ins().bswap(word));
+        let holds = self.builder.ins().icmp(unsigned(comparison), left, right);
+        let truth = self.builder.ins().uextend(I64, holds);
+        self.store_int(result, truth);
+        Ok(())
+    }
+
     /// Looks in `text` for a `part` that is a constant, or else one character.
     fn text_contains(&mut self, result: ValueReg, text: ValueReg, part: ValueReg) -> FastPath {
         let text = self.unboxed_as(text, WordLayout::Text)?;
@@ -160,33 +204,96 @@ impl Translator<'_> {
         }
     }
 
-    /// Has a `helper` make the `result` from some `sequences` of its own layout and up to two boxed `numbers`. The
-    /// second number is raised by `excess`.
-    fn by_sequence_helper(
-        &mut self,
-        helper: SequenceHelper,
-        result: ValueReg,
-        sequences: &[ValueReg],
-        numbers: &[ValueReg],
-        excess: i64,
-    ) -> FastPath {
+    /// The unboxed `result`, and the `operands` unboxed in the same way.
+    fn alike<const N: usize>(&self, result: ValueReg, operands: [ValueReg; N]) -> FastPath<(Unboxed, [Unboxed; N])> {
         let result = self.unboxed_sequence(result)?;
-        let sequences = sequences.iter().map(|&register| self.unboxed_as(register, result.layout()));
-        for (index, sequence) in sequences.collect::<FastPath<Vec<Unboxed>>>()?.into_iter().enumerate() {
+        let mut unboxed = [result; N];
+        for (slot, register) in unboxed.iter_mut().zip(operands) {
+            *slot = self.unboxed_as(register, result.layout())?;
+        }
+        Ok((result, unboxed))
+    }
+
+    /// If so many `lanes` fit a vector, has `make` give the `result` and goes to the next instruction. What is
+    /// translated after this is for the other case.
+    fn by_vector_if_it_fits(&mut self, result: Unboxed, lanes: Word, make: impl FnOnce(&mut Self) -> ListVector) {
+        let fits = self.test(IntCC::UnsignedLessThanOrEqual, lanes, LANES.into());
+        let longer = self.builder.create_block();
+        self.builder.set_cold_block(longer);
+        self.continue_if(fits, longer);
+        let list = make(self);
+        self.set_list_vector(result, list);
+        self.jump(self.pc + 1);
+        self.builder.switch_to_block(longer);
+        self.is_cold = true;
+    }
+
+    fn join(&mut self, result: ValueReg, left: ValueReg, right: ValueReg) -> FastPath {
+        let (result, operands) = self.alike(result, [left, right])?;
+        let [left, right] = operands.map(|operand| self.list_vector(operand));
+        let total = self.builder.ins().iadd(left.len, right.len);
+        self.by_vector_if_it_fits(result, total, |this| this.joined(left, right));
+        self.by_sequence_helper(helpers::join, result, &operands, &[]);
+        Ok(())
+    }
+
+    fn rearrange(
+        &mut self,
+        result: ValueReg,
+        of: ValueReg,
+        by_vector: fn(&mut Self, ListVector) -> ListVector,
+        helper: SequenceHelper,
+    ) -> FastPath {
+        let (result, [of]) = self.alike(result, [of])?;
+        let list = self.list_vector(of);
+        self.by_vector_if_it_fits(result, list.len, |this| by_vector(this, list));
+        self.by_sequence_helper(helper, result, &[of], &[]);
+        Ok(())
+    }
+
+    fn remove_at(&mut self, result: ValueReg, of: ValueReg, index: ValueReg) -> FastPath {
+        let (result, [of]) = self.alike(result, [of])?;
+        let index = self.boxed_int(index);
+        self.require_index(of, index);
+        let list = self.list_vector(of);
+        self.by_vector_if_it_fits(result, list.len, |this| this.without_item(list, index));
+        self.by_sequence_helper(helpers::remove_at, result, &[of], &[index]);
+        Ok(())
+    }
+
+    fn slice(&mut self, result: ValueReg, of: ValueReg, bounds: [ValueReg; 2], is_inclusive: bool) -> FastPath {
+        let (result, [of]) = self.alike(result, [of])?;
+        let [start, end] = bounds.map(|bound| self.boxed_int(bound));
+        // `xs[a..]` ends at the greatest integer, which must not wrap around.
+        let longest = self.number(Short::CAPACITY as i64);
+        let end = self.builder.ins().smin(end, longest);
+        let after = self.builder.ins().iadd_imm_s(end, i64::from(is_inclusive));
+        let either = self.builder.ins().bor(start, after);
+        self.require_that(IntCC::SignedGreaterThanOrEqual, either, 0);
+        let list = self.list_vector(of);
+        self.by_vector_if_it_fits(result, list.len, |this| this.sliced(list, start, after));
+        self.by_sequence_helper(helpers::slice, result, &[of], &[start, after]);
+        Ok(())
+    }
+
+    fn list_of_set(&mut self, result: ValueReg, set: Unboxed) -> FastPath {
+        let result = self.unboxed_as(result, WordLayout::Short)?;
+        let words: [Word; 2] = self.words(set);
+        self.by_sequence_helper(helpers::list_of_set, result, &[], &words);
+        Ok(())
+    }
+
+    /// Has a `helper` make the `result` from up to two `sequences` and up to two `numbers`.
+    fn by_sequence_helper(&mut self, helper: SequenceHelper, result: Unboxed, sequences: &[Unboxed], numbers: &[Word]) {
+        for (index, &sequence) in sequences.iter().enumerate() {
             self.pass_sequence(sequence, index);
         }
-        let [first, second] = [0, 1].map(|index| match numbers.get(index) {
-            Some(&register) => self.boxed_int(register),
-            None => self.number(0),
-        });
-        // A sum that wraps around is negative, which the helper refuses.
-        let second = self.builder.ins().iadd_imm_s(second, excess);
+        let [first, second] = [0, 1].map(|index| numbers.get(index).copied().unwrap_or_else(|| self.number(0)));
         let address = self.builder.ins().iadd_imm_s(self.context, i64::from(sequence_offset(0, 0)));
         let helper = self.number(helper as *const () as i64);
         let status = self.call_pure(helper, [address, first, second]);
         self.require_that(IntCC::NotEqual, status, FAILED);
         let words = [0, 1, 2].map(|word| self.builder.ins().load(I64, MEMORY, self.context, sequence_offset(0, word)));
         self.set_words(result, &words);
-        Ok(())
     }
 }

@@ -6,8 +6,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
-use super::translator::{FastPath, NoFastPath, Translator};
-use crate::exec::jit::helpers;
+use super::translator::{FastPath, Translator};
+use crate::exec::jit::helpers::BoardHelper;
 use crate::exec::jit::unboxing::Unboxed;
 use crate::exec::vm::index::{IntReg, Target, ValueReg};
 use crate::exec::vm::words::WordLayout;
@@ -17,9 +17,8 @@ const WORD_BITS_LOG2: i64 = 6;
 const WORD_BITS: i64 = 1 << WORD_BITS_LOG2;
 const SET_BITS: i64 = 2 * WORD_BITS;
 
-/// A set of cells has 8 columns, and so 16 rows.
-const COLUMNS_LOG2: i64 = 3;
-const COLUMNS: i64 = 1 << COLUMNS_LOG2;
+/// A bit's index times `(1 << RECIPROCAL_BITS) / stride`, rounded up, has its row above so many bits.
+const RECIPROCAL_BITS: i64 = 16;
 
 /// The bit that stands for an item.
 struct ItemBit {
@@ -35,14 +34,22 @@ impl Translator<'_> {
     }
 
     fn bit_of_cell(&mut self, row: IntReg, column: IntReg) -> ItemBit {
-        let row = self.get(row);
-        let column = self.get(column);
-        let row_start = self.builder.ins().ishl_imm_s(row, COLUMNS_LOG2);
-        // There are twice as many rows as columns, so one comparison tests half the row and the column together.
-        let half_row = self.builder.ins().ushr_imm_s(row, 1);
-        let both = self.builder.ins().bor(half_row, column);
+        let frame = self.code.board_frame;
+        let [row, column] = [(row, frame.top), (column, frame.left)].map(|(register, first)| {
+            let coordinate = self.get(register);
+            self.builder.ins().iadd_imm_s(coordinate, -i64::from(first))
+        });
+        let row_start = self.builder.ins().imul_imm_s(row, i64::from(frame.stride));
         let index = self.builder.ins().iadd(row_start, column);
-        ItemBit { index, exists: self.test(IntCC::UnsignedLessThan, both, COLUMNS) }
+        if frame.stride == 8 {
+            // There are twice as many rows as columns, so one comparison tests half the row and the column together.
+            let half_row = self.builder.ins().ushr_imm_s(row, 1);
+            let both = self.builder.ins().bor(half_row, column);
+            return ItemBit { index, exists: self.test(IntCC::UnsignedLessThan, both, 8) };
+        }
+        let has_row = self.test(IntCC::UnsignedLessThan, row, frame.rows().into());
+        let has_column = self.test(IntCC::UnsignedLessThan, column, frame.stride.into());
+        ItemBit { index, exists: self.builder.ins().band(has_row, has_column) }
     }
 
     pub(super) fn has_int(&mut self, d: IntReg, x: ValueReg, a: IntReg) -> FastPath {
@@ -50,14 +57,14 @@ impl Translator<'_> {
             self.list_has(d, list, a);
             return Ok(());
         }
-        let set = self.unboxed_as(x, WordLayout::Bits)?;
+        let Ok(set) = self.unboxed_as(x, WordLayout::Bits) else { return self.constant_has(d, x, a) };
         let bit = self.bit_of_int(a);
         self.read_bit(d, set, bit);
         Ok(())
     }
 
     pub(super) fn has_cell(&mut self, d: IntReg, x: ValueReg, row: IntReg, column: IntReg) -> FastPath {
-        let set = self.unboxed_as(x, WordLayout::Cells)?;
+        let set = self.unboxed_board(x)?;
         let bit = self.bit_of_cell(row, column);
         self.read_bit(d, set, bit);
         Ok(())
@@ -82,7 +89,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn add_cell(&mut self, v: ValueReg, row: IntReg, column: IntReg) -> FastPath {
-        let set = self.unboxed_as(v, WordLayout::Cells)?;
+        let set = self.unboxed_board(v)?;
         let bit = self.bit_of_cell(row, column);
         self.add_bit(set, bit);
         Ok(())
@@ -112,11 +119,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn combine_sets(&mut self, op: SetOp, v: ValueReg, x: ValueReg, y: ValueReg) -> FastPath {
-        let v = self.unboxed(v)?;
         // Combining the words of lists would forge a length, which machine code trusts when it reads an item.
-        if v.layout().is_sequence() {
-            return Err(NoFastPath);
-        }
+        let v = self.unboxed_mask(v)?;
         let x = self.unboxed_as(x, v.layout())?;
         let y = self.unboxed_as(y, v.layout())?;
         let words = self.combine_words(op, x, y);
@@ -167,10 +171,21 @@ impl Translator<'_> {
     }
 
     pub(super) fn next_cell(&mut self, d: IntReg, x: ValueReg, cursor: IntReg, to: Target) -> FastPath {
-        let board = self.unboxed_as(x, WordLayout::Cells)?;
+        let board = self.unboxed_board(x)?;
         let index = self.next_bit(board, cursor);
-        let row = self.builder.ins().ushr_imm_s(index, COLUMNS_LOG2);
-        let column = self.builder.ins().band_imm_s(index, COLUMNS - 1);
+        let frame = self.code.board_frame;
+        let stride = u64::from(frame.stride);
+        let (row, column) = if stride.is_power_of_two() {
+            let row = self.builder.ins().ushr_imm_s(index, i64::from(stride.ilog2()));
+            (row, self.builder.ins().band_imm_s(index, stride as i64 - 1))
+        } else {
+            let scaled = self.builder.ins().imul_imm_s(index, (1u64 << RECIPROCAL_BITS).div_ceil(stride) as i64);
+            let row = self.builder.ins().ushr_imm_s(scaled, RECIPROCAL_BITS);
+            let row_start = self.builder.ins().imul_imm_s(row, stride as i64);
+            (row, self.builder.ins().isub(index, row_start))
+        };
+        let row = self.builder.ins().iadd_imm_s(row, i64::from(frame.top));
+        let column = self.builder.ins().iadd_imm_s(column, i64::from(frame.left));
         self.set(d, row);
         self.set(d.next(), column);
         self.repeat(to);
@@ -179,12 +194,12 @@ impl Translator<'_> {
 
     /// Moves the first component of the board `x` to `v` and jumps. If the board is empty, leaves the loop.
     pub(super) fn next_component(&mut self, v: ValueReg, x: ValueReg, to: Target) -> FastPath {
-        let component = self.unboxed_as(v, WordLayout::Cells)?;
-        let rest = self.unboxed_as(x, WordLayout::Cells)?;
+        let component = self.unboxed_board(v)?;
+        let rest = self.unboxed_board(x)?;
         let [low, high] = self.words(rest);
         let any_bits = self.builder.ins().bor(low, high);
         self.fall_through_unless(any_bits);
-        let component_words = self.call_on_board(helpers::first_component, [low, high]);
+        let component_words = self.call_on_board(BoardHelper::FirstComponent, [low, high]);
         self.set_words(component, &component_words);
         let rest_words = self.combine_words(SetOp::SymmetricDifference, rest, component);
         self.set_words(rest, &rest_words);
@@ -193,11 +208,18 @@ impl Translator<'_> {
     }
 
     pub(super) fn canonical(&mut self, v: ValueReg, x: ValueReg) -> FastPath {
-        let result = self.unboxed_as(v, WordLayout::Cells)?;
-        let board = self.unboxed_as(x, WordLayout::Cells)?;
+        let result = self.unboxed_board(v)?;
+        let board = self.unboxed_board(x)?;
         let words = self.words(board);
-        let words = self.call_on_board(helpers::canonical, words);
-        self.set_words(result, &words);
+        let [low, high] = self.call_on_board(BoardHelper::Canonical, words);
+        // An image has no cell only if the board has none, or if the helper has failed.
+        let [has_cells, had_cells] = [[low, high], words].map(|[low, high]| {
+            let any_bits = self.builder.ins().bor(low, high);
+            self.test(IntCC::NotEqual, any_bits, 0)
+        });
+        let agree = self.builder.ins().icmp(IntCC::Equal, has_cells, had_cells);
+        self.require(agree);
+        self.set_words(result, &[low, high]);
         Ok(())
     }
 }

@@ -104,6 +104,9 @@ pub(super) struct Translator<'a> {
     /// For the counter of each strip-mined loop, where its current strip ends. See the `control` module.
     pub strip_ends: HashMap<IntReg, Variable>,
 
+    /// The tables that have been made of constant collections.
+    pub tables: Vec<Box<[i64]>>,
+
     /// The block of each instruction.
     pub blocks: Vec<Block>,
     /// The block that returns [`FAILED`].
@@ -147,6 +150,7 @@ impl<'a> Translator<'a> {
             variables: usage.variables.iter().map(|&register| (register, builder.declare_var(I64))).collect(),
             fields: ContextField::ALL.map(|_| builder.declare_var(I64)),
             strip_ends: HashMap::new(),
+            tables: Vec::new(),
             failure: builder.create_block(),
             blocks: code.instrs.iter().map(|_| builder.create_block()).collect(),
             pc: 0,
@@ -262,6 +266,15 @@ impl<'a> Translator<'a> {
         self.unboxing.get(register).filter(|unboxed| unboxed.layout() == layout).ok_or(NoFastPath)
     }
 
+    pub fn unboxed_board(&self, register: ValueReg) -> FastPath<Unboxed> {
+        self.unboxed_as(register, WordLayout::Cells(self.code.board_frame))
+    }
+
+    /// The unboxed form of `register`, if it holds a set.
+    pub fn unboxed_mask(&self, register: ValueReg) -> FastPath<Unboxed> {
+        self.unboxing.get(register).filter(|unboxed| unboxed.layout().is_mask()).ok_or(NoFastPath)
+    }
+
     /// The unboxed form of `register`, if it holds a list or a string.
     pub fn unboxed_sequence(&self, register: ValueReg) -> FastPath<Unboxed> {
         self.unboxing.get(register).filter(|unboxed| unboxed.layout().is_sequence()).ok_or(NoFastPath)
@@ -271,6 +284,10 @@ impl<'a> Translator<'a> {
     pub fn words<const N: usize>(&mut self, unboxed: Unboxed) -> [Word; N] {
         assert!(N <= unboxed.layout().word_count());
         std::array::from_fn(|index| self.get(IntReg::new(unboxed.words.first.index() + index)))
+    }
+
+    pub fn all_words(&mut self, unboxed: Unboxed) -> Vec<Word> {
+        unboxed.words.registers().map(|register| self.get(register)).collect()
     }
 
     pub fn set_words(&mut self, unboxed: Unboxed, words: &[Word]) {

@@ -13,7 +13,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Word};
 
-use super::translator::{ContextField, FastPath, MEMORY, Translator};
+use super::translator::{ContextField, FastPath, MEMORY, NoFastPath, Translator};
 use crate::exec::vm::index::{IntReg, Target, ValueReg};
 use crate::exec::vm::words::WordLayout;
 use crate::lang::builtin::SetOp;
@@ -46,7 +46,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn unbox_int(&mut self, d: IntReg, x: ValueReg) {
-        self.load_boxed(x, INT_TAG, &[d]);
+        let scalar = self.boxed_int(x);
+        self.set(d, scalar);
     }
 
     pub(super) fn unbox_pair(&mut self, d: IntReg, x: ValueReg) {
@@ -69,10 +70,13 @@ impl Translator<'_> {
         }
     }
 
-    /// The scalar that is boxed in `x`.
+    /// The scalar in the value register `x`.
     pub(super) fn boxed_int(&mut self, x: ValueReg) -> Word {
         if let (true, &Value::Int(constant)) = (self.code.constant_values.contains(&x), &self.code.values[x.index()]) {
             return self.number(constant);
+        }
+        if let Ok(unboxed) = self.unboxed_as(x, WordLayout::Scalar) {
+            return self.get(unboxed.words.first);
         }
         self.require_tag(x, IntCC::Equal, INT_TAG);
         let values = self.field(ContextField::Values);
@@ -80,7 +84,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn store_int(&mut self, v: ValueReg, word: Word) {
-        self.store_boxed(v, INT_TAG, &[word]);
+        match self.unboxed_as(v, WordLayout::Scalar) {
+            Ok(unboxed) => self.set_words(unboxed, &[word]),
+            Err(NoFastPath) => self.store_boxed(v, INT_TAG, &[word]),
+        }
     }
 
     /// Boxes in `v` whether `word` meets this `condition` against 0.
@@ -104,7 +111,7 @@ impl Translator<'_> {
     pub(super) fn copy_value(&mut self, v: ValueReg, x: ValueReg) -> FastPath {
         let x = self.unboxed(x)?;
         let v = self.unboxed_as(v, x.layout())?;
-        let words: Vec<Word> = x.words.registers().map(|register| self.get(register)).collect();
+        let words = self.all_words(x);
         self.set_words(v, &words);
         Ok(())
     }
@@ -113,7 +120,8 @@ impl Translator<'_> {
         let x = self.unboxed(x)?;
         let len = match x.layout() {
             WordLayout::Short | WordLayout::Text => self.list_len(x),
-            WordLayout::Bits | WordLayout::Cells => self.set_len(x),
+            WordLayout::Bits | WordLayout::Cells(_) => self.set_len(x),
+            WordLayout::Scalar => return Err(NoFastPath),
         };
         self.set(d, len);
         Ok(())
@@ -123,16 +131,21 @@ impl Translator<'_> {
         let x = self.unboxed(x)?;
         let item = match x.layout() {
             WordLayout::Short | WordLayout::Text => self.next_list_item(x, cursor),
-            WordLayout::Bits | WordLayout::Cells => self.next_bit(x, cursor),
+            WordLayout::Bits | WordLayout::Cells(_) => self.next_bit(x, cursor),
+            WordLayout::Scalar => return Err(NoFastPath),
         };
         self.set(d, item);
         self.repeat(to);
         Ok(())
     }
 
-    /// No layout can hold a negative number, so an unboxed `x` always passes the test for `nat`s.
+    /// Few layouts can hold a negative number, so an unboxed collection `x` as a rule passes the test for `nat`s.
     pub(super) fn is_natural(&mut self, result: IntReg, x: ValueReg) -> FastPath {
-        self.unboxed(x)?;
+        match self.unboxed(x)?.layout() {
+            WordLayout::Scalar => return Err(NoFastPath),
+            WordLayout::Cells(frame) if frame.top < 0 || frame.left < 0 => return Err(NoFastPath),
+            WordLayout::Cells(_) | WordLayout::Bits | WordLayout::Short | WordLayout::Text => {}
+        }
         let truth = self.number(1);
         self.set(result, truth);
         Ok(())

@@ -51,11 +51,23 @@ pub(super) struct OpenFold {
     pub span: Span,
 }
 
+/// A [`Head::Loop`](crate::lang::ir::Head::Loop) whose body is being compiled.
+#[derive(Clone)]
+pub(super) struct OpenLoop {
+    pub variable: Place,
+    /// The number of the round, from 1.
+    pub round: IntReg,
+    pub top: Label,
+}
+
 pub(super) struct Compiler {
     pub code: Bytecode,
     pub locals: HashMap<VarId, Local>,
     /// The folds around the node that is being compiled, innermost last.
     pub folds: Vec<OpenFold>,
+    pub loops: Vec<OpenLoop>,
+    /// For the id that a cache has in the IR, its index.
+    pub caches: HashMap<usize, usize>,
     /// The address of each label.
     labels: Vec<Target>,
     /// The register of each integer constant.
@@ -73,6 +85,8 @@ impl Compiler {
             code: Bytecode::default(),
             locals: HashMap::new(),
             folds: Vec::new(),
+            loops: Vec::new(),
+            caches: HashMap::new(),
             labels: Vec::new(),
             constants: HashMap::new(),
             types: HashMap::new(),
@@ -103,7 +117,7 @@ impl Compiler {
     #[cfg(jit)]
     fn set_words_aside(&mut self) {
         for register in (0..self.code.values.len()).map(ValueReg::new) {
-            let layout = self.types.get(&register).and_then(WordLayout::of);
+            let layout = self.types.get(&register).and_then(|ty| WordLayout::of(ty, self.code.board_frame));
             let first = IntReg::new(self.code.ints.len());
             self.code.words.push(layout.map(|layout| Words { layout, first }));
             self.code.ints.resize(first.index() + layout.map_or(0, WordLayout::word_count), 0);
@@ -252,7 +266,7 @@ impl Compiler {
                 if let Some(constant) = self.as_constant(a) {
                     return self.constant_value(Value::Int(constant));
                 }
-                let v = self.value_register();
+                let v = self.typed_register(&Type::Int);
                 self.emit(Instr::BoxInt { v, a });
                 v
             }
@@ -282,12 +296,13 @@ impl Compiler {
 
     pub fn unbox_int(&mut self, x: ValueReg) -> IntReg {
         let d = self.int_register();
+        self.note_type(x, &Type::Int);
         self.emit(Instr::UnboxInt { d, x });
         d
     }
 
     fn unbox_tuple(&mut self, x: ValueReg, fields: &[Type]) -> Place {
-        if fields.len() == 2 && fields.iter().all(Type::is_scalar) {
+        if matches!(fields, [first, second] if first.is_scalar() && second.is_scalar()) {
             let d = self.int_register();
             let second = self.int_register();
             self.emit(Instr::UnboxPair { d, x });

@@ -105,7 +105,15 @@ impl Compiler {
                 None => this.by_site(expr, |result| Action::Op { op: op.clone(), result }),
             },
             Head::Fold(fold) => this.fold(*fold, expr),
-            Head::For(_) | Head::Each | Head::Yield | Head::Move | Head::Emit(_) => unreachable!("a flow has no value"),
+            &Head::Recall(id) => this.recall(id, &expr.args, &expr.ty),
+            &Head::Remember(id) => this.remember(id, &expr.args),
+            Head::For(_)
+            | Head::Loop(_)
+            | Head::Again { .. }
+            | Head::Each
+            | Head::Yield
+            | Head::Move
+            | Head::Emit(_) => unreachable!("a flow has no value"),
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Every loop has its test at the bottom, so that a round costs one jump.
 
-use super::builder::Compiler;
+use super::builder::{Compiler, OpenLoop};
 use crate::exec::vm::bytecode::{Action, Emission};
 use crate::exec::vm::index::{IntReg, Target, ValueReg};
 use crate::exec::vm::instr::Instr;
@@ -37,6 +37,8 @@ impl Compiler {
             (Head::Let(var) | Head::Defer(var), _) => this.under(flow, var, Compiler::flow),
             (Head::If, [condition, then, otherwise]) => this.conditional_flow(condition, then, otherwise),
             (Head::For(var), [collection, body]) => this.for_each(var, collection, body),
+            (Head::Loop(var), [first, body]) => this.open_loop(var, first, body),
+            (&Head::Again { most_rounds }, [next, otherwise]) => this.again(next, most_rounds, otherwise),
             (Head::Yield, [item]) => this.yield_item(item),
             (&Head::Emit(emit), args) => this.emit_option(emit, args),
             _ => unreachable!("a value is not a flow"),
@@ -86,6 +88,32 @@ impl Compiler {
                 self.cursor_loop(x, &var.ty, Iteration::Items, round);
             }
         }
+    }
+
+    fn open_loop(&mut self, var: &Var, first: &Expr, body: &Expr) {
+        let open = OpenLoop { variable: self.place(&var.ty), round: self.int_register(), top: self.label() };
+        self.value_into(first, &open.variable);
+        self.set_int(open.round, 1);
+        self.here(open.top);
+        self.loops.push(open.clone());
+        self.with_local(var, open.variable, |this| this.flow(body));
+        self.loops.pop();
+    }
+
+    fn again(&mut self, next: &Expr, most_rounds: usize, otherwise: &Expr) {
+        let Some(OpenLoop { variable, round, top }) = self.loops.last().cloned() else {
+            unreachable!("an `Again` stands in a `Loop`")
+        };
+        let last = self.constant(most_rounds as i64);
+        let exhausted = self.label();
+        self.jump_if(Comparison::Equal, round, last, exhausted);
+        // The fields of the next value may be read from those of the variable, so none is written until all are known.
+        let computed = self.place(&next.ty);
+        self.value_into(next, &computed);
+        self.copy(&variable, &computed);
+        self.emit(Instr::CountUp { d: round, a: last, to: top.target() });
+        self.here(exhausted);
+        self.flow(otherwise);
     }
 
     /// The counter stops on the last item and never passes it, so it cannot overflow.
@@ -178,9 +206,7 @@ impl Compiler {
             self.value(arg).flatten(&mut ints, &mut values);
         }
         let instr = if self.code.emission == Emission::Batched {
-            // The key of a string depends on the alphabet of its instance, so it is made by a site.
-
-            batch_instr(emit, &ints, &values).filter(|_| !args.iter().any(|arg| arg.ty == Type::Str))
+            batch_instr(emit, &ints, &values)
         } else {
             self.code.emission = Emission::Direct;
             direct_instr(emit, &ints)
@@ -207,7 +233,7 @@ fn direct_instr(emit: Emit, ints: &[IntReg]) -> Option<Instr> {
     match (emit, ints) {
         (Emit::Move, &[a]) => Some(Instr::MoveInt { a }),
         (Emit::Move, &[a, b]) => Some(Instr::MovePair { a, b }),
-        (Emit::Split, &[a, b]) => Some(Instr::SplitInt { a, b }),
+        (Emit::Split(2), &[a, b]) => Some(Instr::SplitInt { a, b }),
         (Emit::End, _) => Some(Instr::EndOption),
         _ => None,
     }

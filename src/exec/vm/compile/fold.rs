@@ -31,6 +31,10 @@ impl Compiler {
 
     pub(super) fn fold(&mut self, fold: Fold, expr: &Expr) -> Place {
         let flow = &expr.args[0];
+        #[cfg(jit)]
+        if let Some(named) = super::lanes::with_named_list(expr) {
+            return self.value(&named);
+        }
         let found = self.int_register();
         let end = self.label();
         let result = self.place(&expr.ty);

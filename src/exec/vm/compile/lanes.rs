@@ -7,7 +7,7 @@ use crate::exec::vm::index::{LaneMapId, ValueReg};
 use crate::exec::vm::instr::Instr;
 use crate::exec::vm::lanes::{Lane, LaneMap, NodeIndex};
 use crate::exec::vm::place::Place;
-use crate::lang::builtin::{Arith, ListOp, Op};
+use crate::lang::builtin::{Arith, Fold, ListOp, Op};
 use crate::lang::ir::{Expr, Head, VarId};
 
 /// So few operations on bytes cannot overflow 64 bits. That matters for a node whose result is not used: the ordinary
@@ -40,6 +40,16 @@ impl Compiler {
         let result = builder.node(body)?;
         Some(LaneMap { list: register, nodes: builder.nodes, result })
     }
+}
+
+/// The comprehension `fold` with its list computed beforehand, if it walks a list of scalars that is the result of a
+/// built-in, such as a slice. Only a variable can be the list of a lane map.
+pub(super) fn with_named_list(fold: &Expr) -> Option<Expr> {
+    let (Head::Fold(Fold::List), flow) = (&fold.head, &fold.args[0]) else { return None };
+    let (Head::For(var), [list, body]) = (&flow.head, &flow.args[..]) else { return None };
+    let is_result = matches!(list.head, Head::Op(Op::Lists(op)) if !matches!(op, ListOp::Range { .. }));
+    (is_result && var.ty.is_scalar())
+        .then(|| list.clone().share(|list| fold.with_args(vec![flow.with_args(vec![list, body.clone()])])))
 }
 
 /// The list `xs` that a loop over `collection` goes through, and the nodes that the loop's variable stands for. The

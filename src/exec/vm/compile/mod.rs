@@ -5,6 +5,7 @@
 
 mod branch;
 mod builder;
+mod cache;
 mod expr;
 mod flow;
 mod fold;
@@ -18,8 +19,9 @@ use builder::Compiler;
 use super::bytecode::{Bytecode, Emission};
 use super::code::{Code, Tracing};
 use super::instr::Instr;
-use crate::graph::KeyLayout;
+use crate::graph::KeyScheme;
 use crate::lang::ir::Routine;
+use crate::lang::value::BoardFrame;
 
 /// What the body of a routine is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,18 +34,26 @@ pub(crate) enum Mode {
     Keys,
 }
 
+/// How one instance holds its states, which its own code may rely on.
+#[derive(Clone, Default)]
+pub(crate) struct Representation {
+    pub keys: KeyScheme,
+    pub board_frame: BoardFrame,
+}
+
 pub(crate) fn compile(routine: &Routine, mode: Mode, tracing: Tracing) -> Arc<Code> {
-    Arc::new(Code::new(bytecode(routine, mode), tracing))
+    Arc::new(Code::new(bytecode(routine, mode, Representation::default()), tracing))
 }
 
-/// As [`compile`], for the option generator of one instance. With the `key_layout` of that, machine code makes keys
-/// by itself.
-pub(crate) fn compile_generator(routine: &Routine, mode: Mode, key_layout: Option<Arc<KeyLayout>>) -> Arc<Code> {
-    Arc::new(Code::new(Bytecode { key_layout, ..bytecode(routine, mode) }, Tracing::Off))
+/// As [`compile`], for the option generator of one instance.
+pub(crate) fn compile_generator(routine: &Routine, mode: Mode, representation: Representation) -> Arc<Code> {
+    Arc::new(Code::new(bytecode(routine, mode, representation), Tracing::Off))
 }
 
-fn bytecode(routine: &Routine, mode: Mode) -> Bytecode {
+fn bytecode(routine: &Routine, mode: Mode, Representation { keys, board_frame }: Representation) -> Bytecode {
     let mut compiler = Compiler::new(routine);
+    compiler.code.keys = keys;
+    compiler.code.board_frame = board_frame;
     match mode {
         Mode::Value => {
             let x = compiler.boxed(&routine.body);

@@ -15,6 +15,8 @@
 //!    length in the words of a short list is always a true one.
 //! 6. **Options go where the code says.** Batch instructions stand only in code whose frames have a batch, and those
 //!    for the dense view only in code that asks its host for one.
+//! 7. **Caches do not overlap,** and each site has the keys and values of its own. So the words that are read from one
+//!    are those of a value of its layout.
 //!
 //! The types of values are not verified. A value of the wrong type makes safe code panic, or fails a guard.
 
@@ -22,6 +24,7 @@
 mod tests;
 
 use super::bytecode::{Action, Bytecode, Emission};
+use super::cache::{MOST_KEYS, MOST_VALUES};
 #[cfg(jit)]
 use super::index::LaneMapId;
 use super::index::{IntReg, Register, SiteId, ValueReg};
@@ -64,6 +67,8 @@ enum DefectKind {
     ReadsUnboxedWord,
     /// An instruction emits in another way than its code says.
     WrongEmission,
+    /// A cache is missing, overlaps another, or is not of the form that a site takes it to have.
+    MalformedCache,
 }
 
 /// What a register is for, which decides what may write it.
@@ -181,6 +186,7 @@ impl<'a> Verification<'a> {
             self.values.assign(register, Role::Constant)?;
         }
         self.return_addresses()?;
+        self.caches()?;
         #[cfg(jit)]
         self.unboxed_words()?;
         self.bindings()
@@ -194,6 +200,16 @@ impl<'a> Verification<'a> {
         }
         self.ints.assign_parameters(&ints, self.code.int_params)?;
         self.values.assign_parameters(&values, self.code.value_params)
+    }
+
+    fn caches(&self) -> Verdict {
+        let mut start = 0;
+        for cache in &self.code.caches {
+            let is_small = cache.keys <= MOST_KEYS && cache.values <= MOST_VALUES;
+            ensure(is_small && cache.start == start, DefectKind::MalformedCache)?;
+            start = cache.end();
+        }
+        Ok(())
     }
 
     fn return_addresses(&mut self) -> Verdict {
@@ -255,6 +271,8 @@ impl<'a> Verification<'a> {
             Site { site } => match self.use_site(site)? {
                 Action::Call { .. } => Err(DefectKind::WrongKindOfSite),
                 Action::Emit(_) => ensure(emission != Emission::None, DefectKind::WrongEmission),
+                Action::Recall { cache, results, .. } => self.use_cache(*cache, site, results),
+                Action::Remember { cache } => self.use_cache(*cache, site, &self.code.site(site).values),
                 Action::Op { .. } | Action::Part { .. } | Action::AskScalars { .. } | Action::Natural { .. } => Ok(()),
             },
             Call { site } => ensure(matches!(self.use_site(site)?, Action::Call { .. }), DefectKind::WrongKindOfSite),
@@ -310,6 +328,15 @@ impl<'a> Verification<'a> {
         ensure(id.index() == self.sites_used, DefectKind::TableOutOfStep)?;
         self.sites_used += 1;
         Ok(&site.action)
+    }
+
+    /// Checks that a `site` has as many keys and `values` as the entries of its cache.
+    fn use_cache(&self, index: usize, site: SiteId, values: &[ValueReg]) -> Verdict {
+        let cache = self.code.caches.get(index).ok_or(DefectKind::MalformedCache)?;
+        ensure(
+            (cache.keys, cache.values) == (self.code.site(site).ints.len(), values.len()),
+            DefectKind::MalformedCache,
+        )
     }
 
     #[cfg(jit)]

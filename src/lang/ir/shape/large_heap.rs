@@ -240,7 +240,7 @@ impl HeapReader<'_, '_> {
                     self.stretch(var, LinearRange { first, last }, body, &flow.span)
                 }
             },
-            (&Head::Emit(emit @ (Emit::Move | Emit::Split | Emit::Part | Emit::End)), heaps) => {
+            (&Head::Emit(emit @ (Emit::Move | Emit::Split(_) | Emit::Part | Emit::End)), heaps) => {
                 self.emit(emit, heaps, &flow.span)
             }
             _ => obstacle(&flow.span, "is not a written sum of legal heaps of this game"),

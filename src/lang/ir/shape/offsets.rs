@@ -13,7 +13,7 @@ use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use super::trend::Dependence;
 use crate::base::{Budget, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, ListOp, NumberOp, Op};
-use crate::lang::ir::simplify::{Oracle, simplify};
+use crate::lang::ir::simplify::{Oracle, Order, simplify};
 use crate::lang::ir::{Expr, Game, Head, Routine, Var, VarId};
 use crate::lang::value::{Type, Value};
 use crate::theory::Outcome;
@@ -36,7 +36,8 @@ pub(crate) fn offsets(
 ) -> Result<ShapeReading<OffsetReading>> {
     let span = &game.span;
     let state: Vec<Var> = game.state_of(&game.params).cloned().collect();
-    let mut specialised = |body: Expr| simplify(&game.with_lets(body), game.fixed_of(&game.params).zip(fixed), oracle);
+    let mut specialised =
+        |body: Expr| simplify(&game.with_lets(body), game.fixed_of(&game.params).zip(fixed), Order::AsWritten, oracle);
     let targets =
         specialised(Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| leaf.args[1].clone().yielded()));
     let has_exceptions = !game.endings.is_empty() || !game.requires_nothing_of_state();
