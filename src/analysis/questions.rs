@@ -69,14 +69,22 @@ impl Host for Analyst {
 
     #[inline(always)]
     fn ask_scalars(&mut self, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
-        let question = if ask == Ask::Screen { Ask::Loses } else { ask };
-        let answer = match self.scalar_games.answer(question, game, args, &mut self.solver) {
-            Ok(Some(answer)) => Ok(answer),
-            Ok(None) => ask_of_built_position(self, question, game, args),
-            Err(error) => Err(error),
-        };
-        if ask == Ask::Screen { Ok(self.screening.note(answer)) } else { answer }
+        match self.scalar_games.swept_answer(ask, game, args, &self.solver) {
+            Some(answer) => Ok(answer),
+            None => ask_of_scalars(self, ask, game, args),
+        }
     }
+}
+
+#[inline(never)]
+fn ask_of_scalars(analyst: &mut Analyst, ask: Ask, game: DefId, args: &[i64]) -> Result<i64> {
+    let question = if ask == Ask::Screen { Ask::Loses } else { ask };
+    let answer = match analyst.scalar_games.answer(question, game, args, &mut analyst.solver) {
+        Ok(Some(answer)) => Ok(answer),
+        Ok(None) => ask_of_built_position(analyst, question, game, args),
+        Err(error) => Err(error),
+    };
+    if ask == Ask::Screen { Ok(analyst.screening.note(answer)) } else { answer }
 }
 
 #[inline(never)]

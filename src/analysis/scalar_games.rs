@@ -11,7 +11,7 @@ use crate::graph::{Component, Packing};
 use crate::lang::builtin::Ask;
 use crate::lang::value::{Part, Value};
 use crate::rules::Rules;
-use crate::rules::legality::meets_requirements;
+use crate::rules::legality::LegalityTest;
 use crate::solver::{Solver, outcomes};
 use crate::theory::{GrundyValue, Nimber, Outcome};
 
@@ -22,8 +22,8 @@ struct LastInstance {
     roles: [Role; MOST_SCALAR_ARGUMENTS],
     /// The state, with the tag and the blanks of a joint game in their places. `None` if the arguments are the state.
     template: Option<SmallVec<[i64; MOST_SCALAR_ARGUMENTS]>>,
-    /// Whether a state may be illegal though it has no negative number.
-    has_requirements: bool,
+    /// Present if a state may be illegal though it has no negative number.
+    legality: Option<LegalityTest>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,12 +55,24 @@ impl LastInstance {
 pub(super) struct ScalarGames(Vec<Option<LastInstance>>);
 
 impl ScalarGames {
+    /// As [`ScalarGames::answer`], in the commonest case of all: the `args` are the state, and a sweep has its value.
+    #[inline(always)]
+    pub fn swept_answer(&self, ask: Ask, game: DefId, args: &[i64], solver: &Solver) -> Option<i64> {
+        let last = self.0.get(game.index())?.as_ref()?;
+        if ask != Ask::Grundy || last.legality.is_some() || last.template.is_some() {
+            return None;
+        }
+        solver.known_by_method(last.id, args).map(|value| value as i64)
+    }
+
     /// The answer to `ask` about `game` with these `args`, unless the position has to be built for that.
     #[inline(always)]
     pub fn answer(&mut self, ask: Ask, game: DefId, args: &[i64], solver: &mut Solver) -> Result<Option<i64>> {
         let Some(Some(last)) = self.0.get_mut(game.index()) else { return Ok(None) };
-        let LastInstance { id, packing, has_requirements, .. } = *last;
-        if has_requirements && !meets_requirements(&mut solver.rules.evaluator, game, args)? {
+        let LastInstance { id, packing, .. } = *last;
+        if let Some(test) = &mut last.legality
+            && !test.passes(args, &mut solver.rules.evaluator)?
+        {
             return Ok(None);
         }
         let Some(state) = last.state(args) else { return Ok(None) };
@@ -111,8 +123,9 @@ impl ScalarGames {
             self.0.resize_with(index + 1, || None);
         }
 
+        let legality = has_requirements.then(|| LegalityTest::of(part.game.id, evaluator));
         self.0[index] =
-            Some(LastInstance { id: instance.id, packing: instance.codec.packing, roles, template, has_requirements });
+            Some(LastInstance { id: instance.id, packing: instance.codec.packing, roles, template, legality });
         Ok(())
     }
 }

@@ -60,6 +60,8 @@ pub(crate) struct Expectations {
     pub frame: BoardFrame,
     /// The cells that a board may have, as bits in the frame.
     pub cells: u128,
+    /// Whether those fill a rectangle. They are then taken for all that there are, so that the keys stay short.
+    pub has_whole_board: bool,
 }
 
 impl KeyField {
@@ -137,7 +139,8 @@ impl KeyLayout {
 
         // The spare bits go one at a time to the narrowest field of a kind, in this order of need.
         let is_number: fn(&Type) -> bool = |ty| matches!(ty, Type::Nat | Type::Int | Type::Hole);
-        let is_collection: fn(&Type) -> bool = |ty| !ty.is_scalar();
+        let may_grow: fn(&Type) -> bool = |ty| !ty.is_scalar() && ty.settled() != Type::board();
+        let is_collection = if expected.has_whole_board { may_grow } else { |ty: &Type| !ty.is_scalar() };
         let needs = [
             (is_number, ROOM_FOR_A_NUMBER),
             (is_collection, ROOM_FOR_A_COLLECTION),

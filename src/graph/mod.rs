@@ -9,6 +9,7 @@ mod interner;
 mod key;
 mod layout;
 mod packing;
+mod runs;
 mod sink;
 pub(crate) mod squeeze;
 mod summand;
@@ -21,6 +22,7 @@ pub(crate) use layout::{Expectations, KeyLayout, KeyScheme};
 #[cfg(jit)]
 pub(crate) use layout::{FieldKind, KeyField};
 pub(crate) use packing::{MOST_DIMENSIONS, Packing};
+pub(crate) use runs::GridLine;
 pub(crate) use sink::{BatchSink, Demand, OptionSink};
 pub(crate) use summand::{Batch, Summand};
 

@@ -43,7 +43,7 @@ impl Summand {
 /// The summands that have not been handed over yet. Machine code appends to it, so the layout is fixed.
 #[repr(C)]
 pub(crate) struct Batch {
-    /// Below `size`, except between the push that fills the batch and its being taken.
+    /// Below `size`, except between the option that fills the batch and its being taken.
     pub len: usize,
     /// How many make a batch, from 1 to [`Batch::LARGEST`].
     pub size: usize,

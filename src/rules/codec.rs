@@ -67,7 +67,14 @@ impl KeyCodec {
         let all_boards: Vec<&Value> = own_boards.iter().copied().chain(other_boards).collect();
         let layout_in = |frame: BoardFrame, boards: &[&Value]| {
             let cells = boards.iter().try_fold(0, |all, board| Some(all | frame.bits_of(board)?))?;
-            Some((frame, KeyLayout::fitting(&leaves, &Expectations { alphabet: alphabet.clone(), frame, cells })?))
+            let has_whole_board = frame.is_large_rectangle(cells);
+            Some((
+                frame,
+                KeyLayout::fitting(
+                    &leaves,
+                    &Expectations { alphabet: alphabet.clone(), frame, cells, has_whole_board },
+                )?,
+            ))
         };
         // The default frame leaves room to grow, and has the quickest geometry.
         let fitted = [&all_boards, &own_boards].into_iter().find_map(|boards| {

@@ -20,6 +20,7 @@ use crate::lang::ir::caching::with_caches;
 use crate::lang::ir::columns::in_columns;
 use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::loop_bounds::tighten;
+use crate::lang::ir::runs::with_runs;
 use crate::lang::ir::simplify::{Order, simplify};
 use crate::lang::ir::subgraphs::WholeGraph;
 use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
@@ -170,6 +171,10 @@ impl Instance {
             return Ok(generator);
         }
         let routine = self.routine(delivery.endings(), evaluator)?;
+        let routine = match delivery {
+            Delivery::Dense => Routine { body: with_runs(&routine.body, &self.codec.naturals), ..routine },
+            Delivery::Batches | Delivery::Decisive => routine,
+        };
         let representation = Representation { keys: self.codec.scheme(), board_frame: self.codec.board_frame };
         let generator = Generator {
             code: exec::compile_generator(&routine, delivery.mode(), representation),

@@ -1,9 +1,9 @@
 //! Whether a position is legal: no `nat` in it is negative, and every `require` holds.
 
 use super::evaluator::Evaluator;
-use super::routines::{Purpose, RoutineId};
+use super::routines::Purpose;
 use crate::base::{DefId, Diagnostic, Result};
-use crate::exec;
+use crate::exec::{self, Frame};
 use crate::lang::value::{Part, Position, Type};
 
 /// An illegal part, and why it is.
@@ -54,16 +54,21 @@ fn why_illegal(evaluator: &mut Evaluator, part: &Part) -> Result<Option<String>>
     Ok(if reason.is_empty() { None } else { Some(reason) })
 }
 
-/// Whether the position of the `game` with these scalar `args` is legal. It is false for one whose test fails too, so
-/// that [`first_fault`] can find the words for that.
-pub(crate) fn meets_requirements(evaluator: &mut Evaluator, game: DefId, args: &[i64]) -> Result<bool> {
-    let mut frame = evaluator.game_frame(game, Purpose::Legality);
-    frame.restart().0.copy_from_slice(args);
-    let is_legal = match exec::resume(&mut frame, evaluator) {
-        Ok(truth) => truth.is_some_and(|truth| truth.int() != 0),
-        Err(error) if error.is_stop() => return Err(error),
-        Err(_) => false,
-    };
-    evaluator.recycle(RoutineId::Game(game, Purpose::Legality), frame);
-    Ok(is_legal)
+/// The test of whether a position of one game, whose arguments are scalars, is legal.
+pub(crate) struct LegalityTest(Box<Frame>);
+
+impl LegalityTest {
+    pub fn of(game: DefId, evaluator: &mut Evaluator) -> LegalityTest {
+        LegalityTest(evaluator.game_frame(game, Purpose::Legality))
+    }
+
+    /// It is false too where the test fails, so that [`first_fault`] can find the words for that.
+    pub fn passes(&mut self, args: &[i64], evaluator: &mut Evaluator) -> Result<bool> {
+        self.0.restart().0.copy_from_slice(args);
+        match exec::resume(&mut self.0, evaluator) {
+            Ok(truth) => Ok(truth.is_some_and(|truth| truth.int() != 0)),
+            Err(error) if error.is_stop() => Err(error),
+            Err(_) => Ok(false),
+        }
+    }
 }

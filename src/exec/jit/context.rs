@@ -3,6 +3,7 @@
 use super::unboxing::{FailedGuard, Unboxing};
 use crate::base::Diagnostic;
 use crate::exec::vm::Frame;
+use crate::exec::vm::bytecode::Site;
 use crate::graph::{Batch, MOST_DIMENSIONS};
 use crate::lang::value::{BoardFrame, Short, Value};
 
@@ -19,6 +20,9 @@ pub(super) type EntryPoint = unsafe extern "C" fn(*mut RunContext, i64) -> i64;
 /// A function that machine code calls with the address of an instruction. A negative result ends the run.
 pub(super) type Helper = unsafe extern "C" fn(*mut RunContext, i64) -> i64;
 
+/// As [`Helper`], for a site on scalars. It is given that site, and the address of its instruction followed by them.
+pub(super) type SiteHelper = unsafe extern "C" fn(*mut RunContext, &Site, *const i64) -> i64;
+
 /// What a board helper is told besides the board, and where it writes the high word of its result.
 #[repr(C)]
 pub(super) struct BoardScratch {
@@ -26,7 +30,7 @@ pub(super) struct BoardScratch {
     pub frame: BoardFrame,
 }
 
-/// Machine code reaches the fields up to `ask` by their offsets. The rest are for the helpers.
+/// Machine code reaches the fields up to `mark_run` by their offsets. The rest are for the helpers.
 #[repr(C)]
 pub(super) struct RunContext {
     /// The frame's two banks.
@@ -54,7 +58,9 @@ pub(super) struct RunContext {
     /// The helpers that depend on the type of the host. One translation serves every host, so it finds them here.
     pub step: Helper,
     pub poll: Helper,
-    pub ask: Helper,
+    pub hand_over: Helper,
+    pub ask: SiteHelper,
+    pub mark_run: SiteHelper,
 
     pub unboxing: *const Unboxing,
     pub frame: *mut Frame,

@@ -1,13 +1,13 @@
 //! The Rust functions that machine code calls.
 //!
-//! [`step`], [`poll`] and [`ask`] work on the frame and the host, which they find in the context. The others are pure.
+//! Those that take the context work on the frame and the host, which they find there. The others are pure.
 
 use super::context::{BoardScratch, FAILED, FUEL, RunContext};
 use crate::base::{Result, ones};
-use crate::exec::vm::bytecode::Action;
-use crate::exec::vm::instr::Instr;
+use crate::exec::vm::bytecode::{Action, Site};
+
 use crate::exec::vm::{Frame, Host, interpreter, site};
-use crate::graph::KeyField;
+use crate::graph::{Demand, KeyField};
 use crate::lang::builtin::{Arith, Unary};
 use crate::lang::runtime::integer::{try_arith, try_unary};
 use crate::lang::value::{BoardFrame, Short, bitboard};
@@ -70,19 +70,55 @@ pub(super) unsafe extern "C" fn poll<H: Host>(context: *mut RunContext, pc: i64)
     unsafe { with_context(context, pc, work) }
 }
 
-/// Answers the question at `pc`, whose arguments machine code has put in the frame.
+/// Hands the full batch to the host, and returns 1 if that has had enough options, and otherwise 0.
 ///
 /// # Safety
 /// As for [`with_context`].
-pub(super) unsafe extern "C" fn ask<H: Host>(context: *mut RunContext, pc: i64) -> i64 {
+pub(super) unsafe extern "C" fn hand_over<H: Host>(context: *mut RunContext, pc: i64) -> i64 {
     let work = |frame: &mut Frame, host: &mut H, _: &mut RunContext| {
-        let Instr::Site { site } = frame.code.instrs[frame.pc] else { unreachable!("a question is a site") };
-        let site = frame.code.site(site);
-        let Action::AskScalars { ask, game, .. } = site.action else { unreachable!("this helper is for questions") };
-        site::ask_scalars(site, ask, game, &frame.ints, host)
+        Ok(frame.batch.as_mut().is_some_and(|batch| host.emit_batch(batch.take()) == Demand::Enough).into())
     };
     // SAFETY: the caller's condition is the same.
     unsafe { with_context(context, pc, work) }
+}
+
+/// Does a helper's `work` on the integer operands of a `site`.
+///
+/// # Safety
+/// `words` must point to the address of the site's instruction, followed by those operands. Otherwise as for
+/// [`with_context`].
+#[inline(always)]
+unsafe fn with_operands<H: Host>(
+    context: *mut RunContext,
+    site: &Site,
+    words: *const i64,
+    work: impl FnOnce(&mut H, &[i64]) -> Result<i64>,
+) -> i64 {
+    // SAFETY: by the condition above.
+    unsafe {
+        let operands = std::slice::from_raw_parts(words.add(1), site.ints.len());
+        with_context(context, *words, |_, host, _| work(host, operands))
+    }
+}
+
+/// Answers the question of a `site`.
+///
+/// # Safety
+/// As for [`with_operands`].
+pub(super) unsafe extern "C" fn ask<H: Host>(context: *mut RunContext, site: &Site, words: *const i64) -> i64 {
+    let Action::AskScalars { ask, game, .. } = site.action else { unreachable!("this helper is for questions") };
+    // SAFETY: the caller's condition is the same.
+    unsafe { with_operands(context, site, words, |host: &mut H, args| host.ask_scalars(ask, game, args)) }
+}
+
+/// Marks the run of options of a `site`.
+///
+/// # Safety
+/// As for [`with_operands`].
+pub(super) unsafe extern "C" fn mark_run<H: Host>(context: *mut RunContext, site: &Site, words: *const i64) -> i64 {
+    let Action::MarkRun { parts, .. } = site.action else { unreachable!("this helper is for runs") };
+    // SAFETY: the caller's condition is the same.
+    unsafe { with_operands(context, site, words, |host: &mut H, operands| site::mark_run(parts, operands, host)) }
 }
 
 /// Returns [`FAILED`] where `op` has no result, and the interpreter then finds the error. A true result that happens to

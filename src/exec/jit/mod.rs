@@ -72,7 +72,9 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
         sequences: [Short::EMPTY; 2],
         step: helpers::step::<H>,
         poll: helpers::poll::<H>,
+        hand_over: helpers::hand_over::<H>,
         ask: helpers::ask::<H>,
+        mark_run: helpers::mark_run::<H>,
         unboxing: &machine.unboxing,
         frame,
         host: std::ptr::from_mut(host).cast(),
@@ -82,7 +84,7 @@ pub(crate) fn run<H: Host>(frame: &mut Frame, host: &mut H) -> Option<Result<Exi
     // SAFETY: the machine code was translated from this frame's code for this kind of grid, and is entered at one of
     // its starts, with the guards passed. Nothing else uses the frame or the host until it returns. It touches only:
     // - registers that the code names, which the verifier has found in the banks;
-    // - the batch, below its size, from instructions that the verifier allows only in code whose frames have one;
+    // - the batch, within its summands, from instructions that the verifier allows only in code whose frames have one;
     // - the entries of caches that the verifier has found to lie within the frame's, and its own tables of constants;
     // - cells within the view's sides, and marks below `LEAST_MARKS`. The sink keeps both in place.
     let end = unsafe { (machine.entry)(&raw mut context, start) };

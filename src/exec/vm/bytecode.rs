@@ -93,6 +93,12 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    /// The operands that are in the integer `bank`.
+    #[inline]
+    pub fn scalars(&self, bank: &[i64]) -> SmallVec<[i64; 12]> {
+        self.ints.iter().map(|&register| bank[register]).collect()
+    }
+
     /// The operands that are in the value `bank`.
     #[inline]
     pub fn gather<'a>(&self, bank: &'a [Value]) -> SmallVec<[&'a Value; 4]> {
@@ -115,6 +121,8 @@ pub(crate) enum Action {
     AskScalars { ask: Ask, game: DefId, result: IntReg },
     /// Tests that a value has no negative number where its `declared` type says `nat`.
     Natural { declared: Type, result: IntReg },
+    /// Carries out [`Head::MarkRun`](crate::lang::ir::Head::MarkRun) on the integer operands.
+    MarkRun { parts: usize, result: IntReg },
     /// Reads the cache with this index, whose keys are the integer operands. See [`Cache::recall`].
     Recall { cache: usize, found: IntReg, results: Vec<ValueReg> },
     /// Writes the other operands to that cache.

@@ -121,9 +121,9 @@ impl Operands {
             Action::Op { op: _, result } | Action::Call { function: _, result } | Action::Part { game: _, result } => {
                 self.write(result)
             }
-            Action::AskScalars { ask: _, game: _, result } | Action::Natural { declared: _, result } => {
-                self.write(result)
-            }
+            Action::AskScalars { ask: _, game: _, result }
+            | Action::Natural { declared: _, result }
+            | Action::MarkRun { parts: _, result } => self.write(result),
             Action::Recall { cache: _, found, ref results } => {
                 self.values.written.extend_from_slice(results);
                 self.write(found)

@@ -1,14 +1,13 @@
 //! Carries out sites: the operations that are too rare or too large to stand in the interpreter's loop.
 
-use smallvec::SmallVec;
-
 use super::bytecode::{Action, Site};
 use super::cache::Cache;
 use super::emitter::Emitter;
-use super::host::{Host, MOST_SCALAR_ARGUMENTS};
-use crate::base::{DefId, Result, limits};
-use crate::graph::{Batch, Demand};
-use crate::lang::builtin::{Ask, Op};
+use super::host::Host;
+use crate::base::{Result, limits};
+use crate::graph::{Batch, Demand, GridLine};
+use crate::lang::builtin::Op;
+use crate::lang::ir::MOST_RUN_PARTS;
 use crate::lang::runtime;
 use crate::lang::value::{Part, Type, Value};
 
@@ -31,7 +30,11 @@ pub(super) fn run<H: Host>(
 ) -> Result<Demand> {
     let (result, value) = match &site.action {
         Action::AskScalars { ask, game, result } => {
-            ints[*result] = ask_scalars(site, *ask, *game, ints, host)?;
+            ints[*result] = host.ask_scalars(*ask, *game, &site.scalars(ints))?;
+            return Ok(Demand::More);
+        }
+        Action::MarkRun { parts, result } => {
+            ints[*result] = mark_run(*parts, &site.scalars(ints), host)?;
             return Ok(Demand::More);
         }
         Action::Natural { declared, result } => {
@@ -48,8 +51,7 @@ pub(super) fn run<H: Host>(
             return Ok(Demand::More);
         }
         Action::Emit(emit) => {
-            let scalars: SmallVec<[i64; 8]> = site.ints.iter().map(|&register| ints[register]).collect();
-            return Emitter::new(batch, host).emit(*emit, &scalars, &site.gather(values));
+            return Emitter::new(batch, host).emit(*emit, &site.scalars(ints), &site.gather(values));
         }
         Action::Op { op: Op::Ask(ask), result } => (result, host.ask(*ask, values[site.values[0]].position())?),
         Action::Op { op, result } => (result, runtime::apply(op, &site.gather(values), host.budget())?),
@@ -68,12 +70,22 @@ pub(super) fn run<H: Host>(
     Ok(Demand::More)
 }
 
-/// Asks a question about the position of `game` whose arguments are the integer operands of `site`.
+/// Marks the known options of the run that the `operands` of its site describe, and returns how many they are.
 #[inline(always)]
-pub(crate) fn ask_scalars(site: &Site, ask: Ask, game: DefId, ints: &[i64], host: &mut impl Host) -> Result<i64> {
-    let mut args = [0; MOST_SCALAR_ARGUMENTS];
-    for (arg, &register) in args.iter_mut().zip(&site.ints) {
-        *arg = ints[register];
+pub(crate) fn mark_run(parts: usize, operands: &[i64], host: &mut impl Host) -> Result<i64> {
+    /// So many options that are marked at once cost as much as one round of a loop.
+    const OPTIONS_PER_TICK: usize = 2;
+    let Some(mut view) = host.dense_view() else { return Ok(0) };
+    let length = operands[0];
+    let (starts, steps) = operands[1..].split_at(operands.len() / 2);
+    let dimensions = starts.len() / parts;
+    let mut lines = [GridLine::default(); MOST_RUN_PARTS];
+    for (part, line) in lines[..parts].iter_mut().enumerate() {
+        let axes = (part * dimensions..(part + 1) * dimensions).map(|at| (starts[at], steps[at]));
+        let Some(own) = view.line(axes, length) else { return Ok(0) };
+        *line = own;
     }
-    host.ask_scalars(ask, game, &args[..site.ints.len()])
+    let marked = view.mark_run(&lines[..parts], length as usize);
+    host.budget().tick(marked / OPTIONS_PER_TICK)?;
+    Ok(marked as i64)
 }

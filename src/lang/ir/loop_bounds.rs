@@ -20,13 +20,7 @@ enum Bound {
 /// The option generator `flow` with its loops tightened, or `None` if none can be. `naturals` tells for each scalar of
 /// its state whether that is a `nat`.
 pub(crate) fn tighten(flow: &Expr, naturals: &[bool]) -> Option<Expr> {
-    let mut deferred = HashSet::new();
-    flow.walk(&mut |node| {
-        if let Head::Defer(var) = &node.head {
-            deferred.insert(var.id);
-        }
-    });
-    let mut pass = Tightener { naturals, deferred, has_changed: false };
+    let mut pass = Tightener { naturals, deferred: flow.deferred_vars(), has_changed: false };
     let tightened = pass.expr(flow);
     pass.has_changed.then_some(tightened)
 }
@@ -105,15 +99,8 @@ impl Tightener<'_> {
         if self.is_plain_arithmetic(limit) { narrowed } else { has_rounds.guard(narrowed) }
     }
 
-    /// Whether `expr` is cheap, and can fail only by an overflow.
     fn is_plain_arithmetic(&self, expr: &Expr) -> bool {
-        use Arith::{Add, Divide, Max, Min, Multiply, Subtract};
-        !expr.any(&|node| match node.head {
-            Head::Literal(_) | Head::Op(Op::Arith(Add | Subtract | Multiply | Min | Max)) => false,
-            Head::Op(Op::Arith(Divide)) => node.args[1].as_int().is_none_or(|divisor| divisor <= 0),
-            Head::Local(id) => self.deferred.contains(&id),
-            _ => true,
-        })
+        expr.is_plain_arithmetic(&self.deferred)
     }
 
     /// The `body` of a loop without the guards that have become bounds, and whether there were any.

@@ -17,6 +17,7 @@ mod program;
 mod ranges;
 mod recursion;
 pub(crate) mod refute;
+pub(crate) mod runs;
 pub(crate) mod shape;
 mod sifting;
 pub(crate) mod simplify;
@@ -29,12 +30,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
-use crate::lang::builtin::{Comparison, Fold, Op};
+use crate::lang::builtin::{Arith, Comparison, Fold, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use joint::JointGame;
 pub(crate) use program::{Checked, Program};
 
+/// The most states that an option of a run has.
+pub(crate) const MOST_RUN_PARTS: usize = 4;
 /// The most scalars that a cache has as its keys.
 pub(crate) const MOST_CACHE_KEYS: usize = 4;
 
@@ -100,6 +103,12 @@ pub(crate) enum Head {
     Move,
     /// A flow that emits an option, or a part of one, to a solver.
     Emit(Emit),
+    /// Marks the options of a run that have known values, from the first on, and gives how many those were. Each option
+    /// is a sum of so many states. The arguments are the number of options, the scalars of the first, and what is added
+    /// to each of those for the next.
+    MarkRun {
+        parts: usize,
+    },
     /// Reads the cache with this id by some scalars. Gives a tuple: whether it had them, and then its values, which are
     /// zeros or empty if it had not.
     Recall(usize),
@@ -208,6 +217,28 @@ impl Expr {
             }
         });
         reads
+    }
+
+    /// The variables that the `Defer`s in this expression bind.
+    pub fn deferred_vars(&self) -> HashSet<VarId> {
+        let mut deferred = HashSet::new();
+        self.walk(&mut |node| {
+            if let Head::Defer(var) = &node.head {
+                deferred.insert(var.id);
+            }
+        });
+        deferred
+    }
+
+    /// Whether this expression is cheap, and can fail only by an overflow. It may read no `deferred` variable.
+    fn is_plain_arithmetic(&self, deferred: &HashSet<VarId>) -> bool {
+        use Arith::{Add, Divide, Max, Min, Multiply, Subtract};
+        !self.any(&|node| match node.head {
+            Head::Literal(_) | Head::Op(Op::Arith(Add | Subtract | Multiply | Min | Max)) => false,
+            Head::Op(Op::Arith(Divide)) => node.args[1].as_int().is_none_or(|divisor| divisor <= 0),
+            Head::Local(id) => deferred.contains(&id),
+            _ => true,
+        })
     }
 
     pub fn emits(&self) -> bool {

@@ -67,6 +67,17 @@ impl Polynomial {
         }
     }
 
+    /// Its value for this `counter`. It must be linear.
+    pub fn at(&self, counter: Expr) -> Expr {
+        let span = counter.span.clone();
+        match self.linear {
+            0 => self.rest.clone(),
+            1 => self.rest.clone().plus(counter),
+            -1 => self.rest.clone().minus(counter),
+            factor => self.rest.clone().plus(Expr::arith(Arith::Multiply, counter, Expr::int(factor, &span), &span)),
+        }
+    }
+
     /// Its factor of the counter, if that is 1 or -1 and it is linear.
     pub fn unit_slope(&self) -> Option<i64> {
         (self.square == 0 && self.linear.abs() == 1).then_some(self.linear)

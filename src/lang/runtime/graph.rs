@@ -56,7 +56,8 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             if let Value::Bits(_) = args[1] {
                 pay_for_bits_or_pass(graph(), 1, budget)?;
             } else {
-                pay_for_pass(graph(), budget)?;
+                budget.tick(args[1].len())?;
+                pay_for_bits_or_pass(graph(), 1, budget)?;
             }
             graph().without(args[1]).into()
         }

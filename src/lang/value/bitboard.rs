@@ -34,7 +34,6 @@ pub(crate) fn squeeze_word(mut word: u64, bits: u32) -> u64 {
 }
 
 /// The reverse of [`squeeze_word`]. Any bits above its eight fields are dropped.
-#[cfg(jit)]
 #[inline(always)]
 fn spread_word(word: u64, bits: u32) -> u64 {
     let mut word = word & u64::MAX >> (64 - 8 * bits);
@@ -45,55 +44,66 @@ fn spread_word(word: u64, bits: u32) -> u64 {
     word
 }
 
+/// Whether a board whose rows are bytes has no cell past so many columns, which are at most 8.
+#[inline(always)]
+pub(super) fn is_within_columns(bits: u128, columns: u32) -> bool {
+    let row = u64::from_le_bytes([u8::MAX >> (8 - columns); 8]);
+    (bits as u64 | (bits >> 64) as u64) & !row == 0
+}
+
 /// The first 16 rows of a board whose `stride` is at most 8, as bytes.
-#[cfg(jit)]
 #[inline(always)]
 pub(super) fn widened(bits: u128, stride: u32) -> u128 {
-    let [upper, lower] = [bits, bits >> (8 * stride)].map(|rows| spread_word(rows as u64, stride));
-    u128::from(upper) | u128::from(lower) << 64
+    let upper = u128::from(spread_word(bits as u64, stride));
+    let lower_rows = (bits >> (8 * stride)) as u64;
+    if lower_rows == 0 { upper } else { upper | u128::from(spread_word(lower_rows, stride)) << 64 }
 }
 
 /// The reverse of [`widened`].
-#[cfg(jit)]
 #[inline(always)]
 pub(super) fn narrowed(bits: u128, stride: u32) -> u128 {
-    let [upper, lower] = [bits, bits >> 64].map(|rows| squeeze_word(rows as u64, stride));
-    u128::from(upper) | u128::from(lower) << (8 * stride)
+    let upper = u128::from(squeeze_word(bits as u64, stride));
+    let lower_rows = (bits >> 64) as u64;
+    if lower_rows == 0 { upper } else { upper | u128::from(squeeze_word(lower_rows, stride)) << (8 * stride) }
 }
 
 /// The component that holds the least cell.
 #[inline(always)]
 pub(crate) fn first_component(bits: u128, stride: u32) -> u128 {
     let first_column = FIRST_COLUMNS[stride as usize];
-    if bits >> 64 == 0 && stride < 32 {
+    if bits >> 64 == 0 && stride < 16 {
         flood_small(bits as u64, stride, first_column as u64).into()
     } else {
         flood(bits, stride, first_column)
     }
 }
 
-/// Of a board and its three images that keep rows as rows, each moved to the origin, the one whose bits are the least
-/// number. Which that is does not depend on the `stride`.
+/// [`canonical`] of a board with a few columns, in its own `stride`, if it is taller than it is wide. Then only the
+/// images that keep rows as rows are upright.
 #[cfg(jit)]
 #[inline(always)]
-pub(super) fn least_mirror_image(bits: u128, stride: u32) -> u128 {
-    if bits == 0 {
-        return 0;
+pub(super) fn canonical_if_tall(bits: u128, stride: u32) -> Option<u128> {
+    let first_column = FIRST_COLUMNS[stride as usize];
+    let (mut rows, mut columns, mut mirrored) = (0, 0u32, 0);
+    for column in 0..stride {
+        let cells = bits >> (column % 8) & first_column;
+        rows |= cells;
+        columns |= u32::from(cells != 0) << column;
+        mirrored |= cells << ((stride - 1 - column) % 8);
     }
-    let row_mask = u128::MAX >> (128 - stride);
-    let bits = bits >> (bits.trailing_zeros() / stride * stride);
-    let (mut rest, mut columns, mut flipped, mut height) = (bits, 0, 0u128, 0);
-    while rest != 0 {
-        columns |= rest & row_mask;
-        flipped = flipped.unbounded_shl(stride) | rest & row_mask;
-        rest = rest.unbounded_shr(stride);
-        height += 1;
+    // The first bits of the top and the bottom row, and the numbers of the outer columns.
+    let (top, bottom) = (rows.trailing_zeros(), rows.checked_ilog2()?);
+    let (left, right) = (columns.trailing_zeros(), columns.checked_ilog2()?);
+    if bottom - top <= (right - left) * stride {
+        return None;
     }
-    let [bits, flipped] = [bits, flipped].map(|image| image >> columns.trailing_zeros());
+    let (bits, mirrored) = (bits >> (top + left), mirrored >> (top + stride - 1 - right));
     // To reverse the bits is to turn the board by half a turn.
-    let last_corner = (height - 1) * stride + columns.ilog2() - columns.trailing_zeros();
-    let turned = |image: u128| image.reverse_bits() >> (127 - last_corner);
-    bits.min(flipped).min(turned(bits)).min(turned(flipped))
+    let turned = |image: u128| match bottom - top + right - left {
+        last_corner @ ..64 => u128::from((image as u64).reverse_bits() >> (63 - last_corner)),
+        last_corner => image.reverse_bits() >> (127 - last_corner),
+    };
+    Some(bits.min(mirrored).min(turned(bits)).min(turned(mirrored)))
 }
 
 /// The canonical one of a board's eight rotations and reflections, each moved to the origin: of those that are no
@@ -141,18 +151,22 @@ fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
     }
 }
 
-/// [`flood`] on one word, where most boards fit. It goes up to three rows down in a round, since long boards are tall.
+/// [`flood`] on one word, where most boards fit. A round goes up to seven rows down, by doubling, since `canonical` makes
+/// boards tall.
 #[inline(always)]
 fn flood_small(bits: u64, stride: u32, first_column: u64) -> u64 {
     let joined_left = bits & bits << 1 & !first_column;
-    let joined_above = bits & bits << stride;
+    // The cells at the foot of an upright run of two, and of four.
+    let feet_of_two = bits & bits << stride;
+    let feet_of_four = feet_of_two & feet_of_two << (2 * stride);
     let mut reached = bits & bits.wrapping_neg();
     loop {
         let row = reached
             | (joined_left.wrapping_add(reached << 1 & joined_left) ^ joined_left | reached << 1) & joined_left
             | (reached & joined_left) >> 1;
-        let near = row | (row << stride | row >> stride) & bits;
-        let grown = near | near << (2 * stride) & joined_above;
+        let mut grown = row | (row << stride | row >> stride) & bits;
+        grown |= grown << (2 * stride) & feet_of_two;
+        grown |= grown << (4 * stride) & feet_of_four;
         if grown == reached || grown == bits {
             return grown;
         }

@@ -31,17 +31,37 @@ impl BoardFrame {
         low_bits(self.rows() * u32::from(self.stride))
     }
 
-    /// The bits of a `board`, if the frame covers it.
-    #[inline(always)]
-    pub fn bits_of(self, board: &Value) -> Option<u128> {
-        match Board::of(board)? {
-            board if self == HOME && board == Board::new(board.bits(), HOME) => Some(board.bits()),
-            board => self.bits_of_moved(board),
+    /// Whether these `bits` are all the cells of a rectangle, of several rows and columns.
+    pub fn is_large_rectangle(self, bits: u128) -> bool {
+        bits != 0 && {
+            let BoundingBox { height, width, .. } = Board::new(bits, self).bounding_box();
+            height.min(width) > 2 && height * width == i64::from(bits.count_ones())
         }
     }
 
-    fn bits_of_moved(self, board: Board) -> Option<u128> {
+    /// Whether it starts at the origin and is no wider than the default frame, so that its rows are quick to move there.
+    #[inline(always)]
+    fn is_narrow(self) -> bool {
+        (self.top, self.left) == (0, 0) && self.stride <= HOME.stride
+    }
+
+    /// The bits of a `board`, if the frame covers it.
+    #[inline(always)]
+    pub fn bits_of(self, board: &Value) -> Option<u128> {
+        if let (Value::Cells(mask), true) = (board, self == HOME) {
+            Some(mask.get())
+        } else {
+            self.bits_of_moved(board)
+        }
+    }
+
+    fn bits_of_moved(self, board: &Value) -> Option<u128> {
         const UNMOVED: Cell = (0, 0);
+        let stride = self.stride.into();
+        if let (Value::Cells(mask), true) = (board, self.is_narrow()) {
+            return bitboard::is_within_columns(mask.get(), stride).then(|| bitboard::narrowed(mask.get(), stride));
+        }
+        let board = Board::of(board)?;
         let bits = board.moved_into(self, UNMOVED) & self.all_bits();
         (bits.count_ones() == board.bits().count_ones()).then_some(bits)
     }
@@ -49,7 +69,20 @@ impl BoardFrame {
     /// The board that has these `bits`.
     #[inline(always)]
     pub fn board(self, bits: u128) -> Value {
-        Board::new(bits, self).into_value()
+        match self.in_default_frame(bits) {
+            Some(bits) => Board::new(bits, HOME).into_value(),
+            None => Board::new(bits, self).into_value(),
+        }
+    }
+
+    /// These `bits` as the default frame has them, if it does and that is quick to find.
+    #[inline(always)]
+    fn in_default_frame(self, bits: u128) -> Option<u128> {
+        let stride = u32::from(self.stride);
+        if self == HOME {
+            return Some(bits);
+        }
+        (self.is_narrow() && bits >> (HOME.rows() * stride) == 0).then(|| bitboard::widened(bits, stride))
     }
 
     /// The bits of `canonical` of the board that has these `bits`, if the frame covers that and bits can find it.
@@ -61,15 +94,13 @@ impl BoardFrame {
             return Some(bitboard::canonical(bits));
         }
         // The image is no wider than the board, so it fits as many columns.
-        if (self.top, self.left) == (0, 0) && stride <= 8 {
-            if bits.unbounded_shr(16 * stride) == 0 {
-                return Some(bitboard::narrowed(bitboard::canonical(bitboard::widened(bits, stride)), stride));
-            }
-            let image = bitboard::least_mirror_image(bits, stride);
-            // With more rows than there are columns, no transposed image is upright.
-            if image >> (stride * stride) != 0 {
-                return Some(image);
-            }
+        if self.is_narrow()
+            && let Some(image) = bitboard::canonical_if_tall(bits, stride)
+        {
+            return Some(image);
+        }
+        if let Some(bits) = self.in_default_frame(bits) {
+            return Some(bitboard::narrowed(bitboard::canonical(bits), stride));
         }
         self.bits_of(&Board::new(bits, self).canonical()?)
     }

@@ -5,11 +5,12 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, Value as Word};
+use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value as Word};
 
 use super::translator::{ContextField, MEMORY, Translator};
 use crate::exec::jit::context::{BoardScratch, FUEL, RunContext};
 use crate::exec::jit::helpers::BoardHelper;
+use crate::exec::vm::bytecode::Site;
 use crate::exec::vm::dataflow::successors;
 use crate::exec::vm::index::{IntReg, Target};
 use crate::exec::vm::operands::Operands;
@@ -17,7 +18,9 @@ use crate::exec::vm::operands::Operands;
 /// Where the context has the address of each helper.
 const STEP: usize = offset_of!(RunContext, step);
 const POLL: usize = offset_of!(RunContext, poll);
-const ASK: usize = offset_of!(RunContext, ask);
+const HAND_OVER: usize = offset_of!(RunContext, hand_over);
+pub(super) const ASK: usize = offset_of!(RunContext, ask);
+pub(super) const MARK_RUN: usize = offset_of!(RunContext, mark_run);
 
 impl<'a> Translator<'a> {
     /// Has the interpreter do this instruction, which has no fast path.
@@ -83,11 +86,38 @@ impl<'a> Translator<'a> {
         self.jump(to.index());
     }
 
-    /// Translates a question about a position with these scalar `args`. That costs a call, but no interpreter step.
-    pub(super) fn ask_scalars(&mut self, result: IntReg, args: &'a [IntReg]) {
-        self.spill(args);
-        let answer = self.call_helper(ASK);
+    /// Has the helper at this `offset` of the context carry out a `site` on scalars. That costs a call, but no
+    /// interpreter step.
+    pub(super) fn on_scalars(&mut self, offset: usize, result: IntReg, site: &'a Site) {
+        const WORD_BYTES: usize = size_of::<i64>();
+        let bytes = WORD_BYTES * (1 + site.ints.len());
+        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, bytes as u32, WORD_BYTES.ilog2() as u8);
+        let slot = self.builder.create_sized_stack_slot(slot);
+        let address = self.builder.ins().stack_addr(I64, slot, 0);
+        let pc = self.number(self.pc as i64);
+        self.builder.ins().store(MEMORY, pc, address, 0);
+        for (place, &register) in (1..).zip(&site.ints) {
+            let operand = self.get(register);
+            self.builder.ins().store(MEMORY, operand, address, (WORD_BYTES * place) as i32);
+        }
+        let helper = self.builder.ins().load(I64, MEMORY, self.context, offset as i32);
+        // The code, which has the site, outlives its translations.
+        let site = self.number(std::ptr::from_ref(site) as i64);
+        let answer = self.call_pure(helper, [self.context, site, address]);
+        self.stop_if_failed(answer);
         self.set(result, answer);
+    }
+
+    /// Hands the batch to the host after this instruction, and ends the run if that has had enough options.
+    pub(super) fn hand_over(&mut self) {
+        let has_enough = self.call_rare_helper(HAND_OVER, self.pc + 1);
+        let wants_more = self.test(IntCC::Equal, has_enough, 0);
+        self.continue_if(wants_more, self.blocks[self.code.instrs.len() - 1]);
+    }
+
+    fn stop_if_failed(&mut self, result: Word) {
+        let has_succeeded = self.test(IntCC::SignedGreaterThanOrEqual, result, 0);
+        self.continue_if(has_succeeded, self.failure);
     }
 
     /// Calls the helper at this `offset` of the context for this instruction, and ends the run if it fails.
@@ -96,8 +126,7 @@ impl<'a> Translator<'a> {
         let pc = self.number(self.pc as i64);
         let call = self.builder.ins().call_indirect(self.helper_signature, helper, &[self.context, pc]);
         let result = self.builder.inst_results(call)[0];
-        let has_succeeded = self.test(IntCC::SignedGreaterThanOrEqual, result, 0);
-        self.continue_if(has_succeeded, self.failure);
+        self.stop_if_failed(result);
         result
     }
 
@@ -112,7 +141,7 @@ impl<'a> Translator<'a> {
         result
     }
 
-    /// Calls a pure helper, whose address is `helper`.
+    /// Calls a helper of three words, whose address is `helper`.
     pub(super) fn call_pure(&mut self, helper: Word, args: [Word; 3]) -> Word {
         let call = self.builder.ins().call_indirect(self.pure_signature, helper, &args);
         self.builder.inst_results(call)[0]

@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 
+use super::calls::{ASK, MARK_RUN};
 use super::control::Direction;
 use super::translator::{FastPath, NoFastPath, Translator};
 use crate::exec::vm::bytecode::{Action, Site};
@@ -102,7 +103,8 @@ impl<'a> Translator<'a> {
 
     fn site(&mut self, site: &'a Site) -> FastPath {
         match site.action {
-            Action::AskScalars { result, .. } => self.ask_scalars(result, &site.ints),
+            Action::AskScalars { result, .. } => self.on_scalars(ASK, result, site),
+            Action::MarkRun { result, .. } => self.on_scalars(MARK_RUN, result, site),
             Action::Natural { result, .. } => self.is_natural(result, site.values[0])?,
             // Each of these asks whether a difference of its two operands is empty.
             Action::Op { op: Op::Subset, result } => {

@@ -150,8 +150,7 @@ impl Translator<'_> {
         self.add_summands(&[[zero, zero]], true);
     }
 
-    /// Adds the summands with these words of `keys`. Any that would fill the batch take the slow path, where the
-    /// interpreter hands the batch over.
+    /// Adds the summands with these words of `keys`. Any that the batch has no room for take the slow path.
     fn add_summands(&mut self, keys: &[[Word; 2]], ends_option: bool) {
         const LEN: i32 = offset_of!(Batch, len) as i32;
         const SIZE: i32 = offset_of!(Batch, size) as i32;
@@ -159,10 +158,11 @@ impl Translator<'_> {
 
         let batch = self.field(ContextField::Batch);
         let len = self.builder.ins().load(I64, MEMORY, batch, LEN);
-        let size = self.builder.ins().load(I64, MEMORY, batch, SIZE);
         let new_len = self.builder.ins().iadd_imm_s(len, keys.len() as i64);
-        let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThan, new_len, size);
-        self.require(has_room);
+        // A batch that is not being handed over has room for one more.
+        if keys.len() > 1 {
+            self.require_that(IntCC::UnsignedLessThanOrEqual, new_len, Batch::LARGEST as i64);
+        }
         self.builder.ins().store(MEMORY, new_len, batch, LEN);
 
         let offset = self.builder.ins().imul_imm_s(len, size_of::<Summand>() as i64);
@@ -174,5 +174,11 @@ impl Translator<'_> {
             self.builder.ins().store(MEMORY, low, address, start);
             self.builder.ins().store(MEMORY, high, address, start + size_of::<u64>() as i32);
         }
+
+        let size = self.builder.ins().load(I64, MEMORY, batch, SIZE);
+        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, new_len, size);
+        self.is_cold = true;
+        self.fall_through_unless(is_full);
+        self.hand_over();
     }
 }

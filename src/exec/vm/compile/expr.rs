@@ -105,6 +105,12 @@ impl Compiler {
                 None => this.by_site(expr, |result| Action::Op { op: op.clone(), result }),
             },
             Head::Fold(fold) => this.fold(*fold, expr),
+            &Head::MarkRun { parts } => {
+                let operands = expr.args.iter().map(|arg| this.int_operand(arg)).collect();
+                let result = this.int_register();
+                this.emit_site(Action::MarkRun { parts, result }, operands, vec![]);
+                Place::Int(result)
+            }
             &Head::Recall(id) => this.recall(id, &expr.args, &expr.ty),
             &Head::Remember(id) => this.remember(id, &expr.args),
             Head::For(_)

@@ -273,7 +273,11 @@ impl<'a> Verification<'a> {
                 Action::Emit(_) => ensure(emission != Emission::None, DefectKind::WrongEmission),
                 Action::Recall { cache, results, .. } => self.use_cache(*cache, site, results),
                 Action::Remember { cache } => self.use_cache(*cache, site, &self.code.site(site).values),
-                Action::Op { .. } | Action::Part { .. } | Action::AskScalars { .. } | Action::Natural { .. } => Ok(()),
+                Action::Op { .. }
+                | Action::Part { .. }
+                | Action::AskScalars { .. }
+                | Action::Natural { .. }
+                | Action::MarkRun { .. } => Ok(()),
             },
             Call { site } => ensure(matches!(self.use_site(site)?, Action::Call { .. }), DefectKind::WrongKindOfSite),
             #[cfg(jit)]

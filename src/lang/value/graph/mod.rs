@@ -4,6 +4,7 @@
 //! `partition`, which gives up on a graph with many symmetries, and the general one in `labelling`.
 
 mod bits;
+mod colouring;
 mod labelling;
 mod lists;
 mod partition;
@@ -36,19 +37,19 @@ fn either<T>(
 
 impl From<ListGraph> for Graph {
     fn from(lists: ListGraph) -> Graph {
-        let fits = lists.vertices().iter().all(|vertex| (0..128).contains(vertex)) && !lists.has_repeated_edge();
+        let fits = lists.vertices().iter().rev().all(|vertex| (0..128).contains(vertex)) && !lists.has_repeated_edge();
         Graph(if fits {
-            Storage::Bits(as_bits(&lists, |vertex| vertex as usize))
+            Storage::Bits(as_bits(&lists, |index| lists.vertices()[index] as usize))
         } else {
             Storage::Lists(Arc::new(lists))
         })
     }
 }
 
-/// The graph as bits, with each vertex renamed to its `number`, which must be below 128.
-fn as_bits(lists: &ListGraph, number: impl Fn(i64) -> usize) -> BitGraph {
-    let vertices = lists.vertices().iter().fold(0, |all, &vertex| all | 1 << number(vertex));
-    BitGraph::new(vertices, lists.edges().map(|(u, v)| (number(u), number(v))))
+/// The graph as bits, with the vertex of each index renamed to its `number`, which must be below 128.
+fn as_bits(lists: &ListGraph, number: impl Fn(usize) -> usize) -> BitGraph {
+    let vertices = (0..lists.vertices().len()).fold(0, |all, index| all | 1 << number(index));
+    BitGraph::new(vertices, lists.indexed_edges().map(|(u, v)| (number(u), number(v))))
 }
 
 impl Graph {
@@ -133,10 +134,15 @@ impl Graph {
 
     /// The graph without a set of `vertices` and their edges.
     pub fn without(&self, vertices: &Value) -> Graph {
-        if let (Storage::Bits(bits), Value::Bits(gone)) = (&self.0, vertices) {
-            return Graph(Storage::Bits(bits.induced(!gone.get())));
+        let gone = vertices.items().map(|vertex| vertex.int());
+        match (&self.0, vertices) {
+            (Storage::Bits(bits), Value::Bits(gone)) => Graph(Storage::Bits(bits.induced(!gone.get()))),
+            (Storage::Bits(bits), _) => {
+                let gone = gone.filter(|&vertex| self.has(vertex)).fold(0, |all, vertex| all | 1 << vertex);
+                Graph(Storage::Bits(bits.induced(!gone)))
+            }
+            (Storage::Lists(lists), _) => lists.without(gone).into(),
         }
-        self.to_lists().induced(|vertex| !vertices.contains(&Value::Int(vertex))).into()
     }
 
     /// The graph without one copy of the edge, if it has one.
@@ -188,7 +194,7 @@ impl Graph {
         let quick = match &self.0 {
             Storage::Bits(bits) => partition::canonical(bits),
             Storage::Lists(lists) if lists.vertices().len() <= 128 && !lists.has_repeated_edge() => {
-                partition::canonical(&as_bits(lists, |vertex| lists.index_of(vertex).unwrap_or(0)))
+                partition::canonical(&as_bits(lists, |index| index))
             }
             Storage::Lists(_) => None,
         };

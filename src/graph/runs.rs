@@ -1,0 +1,137 @@
+//! Marks a run of options that lie evenly spaced in a dense view, with no test for each.
+//!
+//! Where an option has several parts, the values of a block of them are gathered first, which the compiler does with
+//! vectors if they lie side by side.
+
+use super::dense::{DenseCells, DenseView, LEAST_MARKS};
+
+const BLOCK: usize = 256;
+
+/// Evenly spaced cells of a view, by their indexes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct GridLine {
+    first: usize,
+    stride: isize,
+}
+
+impl DenseView<'_> {
+    /// The line through so many states, of which there is one at least, if they all lie in the view. `axes` gives each
+    /// coordinate of the first, with its change from one to the next.
+    #[inline(always)]
+    pub fn line(&self, axes: impl Iterator<Item = (i64, i64)>, length: i64) -> Option<GridLine> {
+        let mut line = GridLine::default();
+        for ((first, step), &side) in axes.zip(self.extent) {
+            let last = first.checked_add(step.checked_mul(length - 1)?)?;
+            // A negative coordinate becomes too large here.
+            if (first as u64).max(last as u64) >= side as u64 {
+                return None;
+            }
+            line.first = line.first * side + first as usize;
+            line.stride = line.stride.wrapping_mul(side as isize).wrapping_add(step as isize);
+        }
+        Some(line)
+    }
+
+    /// Marks the options whose parts lie along these `lines`, of this `length`, up to the first that is not known.
+    /// Returns how many it has marked.
+    #[inline(always)]
+    pub fn mark_run(&mut self, lines: &[GridLine], length: usize) -> usize {
+        let marked = match self.cells {
+            DenseCells::Narrow(cells) => mark_run(cells, lines, length, self.marks),
+            DenseCells::Middle(cells) => mark_run(cells, lines, length, self.marks),
+            // Their values may have no mark.
+            DenseCells::Wide(_) => return 0,
+        };
+        *self.mark_bound |= marked.bound;
+        marked.options
+    }
+}
+
+struct Marked {
+    options: usize,
+    /// The bitwise or of their values.
+    bound: usize,
+}
+
+#[inline(never)]
+fn mark_run<C: Copy + Into<i16>>(
+    cells: &[C],
+    lines: &[GridLine],
+    length: usize,
+    marks: &mut [u8; LEAST_MARKS],
+) -> Marked {
+    if let &[line] = lines {
+        return mark_line(cells, line, length, marks);
+    }
+    let mut marked = Marked { options: 0, bound: 0 };
+    while marked.options < length {
+        let mut block = [0; BLOCK];
+        let sums = &mut block[..BLOCK.min(length - marked.options)];
+        for line in lines {
+            let first = line.first.wrapping_add_signed(line.stride.wrapping_mul(marked.options as isize));
+            add_values(cells, GridLine { first, ..*line }, sums);
+        }
+        let bitwise_or = |sums: &[i16]| sums.iter().fold(0, |all, sum| all | sum);
+        let mut known = &sums[..];
+        let mut bound = bitwise_or(known);
+        if bound < 0 {
+            known = &sums[..sums.iter().take_while(|&&sum| sum >= 0).count()];
+            bound = bitwise_or(known);
+        }
+        let (groups, rest) = known.as_chunks::<8>();
+        for group in groups {
+            for &value in group {
+                marks[value as usize % LEAST_MARKS] = 1;
+            }
+        }
+        for &value in rest {
+            marks[value as usize % LEAST_MARKS] = 1;
+        }
+        marked.options += known.len();
+        marked.bound |= bound as usize;
+        if known.len() < sums.len() {
+            break;
+        }
+    }
+    marked
+}
+
+#[inline(always)]
+fn mark_line<C: Copy + Into<i16>>(cells: &[C], line: GridLine, length: usize, marks: &mut [u8; LEAST_MARKS]) -> Marked {
+    let mut marked = Marked { options: 0, bound: 0 };
+    let mut index = line.first;
+    while marked.options < length {
+        // A cell that is not positive gives a number that has no mark.
+        let value = (isize::from(cells[index].into()) - 1) as usize;
+        let Some(mark) = marks.get_mut(value) else { break };
+        *mark = 1;
+        marked.bound |= value;
+        marked.options += 1;
+        index = index.wrapping_add_signed(line.stride);
+    }
+    marked
+}
+
+/// Xors the values along a `line` into the `sums`. One that is unknown makes its sum negative for good.
+#[inline(always)]
+fn add_values<C: Copy + Into<i16>>(cells: &[C], GridLine { first, stride }: GridLine, sums: &mut [i16]) {
+    let add = |sum: &mut i16, cell: C| {
+        let value = cell.into().saturating_sub(1);
+        *sum = (*sum ^ value) | (*sum & i16::MIN);
+    };
+    let count = sums.len();
+    match stride {
+        0 => sums.iter_mut().for_each(|sum| add(sum, cells[first])),
+        1 => sums.iter_mut().zip(&cells[first..][..count]).for_each(|(sum, &cell)| add(sum, cell)),
+        -1 => {
+            sums.iter_mut().zip(cells[first + 1 - count..=first].iter().rev()).for_each(|(sum, &cell)| add(sum, cell))
+        }
+        _ => {
+            let mut index = first;
+            for sum in sums {
+                add(sum, cells[index]);
+                index = index.wrapping_add_signed(stride);
+            }
+        }
+    }
+}
