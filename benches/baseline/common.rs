@@ -23,7 +23,8 @@ impl Hasher for Mix {
     }
 }
 
-pub type Memo<K = u64> = HashMap<K, u8, BuildHasherDefault<Mix>>;
+pub type Fast = BuildHasherDefault<Mix>;
+pub type Memo<K = u64> = HashMap<K, u8, Fast>;
 
 /// Finds mex values; stamps spare it the clearing between positions.
 pub struct Mex {
@@ -60,6 +61,7 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// Takes any of the `removals` that is still whole.
+#[allow(dead_code, reason = "not every baseline has such a game")]
 pub fn packing(free: u64, removals: &[u64], memo: &mut Memo) -> u8 {
     if let Some(&value) = memo.get(&free) {
         return value;

@@ -63,11 +63,16 @@ fn mark_run<C: Copy + Into<i16>>(
     if let &[line] = lines {
         return mark_line(cells, line, length, marks);
     }
+    let mut fixed_parts = 0;
+    for line in lines.iter().filter(|line| line.stride == 0) {
+        add_value(&mut fixed_parts, cells[line.first]);
+    }
     let mut marked = Marked { options: 0, bound: 0 };
+    let mut block = [0; BLOCK];
     while marked.options < length {
-        let mut block = [0; BLOCK];
         let sums = &mut block[..BLOCK.min(length - marked.options)];
-        for line in lines {
+        sums.fill(fixed_parts);
+        for line in lines.iter().filter(|line| line.stride != 0) {
             let first = line.first.wrapping_add_signed(line.stride.wrapping_mul(marked.options as isize));
             add_values(cells, GridLine { first, ..*line }, sums);
         }
@@ -78,15 +83,7 @@ fn mark_run<C: Copy + Into<i16>>(
             known = &sums[..sums.iter().take_while(|&&sum| sum >= 0).count()];
             bound = bitwise_or(known);
         }
-        let (groups, rest) = known.as_chunks::<8>();
-        for group in groups {
-            for &value in group {
-                marks[value as usize % LEAST_MARKS] = 1;
-            }
-        }
-        for &value in rest {
-            marks[value as usize % LEAST_MARKS] = 1;
-        }
+        mark_all(known, marks);
         marked.options += known.len();
         marked.bound |= bound as usize;
         if known.len() < sums.len() {
@@ -94,6 +91,19 @@ fn mark_run<C: Copy + Into<i16>>(
         }
     }
     marked
+}
+
+#[inline(always)]
+fn mark_all(values: &[i16], marks: &mut [u8; LEAST_MARKS]) {
+    let (groups, rest) = values.as_chunks::<8>();
+    for group in groups {
+        for &value in group {
+            marks[value as usize % LEAST_MARKS] = 1;
+        }
+    }
+    for &value in rest {
+        marks[value as usize % LEAST_MARKS] = 1;
+    }
 }
 
 #[inline(always)]
@@ -112,24 +122,25 @@ fn mark_line<C: Copy + Into<i16>>(cells: &[C], line: GridLine, length: usize, ma
     marked
 }
 
-/// Xors the values along a `line` into the `sums`. One that is unknown makes its sum negative for good.
+/// Xors the value in a `cell` into a `sum`. One that is unknown makes that negative for good.
+#[inline(always)]
+fn add_value(sum: &mut i16, cell: impl Into<i16>) {
+    *sum = (*sum ^ cell.into().saturating_sub(1)) | (*sum & i16::MIN);
+}
+
 #[inline(always)]
 fn add_values<C: Copy + Into<i16>>(cells: &[C], GridLine { first, stride }: GridLine, sums: &mut [i16]) {
-    let add = |sum: &mut i16, cell: C| {
-        let value = cell.into().saturating_sub(1);
-        *sum = (*sum ^ value) | (*sum & i16::MIN);
-    };
     let count = sums.len();
     match stride {
-        0 => sums.iter_mut().for_each(|sum| add(sum, cells[first])),
-        1 => sums.iter_mut().zip(&cells[first..][..count]).for_each(|(sum, &cell)| add(sum, cell)),
-        -1 => {
-            sums.iter_mut().zip(cells[first + 1 - count..=first].iter().rev()).for_each(|(sum, &cell)| add(sum, cell))
-        }
+        1 => sums.iter_mut().zip(&cells[first..][..count]).for_each(|(sum, &cell)| add_value(sum, cell)),
+        -1 => sums
+            .iter_mut()
+            .zip(cells[first + 1 - count..=first].iter().rev())
+            .for_each(|(sum, &cell)| add_value(sum, cell)),
         _ => {
             let mut index = first;
             for sum in sums {
-                add(sum, cells[index]);
+                add_value(sum, cells[index]);
                 index = index.wrapping_add_signed(stride);
             }
         }

@@ -59,6 +59,8 @@ pub(crate) struct Generator {
     pub is_closed: bool,
     /// Whether it emits several states at once as one option. A dense view then marks the xor of their cells.
     pub has_splits: bool,
+    /// Whether an option may have several parts.
+    pub has_sums: bool,
 }
 
 /// The option generator of `joint` with these `fixed` arguments as constants. Its parameters are the state.
@@ -179,6 +181,7 @@ impl Instance {
         let generator = Generator {
             code: exec::compile_generator(&routine, delivery.mode(), representation),
             is_closed: !builds_positions(&routine),
+            has_sums: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_) | Emit::Part))),
             has_splits: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_)))),
         };
         Ok(self.generators[delivery as usize].get_or_init(|| generator))

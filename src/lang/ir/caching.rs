@@ -139,8 +139,12 @@ impl Cacher {
     }
 
     fn cached_and_clipped(&mut self, set: &Expr) -> Option<Expr> {
-        let Keyed { expr, keys } = self.surroundings.keyed(set, &[]).filter(|keyed| may_reach_outside(&keyed.expr))?;
+        let Keyed { expr, keys } = self.surroundings.keyed(set, &[])?;
         let [inside, outside] = self.inside_and_outside(set);
+        let is_inside = |item: Value| inside.as_literal().is_some_and(|inside| inside.contains(&item));
+        if !expr.as_literal().map_or_else(|| may_reach_outside(&expr), |constant| !constant.items().all(is_inside)) {
+            return None;
+        }
         let clipped = expr.share(|whole| {
             let within = whole.clone().sets(SetOp::Intersection, inside.clone());
             whole.is_subset_of(inside).choose(within.clone(), within.sets(SetOp::Union, outside))

@@ -20,7 +20,7 @@ pub(super) struct Polynomial {
 }
 
 impl Polynomial {
-    fn constant(rest: Expr) -> Polynomial {
+    pub fn constant(rest: Expr) -> Polynomial {
         Polynomial { square: 0, linear: 0, rest }
     }
 

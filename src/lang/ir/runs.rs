@@ -7,15 +7,17 @@
 use super::loop_bounds::tighten;
 use super::polynomial::{CounterReader, Polynomial};
 use super::ranges::with_open_ranges;
-use super::{Emit, Expr, Head, Var};
+use super::{Emit, Expr, Head, MOST_RUN_PARTS, Var};
 use crate::lang::builtin::{Arith, Comparison, ListOp, Op, Unary};
 use crate::lang::value::Type;
 
 /// A loop is cut at no more places than this, since each may double its copies.
 const MOST_CUTS: usize = 3;
 const LARGEST_CUT_BODY: usize = 300;
+/// The most options in one round.
+const MOST_RUNS: usize = 8;
 /// Fewer options than this are quicker to mark one by one.
-const SHORTEST_RUN: i64 = 12;
+const SHORTEST_RUN: i64 = 6;
 /// No grid reaches this far.
 const FARTHEST: i64 = 1 << 40;
 /// Each stretch of single options is this many times as long as the one before.
@@ -51,12 +53,15 @@ impl<'a> CountedLoop<'a> {
     }
 }
 
-/// The one option that each round of a loop emits.
+/// One option of each round of a loop.
+#[derive(Clone, Default)]
 struct Run {
     parts: usize,
     scalars: Vec<Polynomial>,
-    /// It is emitted only if these hold, which are the same in every round.
-    guards: Vec<Expr>,
+    /// Unless all these hold, which are the same in every round, the option is never emitted.
+    needed: Vec<Expr>,
+    /// With those, it is surely emitted in each round in which all these are at least 0.
+    enough: Vec<Polynomial>,
 }
 
 /// A place in the body of a loop whose value is one thing up to some round, and another after it.
@@ -77,8 +82,12 @@ impl RunFinder<'_> {
     /// The loop `flow` as runs, if it comes to those with no more than so many `cuts`.
     fn runs(&self, flow: &Expr, cuts: usize) -> Option<Expr> {
         let counted = CountedLoop::of(flow)?;
-        if let Some(run) = self.run(&counted) {
-            return Some(marked_at_once(&counted, run));
+        let mut runs = Vec::new();
+        if self
+            .read_runs(counted.body, &mut CounterReader::new(counted.counter, &flow.span), Run::default(), &mut runs)
+            .is_some()
+        {
+            return (1..=MOST_RUNS).contains(&runs.len()).then(|| marked_at_once(&counted, &runs));
         }
         let may_cut = cuts > 0 && counted.step == 1 && counted.body.size() <= LARGEST_CUT_BODY;
         let corner =
@@ -113,42 +122,79 @@ impl RunFinder<'_> {
         reader.read(expr).filter(|form| form.square == 0 && (self.is_plain)(&form.rest))
     }
 
-    /// A test that does what this one does in every round, if it does not depend on the round.
-    fn invariant(&self, test: &Expr, reader: &CounterReader) -> Option<Expr> {
-        if let Some(truth) = test.as_int() {
-            return Some(Expr::bool(truth != 0, &test.span));
+    /// The polynomial that is at least 0 just where an ordering `test` holds.
+    fn margin(&self, test: &Expr, reader: &CounterReader) -> Option<Polynomial> {
+        let difference = |left, right| Some(self.linear(left, reader)?.minus(self.linear(right, reader)?));
+        match test.as_comparison()? {
+            (Comparison::GreaterOrEqual, left, right) | (Comparison::LessOrEqual, right, left) => {
+                difference(left, right)
+            }
+            (Comparison::Greater, left, right) | (Comparison::Less, right, left) => {
+                Some(difference(left, right)?.raised_by(-1))
+            }
+            (Comparison::Equal | Comparison::NotEqual, ..) => None,
         }
-        let (comparison, left, right) = test.as_comparison()?;
-        let (left, right) = (self.linear(left, reader)?, self.linear(right, reader)?);
-        (left.linear == right.linear).then(|| left.rest.compare(comparison, right.rest))
     }
 
-    fn run(&self, counted: &CountedLoop) -> Option<Run> {
-        let mut reader = CounterReader::new(counted.counter, &counted.body.span);
-        let mut guards = Vec::new();
-        let mut inner = counted.body;
-        loop {
-            inner = match (&inner.head, &inner.args[..]) {
-                (Head::Let(var), [value, rest]) => {
-                    self.linear(value, &reader)?;
-                    reader.bind(var, value);
-                    rest
-                }
-                (Head::If, [test, then, otherwise]) if otherwise.is_nothing() => {
-                    for test in test.conjuncts() {
-                        guards.push(self.invariant(test, &reader)?);
+    /// A `test` as it can stand before the loop, if it does not depend on the round.
+    fn invariant(&self, test: &Expr, reader: &CounterReader) -> Option<Expr> {
+        if let Some((comparison, left, right)) = test.as_comparison() {
+            let (left, right) = (self.linear(left, reader)?, self.linear(right, reader)?);
+            return (left.linear == right.linear).then(|| left.rest.compare(comparison, right.rest));
+        }
+        match test.head {
+            Head::If => {
+                Some(test.with_args(test.args.iter().map(|part| self.invariant(part, reader)).collect::<Option<_>>()?))
+            }
+            _ => self.linear(test, reader).filter(|truth| truth.linear == 0).map(|truth| truth.rest),
+        }
+    }
+
+    /// Polynomials that make `test` hold wherever they are all at least 0, for a stretch of rounds at least.
+    fn enough_for(&self, test: &Expr, reader: &CounterReader) -> Option<Vec<Polynomial>> {
+        if let Some(truth) = self.invariant(test, reader) {
+            let margin = truth.choose(Expr::int(0, &test.span), Expr::int(-1, &test.span));
+            return Some(vec![Polynomial::constant(margin)]);
+        }
+        if let Some(margin) = self.margin(test, reader) {
+            return Some(vec![margin]);
+        }
+        let (Head::If, [first, then, otherwise]) = (&test.head, &test.args[..]) else { return None };
+        // `or` needs only its first side, and `and` both.
+        match (then.as_int(), otherwise.as_int()) {
+            (Some(1), _) => self.enough_for(first, reader),
+            (_, Some(0)) => Some([self.enough_for(first, reader)?, self.enough_for(then, reader)?].concat()),
+            _ => None,
+        }
+    }
+
+    /// Adds a run for each option that the `body` of a loop emits, under the conditions that `around` has.
+    fn read_runs(&self, body: &Expr, reader: &mut CounterReader, mut around: Run, runs: &mut Vec<Run>) -> Option<()> {
+        match (&body.head, &body.args[..]) {
+            (Head::Let(var), [value, rest]) => {
+                self.linear(value, reader)?;
+                reader.bind(var, value);
+                self.read_runs(rest, reader, around, runs)
+            }
+            (Head::If, [test, then, otherwise])
+                if otherwise.is_nothing() || matches!(otherwise.head, Head::Emit(Emit::IllegalMove)) =>
+            {
+                for test in test.conjuncts() {
+                    match self.invariant(test, reader).filter(|_| otherwise.is_nothing() && around.enough.is_empty()) {
+                        Some(needed) => around.needed.push(needed),
+                        None => around.enough.extend(self.enough_for(test, reader)?),
                     }
-                    then
                 }
-                (Head::Each, [only]) => only,
-                (&Head::Emit(emit @ (Emit::Move | Emit::Split(_))), scalars) => {
-                    let parts = if let Emit::Split(parts) = emit { parts } else { 1 };
-                    let scalars: Vec<Polynomial> =
-                        scalars.iter().map(|scalar| self.linear(scalar, &reader)).collect::<Option<_>>()?;
-                    return Some(Run { parts, scalars, guards }).filter(|_| parts <= super::MOST_RUN_PARTS);
-                }
-                _ => return None,
-            };
+                self.read_runs(then, reader, around, runs)
+            }
+            (Head::Each, flows) => flows.iter().try_for_each(|flow| self.read_runs(flow, reader, around.clone(), runs)),
+            (&Head::Emit(emit @ (Emit::Move | Emit::Split(..=MOST_RUN_PARTS))), scalars) => {
+                let parts = if let Emit::Split(parts) = emit { parts } else { 1 };
+                let scalars = scalars.iter().map(|scalar| self.linear(scalar, reader)).collect::<Option<_>>()?;
+                runs.push(Run { parts, scalars, ..around });
+                Some(())
+            }
+            _ => None,
         }
     }
 
@@ -176,16 +222,7 @@ impl RunFinder<'_> {
                 (self.linear(operand, reader)?, [operand.clone(), Expr::int(0, &code.span).minus(operand.clone())])
             }
             (Head::If, [test, then, otherwise]) if code.ty == Type::Int => {
-                let difference = match test.as_comparison()? {
-                    (Comparison::GreaterOrEqual, left, right) | (Comparison::LessOrEqual, right, left) => {
-                        difference(left, right)?
-                    }
-                    (Comparison::Greater, left, right) | (Comparison::Less, right, left) => {
-                        difference(left, right)?.raised_by(-1)
-                    }
-                    (Comparison::Equal | Comparison::NotEqual, ..) => return None,
-                };
-                (difference, [then.clone(), otherwise.clone()])
+                (self.margin(test, reader)?, [then.clone(), otherwise.clone()])
             }
             _ => return None,
         };
@@ -193,8 +230,33 @@ impl RunFinder<'_> {
     }
 }
 
-/// The `counted` loop, which has as much of its `run` marked at once as is known.
-fn marked_at_once(counted: &CountedLoop, Run { parts, scalars, guards }: Run) -> Expr {
+impl Run {
+    /// Marks the known options of up to `length` rounds, from the one at `from` on in steps of `step`. Gives for how many
+    /// of those rounds that has left nothing to do.
+    fn marked(&self, from: &Expr, step: i64, length: Expr) -> Expr {
+        let span = &from.span;
+        let int = |number| Expr::int(number, span);
+        let shortened = |length: Expr, margin: &Polynomial| {
+            let loss = -margin.linear * step;
+            margin.at(from.clone()).share(|at_first| {
+                let rounds = Expr::arith(Arith::Divide, at_first.clone(), int(loss.max(1)), span).plus(int(1));
+                let length = if loss > 0 { Expr::arith(Arith::Min, length, rounds, span) } else { length };
+                at_first.natural_test(&Type::Nat).choose(length, int(0))
+            })
+        };
+        let marked = self.enough.iter().fold(length.clone(), shortened).share(|length| {
+            let starts = self.scalars.iter().map(|scalar| scalar.at(from.clone()));
+            let steps = self.scalars.iter().map(|scalar| int(scalar.linear * step));
+            let args = [length.clone()].into_iter().chain(starts).chain(steps).collect();
+            let has_rounds = length.compare(Comparison::Greater, int(0));
+            has_rounds.choose(Expr::new(Head::MarkRun { parts: self.parts }, args, Type::Int, span), int(0))
+        });
+        self.needed.iter().rfold(marked, |marked, test| test.clone().choose(marked, length.clone()))
+    }
+}
+
+/// The `counted` loop, which has as much of its `runs` marked at once as is known.
+fn marked_at_once(counted: &CountedLoop, runs: &[Run]) -> Expr {
     let CountedLoop { counter, step, body, .. } = *counted;
     let span = &body.span;
     let int = |number| Expr::int(number, span);
@@ -211,18 +273,10 @@ fn marked_at_once(counted: &CountedLoop, Run { parts, scalars, guards }: Run) ->
     };
     let stretch = |from: Expr, last: Expr, rounds: Expr| {
         rounds_after(&from, &last).share(|left| {
-            let length = left.clone().plus(int(1));
-            let starts = scalars.iter().map(|scalar| scalar.at(from.clone()));
-            let steps = scalars.iter().map(|scalar| int(scalar.linear * step));
-            let marked = Expr::new(
-                Head::MarkRun { parts },
-                [length].into_iter().chain(starts).chain(steps).collect(),
-                Type::Int,
-                span,
-            );
-            let is_worth_it =
-                guards.into_iter().fold(left.clone().compare(Comparison::GreaterOrEqual, int(SHORTEST_RUN)), Expr::and);
-            is_worth_it.choose(marked, int(0)).share(|done| {
+            let marked = runs
+                .iter()
+                .fold(left.clone().plus(int(1)), |length, run| length.share(|length| run.marked(&from, step, length)));
+            left.clone().compare(Comparison::GreaterOrEqual, int(SHORTEST_RUN)).choose(marked, int(0)).share(|done| {
                 let next = ahead(from, done.clone());
                 let has_more = left.minus(done).compare(Comparison::Greater, rounds.clone().plus(int(SHORTEST_RUN)));
                 has_more.choose(ahead(next.clone(), rounds.clone()), last.clone()).share(|end| {

@@ -16,6 +16,8 @@ use crate::lang::value::{Type, Value};
 const LARGEST_INLINED: usize = 300;
 const LONGEST_UNROLLED: usize = 64;
 const ROUNDS_ALWAYS_UNROLLED: usize = 4;
+/// The most items of a list that `in` compares one by one.
+const LONGEST_SEARCHED: usize = 8;
 /// How many nodes inlining and unrolling may add to one routine.
 const GROWTH: usize = 8_000;
 /// What a call is taken to add beyond its body, for binding the arguments.
@@ -210,13 +212,7 @@ impl Simplifier<'_> {
     /// Simplifies a loop over a `collection` that is simple already. A short one of known length is unrolled.
     fn unroll(&mut self, var: &Var, collection: Expr, body: &Expr) -> Expr {
         let span = collection.span.clone();
-        let literal = |item| Expr::literal(item, var.ty.clone(), &span);
-        let items: Option<Vec<Expr>> = match &collection.head {
-            Head::Literal(items) if items.len() <= LONGEST_UNROLLED => Some(items.items().map(literal).collect()),
-            Head::Op(Op::List) if collection.args.len() <= LONGEST_UNROLLED => Some(collection.args.clone()),
-            _ => None,
-        };
-        let items = match items {
+        let items = match few_items(&collection, &var.ty, LONGEST_UNROLLED) {
             Some(items) if self.is_worth_unrolling(items.len(), body) && self.spend(items.len() * body.size()) => items,
             _ => {
                 self.known.remove(&var.id);
@@ -285,6 +281,33 @@ impl Simplifier<'_> {
                     first.compare(Comparison::LessOrEqual, item.clone()).and(item.compare(below, end))
                 }))
             }
+            (&Head::Op(Op::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual))), [left, _])
+                if self.order == Order::Free
+                    && matches!(left.ty, Type::Tuple(_))
+                    && self.spend(left.ty.size() * NODES_PER_CALL) =>
+            {
+                let fields = left.ty.children().len();
+                self.expr(&Expr::bind_all(expr.args, |sides| {
+                    let [left, right] = [&sides[0], &sides[1]].map(|side| side.read(&expr.span));
+                    let agree =
+                        |index| left.clone().field(index).compare(Comparison::Equal, right.clone().field(index));
+                    let are_equal = (0..fields).map(agree).fold(Expr::bool(true, &expr.span), Expr::and);
+                    if comparison == Comparison::Equal { are_equal } else { are_equal.negated() }
+                }))
+            }
+            (Head::Op(Op::Lists(ListOp::Contains)), [item, collection])
+                if self.order == Order::Free
+                    && !item.ty.is_scalar()
+                    && !collection.ty.is_mask()
+                    && collection.ty != Type::Str
+                    && let Some(items) = few_items(collection, &item.ty, LONGEST_SEARCHED) =>
+            {
+                self.expr(&Expr::bind_all([item.clone()].into_iter().chain(items).collect(), |vars| {
+                    let is_it =
+                        |other: &Var| vars[0].read(&expr.span).compare(Comparison::Equal, other.read(&expr.span));
+                    vars[1..].iter().map(is_it).rfold(Expr::bool(false, &expr.span), |later, first| first.or(later))
+                }))
+            }
             (&Head::Call(id), _) => self.inline(id, &expr).unwrap_or(expr),
             _ => expr,
         }
@@ -316,6 +339,16 @@ impl Simplifier<'_> {
             Head::Call(id) => self.oracle.function(id).asks.is_some(),
             _ => false,
         })
+    }
+}
+
+/// The items of a `collection`, of type `ty`, if it is a literal or is written out, and has at `most` so many.
+fn few_items(collection: &Expr, ty: &Type, most: usize) -> Option<Vec<Expr>> {
+    let literal = |item| Expr::literal(item, ty.clone(), &collection.span);
+    match &collection.head {
+        Head::Literal(items) if items.len() <= most => Some(items.items().map(literal).collect()),
+        Head::Op(Op::List) if collection.args.len() <= most => Some(collection.args.clone()),
+        _ => None,
     }
 }
 

@@ -1,8 +1,10 @@
 //! Short lists of small integers, such as the heaps of Nim, which are held with no allocation. Keys and machine code
 //! hold short strings the same way.
 
+use bytemuck::{Pod, Zeroable};
+
 /// A list of a few integers in `0..256`. The bytes past `len` are zero.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(8))]
 pub(crate) struct Short {
     pub bytes: [u8; Short::CAPACITY],
@@ -22,18 +24,13 @@ impl Short {
     /// The bytes and then the length, as little-endian words.
     #[inline(always)]
     pub fn words(&self) -> [u64; 3] {
-        let (whole, rest) = self.bytes.as_chunks::<8>();
-        let last = [rest[0], rest[1], rest[2], rest[3], rest[4], rest[5], rest[6], self.len];
-        [u64::from_le_bytes(whole[0]), u64::from_le_bytes(whole[1]), u64::from_le_bytes(last)]
+        bytemuck::cast::<Short, [u64; 3]>(*self).map(u64::from_le)
     }
 
     /// The reverse of [`Short::words`].
     #[inline]
     pub fn from_words(words: [u64; 3]) -> Short {
-        let all = [words[0].to_le_bytes(), words[1].to_le_bytes(), words[2].to_le_bytes()];
-        let mut bytes = [0; Short::CAPACITY];
-        bytes.copy_from_slice(&all.as_flattened()[..Short::CAPACITY]);
-        Short { bytes, len: all[2][7] }
+        bytemuck::cast(words.map(u64::to_le))
     }
 
     /// The bytes of `text`, if it is short and each of its characters is ASCII other than NUL.
@@ -60,27 +57,24 @@ impl Short {
     pub fn slice(&self, start: usize, after: usize) -> Short {
         let after = after.min(self.len.into());
         let start = start.min(after);
-        // Every copy has a fixed length, so that none is a call.
-        let mut padded = [0; 2 * Short::CAPACITY];
-        padded[..Short::CAPACITY].copy_from_slice(&self.bytes);
-        padded[after..][..Short::CAPACITY].fill(0);
-        let mut slice = Short { len: (after - start) as u8, ..Short::EMPTY };
-        slice.bytes.copy_from_slice(&padded[start..][..Short::CAPACITY]);
-        slice
+        let kept = self.as_number().lowest_bytes(after);
+        kept.shifted_down(start).into_short(after - start)
     }
 
     /// These items and then those of `other`, if they fit.
     #[inline(always)]
     pub fn join(&self, other: &Short) -> Option<Short> {
-        if usize::from(self.len) + usize::from(other.len) > Short::CAPACITY {
-            return None;
-        }
-        let mut padded = [0; 2 * Short::CAPACITY];
-        padded[..Short::CAPACITY].copy_from_slice(&self.bytes);
-        padded[self.len.into()..][..Short::CAPACITY].copy_from_slice(&other.bytes);
-        let mut joined = Short { len: self.len + other.len, ..Short::EMPTY };
-        joined.bytes.copy_from_slice(&padded[..Short::CAPACITY]);
-        Some(joined)
+        let len = usize::from(self.len) + usize::from(other.len);
+        (len <= Short::CAPACITY).then(|| {
+            let (own, moved) = (self.as_number(), other.as_number().shifted_up(self.len.into()));
+            ItemBytes { low: own.low | moved.low, high: own.high | moved.high }.into_short(len)
+        })
+    }
+
+    #[inline(always)]
+    fn as_number(&self) -> ItemBytes {
+        let [first, second, last] = self.words();
+        ItemBytes { low: u128::from(first) | u128::from(second) << 64, high: last & u64::MAX >> 8 }
     }
 
     /// The items in ascending order. It sorts by insertion, since a move leaves a sorted list nearly sorted.
@@ -114,5 +108,51 @@ impl Short {
         *slot = item;
         self.len += 1;
         true
+    }
+}
+
+/// The items of a [`Short`] as one number of 192 bits. To shift that is quicker than to copy bytes that are read again
+/// at once as words.
+#[derive(Clone, Copy)]
+struct ItemBytes {
+    low: u128,
+    high: u64,
+}
+
+impl ItemBytes {
+    #[inline(always)]
+    fn lowest_bytes(self, count: usize) -> ItemBytes {
+        let bits = 8 * count as u32;
+        ItemBytes {
+            low: self.low & !u128::MAX.unbounded_shl(bits),
+            high: self.high & !(u64::MAX << bits.saturating_sub(128)),
+        }
+    }
+
+    #[inline(always)]
+    fn shifted_down(self, bytes: usize) -> ItemBytes {
+        match 8 * bytes as u32 {
+            bits @ ..128 => ItemBytes {
+                low: self.low >> bits | u128::from(self.high).unbounded_shl(128 - bits),
+                high: self.high.unbounded_shr(bits),
+            },
+            bits => ItemBytes { low: (self.high >> (bits - 128)).into(), high: 0 },
+        }
+    }
+
+    #[inline(always)]
+    fn shifted_up(self, bytes: usize) -> ItemBytes {
+        match 8 * bytes as u32 {
+            bits @ ..128 => ItemBytes {
+                low: self.low << bits,
+                high: self.high.unbounded_shl(bits) | self.low.unbounded_shr(128 - bits) as u64,
+            },
+            bits => ItemBytes { low: 0, high: (self.low as u64) << (bits - 128) },
+        }
+    }
+
+    #[inline(always)]
+    fn into_short(self, len: usize) -> Short {
+        Short::from_words([self.low as u64, (self.low >> 64) as u64, self.high | (len as u64) << 56])
     }
 }

@@ -169,17 +169,19 @@ fn sort_options<G: Successors>(worker: &mut Worker<G>, first: usize, known: &mut
         }
         option.end = option.start + count as u32;
         option.cost = own_parts[..count].iter().map(|&part| (size(part) as u64).pow(2)).sum();
+        option.first_word = own_parts[0].low;
         match own_parts[..count].last() {
             Some(&largest) => tables.excluded.prefetch(Tag::of(largest)),
             None => known.add(option.shift),
         }
     }
     let contents = |option: &WaitingOption| (&parts[option.parts()], option.shift);
-    options[first..].sort_unstable_by(|a, b| a.cost.cmp(&b.cost).then_with(|| contents(a).cmp(&contents(b))));
+    options[first..].sort_unstable_by_key(|option| u128::from(option.cost) << 64 | u128::from(option.first_word));
+    let is_repeat = |a: &WaitingOption, b: &WaitingOption| a.first_word == b.first_word && contents(a) == contents(b);
     let mut kept = first;
     for index in first..options.len() {
         let option = options[index];
-        if !option.parts().is_empty() && (kept == first || contents(&options[kept - 1]) != contents(&option)) {
+        if !option.parts().is_empty() && !(kept > first && is_repeat(&options[kept - 1], &option)) {
             options[kept] = option;
             kept += 1;
         }

@@ -32,6 +32,8 @@ pub(super) struct WaitingOption {
     pub shift: Nimber,
     /// How expensive the pruned search expects it to be.
     pub cost: u64,
+    /// The low word of its first part. It orders options of equal cost, and so brings repeats together.
+    pub first_word: u64,
 }
 
 impl WaitingOption {
@@ -149,7 +151,13 @@ impl<'a, G: Successors> Worker<'a, G> {
                     if parts.len() == start {
                         known.add(shift);
                     } else {
-                        options.push(WaitingOption { start: start as u32, end: parts.len() as u32, shift, cost: 0 });
+                        options.push(WaitingOption {
+                            start: start as u32,
+                            end: parts.len() as u32,
+                            shift,
+                            cost: 0,
+                            first_word: 0,
+                        });
                         start = parts.len();
                     }
                     shift = 0;

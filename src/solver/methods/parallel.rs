@@ -24,6 +24,8 @@ use crate::theory::{Nimber, Outcome};
 const SAMPLE_TICKS: u64 = 300_000;
 /// Pruning asks about each value up to the true one in turn, so it pays only where values stay small.
 const LARGEST_MEAN_VALUE: f64 = 3.0;
+/// In a game that never splits, to prove a greater value than this takes most positions, and some several times over.
+const LARGEST_PRUNED_VALUE: u8 = 1;
 /// A search that has expanded this many positions is worth starting threads for.
 const EXPANDED_ALONE: u64 = 4_000;
 const EXPANDED_ALONE_WHEN_EAGER: u64 = 2;
@@ -124,6 +126,19 @@ impl Question<'_> {
             found => (found, threads),
         }
     }
+
+    /// As [`Question::answer`] for a value, which is pruned for only while it may be small, and then searched in full.
+    fn answer_if_small(self, ends: bool, evaluator: &mut Evaluator) -> (Result<Finding, Halt>, usize) {
+        let pruned = (0..=LARGEST_PRUNED_VALUE).map(|value| SearchTask::Pruned { ends, goal: Goal::Is(value) });
+        let mut answer = (Ok(Finding::NotThat), 1);
+        for task in pruned.chain([SearchTask::Full]) {
+            if let (Ok(Finding::NotThat), most_threads) = answer {
+                let (found, threads) = Question { task, ..self }.answer(evaluator);
+                answer = (found, threads.max(most_threads));
+            }
+        }
+        answer
+    }
 }
 
 impl Parallel {
@@ -163,7 +178,13 @@ impl Parallel {
             SearchMode::Undecided | SearchMode::Full | SearchMode::Pruned => SearchTask::Pruned { ends, goal },
         };
         let question = Question { search, instance: &self.instance, generator, task, root };
-        let (found, threads) = question.answer(&mut rules.evaluator);
+        let may_give_way =
+            goal == Goal::Value && task != SearchTask::Full && rules.evaluator.tuning.pruning == Pruning::Auto;
+        let (found, threads) = if may_give_way && !generator.has_sums {
+            question.answer_if_small(ends, &mut rules.evaluator)
+        } else {
+            question.answer(&mut rules.evaluator)
+        };
         self.most_threads = self.most_threads.max(threads);
         match found {
             Ok(finding) => {

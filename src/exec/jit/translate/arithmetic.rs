@@ -88,9 +88,22 @@ impl Translator<'_> {
                 let root = self.builder.ins().sqrt(real);
                 self.builder.ins().fcvt_to_sint_sat(I64, root)
             }
-            Unary::Sign | Unary::IsSquare | Unary::IsPrime | Unary::BitLength | Unary::TrailingZeros => {
-                self.by_helper(helpers::unary as *const (), op as i64, a, a)
+            Unary::BitLength => {
+                let magnitude = self.magnitude(a);
+                let leading_zeros = self.builder.ins().clz(magnitude);
+                let all = self.number(WORD_BITS);
+                self.builder.ins().isub(all, leading_zeros)
             }
+            Unary::TrailingZeros => {
+                self.require(a);
+                self.builder.ins().ctz(a)
+            }
+            Unary::Sign => {
+                let (least, greatest) = (self.number(-1), self.number(1));
+                let at_most_one = self.builder.ins().smin(a, greatest);
+                self.builder.ins().smax(at_most_one, least)
+            }
+            Unary::IsSquare | Unary::IsPrime => self.by_helper(helpers::unary as *const (), op as i64, a, a),
         };
         self.set(d, result);
     }

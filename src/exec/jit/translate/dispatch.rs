@@ -2,11 +2,12 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use super::calls::{ASK, MARK_RUN};
+use super::calls::ASK;
 use super::control::Direction;
 use super::translator::{FastPath, NoFastPath, Translator};
 use crate::exec::vm::bytecode::{Action, Site};
 use crate::exec::vm::instr::Instr;
+
 use crate::lang::builtin::{Arith, Comparison, Op, SetOp};
 
 impl<'a> Translator<'a> {
@@ -104,7 +105,7 @@ impl<'a> Translator<'a> {
     fn site(&mut self, site: &'a Site) -> FastPath {
         match site.action {
             Action::AskScalars { result, .. } => self.on_scalars(ASK, result, site),
-            Action::MarkRun { result, .. } => self.on_scalars(MARK_RUN, result, site),
+            Action::MarkRun { parts, result } => self.mark_run(parts, result, site),
             Action::Natural { result, .. } => self.is_natural(result, site.values[0])?,
             // Each of these asks whether a difference of its two operands is empty.
             Action::Op { op: Op::Subset, result } => {

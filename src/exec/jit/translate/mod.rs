@@ -17,6 +17,7 @@ mod keys;
 mod lanes;
 mod lists;
 mod options;
+mod runs;
 mod sequences;
 mod sets;
 mod translator;

@@ -24,7 +24,7 @@ const CELL_EXCESS: i32 = 1;
 const IS_LAST_BIT: u32 = 32;
 
 /// The sides of the grid, from the slowest coordinate to the fastest.
-const SIDES: [ContextField; MOST_DIMENSIONS] =
+pub(super) const SIDES: [ContextField; MOST_DIMENSIONS] =
     [ContextField::Rows, ContextField::Columns, ContextField::Layers, ContextField::Stacks];
 
 impl Translator<'_> {
@@ -32,12 +32,17 @@ impl Translator<'_> {
     pub(super) fn mark_sum(&mut self, states: &[&[IntReg]]) {
         let indexes: Vec<Word> = states.iter().map(|state| self.cell_index(state)).collect();
         let cells: Vec<Word> = indexes.into_iter().map(|index| self.valued_cell(index)).collect();
-        if let [only] = cells[..] {
+        self.mark_cells(&cells);
+    }
+
+    /// Marks the nim sum of the values in these `cells`.
+    pub(super) fn mark_cells(&mut self, cells: &[Word]) {
+        if let [only] = *cells {
             return self.mark(only, CELL_EXCESS);
         }
         // Each value is below `LEAST_MARKS`, which is a power of two, so their nim sum is too.
         let mut nim_sum = self.number(0);
-        for cell in cells {
+        for &cell in cells {
             let value = self.builder.ins().iadd_imm_s(cell, -i64::from(CELL_EXCESS));
             nim_sum = self.builder.ins().bxor(nim_sum, value);
         }
@@ -86,21 +91,32 @@ impl Translator<'_> {
         coordinate
     }
 
-    /// The cell at this `index` of the grid. It takes the slow path unless it holds a value that has a mark.
-    fn valued_cell(&mut self, index: Word) -> Word {
+    pub(super) fn cell_address(&mut self, index: Word) -> Word {
         let offset = self.builder.ins().ishl_imm_s(index, self.grid.width as i64);
         let cells = self.field(ContextField::Cells);
-        let address = self.builder.ins().iadd(cells, offset);
+        self.builder.ins().iadd(cells, offset)
+    }
+
+    /// The cell at this `address`, and whether it holds a value that has a mark.
+    pub(super) fn load_cell(&mut self, address: Word) -> (Word, Word) {
         let cell = match self.grid.width {
             CellWidth::Narrow => self.builder.ins().sload8(I64, MEMORY, address, 0),
             CellWidth::Middle => self.builder.ins().sload16(I64, MEMORY, address, 0),
             CellWidth::Wide => self.builder.ins().sload32(MEMORY, address, 0),
         };
-        self.require_that(IntCC::SignedGreaterThan, cell, 0);
         // Every value of a narrower cell, or of a low grid, has a mark.
-        if self.grid.width == CellWidth::Wide && !self.grid.is_low {
-            self.require_that(IntCC::SignedLessThan, cell, LEAST_MARKS as i64);
+        if self.grid.width != CellWidth::Wide || self.grid.is_low {
+            return (cell, self.test(IntCC::SignedGreaterThan, cell, 0));
         }
+        let value = self.builder.ins().iadd_imm_s(cell, -i64::from(CELL_EXCESS));
+        (cell, self.test(IntCC::UnsignedLessThan, value, LEAST_MARKS as i64 - i64::from(CELL_EXCESS)))
+    }
+
+    /// The cell at this `index` of the grid. It takes the slow path unless it holds a value that has a mark.
+    fn valued_cell(&mut self, index: Word) -> Word {
+        let address = self.cell_address(index);
+        let (cell, has_mark) = self.load_cell(address);
+        self.require(has_mark);
         cell
     }
 
