@@ -135,7 +135,9 @@ fn rank_changes(solver: &mut Solver, position: &Position, moves: &[Move]) -> Res
 /// elsewhere, so that a move seems to leave the cycle while the players go round it.
 fn may_hide_a_cycle(solver: &Solver, reached: &[InstanceId]) -> bool {
     let mut instances = reached.iter().filter_map(|&id| solver.rules.instances.get(id));
-    if !solver.rules.evaluator.tuning.uses_hints() || !instances.any(|instance| instance.has_hint(HintKind::SameAs)) {
+    if !solver.rules.evaluator.tuning.uses_hints()
+        || !instances.any(|instance| instance.joint.has_hint(HintKind::SameAs))
+    {
         return false;
     }
     reached.iter().any(|&id| solver.method_has_cycles(id))

@@ -9,7 +9,8 @@ use crate::base::{DefId, InstanceId, Result};
 use crate::exec::MOST_SCALAR_ARGUMENTS;
 use crate::graph::{Component, Packing};
 use crate::lang::builtin::Ask;
-use crate::lang::value::{Part, Value};
+use crate::lang::value::pack::zigzag;
+use crate::lang::value::{Part, Type, Value};
 use crate::rules::Rules;
 use crate::rules::legality::LegalityTest;
 use crate::solver::{Solver, outcomes};
@@ -32,6 +33,8 @@ enum Role {
     Fixed(i64),
     /// It has this place in the state.
     State(usize),
+    /// It has this place in the state, in zigzag code.
+    Signed(usize),
 }
 
 impl LastInstance {
@@ -44,6 +47,7 @@ impl LastInstance {
                 Role::Fixed(value) if value == arg => {}
                 Role::Fixed(_) => return None,
                 Role::State(place) => state[place] = arg,
+                Role::Signed(place) => state[place] = zigzag(arg),
             }
         }
         Some(state)
@@ -110,13 +114,14 @@ impl ScalarGames {
             !game.requirements.is_empty() && (joint.members.len() > 1 || !game.requires_nothing_of_state());
         let mut roles = [Role::Fixed(0); MOST_SCALAR_ARGUMENTS];
         for (role, &slot) in roles.iter_mut().zip(&joint.members[member].slots) {
-            *role = if joint.slots[slot].is_fixed {
-                Role::Fixed(values[slot].int())
-            } else {
-                Role::State(joint.state_of(&joint.slots[..slot]).count())
+            let place = joint.state_of(&joint.slots[..slot]).count();
+            *role = match &joint.slots[slot] {
+                own if own.is_fixed => Role::Fixed(values[slot].int()),
+                own if own.ty == Type::Int && instance.is_in_zigzag() => Role::Signed(place),
+                _ => Role::State(place),
             };
         }
-        let is_the_state = instance.fixed.is_empty() && joint.members.len() == 1;
+        let is_the_state = instance.fixed.is_empty() && joint.members.len() == 1 && !instance.is_recoded();
         let template = (!is_the_state).then(|| joint.state_of(&values).map(Value::int).collect());
         let index = part.game.id.index();
         if self.0.len() <= index {

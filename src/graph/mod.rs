@@ -21,7 +21,7 @@ pub(crate) use key::{Component, Key, KeyForm};
 pub(crate) use layout::{Expectations, KeyLayout, KeyScheme};
 #[cfg(jit)]
 pub(crate) use layout::{FieldKind, KeyField};
-pub(crate) use packing::{MOST_DIMENSIONS, Packing};
+pub(crate) use packing::{FEW_DIMENSIONS, MOST_DIMENSIONS, Packing};
 pub(crate) use runs::GridLine;
 pub(crate) use sink::{BatchSink, Demand, OptionSink};
 pub(crate) use summand::{Batch, Summand};

@@ -4,26 +4,40 @@ use super::key::Key;
 use super::layout::{FieldKind, KeyField, KeyLayout};
 
 /// A state of up to this many scalars can index a grid.
-pub(crate) const MOST_DIMENSIONS: usize = 4;
+pub(crate) const MOST_DIMENSIONS: usize = 6;
+/// One of up to this many always may. The methods for shapes read no others.
+pub(crate) const FEW_DIMENSIONS: usize = 4;
+/// More scalars index a grid only if the box up to the first state has no more cells than this. Play often fills only a
+/// thin part of such a box, and is then quicker in a hashed table.
+const LARGEST_BOX_OF_MANY_DIMENSIONS: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Packing {
     count: usize,
     /// The bits for each scalar, or 0 if no state is packed this way.
     width: usize,
+    dimensions: usize,
 }
 
 impl Packing {
     /// The packing of states that are not scalars alone. It accepts none.
-    pub const NONE: Packing = Packing { count: 0, width: 0 };
+    pub const NONE: Packing = Packing { count: 0, width: 0, dimensions: 0 };
 
-    pub fn of_scalars(count: usize) -> Packing {
-        Packing { count, width: (Key::DIRECT_BITS / count.max(1)).min(63) }
+    /// The packing of states like the `first`.
+    pub fn of_scalars(first: &[i64]) -> Packing {
+        let count = first.len();
+        let volume = first.iter().fold(1, |volume: u64, &scalar| volume.saturating_mul(scalar.unsigned_abs() + 1));
+        let has_grid = count <= FEW_DIMENSIONS || count <= MOST_DIMENSIONS && volume <= LARGEST_BOX_OF_MANY_DIMENSIONS;
+        Packing {
+            count,
+            width: (Key::DIRECT_BITS / count.max(1)).min(63),
+            dimensions: if has_grid { count } else { 0 },
+        }
     }
 
     /// How many coordinates its states have in a grid, or 0 if they have no place in one.
     pub fn dimensions(self) -> usize {
-        if self.count <= MOST_DIMENSIONS { self.count } else { 0 }
+        self.dimensions
     }
 
     /// The same as a layout, unless it accepts no state.

@@ -76,16 +76,9 @@ fn mark_run<C: Copy + Into<i16>>(
             let first = line.first.wrapping_add_signed(line.stride.wrapping_mul(marked.options as isize));
             add_values(cells, GridLine { first, ..*line }, sums);
         }
-        let bitwise_or = |sums: &[i16]| sums.iter().fold(0, |all, sum| all | sum);
-        let mut known = &sums[..];
-        let mut bound = bitwise_or(known);
-        if bound < 0 {
-            known = &sums[..sums.iter().take_while(|&&sum| sum >= 0).count()];
-            bound = bitwise_or(known);
-        }
-        mark_all(known, marks);
+        let known = &sums[..mark_all(sums, marks)];
         marked.options += known.len();
-        marked.bound |= bound as usize;
+        marked.bound |= known.iter().fold(0, |all, sum| all | sum) as usize;
         if known.len() < sums.len() {
             break;
         }
@@ -93,17 +86,14 @@ fn mark_run<C: Copy + Into<i16>>(
     marked
 }
 
+/// Marks the `values` up to the first that is negative, and returns how many those are.
 #[inline(always)]
-fn mark_all(values: &[i16], marks: &mut [u8; LEAST_MARKS]) {
-    let (groups, rest) = values.as_chunks::<8>();
-    for group in groups {
-        for &value in group {
-            marks[value as usize % LEAST_MARKS] = 1;
-        }
-    }
-    for &value in rest {
-        marks[value as usize % LEAST_MARKS] = 1;
-    }
+fn mark_all(values: &[i16], marks: &mut [u8; LEAST_MARKS]) -> usize {
+    const UNROLLED: usize = 8;
+    let mut mark = |&value: &i16| marks.get_mut(usize::from(value.cast_unsigned())).map(|mark| *mark = 1).is_some();
+    let whole_groups = values.as_chunks::<UNROLLED>().0.iter().take_while(|group| group.iter().all(&mut mark)).count();
+    let done = UNROLLED * whole_groups;
+    done + values[done..].iter().take_while(|value| mark(value)).count()
 }
 
 #[inline(always)]

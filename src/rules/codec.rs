@@ -51,7 +51,11 @@ impl KeyCodec {
         let mut codec = KeyCodec {
             naturals: scalars.iter().map(|(ty, _)| **ty == Type::Nat).collect(),
             values: others.iter().map(|&(ty, _)| ty.clone()).collect(),
-            packing: if others.is_empty() { Packing::of_scalars(scalars.len()) } else { Packing::NONE },
+            packing: if others.is_empty() {
+                Packing::of_scalars(&Vec::from_iter(scalars.iter().map(|(_, scalar)| scalar.int())))
+            } else {
+                Packing::NONE
+            },
             board_frame: BoardFrame::default(),
             layout: None,
             interner: Mutex::default(),

@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 
 use super::codec::KeyCodec;
 use super::evaluator::Evaluator;
-use super::expectations::{alphabet, known_boards};
+use super::expectations::{Sample, alphabet};
+use super::recoding::Recoding;
 use super::routines::Delivery;
 use crate::base::{Diagnostic, InstanceId, Result};
 use crate::exec::{self, Code, Representation};
@@ -21,6 +22,7 @@ use crate::lang::ir::columns::in_columns;
 use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::loop_bounds::tighten;
 use crate::lang::ir::runs::with_runs;
+use crate::lang::ir::signed::in_zigzag;
 use crate::lang::ir::simplify::{Order, simplify};
 use crate::lang::ir::subgraphs::WholeGraph;
 use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
@@ -43,9 +45,7 @@ pub(crate) struct Instance {
     /// Whether it belongs to the plain method, and so is never specialised.
     pub is_plain: bool,
     pub codec: KeyCodec,
-    /// If its state has a graph that is held as a mask: the graph that this is over. Its codec and its generators then
-    /// know only the mask.
-    whole_graph: Option<WholeGraph>,
+    recoding: Recoding,
     /// Whether its first state was its own key, so that its sets are likely to be bits.
     has_small_states: bool,
     /// Its specialised option generators, by [`Delivery`]. Each is compiled when it is first wanted.
@@ -75,8 +75,7 @@ pub(crate) fn specialise(
     evaluator
         .budget
         .reserve(BYTES_PER_RULE_NODE * joint.games().flat_map(|game| game.exprs()).map(Expr::size).sum::<usize>())?;
-    let general =
-        generator::routine(joint, stage, endings, &mut |target| simplify(target, [], Order::AsWritten, evaluator));
+    let general = generator::routine(joint, stage, endings, &mut |code, order| simplify(code, [], order, evaluator));
     let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
     Ok(Routine {
         params: state.to_vec(),
@@ -90,27 +89,23 @@ fn builds_positions(generator: &Routine) -> bool {
 }
 
 impl Instance {
-    /// An instance of `joint` that suits the position with these `values` in its slots, under the tuning of the
-    /// `evaluator`.
+    /// An instance of `joint` that suits the position with these `values` in its slots, under the tuning
+    /// of the `evaluator`.
     pub(super) fn new(id: InstanceId, joint: &Arc<JointGame>, values: &[Value], evaluator: &mut Evaluator) -> Instance {
-        let state = || joint.state_of(&joint.slots).map(|slot| &slot.ty);
-        let boards = if state().any(|ty| ty.settled().holds(&Type::board())) {
-            known_boards(joint, values, evaluator)
-        } else {
-            vec![]
-        };
+        let types = || joint.state_of(&joint.slots).map(|slot| &slot.ty);
+        let Sample { boards, has_negative } = Sample::of(joint, values, evaluator);
+        let may_recode = types().all(Type::is_of_scalars) && !joint.has_hint(HintKind::Worth);
+        let recoding = if has_negative && may_recode { Recoding::Zigzag } else { Recoding::None };
+        let state: Vec<Value> =
+            joint.state_of(values).zip(types()).filter_map(|(value, ty)| recoding.held(value, ty)).collect();
         let mut instance = Instance {
             id,
             joint: joint.clone(),
             fixed: joint.fixed_of(values).cloned().collect(),
             stage: evaluator.first_stage(),
             is_plain: evaluator.tuning.plain,
-            codec: KeyCodec::new(
-                state().zip(joint.state_of(values)),
-                || alphabet(joint, values, &evaluator.program),
-                &boards,
-            ),
-            whole_graph: None,
+            codec: KeyCodec::new(types().zip(&state), || alphabet(joint, values, &evaluator.program), &boards),
+            recoding,
             has_small_states: false,
             generators: Default::default(),
         };
@@ -133,12 +128,10 @@ impl Instance {
     pub(super) fn over_whole_graph(mut self, values: &[Value], evaluator: &mut Evaluator) -> Result<Option<Instance>> {
         let Some(graph) = Instance::sole_graph(&self.joint, values) else { return Ok(None) };
         let routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, Endings::AtTheSource)?;
-        self.whole_graph = WholeGraph::new(graph, &routine.body, Key::DIRECT_BITS);
-        let masked = self.whole_graph.as_ref().and_then(|whole| whole.on_masks(&routine));
-        let (Some(routine), Some(state)) = (masked.filter(|masked| !builds_positions(masked)), self.state(values))
-        else {
-            return Ok(None);
-        };
+        let Some(whole) = WholeGraph::new(graph, &routine.body, Key::DIRECT_BITS) else { return Ok(None) };
+        let masked = whole.on_masks(&routine).filter(|masked| !builds_positions(masked));
+        self.recoding = Recoding::Subgraphs(whole);
+        let (Some(routine), Some(state)) = (masked, self.state(values)) else { return Ok(None) };
         let declared = self.joint.state_of(&self.joint.slots).zip(&routine.params);
         let types = declared.map(|(slot, param)| if slot.ty == Type::Graph { &param.ty } else { &slot.ty });
         self.codec = KeyCodec::new(types.zip(&state), || alphabet(&self.joint, values, &evaluator.program), &[]);
@@ -146,14 +139,14 @@ impl Instance {
         Ok(Some(self).filter(|instance| instance.has_small_states))
     }
 
-    /// Whether its graph is held as a mask, so that only its own generators can run on its states.
-    pub fn has_whole_graph(&self) -> bool {
-        self.whole_graph.is_some()
+    /// Whether it holds its states otherwise than they are written, so that only its own generators can run on them.
+    pub fn is_recoded(&self) -> bool {
+        !matches!(self.recoding, Recoding::None)
     }
 
-    /// Whether one of its games has a hint of this `kind`.
-    pub fn has_hint(&self, kind: HintKind) -> bool {
-        self.joint.games().any(|game| game.hints_of(kind).next().is_some())
+    /// Whether its `int`s are held in zigzag code.
+    pub fn is_in_zigzag(&self) -> bool {
+        matches!(self.recoding, Recoding::Zigzag)
     }
 
     /// The delivery that suits its table.
@@ -190,7 +183,7 @@ impl Instance {
     /// Its option generator, after all the passes.
     fn routine(&self, endings: Endings, evaluator: &mut Evaluator) -> Result<Routine> {
         let mut routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, endings)?;
-        if let Some(whole) = &self.whole_graph {
+        if let Recoding::Subgraphs(whole) = &self.recoding {
             match whole.on_masks(&routine).filter(|masked| !builds_positions(masked)) {
                 Some(masked) => {
                     routine = Routine { body: simplify(&masked.body, [], Order::Free, evaluator), ..masked }
@@ -210,7 +203,9 @@ impl Instance {
         if self.has_small_states && !self.codec.values.is_empty() {
             body = with_caches(&body, self.codec.board_frame);
         }
-        Ok(Routine { body, ..routine })
+        let routine = Routine { body, ..routine };
+        let declared: Vec<&Type> = self.joint.state_of(&self.joint.slots).map(|slot| &slot.ty).collect();
+        Ok(if self.is_in_zigzag() { in_zigzag(routine, &declared) } else { routine })
     }
 
     /// Its generators that have been compiled.
@@ -220,11 +215,8 @@ impl Instance {
 
     /// The state of the position with these values in its `slots`, unless its graph has no mask here.
     fn state(&self, slots: &[Value]) -> Option<SmallVec<[Value; 4]>> {
-        let held = |value: &Value| match (&self.whole_graph, value) {
-            (Some(whole), Value::Graph(graph)) => whole.mask_of(graph),
-            _ => Some(value.clone()),
-        };
-        self.joint.state_of(slots).map(held).collect()
+        let declared = self.joint.state_of(&self.joint.slots);
+        self.joint.state_of(slots).zip(declared).map(|(value, slot)| self.recoding.held(value, &slot.ty)).collect()
     }
 
     /// Hands the scalars and the other values of that state to `read`.
@@ -260,10 +252,7 @@ impl Instance {
             if slot.is_fixed {
                 return fixed.next();
             }
-            Some(match (&self.whole_graph, Value::assemble(&slot.var.ty, &mut ints, &mut values)) {
-                (Some(whole), Value::Bits(mask)) if slot.ty == Type::Graph => whole.subgraph(mask.get()).into(),
-                (_, value) => value,
-            })
+            Some(self.recoding.written(Value::assemble(&slot.var.ty, &mut ints, &mut values), &slot.ty))
         });
         self.joint.part(&slots.collect::<Vec<Value>>())
     }

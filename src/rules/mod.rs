@@ -19,6 +19,7 @@ mod listed;
 mod memos;
 pub(crate) mod moves;
 mod numbers;
+mod recoding;
 mod routines;
 mod staircase;
 mod successors;

@@ -16,7 +16,7 @@ use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
 use crate::exec::{self, Frame, Tracing};
 use crate::graph::{Component, OptionSink, Packing, Successors, Worth};
 use crate::lang::ir::generator::{self, Endings};
-use crate::lang::ir::{Expr, Labels, Stage};
+use crate::lang::ir::{Labels, Stage};
 use crate::lang::value::{Part, Position};
 
 /// The work after which an instance's rules are worth specialising.
@@ -48,7 +48,7 @@ impl General {
     fn new(instance: Arc<Instance>, worth: Worth, evaluator: &mut Evaluator) -> General {
         let stage = stage_for(instance.stage, worth);
         let mut frame = evaluator.frame(general_routine(&instance, stage), || {
-            let routine = generator::routine(&instance.joint, stage, Endings::AtTheSource, &mut Expr::clone);
+            let routine = generator::routine(&instance.joint, stage, Endings::AtTheSource, &mut |code, _| code.clone());
             exec::compile(&routine, instance.delivery().mode(), Tracing::Off)
         });
         frame.bind(instance.fixed.iter());
@@ -145,13 +145,13 @@ impl Rules {
                     States::Game(instance) => instance.clone(),
                     States::Sums(sums) => return sums.options(evaluator, component.key, sink),
                 };
-                if instance.has_whole_graph() {
+                if instance.is_recoded() {
                     let run_state = run_state_of(run_states, instance.id);
                     let frame = &mut run_state.specialise(&instance, evaluator)?.frame;
                     let generation = &mut Generation {
                         evaluator,
                         instance: &instance,
-                        instances: None,
+                        instances: Some(instances),
                         stage: instance.stage,
                         sink,
                     };
@@ -233,7 +233,7 @@ impl Successors for Rules {
         let result = match run_states.get_mut(component.instance.index()) {
             // Specialised code has its hints copied in, so unless it is closed it may go through a `worth`.
             Some(RunState::Hot(Specialised { instance, frame, is_closed }))
-                if worth == Worth::Trusted || *is_closed =>
+                if worth == Worth::Trusted || *is_closed || instance.is_recoded() =>
             {
                 Generation { evaluator, instance, instances: Some(instances), stage: instance.stage, sink }
                     .run(frame, component.key)

@@ -179,7 +179,9 @@ impl Grid {
         pages::reserve_array(self.cell_count(), width, budget)?;
         pages::check_addressable(count, width)?;
         let mut cells = Cells::zeroed(count, width);
-        if let (Cells::Wide(cells), [_, 1, 1, 1]) = (&cells, extent) {
+        if let Cells::Wide(cells) = &cells
+            && count == extent[0]
+        {
             pages::prefer_huge(cells);
         }
         // From the last side that changes on, the old cells lie together in the new box too. Each such block is copied

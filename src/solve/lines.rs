@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
-use crate::graph::MOST_DIMENSIONS;
+use crate::graph::FEW_DIMENSIONS;
 use crate::theory::Nimber;
 use crate::theory::rule::LineRun;
 
@@ -178,7 +178,7 @@ impl LineSweep {
 
     /// The value of a legal `state`, or `None` if the box around it is too large to fill.
     pub fn value(&mut self, state: &[i64], budget: &Budget) -> Result<Option<Nimber>> {
-        let point: SmallVec<[u64; MOST_DIMENSIONS]> = state.iter().map(|&at| at as u64).collect();
+        let point: SmallVec<[u64; FEW_DIMENSIONS]> = state.iter().map(|&at| at as u64).collect();
         let is_covered = !self.lines.is_empty() && self.shape.covers(&point);
         let own_cells = volume(point.iter().map(|&at| at + 1));
         let tolerated = WASTED_CELLS + self.values.len() as u64;

@@ -5,13 +5,13 @@
 
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
-use crate::graph::MOST_DIMENSIONS;
+use crate::graph::FEW_DIMENSIONS;
 
 const WORD_BITS: usize = u64::BITS as usize;
 const MARKS_PER_TICK: usize = 2;
 
 /// A state, an offset or the sides of a box. Coordinates that are unused are 0, and such sides 1.
-pub(crate) type Coordinates = [u32; MOST_DIMENSIONS];
+pub(crate) type Coordinates = [u32; FEW_DIMENSIONS];
 
 /// Up to 64 offsets that differ only along the fastest axis.
 struct OffsetWord {
@@ -99,7 +99,7 @@ impl Sieve {
 
     /// The state at this place in the order of the walk.
     pub fn state(&self, mut index: usize) -> Coordinates {
-        let mut state = [0; MOST_DIMENSIONS];
+        let mut state = [0; FEW_DIMENSIONS];
         for (at, &side) in state.iter_mut().zip(&self.sides).rev().filter(|&(_, &side)| side > 1) {
             *at = (index % side as usize) as u32;
             index /= side as usize;

@@ -9,6 +9,9 @@ use crate::graph::{Key, MOST_DIMENSIONS, Packing};
 
 /// The grid grows only while it costs no more for each position than a hashed one would, roughly.
 const GRID_BYTES_PER_POSITION: usize = 48;
+/// Up to a size that hardly counts, it may cost far more, so that a thin box has one too.
+const SMALL_GRID_BYTES_PER_POSITION: usize = 1 << 10;
+const LARGEST_SMALL_GRID_BYTES: usize = 16 << 20;
 /// A grid of this size is allowed however few the positions are.
 const FREE_GRID_BYTES: usize = 512;
 
@@ -43,7 +46,7 @@ impl Table {
         match self.dimensions {
             0 => None,
             1 => self.grid.index(&[key.as_natural()?]),
-            _ => self.grid.index(&self.point(key)?),
+            _ => self.grid.index(&self.point(key)?[..self.dimensions]),
         }
     }
 
@@ -89,7 +92,9 @@ impl Table {
 
     /// Grows the grid so that it holds `key`. Returns false if that would be too expensive.
     fn grow_grid_over(&mut self, key: Key, budget: &Budget) -> Result<bool> {
-        let earned_bytes = self.positions.saturating_mul(GRID_BYTES_PER_POSITION).saturating_add(FREE_GRID_BYTES);
+        let if_small = self.positions.saturating_mul(SMALL_GRID_BYTES_PER_POSITION).min(LARGEST_SMALL_GRID_BYTES);
+        let earned_bytes =
+            self.positions.saturating_mul(GRID_BYTES_PER_POSITION).max(if_small).saturating_add(FREE_GRID_BYTES);
         let Some(point) = self.point(key) else { return Ok(false) };
         let Some(extent) = self.grid.extent_for(&point[..self.dimensions], earned_bytes.min(LARGEST_ARRAY_BYTES))
         else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::Result;
-use crate::graph::MOST_DIMENSIONS;
+use crate::graph::FEW_DIMENSIONS;
 use crate::lang::ir::generator::Endings;
 use crate::lang::ir::{Game, Routine, Stage};
 use crate::lang::value::Type;
@@ -35,7 +35,7 @@ impl<'a> Study<'a> {
         let game = self.instance.as_ref()?.joint.sole_game()?;
         let mut state = game.state_of(&game.signature.params);
         let count = state.clone().count();
-        ((1..=MOST_DIMENSIONS).contains(&count) && state.all(|param| param.ty == Type::Nat)).then_some(count)
+        ((1..=FEW_DIMENSIONS).contains(&count) && state.all(|param| param.ty == Type::Nat)).then_some(count)
     }
 
     /// The rule, for a recogniser to read, if the state has [dimensions](Study::dimensions).

@@ -85,6 +85,7 @@ pub(super) fn sole_component(solver: &Solver, resolved: &Resolved) -> Option<Com
 /// Whether only its value can tell who wins `component`. The other methods know no `worth`.
 pub(super) fn needs_its_value(solver: &Solver, component: Component) -> bool {
     let evaluator = &solver.rules.evaluator;
-    let has_worth = solver.rules.instances.get(component.instance).is_some_and(|own| own.has_hint(HintKind::Worth));
+    let has_worth =
+        solver.rules.instances.get(component.instance).is_some_and(|own| own.joint.has_hint(HintKind::Worth));
     evaluator.tuning.plain || has_worth && evaluator.first_stage() == Stage::Worth
 }

@@ -18,7 +18,7 @@ use crate::exec::vm::instr::Instr;
 use crate::lang::value::Value;
 
 /// Longer code takes longer to translate than it is likely to save.
-const MOST_INSTRUCTIONS: usize = 4_000;
+const MOST_INSTRUCTIONS: usize = 12_000;
 
 /// Machine code reaches a register by an offset of 32 bits, which covers this many in either bank.
 const MOST_REGISTERS: usize = i32::MAX as usize / size_of::<Value>();

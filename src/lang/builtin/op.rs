@@ -39,6 +39,9 @@ pub(crate) enum Unary {
     Popcount,
     BitLength,
     TrailingZeros,
+    /// Numbers 0, -1, 1, -2, … as 0, 1, 2, 3, …, so that they can index a grid. It wraps around, and is one to one.
+    Zigzag,
+    Unzigzag,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,14 +27,10 @@ pub(super) struct Surroundings {
     caches: usize,
 }
 
-/// Adds the scalars that `value` is made of to the `keys`. Returns false if it is made of anything else too.
-fn add_scalars(value: Expr, keys: &mut Vec<Expr>) -> bool {
-    if let Type::Tuple(fields) = &value.ty {
-        return (0..fields.len()).all(|index| add_scalars(value.clone().field(index), keys));
-    }
-    let is_scalar = value.ty.is_scalar();
-    keys.push(value);
-    is_scalar
+/// Adds the scalars that `value` is made of to the `keys`.
+fn add_scalars(value: Expr, keys: &mut Vec<Expr>) {
+    let Type::Tuple(fields) = &value.ty else { return keys.push(value) };
+    (0..fields.len()).for_each(|index| add_scalars(value.clone().field(index), keys));
 }
 
 impl Surroundings {
@@ -44,7 +40,7 @@ impl Surroundings {
             Head::Defer(var) => {
                 self.deferred.insert(var.id);
             }
-            Head::Let(var) if !add_scalars(var.read(&binding.span), &mut vec![]) => {
+            Head::Let(var) if !var.ty.is_of_scalars() => {
                 let keyed = self.keyed(&binding.args[0], &[]).filter(|keyed| keyed.expr.size() <= LARGEST_COPIED);
                 self.derived.extend(keyed.map(|keyed| (var.id, (var.clone(), keyed.expr))));
             }
@@ -52,13 +48,15 @@ impl Surroundings {
         }
     }
 
+    pub fn is_deferred(&self, read: &Expr) -> bool {
+        matches!(read.head, Head::Local(id) if self.deferred.contains(&id))
+    }
+
     /// A copy of `expr` that reads only a few scalars and the `ignored` variables, if there is one.
     pub fn keyed(&self, expr: &Expr, ignored: &[&Var]) -> Option<Keyed> {
         let id_of = |read: &Expr| if let Head::Local(id) = read.head { Some(id) } else { None };
         let reads = expr.free_reads();
-        let is_scalars = |read: &Expr| {
-            add_scalars(read.clone(), &mut vec![]) && id_of(read).is_none_or(|id| !self.deferred.contains(&id))
-        };
+        let is_scalars = |read: &Expr| read.ty.is_of_scalars() && !self.is_deferred(read);
         let derivation = |read: &Expr| self.derived.get(&id_of(read)?);
         if !reads.iter().all(|read| is_scalars(read) || derivation(read).is_some()) || expr.emits() {
             return None;

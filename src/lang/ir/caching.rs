@@ -68,6 +68,13 @@ impl Cacher {
         if let Some(cached) = self.cached_if_dear(expr).or_else(|| self.with_clipped_side(expr)) {
             return cached;
         }
+        // To walk all the bits of a small set costs less than to make a list of its ends.
+        if let (Head::For(_), [narrowed, body]) = (&expr.head, &expr.args[..])
+            && matches!(narrowed.head, Head::Op(Op::Lists(ListOp::Extremes | ListOp::Tail)))
+            && narrowed.args[0].ty.is_mask()
+        {
+            return self.expr(&expr.with_args(vec![narrowed.args[0].clone(), body.clone()]));
+        }
         self.surroundings.note(expr);
         let outer = self.may_be_left;
         if let Head::Fold(fold) = expr.head {
@@ -97,6 +104,11 @@ impl Cacher {
     }
 
     fn whole_loop(&mut self, flow: &Expr) -> Expr {
+        // A deferred set might be computed though the loop has no round.
+        let reads_deferred = |narrowed: &Expr| self.surroundings.is_deferred(&narrowed.args[0].args[1]);
+        if let Some(narrowed) = sifting::without_membership_test(flow).filter(|narrowed| !reads_deferred(narrowed)) {
+            return self.whole_loop(&narrowed);
+        }
         let flow = flow.with_args(vec![self.expr(&flow.args[0]), flow.args[1].clone()]);
         let mut flow = sifting::sifted_loop(&flow, &mut self.surroundings).unwrap_or(flow);
         flow.args[1] = self.expr(&flow.args[1]);

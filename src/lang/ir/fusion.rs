@@ -1,6 +1,6 @@
 //! Fuses a list that is built only to be walked with the loop that walks it.
 
-use super::{Expr, Head, Var};
+use super::{Expr, Head, Var, choices};
 use crate::lang::builtin::{Fold, ListOp, Op};
 use crate::lang::value::Type;
 
@@ -13,7 +13,7 @@ pub(super) fn is_built(list: &Expr) -> bool {
         (Head::If | Head::Let(_), [_, branches @ ..]) => {
             branches.iter().any(|branch| is_built(branch) || branch.as_op(&Op::List).is_some())
         }
-        _ => false,
+        _ => choices::depth(list).is_some(),
     }
 }
 
@@ -29,7 +29,7 @@ pub(super) fn items_of(collection: &Expr) -> Expr {
             items_of(lists).map_leaves(&mut |leaf| items_of(&leaf.args[0]))
         }
         (Head::If | Head::Let(_), _) => collection.with_branch_flows(items_of),
-        _ => collection.clone().into_flow(),
+        _ => choices::items_of(collection).unwrap_or_else(|| collection.clone().into_flow()),
     }
 }
 

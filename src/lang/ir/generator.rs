@@ -4,6 +4,7 @@
 //! The tests of legality and the hints are copied to each move, so that only their results are looked up.
 
 use super::fusion::{is_built, items_of};
+use super::simplify::Order;
 use super::{Emit, Ending, Expr, Game, Head, Hint, JointGame, Routine, Stage, Var};
 use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Fold, Op, PositionOp};
@@ -33,10 +34,13 @@ pub(crate) fn routine(
     joint: &JointGame,
     stage: Stage,
     endings: Endings,
-    prepare: &mut impl FnMut(&Expr) -> Expr,
+    prepare: &mut impl FnMut(&Expr, Order) -> Expr,
 ) -> Routine {
-    let mut prepared =
-        |hint: &Hint| Hint { kind: hint.kind, condition: hint.condition.clone(), target: prepare(&hint.target) };
+    let mut prepared = |hint: &Hint| Hint {
+        kind: hint.kind,
+        condition: hint.condition.clone(),
+        target: prepare(&hint.target, Order::AsWritten),
+    };
     let hints: Vec<Vec<Hint>> = joint.games().map(|game| game.hints.iter().map(&mut prepared).collect()).collect();
     let mut builder = GeneratorBuilder { joint, stage, endings, hints: &hints, copied: 0 };
     let mut flows: Vec<Expr> = (0..joint.members.len()).map(|member| builder.options_of(member, prepare)).collect();
@@ -49,10 +53,26 @@ pub(crate) fn routine(
     Routine { params: slots.map(|slot| slot.var.clone()).collect(), body }
 }
 
+/// The items of a list, or of the flow that makes one, if they are written out one by one.
+fn written_items(list: &Expr) -> Option<Vec<&Expr>> {
+    match list.head {
+        Head::Op(Op::List) | Head::Yield => Some(list.args.iter().collect()),
+        Head::Fold(Fold::List) | Head::Each => {
+            Some(list.args.iter().map(written_items).collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}
+
 /// The terms of a sum that is written out. `zero` has none.
 fn terms(position: &Expr) -> Vec<&Expr> {
     match position.as_op(&Op::Position(PositionOp::Plus)) {
         Some(args) => args.iter().flat_map(terms).collect(),
+        None if let Some([list]) = position.as_op(&Op::Position(PositionOp::Sum))
+            && let Some(items) = written_items(list) =>
+        {
+            items.into_iter().flat_map(terms).collect()
+        }
         None if position.as_literal().is_some_and(|value| value.position().parts().is_empty()) => vec![],
         None => vec![position],
     }
@@ -62,7 +82,7 @@ fn terms(position: &Expr) -> Vec<&Expr> {
 fn parts_of(position: &Expr) -> Expr {
     match (&position.head, &position.args[..]) {
         (Head::If | Head::Let(_), _) => position.with_branch_flows(parts_of),
-        (Head::Op(Op::Position(PositionOp::Sum)), [list]) if is_built(list) || list.as_op(&Op::List).is_some() => {
+        (Head::Op(Op::Position(PositionOp::Sum)), [list]) if is_built(list) => {
             items_of(list).map_leaves(&mut |leaf| parts_of(&leaf.args[0]))
         }
         _ => match terms(position)[..] {
@@ -130,10 +150,18 @@ impl<'a> GeneratorBuilder<'a> {
     }
 
     /// The flow that emits the options of a `member`, whose arguments are in the slots.
-    fn options_of(&mut self, member: usize, prepare: &mut impl FnMut(&Expr) -> Expr) -> Expr {
+    fn options_of(&mut self, member: usize, prepare: &mut impl FnMut(&Expr, Order) -> Expr) -> Expr {
         let game = self.game(member);
         let span = &game.span;
-        let moves = Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| self.option(&prepare(&leaf.args[1])));
+        // Once a loop over choices is written out, a sum over one of them shows its terms.
+        let with_choices_open = |clause: &Expr| {
+            let unlabelled =
+                clause.map_leaves(&mut |leaf| leaf.with_args(vec![Expr::text("", &leaf.span), leaf.args[1].clone()]));
+            let has_choice = unlabelled.any(&|node| matches!(node.head, Head::Op(Op::Choice(_))));
+            if has_choice { prepare(&unlabelled, Order::Free) } else { unlabelled }
+        };
+        let moves = Expr::each(game.moves.iter().map(with_choices_open).collect(), span);
+        let moves = moves.map_leaves(&mut |leaf| self.option(&prepare(&leaf.args[1], Order::AsWritten)));
         let body = game.endings.iter().rfold(moves, |rest, ending| {
             // A win is one move to the empty sum, and a draw is one move to the same position.
             let claim = match ending.outcome {

@@ -14,6 +14,7 @@ use super::{Expr, Game, Head, Program, Var};
 use crate::base::{DefId, Result};
 use crate::lang::builtin::{Arith, Op};
 use crate::lang::value::{Graph, Param, Part, Position, StateType, Type, Value};
+use crate::syntax::ast::HintKind;
 
 const MOST_MEMBERS: usize = 32;
 /// A game that leads to more games than this stays alone, so that the search for its members is short.
@@ -224,6 +225,11 @@ impl JointGame {
 
     pub fn games(&self) -> impl Iterator<Item = &Arc<Game>> + Clone {
         self.members.iter().map(|member| &member.game)
+    }
+
+    /// Whether one of its games has a hint of this `kind`.
+    pub fn has_hint(&self, kind: HintKind) -> bool {
+        self.games().any(|game| game.hints_of(kind).next().is_some())
     }
 
     /// Its games but the guests.

@@ -6,6 +6,7 @@
 mod build;
 mod cacheable;
 pub(crate) mod caching;
+mod choices;
 pub(crate) mod columns;
 mod fusion;
 mod game;
@@ -20,6 +21,7 @@ pub(crate) mod refute;
 pub(crate) mod runs;
 pub(crate) mod shape;
 mod sifting;
+pub(crate) mod signed;
 pub(crate) mod simplify;
 pub(crate) mod subgraphs;
 

@@ -5,8 +5,8 @@
 
 use super::cacheable::{Cache, Keyed, Surroundings};
 use super::{Expr, Head, Var};
-use crate::lang::builtin::{Arith, Fold, Op, SetOp};
-use crate::lang::value::Type;
+use crate::lang::builtin::{Arith, Fold, ListOp, Op, SetOp};
+use crate::lang::value::{Range, Type, Value};
 
 /// A loop over a set, as far as its first test.
 struct TestedLoop<'a> {
@@ -89,6 +89,34 @@ fn any_passes(set: Expr, var: &Var, test: &Expr, cache: &Cache) -> Expr {
             };
             candidates.walking(passes).folded(Fold::Any, Type::Bool)
         })
+    })
+}
+
+/// The loop `flow` with its first test made part of its collection, if that asks whether the item is in a set that
+/// stands in a variable: `for x in s if x not in used` walks `s - used`. A constant range is taken as a set for that.
+pub(super) fn without_membership_test(flow: &Expr) -> Option<Expr> {
+    let (Head::For(var), [collection, body]) = (&flow.head, &flow.args[..]) else { return None };
+    let set = match collection.as_literal() {
+        Some(range @ Value::Range(Range { start: 0.., step: 1, len })) if *len <= 128 => {
+            let set = Some(Value::set(range.items())).filter(|set| matches!(set, Value::Bits(_)))?;
+            Expr::literal(set, Type::set(Type::Int), &collection.span)
+        }
+        _ if collection.ty.is_mask() => collection.clone(),
+        _ => return None,
+    };
+    let (Head::If, [test, then, otherwise]) = (&body.head, &body.args[..]) else { return None };
+    let tests = test.conjuncts();
+    let (op, membership) =
+        tests[0].as_negation().map_or((SetOp::Intersection, tests[0]), |test| (SetOp::Difference, test));
+    let [item, other @ Expr { head: Head::Local(_), .. }] = membership.as_op(&Op::Lists(ListOp::Contains))? else {
+        return None;
+    };
+    (item.is(var) && other.ty == set.ty && otherwise.is_nothing()).then(|| {
+        let rest = tests[1..].iter().map(|&test| test.clone()).reduce(Expr::and);
+        flow.with_args(vec![
+            set.sets(op, other.clone()),
+            rest.map_or_else(|| then.clone(), |rest| rest.guard(then.clone())),
+        ])
     })
 }
 

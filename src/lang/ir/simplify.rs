@@ -15,8 +15,8 @@ use crate::lang::value::{Type, Value};
 /// The most nodes in a function that is inlined, and the most rounds in a loop that is unrolled.
 const LARGEST_INLINED: usize = 300;
 const LONGEST_UNROLLED: usize = 64;
-const ROUNDS_ALWAYS_UNROLLED: usize = 4;
-/// The most items of a list that `in` compares one by one.
+const LARGEST_BODY_OF_A_LONG_LOOP: usize = 16;
+/// The most items of a list that is kept or searched item by item.
 const LONGEST_SEARCHED: usize = 8;
 /// How many nodes inlining and unrolling may add to one routine.
 const GROWTH: usize = 8_000;
@@ -105,12 +105,21 @@ impl Simplifier<'_> {
         self.known.get(&id).is_some_and(|known| matches!(known.head, Head::Local(same) if same == id))
     }
 
+    /// Whether `expr` is a list that is written out, and whose items are better kept each by itself.
+    fn is_taken_apart(&self, expr: &Expr) -> bool {
+        self.order == Order::Free
+            && expr.as_op(&Op::List).is_some_and(|items| items.len() <= LONGEST_SEARCHED)
+            && !expr.ty.holds(&Type::Position)
+    }
+
     /// Whether `expr` costs nothing and cannot fail, so that it may be copied or dropped.
     fn is_atom(&self, expr: &Expr) -> bool {
         match expr.head {
             Head::Literal(_) => true,
             Head::Local(id) => !self.is_deferred(id),
             Head::Op(Op::Tuple) => expr.args.iter().all(|field| self.is_atom(field)),
+            // A short list is cheap to build again, and if it is only walked or indexed it is never built at all.
+            Head::Op(Op::List) => self.is_taken_apart(expr) && expr.args.iter().all(|item| self.is_atom(item)),
             _ => false,
         }
     }
@@ -193,10 +202,10 @@ impl Simplifier<'_> {
             return self.expr(body);
         }
         // With a variable for each field, the tuple itself is often never built.
-        if value.as_op(&Op::Tuple).is_some() {
-            let span = value.span.clone();
-            return Expr::bind_all(value.args, |fields| {
-                self.known.insert(var.id, Expr::tuple(fields.iter().map(|field| field.read(&span)).collect(), &span));
+        if value.as_op(&Op::Tuple).is_some() || self.is_taken_apart(&value) {
+            return Expr::bind_all(value.args.clone(), |fields| {
+                self.known
+                    .insert(var.id, value.with_args(fields.iter().map(|field| field.read(&value.span)).collect()));
                 self.expr(body)
             });
         }
@@ -231,8 +240,17 @@ impl Simplifier<'_> {
     /// Whether to make a copy of the `body` of a loop for each of its `rounds`. A question, an item for whoever runs the
     /// routine, and a nest of loops all cost far more than a round, and their copies are slow to translate.
     fn is_worth_unrolling(&self, rounds: usize, body: &Expr) -> bool {
-        let leaves_the_code = self.folds.is_empty() && !body.leaves().is_empty() || self.asks(body);
-        !leaves_the_code && (rounds <= ROUNDS_ALWAYS_UNROLLED || self.order == Order::AsWritten || loop_depth(body) < 3)
+        let yields = self.folds.is_empty() && body.leaves().iter().any(|leaf| matches!(leaf.head, Head::Yield));
+        let is_light = match rounds {
+            _ if self.order == Order::AsWritten => true,
+            ..=4 => true,
+            5..=16 => loop_depth(body) < 3,
+            _ => {
+                body.size() <= LARGEST_BODY_OF_A_LONG_LOOP
+                    && !body.any(&|node| matches!(node.head, Head::Call(_) | Head::For(_)))
+            }
+        };
+        is_light && !yields && !self.asks(body)
     }
 
     /// Whether a node whose arguments are simple already may be replaced by its value.
@@ -260,6 +278,11 @@ impl Simplifier<'_> {
             }
             (Head::Op(Op::Arith(Arith::Add | Arith::Subtract)), [_, right]) if right.as_int() == Some(0) => {
                 expr.args.remove(0)
+            }
+            (Head::Op(Op::Lists(op)), [list, others @ ..])
+                if let Some(result) = self.on_written_items(*op, list, others) =>
+            {
+                self.expr(&Expr { ty: expr.ty, ..result })
             }
             (Head::Each, _) => {
                 for flow in std::mem::take(&mut expr.args) {
@@ -310,6 +333,34 @@ impl Simplifier<'_> {
             }
             (&Head::Call(id), _) => self.inline(id, &expr).unwrap_or(expr),
             _ => expr,
+        }
+    }
+
+    /// What `op` makes of a `collection` whose items are written out as atoms, and of its `others` operands, if that
+    /// needs no list or set to be built.
+    fn on_written_items(&self, op: ListOp, collection: &Expr, others: &[Expr]) -> Option<Expr> {
+        let (items, span) = (&collection.args, &collection.span);
+        let is_written = matches!(collection.head, Head::Op(Op::List | Op::Set)) && items.len() <= LONGEST_SEARCHED;
+        if self.order == Order::AsWritten || !is_written || !items.iter().all(|item| self.is_atom(item)) {
+            return None;
+        }
+        let is_set = collection.as_op(&Op::Set).is_some();
+        match (op, others) {
+            (ListOp::Len, []) if is_set => {
+                let is_new = |index: usize| {
+                    let differs = |earlier: &Expr| earlier.clone().compare(Comparison::NotEqual, items[index].clone());
+                    items[..index].iter().map(differs).fold(Expr::bool(true, span), Expr::and)
+                };
+                Some(
+                    (0..items.len())
+                        .map(|index| Expr { ty: Type::Int, ..is_new(index) })
+                        .fold(Expr::int(0, span), Expr::plus),
+                )
+            }
+            (ListOp::Len, []) => Some(Expr::int(items.len() as i64, span)),
+            (ListOp::ToSet, []) if !is_set => Some(Expr::op(Op::Set, items.clone(), collection.ty.clone(), span)),
+            (ListOp::Index, [index]) if !is_set => items.get(usize::try_from(index.as_int()?).ok()?).cloned(),
+            _ => None,
         }
     }
 

@@ -5,8 +5,10 @@
 use super::{room_for, saturated};
 use crate::base::{Budget, Cause, Diagnostic, Result};
 use crate::lang::builtin::{Arith, NumberOp, Unary};
+use crate::lang::value::pack::{unzigzag, zigzag};
 use crate::lang::value::{Range, Value};
 use crate::theory::{self, nim, primes};
+use smallvec::SmallVec;
 
 /// The result, or `None` where [`arith`] gives an error.
 #[inline(always)]
@@ -113,6 +115,8 @@ pub(crate) fn try_unary(op: Unary, n: i64) -> Option<i64> {
         Unary::Popcount => Some(n.unsigned_abs().count_ones().into()),
         Unary::BitLength => Some((64 - n.unsigned_abs().leading_zeros()).into()),
         Unary::TrailingZeros => (n != 0).then(|| n.trailing_zeros().into()),
+        Unary::Zigzag => Some(zigzag(n)),
+        Unary::Unzigzag => Some(unzigzag(n)),
     }
 }
 
@@ -123,7 +127,13 @@ pub(crate) fn unary(op: Unary, n: i64) -> Result<i64> {
             Diagnostic::runtime("`trailing_zeros(0)` has no value").help("treat 0 apart, with an `if`")
         }
         Unary::Negate | Unary::Abs => overflow(&format!("-({n})")),
-        Unary::Sign | Unary::IsSquare | Unary::IsPrime | Unary::Popcount | Unary::BitLength => {
+        Unary::Sign
+        | Unary::IsSquare
+        | Unary::IsPrime
+        | Unary::Popcount
+        | Unary::BitLength
+        | Unary::Zigzag
+        | Unary::Unzigzag => {
             unreachable!("this function has a value for every integer")
         }
     })
@@ -163,12 +173,16 @@ fn digits(mut n: i64, base: i64) -> Result<Value> {
         let error = Diagnostic::runtime(format!("there are no digits in base {base}"));
         return Err(error.help("the base must be 2 or more"));
     }
-    let mut digits = vec![n % base];
-    while n >= base {
-        n /= base;
-        digits.push(n % base);
+    let mut digits = SmallVec::<[i64; 20]>::new();
+    loop {
+        // A division by a constant is several times as quick.
+        let rest = if base == 10 { n / 10 } else { n / base };
+        digits.push(n - rest * base);
+        if rest == 0 {
+            return Ok(Value::ints(digits.into_iter().rev()));
+        }
+        n = rest;
     }
-    Ok(Value::ints(digits.into_iter().rev()))
 }
 
 fn mex_of_range(range: &Range) -> i64 {

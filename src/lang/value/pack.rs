@@ -37,9 +37,19 @@ pub(crate) fn pack_size(mut number: u128, out: &mut Vec<u8>) {
     out.push(number as u8);
 }
 
+/// Numbers 0, -1, 1, -2, … as 0, 1, 2, 3, …. The result is to be read as unsigned.
+#[inline(always)]
+pub(crate) fn zigzag(number: i64) -> i64 {
+    number << 1 ^ number >> 63
+}
+
+#[inline(always)]
+pub(crate) fn unzigzag(code: i64) -> i64 {
+    (code.cast_unsigned() >> 1).cast_signed() ^ -(code & 1)
+}
+
 fn pack_int(number: i64, out: &mut Vec<u8>) {
-    let zigzag = (number << 1 ^ number >> 63) as u64;
-    pack_size(zigzag.into(), out);
+    pack_size(zigzag(number).cast_unsigned().into(), out);
 }
 
 /// Appends the bytes of `value`, of type `ty`, to `out`.
@@ -185,8 +195,7 @@ impl Unpacker<'_> {
     }
 
     fn int(&mut self) -> i64 {
-        let zigzag = self.size() as u64;
-        (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)
+        unzigzag(self.size() as i64)
     }
 
     fn values(&mut self, count: usize, ty: &Type) -> Result<Vec<Value>> {

@@ -79,6 +79,11 @@ impl Type {
         }
     }
 
+    /// Whether it is a scalar, or a tuple of nothing else.
+    pub fn is_of_scalars(&self) -> bool {
+        self.is_scalar() || matches!(self, Type::Tuple(fields) if fields.iter().all(Type::is_of_scalars))
+    }
+
     /// Whether it is a tuple of two scalars, such as a cell. A value of this type is held as a `Value::Pair`.
     pub fn is_scalar_pair(&self) -> bool {
         matches!(self, Type::Tuple(fields) if fields.len() == 2 && fields.iter().all(Type::is_scalar))

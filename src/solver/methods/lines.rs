@@ -1,7 +1,7 @@
 //! Games whose options are runs along lines toward the origin, such as Nim and Wythoff's game.
 
 use crate::base::{Metered, Result};
-use crate::graph::{Component, MOST_DIMENSIONS, Packing};
+use crate::graph::{Component, FEW_DIMENSIONS, Packing};
 use crate::lang::ir::shape::{self, Geometry, Obstacle, ShapeReading};
 use crate::rules::Rules;
 use crate::solve::{LineSweep, PeriodicSweep, SubtractionSweep, Tables};
@@ -59,7 +59,7 @@ impl ValueMethod for Lines {
     }
 
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
-        let mut state = [0; MOST_DIMENSIONS];
+        let mut state = [0; FEW_DIMENSIONS];
         if !self.packing.unpack(component.key, &mut state) {
             return Ok(None);
         }

@@ -70,7 +70,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     // A `same as` keeps the tree of play, so it keeps the end of all play too. A `worth` need not.
     let may_shrink =
         |game: &Arc<Game>| game.state_of(&game.params).any(|param| matches!(param.ty, Type::Set(_) | Type::Graph));
-    let may_end = instance.joint.sole_game().is_some_and(may_shrink) && !instance.has_hint(HintKind::Worth);
+    let may_end = instance.joint.sole_game().is_some_and(may_shrink) && !instance.joint.has_hint(HintKind::Worth);
     Ok(Offer::Values(Box::new(Parallel {
         instance,
         search: None,

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::base::{Metered, Result, SHORTEST_TURN_TICKS};
-use crate::graph::{Key, MOST_DIMENSIONS};
+use crate::graph::{FEW_DIMENSIONS, Key};
 use crate::lang::ir::shape::{self, Obstacle, OffsetReading, ShapeReading};
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Instance, NumberRoutine, moves};
@@ -29,7 +29,7 @@ const FREE_TICKS: u64 = 2_000_000;
 const GROWTH_FACTOR: u64 = 16;
 const STATES_PER_TICK: u64 = 512;
 /// The rule is compared with the offsets at the corner of a box, and at these fractions of the way there.
-const AUDITED_FRACTIONS: [[u32; MOST_DIMENSIONS]; 4] = [[1, 1, 1, 1], [2, 3, 2, 5], [7, 2, 3, 2], [61, 97, 13, 7]];
+const AUDITED_FRACTIONS: [[u32; FEW_DIMENSIONS]; 4] = [[1, 1, 1, 1], [2, 3, 2, 5], [7, 2, 3, 2], [61, 97, 13, 7]];
 const MOST_AUDITED_OPTIONS: usize = 2_500;
 
 /// The routines of [`OffsetReading`].
@@ -60,7 +60,7 @@ pub(in crate::solver) fn offer(study: &Study) -> Option<SieveMethod> {
     Some(SieveMethod { instance, reading: Reading::NotYet, sieve: Sieve::default(), credit: FREE_TICKS, spent: 0 })
 }
 
-fn volume(sides: [u64; MOST_DIMENSIONS]) -> u64 {
+fn volume(sides: [u64; FEW_DIMENSIONS]) -> u64 {
     sides.into_iter().fold(1, u64::saturating_mul)
 }
 
@@ -90,21 +90,21 @@ impl SieveMethod {
         self.instance.codec.packing.dimensions()
     }
 
-    fn state(&self, key: Key) -> Option<[i64; MOST_DIMENSIONS]> {
-        let mut state = [0; MOST_DIMENSIONS];
+    fn state(&self, key: Key) -> Option<[i64; FEW_DIMENSIONS]> {
+        let mut state = [0; FEW_DIMENSIONS];
         self.instance.codec.packing.unpack(key, &mut state).then_some(state)
     }
 
     /// The sides of the box for `state`, unless that is too large. A side that must grow nearly doubles, so that few
     /// boxes are made. With a power of two, the states of a column would compete for one place in the cache.
-    fn sides_for(&self, state: &[i64; MOST_DIMENSIONS]) -> Option<Coordinates> {
+    fn sides_for(&self, state: &[i64; FEW_DIMENSIONS]) -> Option<Coordinates> {
         let own = state.map(|at| at as u64 + 1);
         let present = self.sieve.sides().map(u64::from);
         let grown = std::array::from_fn(|axis| {
             if own[axis] <= present[axis] { present[axis] } else { own[axis].max(present[axis] * 7 / 4 + 1) }
         });
         let affordable = volume(own).max(volume(present)).saturating_mul(WASTED_FACTOR).min(LARGEST_BOX);
-        let fits = |sides: &[u64; MOST_DIMENSIONS]| {
+        let fits = |sides: &[u64; FEW_DIMENSIONS]| {
             volume(*sides) <= affordable && sides.iter().all(|&side| side <= u32::MAX.into())
         };
         [grown, own].into_iter().find(fits).map(|sides| sides.map(|side| side as u32))

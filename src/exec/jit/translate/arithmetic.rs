@@ -21,6 +21,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn arith(&mut self, op: Arith, d: IntReg, a: IntReg, b: IntReg) {
+        if op == Arith::Power && self.code.constant_ints.contains(&b) && self.code.ints[b.index()] == 2 {
+            return self.arith(Arith::Multiply, d, a, a);
+        }
         let cannot_overflow = self.bounds.cannot_overflow(op, a, b);
         let a = self.get(a);
         let b = self.get(b);
@@ -97,6 +100,16 @@ impl Translator<'_> {
             Unary::TrailingZeros => {
                 self.require(a);
                 self.builder.ins().ctz(a)
+            }
+            Unary::Zigzag => {
+                let (doubled, sign) =
+                    (self.builder.ins().ishl_imm_s(a, 1), self.builder.ins().sshr_imm_s(a, WORD_BITS - 1));
+                self.builder.ins().bxor(doubled, sign)
+            }
+            Unary::Unzigzag => {
+                let (halved, is_odd) = (self.builder.ins().ushr_imm_s(a, 1), self.builder.ins().band_imm_s(a, 1));
+                let sign = self.builder.ins().ineg(is_odd);
+                self.builder.ins().bxor(halved, sign)
             }
             Unary::Sign => {
                 let (least, greatest) = (self.number(-1), self.number(1));

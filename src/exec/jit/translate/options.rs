@@ -23,10 +23,6 @@ const CELL_EXCESS: i32 = 1;
 /// The second word of a [`Summand`] has the key's high half below this bit, and the flag for a last summand at it.
 const IS_LAST_BIT: u32 = 32;
 
-/// The sides of the grid, from the slowest coordinate to the fastest.
-pub(super) const SIDES: [ContextField; MOST_DIMENSIONS] =
-    [ContextField::Rows, ContextField::Columns, ContextField::Layers, ContextField::Stacks];
-
 impl Translator<'_> {
     /// Marks the option that is the sum of the `states`, each of which has one to [`MOST_DIMENSIONS`] scalars.
     pub(super) fn mark_sum(&mut self, states: &[&[IntReg]]) {
@@ -50,8 +46,8 @@ impl Translator<'_> {
     }
 
     fn cell_index(&mut self, state: &[IntReg]) -> Word {
-        let mut index = self.coordinate(state[0], SIDES[0]);
-        for (&register, &side) in state.iter().zip(&SIDES).skip(1) {
+        let mut index = self.coordinate(state[0], ContextField::Side(0));
+        for (&register, side) in state.iter().zip((0..).map(ContextField::Side)).skip(1) {
             let coordinate = self.coordinate(register, side);
             let side = self.field(side);
             let start = self.builder.ins().imul(index, side);

@@ -8,10 +8,10 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value as Word};
 use cranelift_frontend::Variable;
 
 use super::calls::MARK_RUN;
-use super::options::SIDES;
-use super::translator::Translator;
+use super::translator::{ContextField, Translator};
 use crate::exec::vm::bytecode::Site;
 use crate::exec::vm::index::{IntReg, Target};
+use crate::graph::MOST_DIMENSIONS;
 
 /// A longer run of options is left to its loop.
 const LONGEST_RUN: i64 = 1 << 31;
@@ -34,7 +34,8 @@ impl<'a> Translator<'a> {
                 .split_last()
                 .is_some_and(|(last, others)| step_of(last).abs() <= 1 && others.iter().all(|step| step_of(step) == 0))
         };
-        if !(1..=SIDES.len()).contains(&dimensions) || parts > 1 && steps.chunks(dimensions).all(lies_side_by_side) {
+        if !(1..=MOST_DIMENSIONS).contains(&dimensions) || parts > 1 && steps.chunks(dimensions).all(lies_side_by_side)
+        {
             return self.on_scalars(MARK_RUN, result, site);
         }
 
@@ -71,7 +72,7 @@ impl<'a> Translator<'a> {
     fn line(&mut self, starts: &[IntReg], steps: &[IntReg], last_round: Word, outside: Block) -> Line {
         let mut first = self.number(0);
         let mut stride = first;
-        for ((&start, &step), &side) in starts.iter().zip(steps).zip(&SIDES) {
+        for ((&start, &step), side) in starts.iter().zip(steps).zip((0..).map(ContextField::Side)) {
             let (start, step, side) = (self.get(start), self.get(step), self.field(side));
             // Both factors have 32 bits, so nothing overflows, and if both ends are inside, every state between is.
             let step = self.builder.ins().ireduce(I32, step);

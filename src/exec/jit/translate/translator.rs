@@ -16,6 +16,7 @@ use crate::exec::vm::Code;
 use crate::exec::vm::bounds::RegisterBounds;
 use crate::exec::vm::index::{IntReg, ValueReg};
 use crate::exec::vm::words::WordLayout;
+use crate::graph::MOST_DIMENSIONS;
 
 /// The flags of every load and store: the address is aligned and valid.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
@@ -40,27 +41,28 @@ pub(super) struct NoFastPath;
 pub(super) type FastPath<T = ()> = Result<T, NoFastPath>;
 
 /// The fields of the [`RunContext`] that machine code keeps in variables.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum ContextField {
     Ints,
     Values,
     Batch,
     Marks,
     Cells,
-    /// The four sides of the grid.
-    Rows,
-    Columns,
-    Layers,
-    Stacks,
     MarkBound,
     Fuel,
+    /// The side of the grid along this axis, of which the first is the slowest.
+    Side(usize),
 }
 
 impl ContextField {
-    const ALL: [ContextField; 11] = {
+    const NAMED: [ContextField; 7] = {
         use ContextField::*;
-        [Ints, Values, Batch, Marks, Cells, Rows, Columns, Layers, Stacks, MarkBound, Fuel]
+        [Ints, Values, Batch, Marks, Cells, MarkBound, Fuel]
     };
+
+    fn all() -> impl Iterator<Item = ContextField> {
+        ContextField::NAMED.into_iter().chain((0..MOST_DIMENSIONS).map(ContextField::Side))
+    }
 
     fn offset(self) -> i32 {
         let offset = match self {
@@ -69,12 +71,9 @@ impl ContextField {
             ContextField::Batch => offset_of!(RunContext, batch),
             ContextField::Marks => offset_of!(RunContext, marks),
             ContextField::Cells => offset_of!(RunContext, cells),
-            ContextField::Rows => offset_of!(RunContext, sides),
-            ContextField::Columns => offset_of!(RunContext, sides) + size_of::<usize>(),
-            ContextField::Layers => offset_of!(RunContext, sides) + 2 * size_of::<usize>(),
-            ContextField::Stacks => offset_of!(RunContext, sides) + 3 * size_of::<usize>(),
             ContextField::MarkBound => offset_of!(RunContext, mark_bound),
             ContextField::Fuel => offset_of!(RunContext, fuel),
+            ContextField::Side(axis) => offset_of!(RunContext, sides) + axis * size_of::<usize>(),
         };
         offset as i32
     }
@@ -97,8 +96,7 @@ pub(super) struct Translator<'a> {
     /// The signature of the pure helpers, which take three words.
     pub pure_signature: SigRef,
 
-    /// By [`ContextField`].
-    fields: [Variable; ContextField::ALL.len()],
+    fields: HashMap<ContextField, Variable>,
     /// The variable of each integer register that is not a constant.
     variables: HashMap<IntReg, Variable>,
     /// For the counter of each strip-mined loop, where its current strip ends. See the `control` module.
@@ -148,7 +146,7 @@ impl<'a> Translator<'a> {
             helper_signature: builder.import_signature(signature(2, call_conv)),
             pure_signature: builder.import_signature(signature(3, call_conv)),
             variables: usage.variables.iter().map(|&register| (register, builder.declare_var(I64))).collect(),
-            fields: ContextField::ALL.map(|_| builder.declare_var(I64)),
+            fields: ContextField::all().map(|field| (field, builder.declare_var(I64))).collect(),
             strip_ends: HashMap::new(),
             tables: Vec::new(),
             failure: builder.create_block(),
@@ -192,15 +190,15 @@ impl<'a> Translator<'a> {
     }
 
     pub fn field(&mut self, field: ContextField) -> Word {
-        self.builder.use_var(self.fields[field as usize])
+        self.builder.use_var(self.fields[&field])
     }
 
     pub fn set_field(&mut self, field: ContextField, word: Word) {
-        self.builder.def_var(self.fields[field as usize], word);
+        self.builder.def_var(self.fields[&field], word);
     }
 
     pub fn load_fields(&mut self) {
-        for field in ContextField::ALL {
+        for field in ContextField::all() {
             let word = self.builder.ins().load(I64, MEMORY, self.context, field.offset());
             self.set_field(field, word);
         }
