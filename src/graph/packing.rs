@@ -60,6 +60,22 @@ impl Packing {
         Key::of_bits(scalars.iter().rfold(0, |bits, &scalar| bits << self.width | scalar as u128))
     }
 
+    /// The index of the state of `key` in a grid with these sides, whose last coordinate runs fastest, if it lies there.
+    #[inline(always)]
+    pub fn index(self, key: Key, sides: &[usize; MOST_DIMENSIONS]) -> Option<usize> {
+        let mut bits = key.as_bits().filter(|_| self.dimensions > 0)?;
+        let mut index = 0;
+        for &side in sides.iter().take(self.dimensions) {
+            let at = bits as u64 & u64::MAX >> (64 - self.width);
+            if at >= side as u64 {
+                return None;
+            }
+            index = index * side + at as usize;
+            bits >>= self.width & 63;
+        }
+        Some(index)
+    }
+
     /// Writes the state of `key` to the start of `scalars`. Returns false if the key was not made by [`Packing::key`].
     #[inline(always)]
     pub fn unpack(self, key: Key, scalars: &mut [i64]) -> bool {

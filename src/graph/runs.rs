@@ -76,9 +76,16 @@ fn mark_run<C: Copy + Into<i16>>(
             let first = line.first.wrapping_add_signed(line.stride.wrapping_mul(marked.options as isize));
             add_values(cells, GridLine { first, ..*line }, sums);
         }
-        let known = &sums[..mark_all(sums, marks)];
+        let bitwise_or = |sums: &[i16]| sums.iter().fold(0, |all, sum| all | sum);
+        let mut known = &sums[..];
+        let mut bound = bitwise_or(known);
+        if bound < 0 {
+            known = &sums[..sums.iter().take_while(|&&sum| sum >= 0).count()];
+            bound = bitwise_or(known);
+        }
+        mark_all(known, marks);
         marked.options += known.len();
-        marked.bound |= known.iter().fold(0, |all, sum| all | sum) as usize;
+        marked.bound |= bound as usize;
         if known.len() < sums.len() {
             break;
         }
@@ -86,14 +93,19 @@ fn mark_run<C: Copy + Into<i16>>(
     marked
 }
 
-/// Marks the `values` up to the first that is negative, and returns how many those are.
+/// Marks the `values`, of which none is negative.
 #[inline(always)]
-fn mark_all(values: &[i16], marks: &mut [u8; LEAST_MARKS]) -> usize {
-    const UNROLLED: usize = 8;
-    let mut mark = |&value: &i16| marks.get_mut(usize::from(value.cast_unsigned())).map(|mark| *mark = 1).is_some();
-    let whole_groups = values.as_chunks::<UNROLLED>().0.iter().take_while(|group| group.iter().all(&mut mark)).count();
-    let done = UNROLLED * whole_groups;
-    done + values[done..].iter().take_while(|value| mark(value)).count()
+fn mark_all(values: &[i16], marks: &mut [u8; LEAST_MARKS]) {
+    let (groups, rest) = values.as_chunks::<4>();
+    // Four are read as one word, which keeps the compiler from taking them out of a vector one by one.
+    for word in groups.iter().map(|&group| bytemuck::cast::<[i16; 4], u64>(group)) {
+        for shift in [0, 16, 32, 48] {
+            marks[(word >> shift) as usize % LEAST_MARKS] = 1;
+        }
+    }
+    for &value in rest {
+        marks[value as usize % LEAST_MARKS] = 1;
+    }
 }
 
 #[inline(always)]

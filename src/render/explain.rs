@@ -187,12 +187,23 @@ pub(super) fn means(means: &Means) -> String {
     words.join("; ")
 }
 
+/// How a sentence speaks of a `method`.
+fn method_name(method: &str) -> String {
+    match method {
+        "lines" | "windows" => format!("the method of {method}"),
+        "take-and-break" | "stencil" => format!("the {method} sweep"),
+        "pruned search" => format!("the {method}"),
+        _ => method.to_owned(),
+    }
+}
+
 /// How one game is solved, what has done the work, and what in its rules has kept it from another method.
 fn method(report: &MethodReport, style: Style) -> String {
     let mut text = format!("Method for {}: {}.", report.game, report.description);
     for refusal in report.refusals.iter().filter(|refusal| refusal.is_hindrance) {
-        if report.reason_given.as_deref() != Some(&refusal.reason) {
-            text += &format!(" Not {}, since {}.", refusal.method, refusal.reason);
+        text += &format!(" It misses {}, since {}.", method_name(refusal.method), refusal.reason);
+        if let Some(rewrite) = &refusal.rewrite {
+            text += &format!(" To reach that, {rewrite}.");
         }
     }
     let mut text = paragraph(&printable(&text), style);

@@ -265,11 +265,14 @@ fn line_of_play(line: &LineOfPlay, budget: &Budget) -> Result<Json> {
 }
 
 fn means(means: &Means) -> Json {
-    json!({"answered_by": means.methods, "back_end": means.back_end.map(BackEnd::name), "threads": means.threads})
+    let techniques: Vec<&str> = means.techniques.iter().map(Into::into).collect();
+    let back_end = means.back_end.map(BackEnd::name);
+    json!({"answered_by": means.methods, "back_end": back_end, "threads": means.threads, "techniques": techniques})
 }
 
 fn method(report: &MethodReport) -> Json {
-    let refusal = |refusal: &Refusal| json!({"method": refusal.method, "reason": refusal.reason});
+    let refusal =
+        |refusal: &Refusal| json!({"method": refusal.method, "reason": refusal.reason, "rewrite": refusal.rewrite});
     let refused: Vec<Json> = report.refusals.iter().map(refusal).collect();
     let described = json!({"game": report.game, "method": report.description});
     merged(merged(described, means(&report.means)), json!({"refused": refused}))

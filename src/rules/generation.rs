@@ -2,9 +2,10 @@
 
 use super::evaluator::Evaluator;
 use super::hints::Origin;
-use super::instance::{Generator, Instance};
+use super::instance::Instance;
 use super::instances::Instances;
 use super::legality::first_fault;
+use super::specialisation::Generator;
 use crate::base::{Budget, InstanceId, Metered, Result};
 use crate::exec::{self, Calls, Frame, Host, illegal_move};
 use crate::graph::{Component, Demand, DenseView, Key, OptionSink, Packing, Successors, Summand, Worth};

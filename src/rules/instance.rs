@@ -14,23 +14,14 @@ use super::evaluator::Evaluator;
 use super::expectations::{Sample, alphabet};
 use super::recoding::Recoding;
 use super::routines::Delivery;
-use crate::base::{Diagnostic, InstanceId, Result};
-use crate::exec::{self, Code, Representation};
+use super::specialisation::{Generator, Specialisation, on_masks, specialise};
+use crate::base::{InstanceId, Native, Result, Tuning};
 use crate::graph::Key;
-use crate::lang::ir::caching::with_caches;
-use crate::lang::ir::columns::in_columns;
-use crate::lang::ir::generator::{self, Endings};
-use crate::lang::ir::loop_bounds::tighten;
-use crate::lang::ir::runs::with_runs;
-use crate::lang::ir::signed::in_zigzag;
-use crate::lang::ir::simplify::{Order, simplify};
+use crate::lang::ir::generator::Endings;
 use crate::lang::ir::subgraphs::WholeGraph;
-use crate::lang::ir::{Emit, Expr, Head, JointGame, Program, Routine, Stage};
+use crate::lang::ir::{JointGame, Program, Stage};
 use crate::lang::value::{Graph, Part, Type, Value};
 use crate::syntax::ast::HintKind;
-
-/// The passes and the compiler each hold a copy of the rules.
-const BYTES_PER_RULE_NODE: usize = 6 * size_of::<Expr>();
 
 /// A graph with fewer vertices and arcs than this is soon solved, and shares its subgraphs with many others.
 const SMALLEST_WHOLE_GRAPH: usize = 36;
@@ -50,42 +41,6 @@ pub(crate) struct Instance {
     has_small_states: bool,
     /// Its specialised option generators, by [`Delivery`]. Each is compiled when it is first wanted.
     generators: [OnceLock<Generator>; Delivery::COUNT],
-}
-
-/// The code that emits the options of one instance.
-pub(crate) struct Generator {
-    pub code: Arc<Code>,
-    /// Whether every option is a sum of states of this instance and Nim heaps, with no `worth` on the way.
-    pub is_closed: bool,
-    /// Whether it emits several states at once as one option. A dense view then marks the xor of their cells.
-    pub has_splits: bool,
-    /// Whether an option may have several parts.
-    pub has_sums: bool,
-}
-
-/// The option generator of `joint` with these `fixed` arguments as constants. Its parameters are the state.
-pub(crate) fn specialise(
-    evaluator: &mut Evaluator,
-    joint: &JointGame,
-    fixed: &[Value],
-    stage: Stage,
-    endings: Endings,
-) -> Result<Routine> {
-    // The passes cannot be stopped on their way, so their memory is reserved first.
-    evaluator
-        .budget
-        .reserve(BYTES_PER_RULE_NODE * joint.games().flat_map(|game| game.exprs()).map(Expr::size).sum::<usize>())?;
-    let general = generator::routine(joint, stage, endings, &mut |code, order| simplify(code, [], order, evaluator));
-    let (state, constants) = general.params.split_at(general.params.len() - fixed.len());
-    Ok(Routine {
-        params: state.to_vec(),
-        body: simplify(&general.body, constants.iter().zip(fixed), Order::Free, evaluator),
-    })
-}
-
-/// Whether an option `generator` makes any option that is not a sum of its own states and Nim heaps.
-fn builds_positions(generator: &Routine) -> bool {
-    generator.body.any(&|node| matches!(node.head, Head::Emit(Emit::Trust | Emit::Target | Emit::Hinted(..))))
 }
 
 impl Instance {
@@ -115,21 +70,27 @@ impl Instance {
 
     /// The graph of the state with these values in its `slots`, if it has just one and that is large enough to be worth
     /// an instance of its own.
-    pub(super) fn sole_graph<'a>(joint: &'a JointGame, slots: &'a [Value]) -> Option<&'a Graph> {
+    pub(super) fn sole_graph<'a>(joint: &'a JointGame, slots: &'a [Value], tuning: Tuning) -> Option<&'a Graph> {
         let mut holders =
             joint.state_of(&joint.slots).zip(joint.state_of(slots)).filter(|(slot, _)| slot.ty.holds(&Type::Graph));
         match (holders.next(), holders.next()) {
-            (Some((_, Value::Graph(graph))), None) => Some(graph).filter(|graph| graph.size() >= SMALLEST_WHOLE_GRAPH),
+            (Some((_, Value::Graph(graph))), None) => {
+                Some(graph).filter(|graph| Instance::is_worth_a_mask(graph, tuning))
+            }
             _ => None,
         }
     }
 
+    pub fn is_worth_a_mask(graph: &Graph, tuning: Tuning) -> bool {
+        !tuning.plain && (graph.size() >= SMALLEST_WHOLE_GRAPH || tuning.native == Native::Eager)
+    }
+
     /// This instance with its graph as a mask over that of the position with these `values`, if its rules allow that.
     pub(super) fn over_whole_graph(mut self, values: &[Value], evaluator: &mut Evaluator) -> Result<Option<Instance>> {
-        let Some(graph) = Instance::sole_graph(&self.joint, values) else { return Ok(None) };
+        let Some(graph) = Instance::sole_graph(&self.joint, values, evaluator.tuning) else { return Ok(None) };
         let routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, Endings::AtTheSource)?;
         let Some(whole) = WholeGraph::new(graph, &routine.body, Key::DIRECT_BITS) else { return Ok(None) };
-        let masked = whole.on_masks(&routine).filter(|masked| !builds_positions(masked));
+        let masked = on_masks(&whole, &routine);
         self.recoding = Recoding::Subgraphs(whole);
         let (Some(routine), Some(state)) = (masked, self.state(values)) else { return Ok(None) };
         let declared = self.joint.state_of(&self.joint.slots).zip(&routine.params);
@@ -165,47 +126,16 @@ impl Instance {
         if let Some(generator) = self.compiled(delivery) {
             return Ok(generator);
         }
-        let routine = self.routine(delivery.endings(), evaluator)?;
-        let routine = match delivery {
-            Delivery::Dense => Routine { body: with_runs(&routine.body, &self.codec.naturals), ..routine },
-            Delivery::Batches | Delivery::Decisive => routine,
+        let rules = Specialisation {
+            joint: &self.joint,
+            fixed: &self.fixed,
+            stage: self.stage,
+            codec: &self.codec,
+            recoding: &self.recoding,
+            has_small_states: self.has_small_states,
         };
-        let representation = Representation { keys: self.codec.scheme(), board_frame: self.codec.board_frame };
-        let generator = Generator {
-            code: exec::compile_generator(&routine, delivery.mode(), representation),
-            is_closed: !builds_positions(&routine),
-            has_sums: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_) | Emit::Part))),
-            has_splits: routine.body.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_)))),
-        };
+        let generator = rules.generator(delivery, evaluator)?;
         Ok(self.generators[delivery as usize].get_or_init(|| generator))
-    }
-
-    /// Its option generator, after all the passes.
-    fn routine(&self, endings: Endings, evaluator: &mut Evaluator) -> Result<Routine> {
-        let mut routine = specialise(evaluator, &self.joint, &self.fixed, self.stage, endings)?;
-        if let Recoding::Subgraphs(whole) = &self.recoding {
-            match whole.on_masks(&routine).filter(|masked| !builds_positions(masked)) {
-                Some(masked) => {
-                    routine = Routine { body: simplify(&masked.body, [], Order::Free, evaluator), ..masked }
-                }
-                // The copies of the endings have left no room for some move.
-                None if endings == Endings::AtEachTarget => return self.routine(Endings::AtTheSource, evaluator),
-                None => {
-                    return Err(Diagnostic::limit(
-                        "limit reached: the constants of these rules could not be computed again",
-                    ));
-                }
-            }
-        }
-        let mut body = tighten(&routine.body, &self.codec.naturals).unwrap_or(routine.body);
-        body = in_columns(&body, evaluator);
-        // In a game of numbers alone, the scalars that an expression depends on seldom come again.
-        if self.has_small_states && !self.codec.values.is_empty() {
-            body = with_caches(&body, self.codec.board_frame);
-        }
-        let routine = Routine { body, ..routine };
-        let declared: Vec<&Type> = self.joint.state_of(&self.joint.slots).map(|slot| &slot.ty).collect();
-        Ok(if self.is_in_zigzag() { in_zigzag(routine, &declared) } else { routine })
     }
 
     /// Its generators that have been compiled.

@@ -153,7 +153,7 @@ impl Instances {
         evaluator: &mut Evaluator,
     ) -> Result<InstanceId> {
         let mut siblings = self.ids.get(&self.signature).cloned().unwrap_or_default();
-        let has_large_graph = Instance::sole_graph(joint, slots).is_some() && !evaluator.tuning.plain;
+        let has_large_graph = Instance::sole_graph(joint, slots, evaluator.tuning).is_some();
         if let Some(general) = siblings.general
             && !has_large_graph
             && joint.state_of(&joint.slots).any(|slot| slot.ty.holds(&Type::Graph))

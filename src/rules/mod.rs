@@ -21,13 +21,15 @@ pub(crate) mod moves;
 mod numbers;
 mod recoding;
 mod routines;
+mod specialisation;
 mod staircase;
 mod successors;
 mod whole_sums;
 
 pub(crate) use evaluator::{Evaluates, Evaluator};
 pub(crate) use generation::ClosedRules;
-pub(crate) use instance::{Generator, Instance, specialise};
+pub(crate) use instance::Instance;
+pub(crate) use specialisation::{Generator, Technique, specialise};
 
 pub(crate) use instances::Resolved;
 pub(crate) use moves::{Move, Visit};

@@ -135,20 +135,6 @@ impl Grid {
         self.cell_count() * self.cells.width()
     }
 
-    /// The index of the cell of `point`, if that is in the box.
-    #[inline(always)]
-    pub fn index(&self, point: &[i64]) -> Option<usize> {
-        let mut index = 0;
-        for (&at, &extent) in point.iter().zip(&self.extent) {
-            // A negative coordinate becomes too large here.
-            if at as u64 >= extent as u64 {
-                return None;
-            }
-            index = index * extent + at as usize;
-        }
-        Some(index)
-    }
-
     #[inline(always)]
     pub fn set(&mut self, index: usize, cell: TableCell, budget: &Budget) -> Result<()> {
         self.top |= cell.max(0);

@@ -43,11 +43,7 @@ impl Table {
 
     #[inline(always)]
     fn grid_index(&self, key: Key) -> Option<usize> {
-        match self.dimensions {
-            0 => None,
-            1 => self.grid.index(&[key.as_natural()?]),
-            _ => self.grid.index(&self.point(key)?[..self.dimensions]),
-        }
+        self.packing.index(key, &self.grid.extent)
     }
 
     /// Starts to fetch the slot of `key`.

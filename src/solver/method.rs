@@ -131,6 +131,10 @@ pub(super) enum Offer {
 
     /// The method is for another kind of game. The text completes "since …".
     Unsuited(&'static str),
-    /// The method is for this kind of game, but something in these rules is in its way. The text completes "since …".
-    Hindered(String),
+    /// The method is for this kind of game, but something in these rules is in its way. The `reason` completes
+    /// "since …", and the `rewrite` "To reach that, …".
+    Hindered {
+        reason: String,
+        rewrite: &'static str,
+    },
 }

@@ -14,6 +14,7 @@ mod plan;
 mod planner;
 mod proofs;
 pub(crate) mod report;
+mod slowdowns;
 mod study;
 mod sums;
 mod values;

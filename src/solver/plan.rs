@@ -24,6 +24,18 @@ pub(crate) struct Refusal {
     pub reason: Cow<'static, str>,
     /// Whether the method is for this kind of game, so that the reason is worth a user's attention.
     pub is_hindrance: bool,
+    /// What would reach the method. It completes "To reach that, …".
+    pub rewrite: Option<Cow<'static, str>>,
+}
+
+impl Refusal {
+    pub fn unsuited(method: &'static str, reason: impl Into<Cow<'static, str>>) -> Refusal {
+        Refusal { method, reason: reason.into(), is_hindrance: false, rewrite: None }
+    }
+
+    pub fn hindered(method: &'static str, reason: String, rewrite: impl Into<Cow<'static, str>>) -> Refusal {
+        Refusal { method, reason: reason.into(), is_hindrance: true, rewrite: Some(rewrite.into()) }
+    }
 }
 
 #[derive(Default)]

@@ -94,12 +94,8 @@ impl Planner {
                 Offer::Values(method) => plan.for_values = Some(Chosen { name, method, has_answered: false }),
                 Offer::Outcomes(method) => plan.for_outcomes.push(Chosen { name, method, has_answered: false }),
 
-                Offer::Unsuited(reason) => {
-                    plan.refusals.push(Refusal { method: name, reason: reason.into(), is_hindrance: false })
-                }
-                Offer::Hindered(reason) => {
-                    plan.refusals.push(Refusal { method: name, reason: reason.into(), is_hindrance: true })
-                }
+                Offer::Unsuited(reason) => plan.refusals.push(Refusal::unsuited(name, reason)),
+                Offer::Hindered { reason, rewrite } => plan.refusals.push(Refusal::hindered(name, reason, rewrite)),
             }
         }
         if let Some(method) = sieve::offer(&study).filter(|_| !methods.is_empty()) {

@@ -1,14 +1,18 @@
 //! What the solver holds and how it has found that, for `stats` and `explain`.
 
+use std::collections::BTreeSet;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Plan;
 pub(crate) use super::plan::Refusal;
+use super::slowdowns::slowdowns;
 use super::values::Solver;
 use crate::base::{InstanceId, Result, counted};
+use crate::graph::Component;
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::value::{Position, Signature, print};
-use crate::rules::Instance;
+use crate::rules::{Instance, Technique};
 
 /// With more instances than this, `stats` has one row for each game.
 const MOST_INSTANCES_LISTED: usize = 40;
@@ -38,6 +42,8 @@ pub(crate) struct Means {
     pub back_end: Option<BackEnd>,
     /// The most threads that have worked at once.
     pub threads: usize,
+    /// What its compiled rules have been given.
+    pub techniques: BTreeSet<Technique>,
 }
 
 impl Means {
@@ -49,6 +55,7 @@ impl Means {
         }
         self.back_end = self.back_end.max(other.back_end);
         self.threads = self.threads.max(other.threads);
+        self.techniques.extend(other.techniques);
     }
 }
 
@@ -69,8 +76,6 @@ pub(crate) struct MethodReport {
     pub means: Means,
     /// The methods that the planner has tried in vain, in its order.
     pub refusals: Vec<Refusal>,
-    /// The reason for a refusal that the description gives already, if it gives one.
-    pub reason_given: Option<String>,
 }
 
 pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
@@ -101,24 +106,24 @@ pub(crate) fn methods_used(solver: &mut Solver, position: &Position) -> Result<V
     let mut reports = IndexSet::new();
     for &component in &resolved.components {
         let game = solver.rules.part(component)?.game.name.clone();
-        reports.insert(method_report(solver, component.instance, game)?);
+        reports.insert(method_report(solver, component, game)?);
     }
     if resolved.heap != 0 || position.parts().iter().any(|part| part.star_size().is_some()) {
         reports.insert(MethodReport {
             game: Signature::star().name.clone(),
             description: "a Nim heap is worth its size".to_owned(),
-            means: Means { methods: vec![], back_end: None, threads: 1 },
+            means: Means { threads: 1, ..Means::default() },
             refusals: vec![],
-            reason_given: None,
         });
     }
     Ok(reports.into_iter().collect())
 }
 
-fn method_report(solver: &mut Solver, id: InstanceId, game: String) -> Result<MethodReport> {
+fn method_report(solver: &mut Solver, component: Component, game: String) -> Result<MethodReport> {
+    let id = component.instance;
     let solved = counted(solver.solved(id), "position");
     let means = means(solver, id);
-    let mut report = MethodReport { game, description: String::new(), means, refusals: vec![], reason_given: None };
+    let mut report = MethodReport { game, description: String::new(), means, refusals: vec![] };
     match solver.rules.instances.get(id) {
         None => {
             report.description = format!("a search of whole sums, since misère values do not add ({solved} so far)")
@@ -130,21 +135,14 @@ fn method_report(solver: &mut Solver, id: InstanceId, game: String) -> Result<Me
             if let Some(chosen) = &plan.sieve
                 && let Some(Obstacle(reason)) = chosen.method.obstacle()
             {
-                report.refusals.push(Refusal {
-                    method: chosen.name,
-                    reason: reason.clone().into(),
-                    is_hindrance: false,
-                });
+                report.refusals.push(Refusal::unsuited(chosen.name, reason.clone()));
             }
-            if let Some(description) = plan.for_values.as_ref().and_then(|chosen| chosen.method.describe(&solved)) {
-                report.description = description;
-                return Ok(report);
+            let description = plan.for_values.as_ref().and_then(|chosen| chosen.method.describe(&solved));
+            if !solver.planner.would_sweep(component, &mut solver.rules)? {
+                report.refusals.extend(slowdowns(&mut solver.rules, component)?);
             }
-            report.description = format!("a search of the positions that it reaches ({solved} so far)");
-            if let Some(hindrance) = plan.refusals.iter().find(|refusal| refusal.is_hindrance) {
-                report.description += &format!(". It has no faster one, since {}", hindrance.reason);
-                report.reason_given = Some(hindrance.reason.to_string());
-            }
+            report.description =
+                description.unwrap_or_else(|| format!("a search of the positions that it reaches ({solved} so far)"));
         }
     }
     Ok(report)
@@ -154,7 +152,7 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
     let instance = solver.rules.instances.get(id);
     // Whole sums have no generator of their own: their options come from listed moves, which are always interpreted.
     let has_run = instance.is_none() || solver.rules.has_run(id);
-    let mut means = Means { methods: vec![], back_end: has_run.then_some(BackEnd::Interpreter), threads: 1 };
+    let mut means = Means { back_end: has_run.then_some(BackEnd::Interpreter), threads: 1, ..Means::default() };
     if has_run && solver.tables.positions(id) > 0 {
         means.methods.push("general search");
     }
@@ -168,6 +166,7 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
         means.threads = means.threads.max(cutoff.threads);
     }
     for generator in instance.into_iter().flat_map(|instance| instance.generators()) {
+        means.techniques.extend(&generator.techniques);
         let is_native = generator.code.has_run_as_machine_code();
         means.back_end = means.back_end.max(Some(if is_native { BackEnd::MachineCode } else { BackEnd::Interpreter }));
     }

@@ -34,8 +34,10 @@ mod shipped;
 mod sieve;
 #[cfg(unix)]
 mod signals;
+mod slowdowns;
 mod solver;
 mod support;
+mod techniques;
 mod values;
 mod windows;
 mod winners;

@@ -88,9 +88,9 @@ fn threads_are_counted_only_if_they_were_started() {
 fn explain_gives_the_reason_for_each_method_that_was_refused() {
     let report = json(&mut session(GAMES, &[]), "explain step(3, 3)")["methods"][0].take();
     let refused = json!([
-        {"method": "take-and-break", "reason": "its state is not one `nat`"},
-        {"method": "lines", "reason": "its moves are single steps"},
-        {"method": "retrograde sweep", "reason": "its state is not one `nat`"},
+        {"method": "take-and-break", "reason": "its state is not one `nat`", "rewrite": null},
+        {"method": "lines", "reason": "its moves are single steps", "rewrite": null},
+        {"method": "retrograde sweep", "reason": "its state is not one `nat`", "rewrite": null},
     ]);
     assert_eq!(report["refused"], refused);
 }

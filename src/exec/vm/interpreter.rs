@@ -23,6 +23,8 @@ use crate::lang::value::{Board, Value};
 
 /// The heat that code gains when a poll of the budget falls in one of its loops. Polls sample where the time goes.
 const HEAT_PER_POLL: u32 = 2_000;
+/// A site costs many rounds of a loop, so they heat the code too.
+const SITES_PER_HEAT: u32 = 4;
 
 /// One of a frame's banks, indexed without a check. It must be indexed only by registers that the instructions of that
 /// frame's code name, and so is private to this module.
@@ -81,6 +83,7 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
     let mut pc = frame.pc;
     // It wraps around. A loop whose host does most of the work may never meet a poll of its own.
     let mut rounds = 0u16;
+    let mut sites = 0u32;
 
     macro_rules! exit {
         ($result:expr) => {{
@@ -291,6 +294,10 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
             Instr::Lanes { .. } => {}
 
             Instr::Site { site } => {
+                sites = sites.wrapping_add(1);
+                if !SINGLE_STEP && sites.is_multiple_of(SITES_PER_HEAT) {
+                    code.warm(1, host.calls().heat_threshold());
+                }
                 let storage = site::Storage {
                     ints: ints.0,
                     values: values.0,

@@ -17,16 +17,29 @@ const FEWEST_INDEXED: usize = 16;
 /// Computing the key of one row may take so many ticks.
 const TICKS_PER_KEY: u64 = 64;
 
+pub(crate) struct InColumns {
+    pub flow: Expr,
+    /// Whether some loop goes through just one run of the rows that it had.
+    pub has_index: bool,
+}
+
 /// `flow` with its constant lists in columns.
-pub(crate) fn in_columns(flow: &Expr, oracle: &mut dyn Oracle) -> Expr {
-    let flow = flow.with_args(flow.args.iter().map(|arg| in_columns(arg, oracle)).collect());
+pub(crate) fn in_columns(flow: &Expr, oracle: &mut dyn Oracle) -> InColumns {
+    let mut has_index = false;
+    InColumns { flow: lay_out(flow, &mut has_index, oracle), has_index }
+}
+
+fn lay_out(flow: &Expr, has_index: &mut bool, oracle: &mut dyn Oracle) -> Expr {
+    let flow = flow.with_args(flow.args.iter().map(|arg| lay_out(arg, has_index, oracle)).collect());
     let laid_out = match (&flow.head, &flow.args[..]) {
         (Head::For(var), [collection, body]) => {
             match (rows_of(collection), collection.as_op(&Op::Lists(ListOp::Index))) {
-                (Some(rows), _) => indexed_loop(var, collection, body, oracle).or_else(|| {
-                    let last = Expr::int(rows.len() as i64 - 1, &flow.span);
-                    Some(loop_over_rows(var, rows, Expr::int(0, &flow.span), last, body))
-                }),
+                (Some(rows), _) => {
+                    indexed_loop(var, collection, body, oracle).inspect(|_| *has_index = true).or_else(|| {
+                        let last = Expr::int(rows.len() as i64 - 1, &flow.span);
+                        Some(loop_over_rows(var, rows, Expr::int(0, &flow.span), last, body))
+                    })
+                }
                 (None, Some([lists, index])) if !collection.ty.is_mask() => {
                     rows_of(lists).and_then(|runs| loop_over_run(var, runs, index.clone(), body))
                 }

@@ -32,7 +32,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
-use crate::lang::builtin::{Arith, Comparison, Fold, Op};
+use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use joint::JointGame;
@@ -245,6 +245,18 @@ impl Expr {
 
     pub fn emits(&self) -> bool {
         self.any(&|node| matches!(node.head, Head::Emit(_)))
+    }
+
+    /// Whether this option generator may emit an option of several parts.
+    pub fn emits_sums(&self) -> bool {
+        self.any(&|node| matches!(node.head, Head::Emit(Emit::Split(_) | Emit::Part)))
+    }
+
+    /// Whether it has a loop over a range that is not constant.
+    pub fn has_growing_loop(&self) -> bool {
+        self.any(&|node| {
+            matches!(node.head, Head::For(_)) && matches!(node.args[0].head, Head::Op(Op::Lists(ListOp::Range { .. })))
+        })
     }
 
     /// The `Yield`s and `Move`s of this flow, as [`Expr::map_leaves`] meets them.

@@ -23,17 +23,30 @@ struct Lines {
 /// The same in one dimension, where a period can be proved.
 struct Subtraction(SubtractionSweep);
 
+fn hindered(reason: String) -> Offer {
+    let rewrite = "write each move as an unbroken run along one line, \
+        as in `for k in 1..a -> g(a - k, b - 2 * k)`";
+    Offer::Hindered { reason, rewrite }
+}
+
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let Some(NumericRule { instance, game, routine }) = study.numeric_rule()? else {
-        return Ok(Offer::Hindered("its state is not one to four `nat`s".to_owned()));
+        return Ok(Offer::Unsuited("its state is not one to four `nat`s"));
     };
+    if routine.body.emits_sums() {
+        return Ok(Offer::Unsuited("its moves split it"));
+    }
     let runs = match shape::geometry(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(Geometry::Runs(runs)) => runs,
         ShapeReading::Shape(Geometry::Steps(_)) => return Ok(Offer::Unsuited("its moves are single steps")),
-        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        // The method of windows takes all that this one would, and says what is in its way.
+        ShapeReading::Refused(_) if routine.params.len() == 1 => {
+            return Ok(Offer::Unsuited("its moves are not runs with fixed ends"));
+        }
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
     Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
-        Some(Obstacle(reason)) => Offer::Hindered(reason),
+        Some(Obstacle(reason)) => hindered(reason),
         None if routine.params.len() == 1 => Offer::Values(Box::new(Subtraction(SubtractionSweep::new(&runs)))),
         None => Offer::Values(Box::new(Lines {
             is_slower_than_a_sieve: runs.iter().all(|run| run.nearest <= NEAREST_FOR_A_SIEVE),

@@ -16,6 +16,12 @@ struct Stencil {
     packing: Packing,
 }
 
+fn hindered(reason: String) -> Offer {
+    let rewrite = "give it at most seven moves, each a fixed step that lowers the sum of the two numbers, \
+        as in `move -> g(a - 2, b + 1)`";
+    Offer::Hindered { reason, rewrite }
+}
+
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(2) { study.numeric_rule()? } else { None };
     let Some(NumericRule { instance, game, routine }) = rule else {
@@ -23,12 +29,15 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     };
     let steps = match shape::geometry(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(Geometry::Steps(steps)) if steps.len() <= MOST_STEPS => steps,
-        ShapeReading::Shape(Geometry::Steps(_)) => return Ok(Offer::Hindered(Obstacle::few_moves().0)),
+        ShapeReading::Shape(Geometry::Steps(_)) => return Ok(hindered(Obstacle::few_moves().0)),
         ShapeReading::Shape(Geometry::Runs(_)) => return Ok(Offer::Unsuited("its moves are not single steps")),
-        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Refused(_) if routine.body.has_growing_loop() => {
+            return Ok(Offer::Unsuited("its moves are not single steps"));
+        }
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
     Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
-        Some(Obstacle(reason)) => Offer::Hindered(reason),
+        Some(Obstacle(reason)) => hindered(reason),
         None => Offer::Values(Box::new(Stencil { sweep: StencilSweep::new(&steps), packing: instance.codec.packing })),
     })
 }

@@ -26,6 +26,12 @@ pub(crate) struct TakeAndBreak {
     acyclic_from: u64,
 }
 
+fn hindered(reason: String) -> Offer {
+    let rewrite = "let each move take a fixed number of stones, and perhaps split the rest in every way, \
+        as in `for i in 0..n - 2 -> g(i) + g(n - 2 - i)`";
+    Offer::Hindered { reason, rewrite }
+}
+
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(1) { study.numeric_rule()? } else { None };
     let Some(NumericRule { instance, game, routine }) = rule else {
@@ -38,17 +44,20 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     }
     let HeapReading { rule, stretches } = match shape::heap_rule(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(reading) => reading,
-        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Refused(_) if routine.body.has_growing_loop() && !routine.body.emits_sums() => {
+            return Ok(Offer::Unsuited("it neither splits nor takes from a fixed list"));
+        }
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
     if let Some(Obstacle(reason)) = audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Heap(&rule))? {
-        return Ok(Offer::Hindered(reason));
+        return Ok(hindered(reason));
     }
     if let Some(SmallHeaps { values, acyclic_from }) = small_heaps(study.evaluator, &game, &instance.fixed, rule.from)?
         && let Some(sweep) = HeapSweep::new(rule, &values)
     {
         return Ok(Offer::Values(Box::new(TakeAndBreak { sweep, stretches, acyclic_from })));
     }
-    Ok(Offer::Hindered("its small heaps do not all have small finite values that are quick to find".to_owned()))
+    Ok(hindered("its small heaps do not all have small finite values that are quick to find".to_owned()))
 }
 
 /// The heaps that the shape of a rule does not cover.

@@ -35,24 +35,33 @@ struct Windows {
     narrow_below: u64,
 }
 
+fn hindered(reason: String) -> Offer {
+    let rewrite = "let each loop reach consecutive heaps, \
+        as in `for k in 1..isqrt(n) -> g(n - k)`, and bar no more than a few of them";
+    Offer::Hindered { reason, rewrite }
+}
+
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(1) { study.numeric_rule()? } else { None };
     let Some(NumericRule { instance, game, routine }) = rule else {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
+    if routine.body.emits_sums() {
+        return Ok(Offer::Unsuited("its moves split it"));
+    }
     let reading = match shape::windows(&routine, &study.evaluator.budget)? {
         ShapeReading::Shape(reading) if reading.windows == 0 => {
             return Ok(Offer::Unsuited("it has no loop over a range"));
         }
         ShapeReading::Shape(reading) => reading,
-        ShapeReading::Refused(Obstacle(reason)) => return Ok(Offer::Hindered(reason)),
+        ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
     let mut method = Windows::new(&reading);
     for heap in sample_heaps(&routine) {
         if let Some(predicted) = method.predicted_options(heap, study.evaluator)?
             && let Some(Obstacle(reason)) = audit_at(study.evaluator, &game, &instance.fixed, &[heap], &predicted)?
         {
-            return Ok(Offer::Hindered(reason));
+            return Ok(hindered(reason));
         }
     }
     Ok(Offer::Values(Box::new(method)))
