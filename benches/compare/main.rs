@@ -18,17 +18,23 @@ use std::process::Command;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
-type Section = (&'static str, fn() -> Outcome);
+type Section<T = ()> = (&'static str, fn() -> Outcome<T>);
+
+/// The sections that set different games beside hand-written Rust. Those that are run share one mean.
+const BY_HAND: &[Section<Vec<workloads::Ratio>>] = &[
+    ("workloads", workloads::as_written),
+    ("field", workloads::field),
+    ("winners", workloads::winners),
+    ("first_trial", workloads::first_trial),
+    ("second_trial", workloads::second_trial),
+];
 
 const SECTIONS: &[Section] = &[
     ("startup", startup),
     ("memory", memory),
     ("loading", loading),
-    ("workloads", workloads::as_written),
     ("interpreter", workloads::interpreted),
     ("respelled", workloads::respelled),
-    ("field", workloads::field),
-    ("winners", workloads::winners),
     ("growth", workloads::growth),
     ("octal", peers::octal),
     ("boards", peers::boards),
@@ -92,16 +98,19 @@ fn kayles() -> Outcome {
 
 fn main() -> Outcome {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    if let Some(unknown) = wanted.iter().find(|word| SECTIONS.iter().all(|section| section.0 != *word)) {
-        return Err(format!(
-            "no section is called {unknown}: choose from {:?}",
-            SECTIONS.iter().map(|s| s.0).collect::<Vec<_>>()
-        )
-        .into());
+    let names: Vec<&str> =
+        BY_HAND.iter().map(|section| section.0).chain(SECTIONS.iter().map(|section| section.0)).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        return Err(format!("no section is called {unknown}: choose from {names:?}").into());
     }
-    for (name, run) in
-        SECTIONS.iter().filter(|section| wanted.is_empty() || wanted.iter().any(|word| word == section.0))
-    {
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| word == name);
+    let mut ratios = Vec::new();
+    for (name, run) in BY_HAND.iter().filter(|section| is_wanted(section.0)) {
+        println!("\n## {name}\n");
+        ratios.extend(run()?);
+    }
+    workloads::summarise(&ratios);
+    for (name, run) in SECTIONS.iter().filter(|section| is_wanted(section.0)) {
         println!("\n## {name}\n");
         run()?;
     }

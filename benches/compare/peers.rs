@@ -104,7 +104,9 @@ pub fn boards() -> Outcome {
     println!(
         "| Board | igsolve s | 1 thread s | Time | 2 threads s | Time | Gain | igsolve MB | grundy MB |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
-    for (game, rows, columns) in [("chomp", "12", "12"), ("cram", "5", "7"), ("cram", "5", "8"), ("cram", "4", "11")] {
+    // Boards of Cram on which igsolve takes from half a second to fifteen.
+    let cram = [("5", "7"), ("5", "8"), ("4", "11"), ("3", "13"), ("3", "14"), ("3", "15"), ("3", "17")];
+    for (game, (rows, columns)) in [("chomp", ("12", "12"))].into_iter().chain(cram.map(|size| ("cram", size))) {
         let method: &[&str] = if game == "chomp" { &["-m", "def"] } else { &["-m", "br-asp-set", "--tt", "hash-map"] };
         let theirs = measure::best(Command::new("igsolve").args(method).args([game, "-r", rows, "-c", columns]), 3)?;
         print!("| {game} {rows}×{columns} | {:.2} |", theirs.seconds);

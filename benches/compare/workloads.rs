@@ -19,19 +19,17 @@ const WORKLOADS: [(&str, u64, u64); 9] = [
     ("ring", 5_000_000, 500_000),
 ];
 
-/// The games of `field.game` that ask for values, and those that ask for winners, each with its size.
-const FIELD_VALUES: [(&str, u64); 8] = [
-    ("rows", 170),
-    ("coupled", 15_000),
-    ("thirds", 2_200),
-    ("all_but", 25_000),
-    ("amazons", 5),
-    ("arcs", 8),
-    ("strike", 30),
-    ("heaps", 25),
-];
-const FIELD_WINNERS: [(&str, u64); 5] =
-    [("root", 1_200_000), ("walk", 8), ("tiles", 6), ("sos", 15), ("maharaja", 7_000)];
+/// The games of `field.game` that ask for winners. The others ask for values.
+const FIELD_WINNERS: [&str; 5] = ["root", "walk", "tiles", "sos", "maharaja"];
+
+/// A workload's name and size.
+type Workload = (String, u64);
+
+/// Our time on one workload, in units of the baseline's.
+pub struct Ratio {
+    workload: String,
+    time: f64,
+}
 
 /// Builds the program with this `name` in `benches/baseline`.
 fn build_baseline(name: &str) -> Outcome<PathBuf> {
@@ -54,47 +52,74 @@ fn both(baseline: &Path, flags: &[&str], name: &str, size: u64) -> Outcome<[Meas
     agree(name, &ours.output, &theirs.output).map(|()| [theirs, ours])
 }
 
-fn ratios(flags: &[&str]) -> Outcome {
-    ratios_beside("baseline", &WORKLOADS.map(|(name, size, _)| (name, size)), flags)
+fn the_nine(flags: &[&str]) -> Outcome<Vec<Ratio>> {
+    ratios(&build_baseline("baseline")?, WORKLOADS.map(|(name, size, _)| (name.to_owned(), size)), flags)
 }
 
-/// Prints the ratios of some `workloads` to the `baseline` program.
-fn ratios_beside(baseline: &str, workloads: &[(&str, u64)], flags: &[&str]) -> Outcome {
-    let (baseline, mut product) = (build_baseline(baseline)?, 1.0);
-    println!(
-        "| Workload | Baseline s | grundy s | Time | Baseline MB | grundy MB | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
-    );
-    for &(name, size) in workloads {
-        let [theirs, ours] = both(&baseline, flags, name, size)?;
-        let (time, memory) = (ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes);
-        product *= time;
+/// The games of `benches/NAME.game` that are `wanted`, beside the baseline of that `name`, which lists their sizes.
+fn listed(name: &str, wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Ratio>> {
+    let baseline = build_baseline(name)?;
+    let mut workloads = Vec::new();
+    for line in measure::best(&mut Command::new(&baseline), 1)?.output.lines() {
+        let (name, size) = line.split_once(' ').ok_or("a workload has no size")?;
+        if wanted(name) {
+            workloads.push((name.to_owned(), size.parse()?));
+        }
+    }
+    ratios(&baseline, workloads, &["-f", &format!("benches/{name}.game")])
+}
+
+/// Prints the table of some `workloads` beside the `baseline` program.
+fn ratios(baseline: &Path, workloads: impl IntoIterator<Item = Workload>, flags: &[&str]) -> Outcome<Vec<Ratio>> {
+    println!("| Workload | Baseline s | grundy s | Time | Baseline MB | grundy MB |\n|---|--:|--:|--:|--:|--:|");
+    let mut ratios = Vec::new();
+    for (name, size) in workloads {
+        let [theirs, ours] = both(baseline, flags, &name, size)?;
+        let time = ours.seconds / theirs.seconds;
         println!(
-            "| {name} {size} | {:.2} | {:.2} | {time:.2}× | {:.0} | {:.0} | {memory:.1}× |",
+            "| {name} {size} | {:.2} | {:.2} | {time:.2}× | {:.0} | {:.0} |",
             theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes
         );
+        ratios.push(Ratio { workload: name, time });
     }
-    println!("\nGeometric mean of the times: {:.2}×", product.powf(1.0 / workloads.len() as f64));
-    Ok(())
+    summarise(&ratios);
+    Ok(ratios)
 }
 
-pub fn as_written() -> Outcome {
-    ratios(&["-f", "benches/workloads.game"])
+/// Prints the geometric mean of the `ratios`, and the worst of them.
+pub fn summarise(ratios: &[Ratio]) {
+    let Some(worst) = ratios.iter().max_by(|a, b| a.time.total_cmp(&b.time)) else { return };
+    let count = ratios.len();
+    let mean = (ratios.iter().map(|ratio| ratio.time.ln()).sum::<f64>() / count as f64).exp();
+    println!("\nOver {count} workloads: geometric mean {mean:.2}×, worst {:.2}× ({})", worst.time, worst.workload);
+}
+
+pub fn as_written() -> Outcome<Vec<Ratio>> {
+    the_nine(&["-f", "benches/workloads.game"])
 }
 
 pub fn interpreted() -> Outcome {
-    ratios(&["-f", "benches/workloads.game", "--no-native"])
+    the_nine(&["-f", "benches/workloads.game", "--no-native"]).map(drop)
 }
 
 pub fn respelled() -> Outcome {
-    ratios(&["-f", "benches/respelled.game"])
+    the_nine(&["-f", "benches/respelled.game"]).map(drop)
 }
 
-pub fn field() -> Outcome {
-    ratios_beside("field", &FIELD_VALUES, &["-f", "benches/field.game"])
+pub fn field() -> Outcome<Vec<Ratio>> {
+    listed("field", |name| !FIELD_WINNERS.contains(&name))
 }
 
-pub fn winners() -> Outcome {
-    ratios_beside("field", &FIELD_WINNERS, &["-f", "benches/field.game"])
+pub fn winners() -> Outcome<Vec<Ratio>> {
+    listed("field", |name| FIELD_WINNERS.contains(&name))
+}
+
+pub fn first_trial() -> Outcome<Vec<Ratio>> {
+    listed("first_trial", |_| true)
+}
+
+pub fn second_trial() -> Outcome<Vec<Ratio>> {
+    listed("second_trial", |_| true)
 }
 
 pub fn growth() -> Outcome {

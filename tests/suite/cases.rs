@@ -7,7 +7,7 @@ use crate::support::{files, grundy, root};
 #[test]
 fn every_case_passes() {
     let out = grundy(&["test", root().join("tests/cases").to_str().unwrap()]).ok();
-    assert!(out.ends_with("18 files: 181 passed, 0 failed\n"), "{out}");
+    assert!(out.ends_with("19 files: 182 passed, 0 failed, 1 slow skipped\n"), "{out}");
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::support::{Folder, has_answered, holds, json, seeded, session, value};
 fn method(source: &str, table: &str, example: &str) -> String {
     let (mut fast, mut plain) = (session(source, &[]), session(source, &["method plain"]));
     assert!(json(&mut fast, table) == json(&mut plain, table), "{source}");
-    let words = json(&mut fast, &format!("explain {example}"))["methods"][0]["method"].as_str().unwrap().to_owned();
+    let report = json(&mut fast, &format!("explain {example}"))["methods"][0].take();
+    let words = format!("{} {}", report["method"].as_str().unwrap(), report["refused"]);
     let names = [
         ("a subtraction", "take-and-break"),
         ("a take-and", "take-and-break"),

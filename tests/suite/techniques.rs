@@ -83,7 +83,7 @@ fn a_game_that_is_called_in_a_loop_shares_the_table() {
         game g(n) { move for i in 1..<n -> ‹h(i) + h(n - i)‖g(i - 1) + h(n - i)‖h(i)‖k(i) + h(n - 1 - i)‖h(2 ** i % 9)› }
         game h(n) { ‹‖‖win if n == 5‖worth star(1) if n == 1› move -> h(n - 1)  move for i in 1..n - 2 -> ‹k(i) + h(n - 1 - i)‖h(i) + h(n - 1 - i)› }
         game k(n) { move for take in ‹1..2‖1..n‖[1, 4]› -> k(n - take) }";
-    agrees(30, &["guests"], template, "table g(n) for n in 0..70; table h(n) for n in 60..80; strategy g(33)");
+    agrees(30, &["guests"], template, "table g(n) for n in 0..70; table h(n) for n in 60..80; winning_moves(g(33))");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn negative_numbers_and_many_numbers_index_a_grid() {
         30,
         &["zigzag"],
         template,
-        "[grundy(g((x, 1), 9, true, ‹2‖-1›)) for x in 3..-3 by -1]; strategy g((-2, -2), 6, false, 1)",
+        "[grundy(g((x, 1), 9, true, ‹2‖-1›)) for x in 3..-3 by -1]; [(to, grundy(to)) for to in options(g((-2, -2), 6, false, 1))]",
     );
     let flat = "game g(x: int, y: int, n) { move for (dx, dy) in [(1, 2), (3, ‹0‖-1›)] if (x + dx) ** 2 + (y + dy) ** 2 <= n * n -> g(x + dx, y + dy, n) }";
     agrees(4, &["zigzag"], flat, "[grundy(g(x, y, 20)) for x in 20..-20 by -1, y in -20..20]");
@@ -132,6 +132,16 @@ fn boards_of_any_shape_are_bits() {
         }";
     let boards = "[grundy(g(shift(‹rect(2, n)‖rect(2, n) - {(0, 3)}‖transpose(rect(2, n) - rect(2, 2)) | {(17, 0)}‖rect(1, n) | {(3, 20)}›, ‹(0, 0)‖(0, 2)‖(-1, -3)›))) for n in [3, 7, ‹8‖9›, 5]]";
     agrees(40, &["board_frame", "caches"], template, boards);
+}
+
+#[test]
+fn a_loop_over_a_board_survives_a_change_of_back_end() {
+    // The cell to the right of the last column is outside the frame, which hands the run to the interpreter halfway.
+    let template =
+        "game g(free: board) { move for c in free -> g(free - {c, c + (0, 1), c + (1, ‹0‖1‖-1›), c - (0, 2)}) }";
+    let boards =
+        "grundy(g({(‹3‖17›, ‹2‖3‖4›)})); [grundy(g(shift(rect(n, 2), (0, ‹0‖1‖2›)) | {(‹3‖17›, 2)})) for n in 2..5]";
+    agrees(24, &["board_frame"], template, boards);
 }
 
 #[test]
@@ -256,6 +266,8 @@ fn a_move_in_a_helper_is_still_seen_to_shrink() {
 fn a_move_that_may_not_shrink_is_not_taken_to() {
     let targets = [
         "s - {x + 1}",
+        "{y for y in s if y != x + 1}",
+        "{y for y in s if not y == x or y > 2}",
         "s xor {x, x + 1}",
         "s - {x} | {x / 2}",
         "{y for y in s if y != x + 1}",

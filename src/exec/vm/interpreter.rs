@@ -179,7 +179,7 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
                 }
             }
             Instr::NextPair { d, x, cursor, to } => {
-                if let Some(item) = values[x].next(&mut ints[cursor]) {
+                if let Some(item) = code.board_frame.next_pair(&values[x], &mut ints[cursor]) {
                     (ints[d], ints[d.next()]) = ManuallyDrop::new(item).cell();
                     repeat!(to);
                 }

@@ -66,6 +66,18 @@ impl BoardFrame {
         (bits.count_ones() == board.bits().count_ones()).then_some(bits)
     }
 
+    /// As [`Value::next`] for any `collection` of pairs. For a board that this frame covers, the `cursor` is a bit number
+    /// in this frame and not in the board's own. Machine code counts so too, and either may take a loop over halfway.
+    #[inline(always)]
+    pub fn next_pair(self, collection: &Value, cursor: &mut i64) -> Option<Value> {
+        if self != HOME
+            && let Some(bits) = self.bits_of_moved(collection)
+        {
+            return Value::Board(Board::new(bits, self)).next(cursor);
+        }
+        collection.next(cursor)
+    }
+
     /// The board that has these `bits`.
     #[inline(always)]
     pub fn board(self, bits: u128) -> Value {

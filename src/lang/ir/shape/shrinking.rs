@@ -159,7 +159,14 @@ impl<'a> ShrinkingReader<'a, '_> {
         let set = self.bindings.meaning(set);
         let piece = set.as_op(&Op::Board(BoardOp::Shift)).map_or(set, |args| &args[0]);
         let has_items = !items.is_empty() || piece.as_literal().is_some_and(|piece| piece.len() > 0);
-        has_items && self.is_known_subset(set) || items.into_iter().any(|item| self.is_member(item))
+        let is_constant_item = |found: &'a Expr| {
+            set.as_literal()
+                .zip(self.bindings.meaning(found).as_literal())
+                .is_some_and(|(set, item)| set.contains(item))
+        };
+        has_items && self.is_known_subset(set)
+            || items.into_iter().any(|item| self.is_member(item))
+            || self.found_within(Op::Lists(ListOp::Contains)).any(is_constant_item)
     }
 
     /// Whether `expr` has fewer items, or vertices and edges, than the parameter.
@@ -196,15 +203,48 @@ impl<'a> ShrinkingReader<'a, '_> {
     fn skips_member(&self, flow: &'a Expr) -> bool {
         let Some(var) = flow.head.binds() else { return false };
         let body = self.bindings.meaning(&flow.args[1]);
-        let (Head::If, [test, _, otherwise]) = (&body.head, &body.args[..]) else { return false };
-        let is_outer_member = |item: &'a Expr| {
-            matches!(self.bindings.meaning(item).head, Head::Local(id) if id != var.id) && self.is_member(item)
+        matches!((&body.head, &body.args[..]), (Head::If, [test, _, otherwise]) if otherwise.is_nothing() && self.fails_for_member(test, var))
+    }
+
+    /// Whether a `test` is surely false when `var` is one of the members.
+    fn fails_for_member(&self, test: &'a Expr, var: &Var) -> bool {
+        let test = self.bindings.meaning(test);
+        match (&test.head, &test.args[..]) {
+            (Head::Op(Op::Compare(Comparison::NotEqual)), sides) => self.member_compared_with(var, sides).is_some(),
+            (Head::If, [first, second, no]) if no.as_int() == Some(0) => {
+                self.fails_for_member(first, var) || self.fails_for_member(second, var)
+            }
+            (Head::If, [denied, no, rest]) if no.as_int() == Some(0) => {
+                self.member_that_passes(denied, var).is_some() || self.fails_for_member(rest, var)
+            }
+            _ => false,
+        }
+    }
+
+    /// A member for which, as the value of `var`, a `test` is surely true. Cells are compared field by field.
+    fn member_that_passes(&self, test: &'a Expr, var: &Var) -> Option<&'a Expr> {
+        let test = self.bindings.meaning(test);
+        match (&test.head, &test.args[..]) {
+            (Head::Op(Op::Compare(Comparison::Equal)), sides) => self.member_compared_with(var, sides),
+            (Head::If, [first, second, no]) if no.as_int() == Some(0) => {
+                let (member, other) = (self.member_that_passes(first, var)?, self.member_that_passes(second, var)?);
+                self.bindings.are_same(member, other).then_some(member)
+            }
+            _ => None,
+        }
+    }
+
+    /// The member that is one of two `sides` while `var` is the other, each whole or each by the same field.
+    fn member_compared_with(&self, var: &Var, sides: &'a [Expr]) -> Option<&'a Expr> {
+        let [left, right] = [0, 1].map(|side| self.bindings.meaning(&sides[side]));
+        let [left, right] = match (&left.head, &right.head) {
+            (Head::Op(Op::Field(own)), Head::Op(Op::Field(other))) if own == other => {
+                [left, right].map(|side| self.bindings.meaning(&side.args[0]))
+            }
+            _ => [left, right],
         };
-        let differs = |sides: &'a [Expr]| {
-            [0, 1].iter().any(|&side| self.bindings.meaning(&sides[side]).is(var) && is_outer_member(&sides[1 - side]))
-        };
-        otherwise.is_nothing()
-            && test.conjuncts().iter().filter_map(|test| test.as_op(&Op::Compare(Comparison::NotEqual))).any(differs)
+        let (_, other) = [(left, right), (right, left)].into_iter().find(|(side, _)| side.is(var))?;
+        (matches!(other.head, Head::Local(id) if id != var.id) && self.is_member(other)).then_some(other)
     }
 
     /// Adds what a `test` that holds shows.
