@@ -67,7 +67,7 @@ fn a_near_miss_takes_the_general_path_and_says_why() {
         ("move for k in TAKES if n % 3 != 0 -> g(n - k)", "n % 3"),
         ("move for k in TAKES if n % 2 == 0 or k > 2 -> g(n - k)", "odd and even"),
         ("move for k in 1..isqrt(n) -> g(n - k * k)", "isqrt(n)"),
-        ("move for k in 1..n / 2 -> g(n - 2 * k)", "neither takes"),
+        ("move for k in 1..n / 2 -> g(n - 2 * k)", "consecutive heaps"),
         ("move for k in 1..n if k % 7 != 0 -> g(n - k)", "k % 7"),
         ("move for a in 1..<n / 3 -> g(a) + g(n - a)", "n / 3"),
         ("move for a in 1..min(n / 2, 9999999) -> g(a) + g(n - a)", "too many items"),
