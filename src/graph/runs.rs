@@ -69,6 +69,20 @@ fn mark_run<C: Copy + Into<i16>>(
     }
     let mut marked = Marked { options: 0, bound: 0 };
     let mut block = [0; BLOCK];
+    let mut moving = lines.iter().filter(|line| line.stride != 0);
+    if let (Some(&one), Some(&other), None) = (moving.next(), moving.next(), moving.next())
+        && let (1, -1) | (-1, 1) = (one.stride, other.stride)
+    {
+        let (up, down) = if one.stride == 1 { (one.first, other.first) } else { (other.first, one.first) };
+        let (rising, falling) = (&cells[up..][..length], &cells[down + 1 - length..=down]);
+        for (rising, falling) in rising.chunks(BLOCK).zip(falling.rchunks(BLOCK)) {
+            let sums = &mut block[..rising.len()];
+            let Some(bound) = add_splits(fixed_parts, rising, falling, sums) else { break };
+            mark_all(sums, marks);
+            marked.options += sums.len();
+            marked.bound |= bound;
+        }
+    }
     while marked.options < length {
         let sums = &mut block[..BLOCK.min(length - marked.options)];
         sums.fill(fixed_parts);
@@ -91,6 +105,22 @@ fn mark_run<C: Copy + Into<i16>>(
         }
     }
     marked
+}
+
+/// Writes the `sums` of the `fixed` parts, one of the `rising` cells and one of the `falling` cells, which are read
+/// backwards. That is how a heap splits, so it is worth a single pass. Returns a bound on the sums, if all are known.
+#[inline(always)]
+fn add_splits<C: Copy + Into<i16>>(fixed: i16, rising: &[C], falling: &[C], sums: &mut [i16]) -> Option<usize> {
+    // With the slices cut to one length, the loop has no checks and is done with vectors.
+    let count = sums.len();
+    let (rising, falling) = (&rising[..count], &falling[..count]);
+    let mut bound = fixed;
+    for at in 0..count {
+        let [one, other] = [rising[at], falling[count - 1 - at]].map(|cell| cell.into().saturating_sub(1));
+        bound |= one | other;
+        sums[at] = fixed ^ one ^ other;
+    }
+    usize::try_from(bound).ok()
 }
 
 /// Marks the `values`, of which none is negative.
