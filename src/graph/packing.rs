@@ -60,7 +60,8 @@ impl Packing {
         Key::of_bits(scalars.iter().rfold(0, |bits, &scalar| bits << self.width | scalar as u128))
     }
 
-    /// The index of the state of `key` in a grid with these sides, whose last coordinate runs fastest, if it lies there.
+    /// The index of the state of `key` in a grid with these sides, whose last coordinate runs fastest, if it lies
+    /// there.
     #[inline(always)]
     pub fn index(self, key: Key, sides: &[usize; MOST_DIMENSIONS]) -> Option<usize> {
         let mut bits = key.as_bits().filter(|_| self.dimensions > 0)?;

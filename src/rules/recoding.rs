@@ -15,13 +15,12 @@ pub(super) enum Recoding {
 
 /// `value` with each part of it that is `declared` to be an `int` changed.
 fn with_ints(value: &Value, declared: &Type, change: fn(i64) -> i64) -> Value {
-    match declared {
-        Type::Tuple(fields) => {
-            Value::tuple(value.items().zip(fields.iter()).map(|(field, ty)| with_ints(&field, ty, change)).collect())
-        }
-        _ if *declared == Type::Int => Value::Int(change(value.int())),
-        _ => value.clone(),
+    if let Type::Tuple(fields) = declared {
+        return Value::tuple(
+            value.items().zip(fields.iter()).map(|(field, ty)| with_ints(&field, ty, change)).collect(),
+        );
     }
+    if *declared == Type::Int { Value::Int(change(value.int())) } else { value.clone() }
 }
 
 impl Recoding {

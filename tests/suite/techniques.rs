@@ -1,7 +1,7 @@
 //! What is done to a rule so that it runs at the speed of hand-written code, against the plain method.
 //!
-//! A game is a template in which `‹a‖b›` stands for one of its choices, taken at random. The choices hold near misses of
-//! each shape, and rules that fail.
+//! A game is a template in which `‹a‖b›` stands for one of its choices, taken at random. The choices hold near misses
+//! of each shape, and rules that fail.
 
 use serde_json::Value;
 
@@ -14,7 +14,8 @@ fn filled(template: &str, random: &mut Generator) -> String {
     filled(&format!("{before}{}{after}", random.pick(&choices.split('‖').collect::<Vec<_>>())), random)
 }
 
-/// The answer to each of the `questions`, or that it fails. A search may meet another error first, so which does not count.
+/// The answer to each of the `questions`, or that it fails. A search may meet another error first, so which does not
+/// count.
 fn answers(source: &str, questions: &str, settings: &[&str]) -> (Vec<Option<Value>>, Vec<Value>) {
     let mut session = session(source, settings);
     let mut answer =
@@ -26,7 +27,8 @@ fn answers(source: &str, questions: &str, settings: &[&str]) -> (Vec<Option<Valu
     (answers, techniques.collect())
 }
 
-/// Holds so many games of a `template` to the plain method. Each of the `techniques` must serve a third of them or more.
+/// Holds so many games of a `template` to the plain method. Each of the `techniques` must serve a third of them or
+/// more.
 #[track_caller]
 fn agrees(cases: u32, techniques: &[&str], template: &str, questions: &str) {
     let cases = seeded(cases).cases;

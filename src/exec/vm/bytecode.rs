@@ -51,7 +51,6 @@ pub(crate) struct Bytecode {
     pub bindings: Vec<NamedPlace>,
     pub emission: Emission,
     /// How the host makes the keys of the states that are emitted.
-    #[cfg_attr(not(jit), expect(dead_code, reason = "the interpreter leaves keys to its host"))]
     pub keys: KeyScheme,
     /// The frame of the boards that are unboxed or cached.
     pub board_frame: BoardFrame,

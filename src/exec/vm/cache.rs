@@ -71,8 +71,8 @@ impl Cache {
         Some((tag, &mut words[start..][..self.entry_words()]))
     }
 
-    /// Hands each value that is kept for the `keys` to `take`, with its place. Returns false if there are none, and then
-    /// hands over values whose words are 0: zeros, and empty collections.
+    /// Hands each value that is kept for the `keys` to `take`, with its place. Returns false if there are none, and
+    /// then hands over values whose words are 0: zeros, and empty collections.
     #[inline(always)]
     pub fn recall(
         &self,

@@ -66,7 +66,8 @@ impl<'a, H: Host> Emitter<'a, H> {
         }
     }
 
-    /// [`mark_known`] for an option that has no instruction. `scalars` are the states of its `parts`, one after another.
+    /// [`mark_known`] for an option that has no instruction. `scalars` are the states of its `parts`, one after
+    /// another.
     fn marks_known(&mut self, scalars: &[i64], parts: usize) -> bool {
         let dimensions = scalars.len() / parts;
         self.batch.is_none()

@@ -17,7 +17,8 @@ const BINDING_WIDTH: usize = 60;
 /// One run of some code. It can be used for another, since no instruction writes to a constant's register.
 ///
 /// `unsafe` code relies on these invariants, which everything in `exec` keeps, and nothing outside can break:
-/// - `code`, the two banks, `batch` and `cached` are never replaced, so they stay as [`Frame::new`] made them for one another.
+/// - `code`, the two banks, `batch` and `cached` are never replaced, so they stay as [`Frame::new`] made them for one
+///   another.
 /// - `pc` is always the address of an instruction.
 /// - Apart from parameters, a register is written only as the code says.
 pub(crate) struct Frame {

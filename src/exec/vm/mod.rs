@@ -3,7 +3,7 @@
 //!
 //! | Stage | Modules |
 //! |---|---|
-//! | What bytecode is | `index`, `instr`, `place`, `bytecode`, `operands`, `words`, `cache`, and for machine code `lanes` |
+//! | What bytecode is | `index`, `instr`, `place`, `bytecode`, `operands`, `words`, `cache`, `lanes` |
 //! | Making it | `compile`, then `verify`, which gives a `code::Code` |
 //! | Running it | `frame`, `host`, `interpreter`, `site`, `emitter` |
 //! | Analysing it, for machine code | `dataflow`, `bounds` |

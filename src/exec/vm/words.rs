@@ -76,11 +76,8 @@ impl WordLayout {
         let written = match self {
             WordLayout::Scalar => None,
             WordLayout::Bits => {
-                if let Value::Bits(mask) = value {
-                    Some(write(&mask.words()))
-                } else {
-                    None
-                }
+                let mask = if let Value::Bits(mask) = value { Some(mask) } else { None };
+                mask.map(|mask| write(&mask.words()))
             }
             WordLayout::Cells(frame) => frame.bits_of(value).map(|bits| write(&Mask::new(bits).words())),
             WordLayout::Short => value.as_short().map(|short| write(&short.words())),

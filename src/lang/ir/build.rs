@@ -132,7 +132,7 @@ impl Expr {
         Expr::op(Op::Lists(ListOp::Index), vec![self, index], ty, &span)
     }
 
-    pub fn is_in(self, collection: Expr) -> Expr {
+    pub fn member_of(self, collection: Expr) -> Expr {
         let span = self.span.clone();
         Expr::op(Op::Lists(ListOp::Contains), vec![self, collection], Type::Bool, &span)
     }
@@ -149,7 +149,7 @@ impl Expr {
         Expr::op(Op::Sets(op), vec![self, other], ty, &span)
     }
 
-    pub fn is_subset_of(self, other: Expr) -> Expr {
+    pub fn subset_of(self, other: Expr) -> Expr {
         let span = self.span.clone();
         Expr::op(Op::Subset, vec![self, other], Type::Bool, &span)
     }

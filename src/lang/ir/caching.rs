@@ -4,8 +4,8 @@
 //! position. So they are a mask that is made when it is first needed, and then found in a cache.
 //!
 //! Such a set often reaches past the edge of the board, where no bits are. If it only meets a set that lies within the
-//! edge, as in `free - attacked` or `piece <= free`, any one cell outside does as well as those. So it is *clipped*: they
-//! are replaced by the last bit, which is kept for that.
+//! edge, as in `free - attacked` or `piece <= free`, any one cell outside does as well as those. So it is *clipped*:
+//! they are replaced by the last bit, which is kept for that.
 
 use super::cacheable::{Keyed, Surroundings};
 use super::{Expr, Head, sifting};
@@ -159,7 +159,7 @@ impl Cacher {
         }
         let clipped = expr.share(|whole| {
             let within = whole.clone().sets(SetOp::Intersection, inside.clone());
-            whole.is_subset_of(inside).choose(within.clone(), within.sets(SetOp::Union, outside))
+            whole.subset_of(inside).choose(within.clone(), within.sets(SetOp::Union, outside))
         });
         self.cached(Keyed { expr: clipped, keys })
     }
@@ -183,7 +183,7 @@ impl Cacher {
             let with = |set: Expr| {
                 operation.with_args(if side == 0 { vec![set, other.clone()] } else { vec![other.clone(), set] })
             };
-            other.clone().is_subset_of(inside).choose(with(clipped), with(whole))
+            other.clone().subset_of(inside).choose(with(clipped), with(whole))
         }))
     }
 }

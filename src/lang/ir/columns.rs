@@ -1,8 +1,8 @@
 //! Lays the constant lists of an option generator out in columns of scalars, which machine code reads as flat tables.
 //!
 //! A loop over such a list then counts through its rows. If it wants only the rows in which something equals a given
-//! value, as in `for (from, to) in ROADS if from == at`, the rows are sorted by that, and the loop goes through just one
-//! run of them. A list of lists, as in `for to in EXITS[at]`, is laid out in runs too.
+//! value, as in `for (from, to) in ROADS if from == at`, the rows are sorted by that, and the loop goes through just
+//! one run of them. A list of lists, as in `for to in EXITS[at]`, is laid out in runs too.
 
 use std::collections::HashSet;
 

@@ -5,7 +5,8 @@
 //! within one instance, and are compiled like any other.
 //!
 //! A game of a few numbers that a member calls in a loop, and that never calls back, is taken in as a *guest*, so that
-//! those calls are look-ups in the same table. A guest has an instance of its own too, for the methods that it may have.
+//! those calls are look-ups in the same table. A guest has an instance of its own too, for the methods that it may
+//! have.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -5,8 +5,8 @@
 //! ```text
 //! fn ray(p) = if p in free then [p] + ray(p + d) else []     loop p: if p in free { yield p; again(p + d) }
 //! ```
-//! Such a function is no longer memoized, so after a few rounds the loop calls it after all. One that makes a list needs
-//! no memo, since each call would copy the result anyway. It goes on as long as the recursion could have.
+//! Such a function is no longer memoized, so after a few rounds the loop calls it after all. One that makes a list
+//! needs no memo, since each call would copy the result anyway. It goes on as long as the recursion could have.
 
 use super::fusion::items_of;
 use super::{Expr, Head, Routine, Var};

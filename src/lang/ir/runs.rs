@@ -1,8 +1,8 @@
 //! Finds the loops whose options lie evenly spaced in a grid, and has the known ones marked all at once.
 //!
 //! That is so where every number of the target is linear in the counter, as in `for k in 1..n -> g(k) + g(n - k)`. The
-//! loop itself takes over at an option that is not known, for a stretch that is longer each time. One whose numbers are linear piece by piece, as with
-//! `min(k, c)`, is first cut into those pieces.
+//! loop itself takes over at an option that is not known, for a stretch that is longer each time. One whose numbers are
+//! linear piece by piece, as with `min(k, c)`, is first cut into those pieces.
 
 use super::loop_bounds::tighten;
 use super::polynomial::{CounterReader, Polynomial};
@@ -231,8 +231,8 @@ impl RunFinder<'_> {
 }
 
 impl Run {
-    /// Marks the known options of up to `length` rounds, from the one at `from` on in steps of `step`. Gives for how many
-    /// of those rounds that has left nothing to do.
+    /// Marks the known options of up to `length` rounds, from the one at `from` on in steps of `step`. Gives for how
+    /// many of those rounds that has left nothing to do.
     fn marked(&self, from: &Expr, step: i64, length: Expr) -> Expr {
         let span = &from.span;
         let int = |number| Expr::int(number, span);

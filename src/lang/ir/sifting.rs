@@ -65,7 +65,7 @@ fn passing(set: Expr, var: &Var, test: &Expr, cache: &Cache) -> Expr {
             let newly_passed = untested.walking(|item| test_of(test, var, item.clone()).guard(item.yielded()));
             let all_passed = passed.clone().sets(SetOp::Union, newly_passed.folded(Fold::Set, set.ty.clone()));
             let learnt = cache.remember([tested.clone().sets(SetOp::Union, set.clone())], all_passed);
-            set.clone().sets(SetOp::Intersection, set.clone().is_subset_of(tested).choose(passed, learnt))
+            set.clone().sets(SetOp::Intersection, set.clone().subset_of(tested).choose(passed, learnt))
         })
     })
 }
@@ -75,7 +75,7 @@ fn any_passes(set: Expr, var: &Var, test: &Expr, cache: &Cache) -> Expr {
     let learn = |item: Expr, tested: Expr, passed: Expr| {
         let more = test_of(test, var, item.clone())
             .choose(passed.clone().sets(SetOp::Union, item.clone().singleton()), passed);
-        item.clone().is_in(cache.remember([tested.sets(SetOp::Union, item.singleton())], more))
+        item.clone().member_of(cache.remember([tested.sets(SetOp::Union, item.singleton())], more))
     };
     set.share(|set| {
         cache.recall(2, &set, |entry| {
@@ -85,7 +85,7 @@ fn any_passes(set: Expr, var: &Var, test: &Expr, cache: &Cache) -> Expr {
             let passes = |item: Expr| {
                 let newly =
                     cache.recall(2, &set, |latest| learn(item.clone(), latest.clone().field(1), latest.field(2)));
-                item.is_in(passed).or(newly).yielded()
+                item.member_of(passed).or(newly).yielded()
             };
             candidates.walking(passes).folded(Fold::Any, Type::Bool)
         })

@@ -7,14 +7,13 @@ use crate::lang::value::Type;
 /// `value` with `op` applied to each part of it that is `declared` to be an `int`.
 fn recoded(value: Expr, declared: &Type, op: Unary) -> Expr {
     let span = value.span.clone();
-    match declared {
-        Type::Tuple(fields) => value.share(|tuple| {
+    if let Type::Tuple(fields) = declared {
+        return value.share(|tuple| {
             let field = |(index, declared)| recoded(tuple.clone().field(index), declared, op);
             Expr::tuple(fields.iter().enumerate().map(field).collect(), &span)
-        }),
-        _ if *declared == Type::Int => Expr::op(Op::Unary(op), vec![value], Type::Int, &span),
-        _ => value,
+        });
     }
+    if *declared == Type::Int { Expr::op(Op::Unary(op), vec![value], Type::Int, &span) } else { value }
 }
 
 /// The option `generator`, which takes and emits states in that code. Its parameters have these `declared` types.

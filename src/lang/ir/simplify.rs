@@ -237,8 +237,8 @@ impl Simplifier<'_> {
         self.expr(&unrolled)
     }
 
-    /// Whether to make a copy of the `body` of a loop for each of its `rounds`. A question, an item for whoever runs the
-    /// routine, and a nest of loops all cost far more than a round, and their copies are slow to translate.
+    /// Whether to make a copy of the `body` of a loop for each of its `rounds`. A question, an item for whoever runs
+    /// the routine, and a nest of loops all cost far more than a round, and their copies are slow to translate.
     fn is_worth_unrolling(&self, rounds: usize, body: &Expr) -> bool {
         let yields = self.folds.is_empty() && body.leaves().iter().any(|leaf| matches!(leaf.head, Head::Yield));
         let is_light = match rounds {

@@ -208,7 +208,7 @@ impl Masker<'_> {
     /// The `result`, or an error if the `graph` does not have this `vertex`.
     fn if_it_has(&self, graph: &Expr, vertex: &Expr, result: Expr) -> Expr {
         let failure = Expr::fail_for_replay(result.ty.clone(), &self.span);
-        vertex.clone().is_in(self.vertices(graph)).choose(result, failure)
+        vertex.clone().member_of(self.vertices(graph)).choose(result, failure)
     }
 
     fn built_in(&self, op: GraphOp, args: &[Expr]) -> Option<Expr> {
@@ -253,7 +253,7 @@ impl Masker<'_> {
 
     fn cut(&self, graph: &Expr, edge: &Expr) -> Expr {
         let [u, v] = [0, 1].map(|end| edge.clone().field(end));
-        let has_ends = u.clone().is_in(self.vertices(graph)).and(v.clone().is_in(self.vertices(graph)));
+        let has_ends = u.clone().member_of(self.vertices(graph)).and(v.clone().member_of(self.vertices(graph)));
         let are_two = has_ends.and(u.clone().compare(Comparison::NotEqual, v.clone()));
         let failure = || Expr::fail_for_replay(graph.ty.clone(), &self.span);
         let shared = self.links(graph, &u).sets(SetOp::Intersection, self.links(graph, &v));

@@ -72,8 +72,8 @@ fn trimmed(cells: &[Cell]) -> Result<Value> {
     moved(cells, Arith::Subtract, (top, left))
 }
 
-/// One fixed choice among the eight rotations and reflections of the `cells`, each moved to the origin. It is the choice
-/// that bits make: of those that are no wider than they are tall, the least if the cells are read from the last.
+/// One fixed choice among the eight rotations and reflections of the `cells`, each moved to the origin. It is the
+/// choice that bits make: of those that are no wider than they are tall, the least if the cells are read from the last.
 fn canonical(cells: &[Cell]) -> Result<Value> {
     let mut image = cells_of(&trimmed(cells)?);
     let mut upright = Vec::new();

@@ -151,8 +151,8 @@ fn flood(bits: u128, stride: u32, first_column: u128) -> u128 {
     }
 }
 
-/// [`flood`] on one word, where most boards fit. A round goes up to seven rows down, by doubling, since `canonical` makes
-/// boards tall.
+/// [`flood`] on one word, where most boards fit. A round goes up to seven rows down, by doubling, since `canonical`
+/// makes boards tall.
 #[inline(always)]
 fn flood_small(bits: u64, stride: u32, first_column: u64) -> u64 {
     let joined_left = bits & bits << 1 & !first_column;
@@ -204,7 +204,8 @@ fn least_tall_mirror(bits: u128, height: u32, width: u32) -> u128 {
 
 /// A rough measure of how much play there is on a board: its cells, its holes, and its straight runs of three.
 ///
-/// By Euler's formula the pairs of neighbours, less the blocks of 2×2, are the cells and the holes, less the components.
+/// By Euler's formula the pairs of neighbours, less the blocks of 2×2, are the cells and the holes, less the
+/// components.
 #[inline(always)]
 pub(crate) fn weight(bits: u128, stride: u32) -> usize {
     let first_column = FIRST_COLUMNS[stride as usize];

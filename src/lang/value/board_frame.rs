@@ -39,7 +39,8 @@ impl BoardFrame {
         }
     }
 
-    /// Whether it starts at the origin and is no wider than the default frame, so that its rows are quick to move there.
+    /// Whether it starts at the origin and is no wider than the default frame, so that its rows are quick to move
+    /// there.
     #[inline(always)]
     fn is_narrow(self) -> bool {
         (self.top, self.left) == (0, 0) && self.stride <= HOME.stride
@@ -66,8 +67,9 @@ impl BoardFrame {
         (bits.count_ones() == board.bits().count_ones()).then_some(bits)
     }
 
-    /// As [`Value::next`] for any `collection` of pairs. For a board that this frame covers, the `cursor` is a bit number
-    /// in this frame and not in the board's own. Machine code counts so too, and either may take a loop over halfway.
+    /// As [`Value::next`] for any `collection` of pairs. For a board that this frame covers, the `cursor` is a bit
+    /// number in this frame and not in the board's own. Machine code counts so too, and either may take a loop over
+    /// halfway.
     #[inline(always)]
     pub fn next_pair(self, collection: &Value, cursor: &mut i64) -> Option<Value> {
         if self != HOME

@@ -181,7 +181,8 @@ fn sort_options<G: Successors>(worker: &mut Worker<G>, first: usize, known: &mut
     let mut kept = first;
     for index in first..options.len() {
         let option = options[index];
-        if !option.parts().is_empty() && !(kept > first && is_repeat(&options[kept - 1], &option)) {
+        let is_needless = option.parts().is_empty() || kept > first && is_repeat(&options[kept - 1], &option);
+        if !is_needless {
             options[kept] = option;
             kept += 1;
         }

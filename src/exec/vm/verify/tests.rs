@@ -6,9 +6,11 @@ use super::DefectKind::*;
 use super::{Defect, DefectKind, Role, verify};
 use crate::base::{DefId, Source, Span};
 use crate::exec::vm::bytecode::{Action, Bytecode, Emission, NamedPlace, Site};
+use crate::exec::vm::cache::Cache;
 use crate::exec::vm::index::{IntReg, SiteId, Target, ValueReg};
 use crate::exec::vm::instr::Instr;
 use crate::exec::vm::place::Place;
+use crate::exec::vm::words::WordLayout;
 use crate::exec::vm::{Code, Tracing};
 use crate::lang::builtin::Op;
 use crate::lang::ir::{Emit, Var};
@@ -242,4 +244,13 @@ fn a_lane_map_refers_only_to_what_exists() {
     for circular in [Lane::Arith(Arith::Add, 0, 2), Lane::If { condition: 0, then: 1, otherwise: 2 }] {
         assert_eq!(of_map(&[lanes], VALUE_PARAM, circular, 2), Some(LaneOperandNotEarlier));
     }
+}
+
+#[test]
+fn caches_lie_one_after_another() {
+    let first = Cache { start: 0, keys: 1, values: 1, layout: WordLayout::Bits };
+    let with_second = |second: Cache| defect(&Bytecode { caches: vec![first, second], ..code(&[]) });
+    assert_eq!(with_second(Cache { start: first.end(), ..first }), None);
+    assert_eq!(with_second(Cache { start: first.end() - 1, ..first }), Some(MalformedCache));
+    assert_eq!(with_second(Cache { start: first.end(), values: 3, ..first }), Some(MalformedCache));
 }

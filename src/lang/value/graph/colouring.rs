@@ -1,4 +1,5 @@
-//! An ordered partition of the vertices of any graph, and its refinement in time that grows little faster than the graph.
+//! An ordered partition of the vertices of any graph, and its refinement in time that grows little faster than the
+//! graph.
 //!
 //! Each class in turn splits the others by how many edges their vertices have to it (Hopcroft; McKay). No step depends
 //! on how the vertices are numbered.

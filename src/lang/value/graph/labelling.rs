@@ -69,7 +69,8 @@ impl SearchTree<'_> {
     }
 
     /// Searches the subtree of the node that has this `colouring`. Returns the length of the path at which the search
-    /// goes on, which is less than the present one if an automorphism has shown that the nodes between hold nothing new.
+    /// goes on, which is less than the present one if an automorphism has shown that the nodes between hold nothing
+    /// new.
     fn explore(&mut self, mut colouring: Colouring, depth: usize) -> Result<usize> {
         if depth > limits::REENTRY {
             return Err(Diagnostic::limit("limit reached: this graph has too many symmetries for `canonical`"));
