@@ -177,8 +177,6 @@ fn not_pruned(game: &Game, instance: &Instance, evaluator: &mut Evaluator) -> Re
         return Ok(None);
     }
     let reason = format!("not every move is seen to take something out of `{name}`");
-    let rewrite = format!(
-        "keep what is still free, and write each target with `{name} - {{x, …}}` for an `x` that a loop or a test has found there"
-    );
+    let rewrite = "keep what is still free, and write each target as `free - {x, …}` for an `x` that a loop or a test has found there";
     Ok(Some(Refusal::hindered(PRUNED_SEARCH, reason, rewrite)))
 }
