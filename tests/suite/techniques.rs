@@ -194,6 +194,38 @@ fn a_function_that_recurses_last_is_a_loop() {
 }
 
 #[test]
+fn a_recursion_that_skips_items_keeps_its_memo() {
+    let source = "
+        fn powers(k) -> [int] = if k == 0 then [] else if popcount(k) == 1 then [k] + powers(k - 1) else powers(k - 1)
+        game g(n) { move for k in powers(n) -> g(n - k) }";
+    // Without the memo this is 2 × 10¹⁰ rounds. No power of two is a multiple of 3, so the value is the remainder.
+    holds(&mut session(source, &[]), "check grundy(g(200000)) == 200000 % 3");
+}
+
+#[test]
+fn rewriting_brings_no_overflow_of_its_own() {
+    let template = "
+        const MOST = 9223372036854775807
+        fn far(k) = if k == 0 then -9e18 else ‹5e18 + far(k - 1)‖far(k - 1) + 5e18›
+        game g(n) {
+          move for k in 1..n ‹-> g(n - min(k, MOST))‖-> g(max(n - k, -MOST))‖if k - 1 <= MOST or n > 5 -> g(n - k)‖if k - MOST <= n - 2 * k -> g(n - k)›
+          move if far(n % 3) != 0 -> g(n - 1)
+        }";
+    agrees(12, &[], template, "[grundy(g(n)) for n in 0..40]");
+}
+
+#[test]
+fn a_hub_of_unlike_cycles_has_a_canonical_form() {
+    let source = "
+        fn cycle(start, length) = [(start + i, start + (i + 1) % length) for i in 0..<length]
+        fn hub(lengths: [int]) = let n = sum(lengths);
+          graph(flatten([cycle(sum(lengths[..<j]), length) for (j, length) in enumerate(lengths)]) + [(n, i) for i in 0..<n])";
+    let mut session = session(source, &[]);
+    holds(&mut session, "check canonical(hub([3, 4] * 8)) == canonical(hub([4] * 8 + [3] * 8))");
+    holds(&mut session, "check canonical(hub([3, 4] * 8)) != canonical(hub([4] * 5 + [3] * 12))");
+}
+
+#[test]
 fn a_recursion_with_no_end_is_still_a_limit() {
     let source = "fn up(k) -> [int] = [1] + up(k + 1)\ngame g(n) { move for k in up(n) if k > 1 -> g(n - k) }";
     let error = session(source, &["native eager"]).run("g(5)").unwrap_err();

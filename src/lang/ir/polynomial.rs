@@ -8,6 +8,8 @@ use crate::lang::builtin::{Arith, Op, Unary};
 
 /// A greater factor is left alone, so that none of this arithmetic overflows.
 const LARGEST_FACTOR: i64 = 1 << 20;
+/// So is a greater number, such as one that stands for "no cap", since a rest may be subtracted from another.
+const LARGEST_NUMBER: u64 = 1 << 61;
 /// A `let` may be read twice by the next, and so on, so a larger rest than this is left alone.
 const LARGEST_REST: usize = 200;
 
@@ -109,7 +111,10 @@ impl CounterReader {
     pub fn read(&self, expr: &Expr) -> Option<Polynomial> {
         let read = match (&expr.head, &expr.args[..]) {
             _ if !expr.ty.is_scalar() => return None,
-            _ if self.is_outside(expr) => return Some(Polynomial::constant(expr.clone())),
+            _ if self.is_outside(expr) => {
+                let is_huge = |node: &Expr| node.as_int().is_some_and(|number| number.unsigned_abs() > LARGEST_NUMBER);
+                return (!expr.any(&is_huge)).then(|| Polynomial::constant(expr.clone()));
+            }
             (Head::Local(id), _) => self.inner.get(id)?.clone()?,
             (Head::Op(Op::Unary(Unary::Negate)), [operand]) => self.read(operand)?.times(-1)?,
             (Head::Op(Op::Arith(Arith::Add)), [left, right]) => self.read(left)?.plus(self.read(right)?),

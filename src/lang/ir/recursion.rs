@@ -5,8 +5,8 @@
 //! ```text
 //! fn ray(p) = if p in free then [p] + ray(p + d) else []     loop p: if p in free { yield p; again(p + d) }
 //! ```
-//! Such a function is no longer memoized, so after a few rounds the loop calls it after all. One that makes a list
-//! needs no memo, since each call would copy the result anyway. It goes on as long as the recursion could have.
+//! Such a function is no longer memoized, so after a few rounds the loop calls it after all. One whose list grows in
+//! every round needs no memo, since each call would copy that much anyway. It goes on as long as the recursion could.
 
 use super::fusion::items_of;
 use super::{Expr, Head, Routine, Var};
@@ -15,6 +15,8 @@ use crate::lang::builtin::{Arith, Fold, ListOp, Op, SetOp};
 use crate::lang::value::Type;
 
 const ROUNDS_WITHOUT_MEMO: usize = 128;
+/// So many terms up to this size have a sum that fits.
+const SMALL_TERM: u64 = 1 << 40;
 
 /// The call of the function `id`, whose `routine` this is, on the variables `args`, as a loop.
 pub(super) fn as_loop(id: DefId, routine: &Routine, args: &[Var]) -> Option<Expr> {
@@ -32,7 +34,11 @@ pub(super) fn as_loop(id: DefId, routine: &Routine, args: &[Var]) -> Option<Expr
     }
     let body = routine.body.instantiate(&routine.params, &params);
     let folds = [Fold::First, Fold::List, Fold::Set, Fold::Reduce(Arith::Add, 0)];
-    let as_flow = |fold| Some((fold, LoopBuilder { id, fold, params: &params, changed: &changed }.flow(&body)?));
+    let mut growing_calls = 0;
+    body.walk(&mut |node| growing_calls += usize::from(lengthens_call_of(id, node)));
+    let always_grows = growing_calls == calls.len();
+    let as_flow =
+        |fold| Some((fold, LoopBuilder { id, fold, params: &params, changed: &changed, always_grows }.flow(&body)?));
     let (fold, flow) = folds.into_iter().find_map(as_flow)?;
 
     let first = Expr::tuple(changed.iter().map(|&index| args[index].read(&body.span)).collect(), &body.span);
@@ -49,6 +55,25 @@ fn is_call_of(id: DefId, expr: &Expr) -> bool {
     matches!(expr.head, Head::Call(callee) if callee == id)
 }
 
+/// Whether `expr` puts at least one item before the list that the function `id` gives.
+fn lengthens_call_of(id: DefId, expr: &Expr) -> bool {
+    let Some([first, rest]) = expr.as_op(&Op::Lists(ListOp::Join)) else { return false };
+    let has_items = first.as_op(&Op::List).is_some_and(|items| !items.is_empty())
+        || first.as_literal().is_some_and(|items| items.len() > 0);
+    has_items && is_call_of(id, rest)
+}
+
+/// Whether an integer is surely small. A loop adds its terms in the other order than the recursion does, and only
+/// with small ones can that not overflow where the recursion would not.
+fn is_small(term: &Expr) -> bool {
+    match (&term.head, &term.args[..]) {
+        (Head::If | Head::Let(_), [_, results @ ..]) => results.iter().all(is_small),
+        (Head::Op(Op::Arith(Arith::Remainder)), [_, divisor]) => is_small(divisor),
+        (Head::Op(Op::Arith(Arith::And)), [_, mask]) => is_small(mask) && mask.as_int() > Some(0),
+        _ => term.as_int().is_some_and(|number| number.unsigned_abs() <= SMALL_TERM),
+    }
+}
+
 struct LoopBuilder<'a> {
     id: DefId,
     /// How the results of the rounds are combined.
@@ -56,6 +81,8 @@ struct LoopBuilder<'a> {
     params: &'a [Var],
     /// The indexes of the parameters that some call changes. The variable of the loop is the tuple of those.
     changed: &'a [usize],
+    /// Whether every round adds an item to a list.
+    always_grows: bool,
 }
 
 impl LoopBuilder<'_> {
@@ -78,8 +105,10 @@ impl LoopBuilder<'_> {
             (Head::Op(op), [left, right]) if self.is_combined_by(op, &result.ty) => {
                 let may_swap = self.fold != Fold::List && self.recurses(left);
                 let (first, rest) = if may_swap { (right, left) } else { (left, right) };
-                let flows = vec![self.share_of(Some(first).filter(|first| !self.recurses(first))?), self.flow(rest)?];
-                Some(Expr::each(flows, &result.span))
+                if self.recurses(first) || matches!(self.fold, Fold::Reduce(..)) && !is_small(first) {
+                    return None;
+                }
+                Some(Expr::each(vec![self.share_of(first), self.flow(rest)?], &result.span))
             }
             _ => None,
         }
@@ -108,7 +137,7 @@ impl LoopBuilder<'_> {
         let span = &call.span;
         Expr::bind_all(self.changed.iter().map(|&index| call.args[index].clone()).collect(), |next| {
             let state = Expr::tuple(next.iter().map(|var| var.read(span)).collect(), span);
-            if self.fold == Fold::List {
+            if self.always_grows {
                 let failure = Expr::fail_for_replay(Type::Bool, span).guard(Expr::each(vec![], span));
                 return state.again(limits::CALL_DEPTH, failure);
             }

@@ -17,7 +17,7 @@ pub(super) struct Colouring {
     pub places: Vec<u32>,
     pub colours: Vec<u32>,
     /// By colour.
-    sizes: Vec<u32>,
+    pub sizes: Vec<u32>,
     classes: usize,
     /// The colours of the classes that have not had their turn.
     waiting: VecDeque<u32>,

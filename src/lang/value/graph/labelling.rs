@@ -1,8 +1,11 @@
 //! Canonical labelling of graphs, by individualisation and refinement (McKay, *Practical graph isomorphism*, 1981).
 //!
 //! Colours are refined until each class looks the same from every other. While a class has several vertices, each in
-//! turn is given a colour of its own. Every branch ends in a numbering, and the least edge list wins. Two branches
-//! with the same edge list show an automorphism, which spares the branches that are its images.
+//! turn is given a colour of its own. Every branch ends in a numbering. The one with the least sizes of classes on its
+//! way wins, and among those the least edge list. Two branches with the same edge list show an automorphism, which
+//! spares the branches that are its images.
+
+use std::cmp::Ordering;
 
 use super::colouring::Colouring;
 use super::lists::ListGraph;
@@ -31,7 +34,7 @@ fn least_numbering(graph: &ListGraph, budget: &Budget) -> Result<ListGraph> {
     let mut colouring = Colouring::new(vertices.len());
     let mut loops: Vec<u32> = vertices.clone().map(|vertex| count_loops(graph, vertex) as u32).collect();
     colouring.split_by(&mut vertices.filter(|&vertex| loops[vertex as usize] > 0).collect(), &mut loops);
-    let mut tree = SearchTree { graph, best: None, automorphisms: vec![], path: vec![], budget };
+    let mut tree = SearchTree { graph, best: None, least_sizes: vec![], automorphisms: vec![], path: vec![], budget };
     tree.explore(colouring, 0)?;
     Ok(tree.best.map(|leaf| leaf.numbered).unwrap_or_default())
 }
@@ -54,6 +57,8 @@ struct Leaf {
 struct SearchTree<'a> {
     graph: &'a ListGraph,
     best: Option<Leaf>,
+    /// The sizes of the classes at each node on the way to the best leaf, or to the current node if that is better.
+    least_sizes: Vec<Vec<u32>>,
     /// The automorphisms found so far, each as the image of every vertex.
     automorphisms: Vec<Vec<u32>>,
     /// The vertices that were given colours of their own on the way to the current node.
@@ -77,9 +82,7 @@ impl SearchTree<'_> {
         }
         let class = loop {
             self.budget.tick(colouring.order.len() + colouring.refine(self.graph))?;
-            let Some(class) = colouring.first_crowded().map(<[u32]>::to_vec) else {
-                return Ok(self.reach_leaf(colouring));
-            };
+            let Some(class) = colouring.first_crowded().map(<[u32]>::to_vec) else { break vec![] };
             if !class[1..].iter().all(|&v| self.are_twins(class[0], v)) {
                 break class;
             }
@@ -88,6 +91,12 @@ impl SearchTree<'_> {
                 colouring.split_off(&[twin]);
             }
         };
+        if !self.may_lead_to_best(&colouring, depth) {
+            return Ok(self.path.len());
+        }
+        if class.is_empty() {
+            return Ok(self.reach_leaf(colouring));
+        }
         let mut tried: Vec<u32> = Vec::new();
         for &vertex in &class {
             if !tried.is_empty() && self.is_image(vertex, &tried, &colouring.colours)? {
@@ -104,6 +113,17 @@ impl SearchTree<'_> {
             }
         }
         Ok(self.path.len())
+    }
+
+    /// Compares the sizes of the classes at this `depth` with the least so far. Less than those beats the best leaf.
+    fn may_lead_to_best(&mut self, colouring: &Colouring, depth: usize) -> bool {
+        let order = self.least_sizes.get(depth).map_or(Ordering::Less, |least| colouring.sizes.cmp(least));
+        if order == Ordering::Less {
+            self.least_sizes.truncate(depth);
+            self.least_sizes.push(colouring.sizes.clone());
+            self.best = None;
+        }
+        order != Ordering::Greater
     }
 
     /// Whether known automorphisms that keep the `colours` carry `vertex` to one that was `tried`.
