@@ -76,12 +76,13 @@ impl Translator<'_> {
             let end = self.builder.use_var(strip_end);
             let after_strip = self.builder.create_block();
             let is_within_strip = self.builder.ins().icmp(IntCC::SignedLessThan, rising, end);
-            self.continue_if(is_within_strip, after_strip);
+            // The step is taken before the branch, so that a round within a strip ends in one jump.
             self.set(d, stepped);
             // Setting the counter has ended the strip, but this step stays within it.
             self.builder.def_var(strip_end, end);
-            self.jump(to.index());
+            self.builder.ins().brif(is_within_strip, self.blocks[to.index()], &[], after_strip, &[]);
             self.builder.switch_to_block(after_strip);
+            self.set(d, counter);
         }
 
         let has_more = self.builder.ins().icmp(is_before, counter, last);
