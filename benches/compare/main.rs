@@ -14,6 +14,7 @@ mod workloads;
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::path::Path;
 use std::process::Command;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -70,17 +71,37 @@ fn memory() -> Outcome {
 }
 
 fn loading() -> Outcome {
-    println!("| Edges of the map | Seconds | Peak MB |\n|---|--:|--:|");
-    let path = format!("{}/map.game", env!("CARGO_TARGET_TMPDIR"));
-    for edges in [100_000, 1_000_000] {
+    const EDGES: u64 = 1_000_000;
+    println!("| A million edges | Seconds | Peak MB |\n|---|--:|--:|");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    // The name of each file, and its start, the text of an edge between a and b, what parts two edges, and its end.
+    let files = [
+        ("map.txt", ["", "a b", "\n", "\n"]),
+        ("map.csv", ["from;to\r\n", "a;b", "\r\n", "\r\n"]),
+        ("map.json", ["[", "[a,b]", ",", "]"]),
+        ("source.game", ["const ROADS = [", "(a, b)", ",\n", "]"]),
+    ];
+    for (name, [start, edge, separator, end]) in files {
         // Written piece by piece, since a child's peak memory starts from that of this process.
-        let mut file = BufWriter::new(File::create(&path)?);
-        write!(file, "const ROADS = [")?;
-        (0..edges).try_for_each(|from: u64| writeln!(file, "({from}, {}),", from * 7919 % edges))?;
-        write!(file, "]").and_then(|()| file.flush())?;
-        let run = measure::best(&mut grundy(["-f", &path, "len(ROADS)"]), 1)?;
-        agree("the map", &run.output, &edges.to_string())?;
-        println!("| {edges} | {:.2} | {:.0} |", run.seconds, run.megabytes);
+        let mut file = BufWriter::new(File::create(folder.join(name))?);
+        for from in 0..EDGES {
+            let edge = edge.replace('a', &(from / 2).to_string()).replace('b', &(from * 7919 % EDGES).to_string());
+            write!(file, "{}{edge}", if from == 0 { start } else { separator })?;
+        }
+        write!(file, "{end}").and_then(|()| file.flush())?;
+    }
+    let data = |ty: &str, name: &str| format!("data ROADS: {ty} = \"{name}\"");
+    let mut sources =
+        ["map.txt", "map.csv", "map.json"].map(|name| (data("[(int, int)]", name), "len(ROADS)")).to_vec();
+    sources.extend(["[[int]]", "[(str, str)]"].map(|ty| (data(ty, "map.txt"), "len(ROADS)")));
+    sources.push((data("[(int, int)]", "map.txt"), "2 * len(group(ROADS))"));
+    sources.push(("use \"source.game\"  const COUNT = len(ROADS)".to_owned(), "COUNT"));
+    for (source, question) in sources {
+        let path = folder.join("map.game");
+        std::fs::write(&path, &source)?;
+        let run = measure::best(&mut grundy(["-f", &path.to_string_lossy(), question]), 1)?;
+        agree(&source, &run.output, &EDGES.to_string())?;
+        println!("| `{source}`, `{question}` | {:.2} | {:.0} |", run.seconds, run.megabytes);
     }
     Ok(())
 }

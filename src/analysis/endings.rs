@@ -16,7 +16,9 @@ pub(crate) fn is_over(solver: &mut Solver, position: &Position) -> Result<bool> 
 pub(super) fn is_goal(solver: &mut Solver, position: &Position) -> Result<bool> {
     for part in position.parts() {
         let has_goal_clause = solver.evaluator().program.game(part.game.id).is_some_and(|game| game.has_goal());
-        let is_goal = if has_goal_clause {
+        let is_goal = if let Some((_, term)) = part.copies_of() {
+            is_goal(solver, term)?
+        } else if has_goal_clause {
             moves::ending(solver.evaluator(), part)?.is_some_and(|end| end.is_goal)
         } else {
             is_over(solver, &part.clone().into())?

@@ -10,11 +10,12 @@ use std::collections::BTreeSet;
 
 use crate::base::Result;
 use crate::lang::ir::Labels;
+use crate::lang::ir::shape::Stretches;
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::moves::{self, Visitor};
 use crate::rules::{Move, Visit};
-use crate::solve::PeriodicSweep;
 use crate::solver::Solver;
+use crate::solver::periods::ProvedHeap;
 use crate::theory::Nimber;
 use crate::theory::period::Period;
 
@@ -25,31 +26,43 @@ const SPARE_ROUNDS: usize = 2_000;
 
 pub(super) struct HugeHeap {
     size: i64,
+    /// The index of that size among the numbers of its state.
+    place: usize,
     period: Period,
-    /// The ranges of loop counters to visit, as a list of pairs.
-    windows: Value,
+    has_splits: bool,
+    stretches: Stretches,
+    /// How many rounds to visit at each place of a loop.
+    rounds: usize,
 }
 
-/// The size of the legal `part`, if its state is one number.
-fn heap_size(solver: &Solver, part: &Part) -> Option<i64> {
-    let mut state = solver.rules.evaluator.program.game(part.game.id)?.state_of(&part.args);
-    match (state.next(), state.next()) {
-        (Some(&Value::Int(size)), None) => Some(size),
-        _ => None,
+impl HugeHeap {
+    /// The ranges of loop counters to visit, as a list of pairs. They reach the heaps of the `landmark` sizes too.
+    fn windows(&self, landmarks: &[i64]) -> Value {
+        Value::list(self.stretches.windows(self.size, self.rounds, landmarks).into_iter().map(Value::from))
     }
+
+    /// The sizes of the heaps of an `option` of this heap at `part`, ascending.
+    fn sizes(&self, solver: &mut Solver, part: &Part, option: &Position) -> Result<Vec<i64>> {
+        solver.heap_sizes(part, self.place, option).map(ascending)
+    }
+}
+
+fn ascending(mut sizes: Vec<i64>) -> Vec<i64> {
+    sizes.sort_unstable();
+    sizes
 }
 
 /// `None` unless the legal `part` is a huge heap whose period has been proved.
 pub(super) fn huge_heap(solver: &mut Solver, part: &Part) -> Result<Option<HugeHeap>> {
-    let Some(size) = heap_size(solver, part).filter(|&size| size >= LEAST_HUGE_HEAP) else { return Ok(None) };
-    let Some((method, _)) = solver.take_and_break(part)? else { return Ok(None) };
-    let Some(period) = method.sweep.period() else { return Ok(None) };
-    let rounds = period.start + period.length + 2 * method.sweep.rule.from + SPARE_ROUNDS;
-    if size <= 4 * rounds as i64 {
+    if !part.args.iter().any(|arg| matches!(arg, Value::Int(LEAST_HUGE_HEAP..))) {
         return Ok(None);
     }
-    let windows = Value::list(method.stretches.windows(size, rounds).into_iter().map(Value::from));
-    Ok(Some(HugeHeap { size, period, windows }))
+    let heap =
+        solver.with_proved_heap(part, |ProvedHeap { place, period, from, has_splits, stretches, .. }, size| {
+            let rounds = period.start + period.length + 2 * from + SPARE_ROUNDS;
+            HugeHeap { size, place, period, has_splits, stretches: stretches.clone(), rounds }
+        })?;
+    Ok(heap.filter(|heap| heap.size >= LEAST_HUGE_HEAP.max(4 * heap.rounds as i64 + 1)))
 }
 
 /// The first `most` moves, which must be few. The loops of a huge heap may pass through very many rounds before
@@ -64,7 +77,7 @@ pub(super) fn opening_moves(
     for (index, part) in position.parts().iter().enumerate() {
         let mut keep = |_: &mut Solver, found: Move| moves::keep(&mut moves, Move { part: index, ..found }, most);
         let last = match huge_heap(solver, part)? {
-            Some(heap) => moves::each_within_windows(solver, part, &heap.windows, &mut keep)?,
+            Some(heap) => moves::each_within_windows(solver, part, &heap.windows(&[]), &mut keep)?,
             None => moves::each(solver, &part.clone().into(), labels, &mut keep)?,
         };
         if last == Visit::Stop {
@@ -72,13 +85,6 @@ pub(super) fn opening_moves(
         }
     }
     Ok(moves)
-}
-
-/// The sizes of the heaps of an option, ascending.
-fn heap_sizes(solver: &Solver, option: &Position) -> Vec<i64> {
-    let mut sizes: Vec<i64> = option.parts().iter().filter_map(|part| heap_size(solver, part)).collect();
-    sizes.sort_unstable();
-    sizes
 }
 
 /// Visits the moves of the huge `heap` at `part` to the value `wanted`: all of them, but for splits that only
@@ -90,20 +96,23 @@ pub(super) fn each_move_to(
     wanted: Nimber,
     visit: &mut Visitor<Solver>,
 ) -> Result<Visit> {
+    let predicted = solver.with_proved_heap(part, |proved, _| (proved.options_of_value)(wanted))?.unwrap_or_default();
+    // With a gain, the few heaps of one value may lie anywhere in a loop.
+    let landmarks = if heap.period.gain > 0 { predicted.concat() } else { vec![] };
     let mut seen = BTreeSet::new();
-    let last = moves::each_within_windows(solver, part, &heap.windows, &mut |solver, found| {
+    let last = moves::each_within_windows(solver, part, &heap.windows(&landmarks), &mut |solver, found| {
         if solver.value(&found.left)?.finite() != Some(wanted) {
             return Ok(Visit::Next);
         }
-        seen.insert(heap_sizes(solver, &found.left));
+        seen.insert(heap.sizes(solver, part, &found.left)?);
         visit(solver, found)
     })?;
-    if last == Visit::Stop || predicted_options(solver, part, heap, wanted)?.is_subset(&seen) {
+    if last == Visit::Stop || predicted.into_iter().all(|option| seen.contains(&ascending(option))) {
         return Ok(last);
     }
     // The windows have missed an option that the sweep knows of, so only the whole list can be trusted.
     moves::each(solver, &part.clone().into(), Labels::With, &mut |solver, found| {
-        let is_new = !seen.contains(&heap_sizes(solver, &found.left));
+        let is_new = !seen.contains(&heap.sizes(solver, part, &found.left)?);
         if is_new && solver.value(&found.left)?.finite() == Some(wanted) {
             visit(solver, found)
         } else {
@@ -112,29 +121,14 @@ pub(super) fn each_move_to(
     })
 }
 
-/// The options of value `wanted` that the rule's shape gives, up to one period of each kind of split.
-fn predicted_options(solver: &mut Solver, part: &Part, heap: &HugeHeap, wanted: Nimber) -> Result<BTreeSet<Vec<i64>>> {
-    let mut predicted = BTreeSet::new();
-    let Some((method, budget)) = solver.take_and_break(part)? else { return Ok(predicted) };
-    let sweep = &method.sweep;
-    for option in sweep.rule.options(heap.size, (heap.period.start + heap.period.length) as i64) {
-        budget.tick(8)?;
-        let values = option.iter().filter_map(|&size| sweep.known(size as u64));
-        if values.fold(0, |total, value| total ^ value) == wanted {
-            predicted.insert(option);
-        }
-    }
-    Ok(predicted)
-}
-
 /// Whether `found` splits a huge heap of `position` into two periodic ones. If so, a move to the same value comes
 /// again with every period.
 pub(super) fn repeats_with_the_period(solver: &mut Solver, position: &Position, found: &Move) -> Result<bool> {
     if found.left.parts().len() != 2 {
         return Ok(false);
     }
-    let Some(heap) = huge_heap(solver, &position.parts()[found.part])? else { return Ok(false) };
-    let lesser = heap_sizes(solver, &found.left)[0];
-    let Some((method, _)) = solver.take_and_break(&position.parts()[found.part])? else { return Ok(false) };
-    Ok(!method.sweep.rule.breaks.is_empty() && lesser >= heap.period.start as i64)
+    let part = &position.parts()[found.part];
+    let Some(heap) = huge_heap(solver, part)? else { return Ok(false) };
+    let lesser = heap.sizes(solver, part, &found.left)?.first().copied();
+    Ok(heap.has_splits && lesser >= Some(heap.period.start as i64))
 }

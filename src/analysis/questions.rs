@@ -33,7 +33,10 @@ impl Host for Analyst {
         match ask {
             Ask::Fault | Ask::Options | Ask::Moves => self.evaluator().ask(ask, position),
             Ask::Over => endings::is_over(solver, position).map(Value::bool),
-            Ask::WinningMoves => inquiry::labelled_list(position, winning::all(solver, position)?, solver.budget()),
+            Ask::WinningMoves => {
+                let position = &position.written_out(solver.budget())?;
+                inquiry::labelled_list(position, winning::all(solver, position)?, solver.budget())
+            }
             Ask::Screen => {
                 let is_lost = self.ask(Ask::Loses, position).map(|truth| truth.int());
                 Ok(Value::Int(self.screening.note(is_lost)))

@@ -147,7 +147,7 @@ fn from_nimber(ask: Ask, value: Nimber) -> i64 {
 
 /// The answer to `wins`, `loses` or `outcome`.
 #[inline(always)]
-pub(super) fn from_outcome(ask: Ask, outcome: Outcome) -> i64 {
+pub(crate) fn from_outcome(ask: Ask, outcome: Outcome) -> i64 {
     match ask {
         Ask::Wins => (outcome == Outcome::Win).into(),
         Ask::Loses => (outcome == Outcome::Lose).into(),

@@ -34,9 +34,14 @@ pub(crate) struct Verified {
 pub(crate) fn verify(analyst: &mut Analyst, roots: &[Position]) -> Result<Verified> {
     let tuning = analyst.evaluator().tuning;
     analyst.set_tuning(Tuning { hints: false, ..tuning });
-    let verified = Verifier { solver: &mut analyst.solver, positions: PositionInterner::default() }.run(roots);
+    let verified = verify_by(&mut analyst.solver, roots);
     analyst.set_tuning(tuning);
     verified
+}
+
+/// As [`verify`], with a `solver` that uses no hints.
+pub(super) fn verify_by(solver: &mut Solver, roots: &[Position]) -> Result<Verified> {
+    Verifier { solver, positions: PositionInterner::default() }.run(roots)
 }
 
 /// One use of a hint that is to be tested.
@@ -169,7 +174,7 @@ fn add_part_ids(
     ids: &mut Vec<PositionId>,
 ) -> Result<()> {
     for part in position.parts().iter().filter(|part| part.star_size().is_none()) {
-        match part.misere_of() {
+        match part.misere_of().or(part.copies_of().map(|(_, term)| term)) {
             Some(inner) => add_part_ids(positions, solver, inner, ids)?,
             None => ids.push(positions.id_of_parts(vec![part.clone()], solver.budget())?),
         }

@@ -49,6 +49,10 @@ pub(crate) struct Limits {
 pub(crate) struct Budget {
     /// Ticks left until the next poll. Hot loops count it down directly.
     pub fuel: Cell<i64>,
+    /// The fuel that there was after the last poll.
+    filled: Cell<i64>,
+    /// How much fuel a poll gives.
+    refill: i64,
     pub limits: Limits,
     /// How many positions have been solved, for the display of progress.
     positions: Cell<u64>,
@@ -74,6 +78,8 @@ impl Budget {
         let now = limits.platform.clock.now();
         Budget {
             fuel: Cell::new(TICKS_PER_POLL),
+            filled: Cell::new(TICKS_PER_POLL),
+            refill: TICKS_PER_POLL,
             limits,
             positions: Cell::new(0),
             started: now,
@@ -98,6 +104,12 @@ impl Budget {
     /// of its own, so that an answer is not lost because finding it used up either.
     pub fn for_writing(limits: &Limits) -> Budget {
         Budget { is_writing: true, ..Budget::new(Limits { progress: None, ..limits.clone() }) }
+    }
+
+    /// The budget for checks that follow a command with these `limits`. Their turns are very short, so it polls often.
+    pub fn for_short_turns(limits: &Limits) -> Budget {
+        const REFILL: i64 = 1 << 9;
+        Budget { fuel: Cell::new(REFILL), filled: Cell::new(REFILL), refill: REFILL, ..Budget::for_writing(limits) }
     }
 
     /// Exempts from the timeout the work of writing so many plain `cells`. A cheap row takes longer to write than to
@@ -137,7 +149,7 @@ impl Budget {
 
     /// The work done so far.
     pub fn ticks(&self) -> u64 {
-        self.spent.get() + (TICKS_PER_POLL - self.fuel.get()) as u64
+        self.spent.get() + (self.filled.get() - self.fuel.get()) as u64
     }
 
     /// Notes that so many more positions are solved.
@@ -150,7 +162,8 @@ impl Budget {
     #[cold]
     pub fn poll(&self) -> Result<()> {
         self.spent.set(self.ticks());
-        self.fuel.set(TICKS_PER_POLL);
+        self.filled.set(self.refill);
+        self.fuel.set(self.refill);
         self.check_limits()
     }
 
@@ -263,6 +276,18 @@ pub(crate) trait Metered {
         let was_optional = self.budget().is_optional.replace(true);
         let result = self.turn(ticks, work);
         self.budget().is_optional.set(was_optional);
+        result
+    }
+
+    /// As [`Metered::optional`], for work whose result is kept for good. It gets its `ticks` even if the turn that it
+    /// is done in ends meanwhile.
+    fn optional_in_full<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>>
+    where
+        Self: Sized,
+    {
+        let outer = self.budget().allowance.replace(UNLIMITED);
+        let result = self.optional(ticks, work);
+        self.budget().allowance.set(outer);
         result
     }
 

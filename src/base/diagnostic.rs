@@ -56,11 +56,13 @@ pub(crate) enum Cause {
     ValueTooLarge,
     /// A call names a parameter that its function lacks.
     UnknownParameter,
+    /// Nothing has failed, but an answer may not be what the user thinks.
+    Warning,
     /// The consequence of an error that is reported elsewhere. It is never shown.
     AlreadyReported,
 }
 
-/// Why a load or a command failed. `Display` gives the one-line message.
+/// Why a load or a command failed, or what is suspect about one that did not. `Display` gives the one-line message.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(pub(crate) Box<Detail>);
 
@@ -139,6 +141,10 @@ impl Diagnostic {
 
     pub(crate) fn runtime(message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(ErrorKind::Runtime, message)
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::runtime(message).because(Cause::Warning)
     }
 
     pub(crate) fn limit(message: impl Into<String>) -> Diagnostic {

@@ -1,6 +1,7 @@
 //! The fixed limits that keep every input from crashing the program.
 
 pub(crate) const FILE_BYTES: usize = 64 << 20;
+pub(crate) const DATA_BYTES: usize = 256 << 20;
 /// The height of an expression's tree, which bounds operator chains.
 pub(crate) const EXPRESSION_HEIGHT: usize = 2_000;
 /// The bytes of stack that a pass over a game may take for each `require`, ending or hint. A `let` counts twice.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use super::diagnostic::{Diagnostic, ErrorKind, Result};
 use super::stack;
 
 #[derive(Clone)]
@@ -16,6 +17,7 @@ pub(crate) struct Platform {
     pub clock: Arc<dyn Clock>,
     pub memory: Arc<dyn Memory>,
     pub files: Arc<dyn Files>,
+    pub input: Arc<dyn Input>,
     pub threads: Arc<dyn Threads>,
 }
 
@@ -61,12 +63,23 @@ pub(crate) enum FileKind {
     Other,
 }
 
+/// What changes when a file is written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FileStamp {
+    /// The time of the last write, since some fixed moment.
+    pub modified: Duration,
+    pub bytes: u64,
+}
+
 pub(crate) trait Files: Send + Sync {
     /// The bytes of a file, up to the `most` that are wanted.
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>>;
 
     /// What is at `path`, or `None` if nothing is.
     fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// `None` unless there is a regular file at `path`.
+    fn stamp(&self, path: &Path) -> Option<FileStamp>;
 
     /// The names in a folder. One that cannot be read has none.
     fn names_in(&self, folder: &Path) -> Vec<OsString>;
@@ -76,6 +89,12 @@ pub(crate) trait Files: Send + Sync {
 
     /// The folder that `~` stands for.
     fn home(&self) -> Option<PathBuf>;
+}
+
+/// Standard input, as a `data` declaration reads it.
+pub(crate) trait Input: Send + Sync {
+    /// Its bytes, up to the `most` that are wanted. Every call gives the same.
+    fn read(&self, most: usize) -> Result<Arc<Vec<u8>>>;
 }
 
 /// The work of one helper thread.
@@ -110,7 +129,13 @@ impl Default for Platform {
     /// The platform that needs nothing: time stands still, there is no file, and there is one thread.
     fn default() -> Platform {
         static BARE: LazyLock<Arc<Bare>> = LazyLock::new(|| Arc::new(Bare));
-        Platform { clock: BARE.clone(), memory: BARE.clone(), files: BARE.clone(), threads: BARE.clone() }
+        Platform {
+            clock: BARE.clone(),
+            memory: BARE.clone(),
+            files: BARE.clone(),
+            input: BARE.clone(),
+            threads: BARE.clone(),
+        }
     }
 }
 
@@ -148,6 +173,10 @@ impl Files for Bare {
         None
     }
 
+    fn stamp(&self, _: &Path) -> Option<FileStamp> {
+        None
+    }
+
     fn names_in(&self, _: &Path) -> Vec<OsString> {
         vec![]
     }
@@ -158,6 +187,12 @@ impl Files for Bare {
 
     fn home(&self) -> Option<PathBuf> {
         None
+    }
+}
+
+impl Input for Bare {
+    fn read(&self, _: usize) -> Result<Arc<Vec<u8>>> {
+        Err(Diagnostic::new(ErrorKind::Io, "there is no standard input on this platform").help("name a file instead"))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::arguments::{self, Action, Arguments};
 use super::console::Console;
+use super::data_input::{FreeForData, TakenByCommands};
 use super::destination::{Destination, Sources};
 use super::interrupt::Interrupts;
 use super::output::Output;
@@ -40,6 +41,11 @@ impl App {
         arguments.apply(&mut self.session.settings)?;
         let (files, action) = arguments.files_and_action()?;
         let is_prompt = matches!(action, Action::ReadCommands) && self.console.is_terminal();
+        let input = &mut self.session.settings.limits.platform.input;
+        *input = match action {
+            Action::ReadCommands => Arc::new(TakenByCommands),
+            _ => Arc::new(FreeForData { system: input.clone(), interrupts: self.interrupts.clone() }),
+        };
         self.check_output()?;
         if is_prompt {
             self.interrupts.enter_prompt();
@@ -49,7 +55,7 @@ impl App {
             match self.session.load_path(&file) {
                 Ok(loaded) => {
                     for notice in &loaded.notices {
-                        self.output.warn(notice);
+                        self.output.note(notice);
                     }
                 }
                 // At the prompt the file can be mended and loaded again.
@@ -59,6 +65,7 @@ impl App {
                 Err(error) => return Err(error),
             }
         }
+        self.output.warn_of(&mut self.session);
         // The output may turn out to be one of the files that have just been loaded.
         self.check_output()?;
         match action {
@@ -116,7 +123,9 @@ impl App {
     fn try_command(&mut self, command: &str) -> Result<Status> {
         let earlier_output = self.session.settings.output.clone();
         let mut chunks = ChunkWriter::new(&mut self.output, &self.session);
-        let answer = self.session.answer(command, &mut chunks)?;
+        let answer = self.session.answer(command, &mut chunks);
+        self.output.warn_of(&mut self.session);
+        let answer = answer?;
         // A `set output` that could not be obeyed is taken back.
         if self.session.settings.output != earlier_output
             && let Err(error) = self.check_output()
@@ -173,6 +182,12 @@ impl Recipient for ChunkWriter<'_> {
 
     fn announce(&mut self, winner: &Winner) {
         self.output.announce(winner);
+    }
+
+    fn show_warnings(&mut self, warnings: &mut Vec<Diagnostic>) {
+        for warning in warnings.drain(..) {
+            self.output.warning(&warning);
+        }
     }
 
     fn takes_chunks(&self) -> bool {

@@ -10,8 +10,8 @@ use super::output::Output;
 use crate::Session;
 use crate::base::limits::FILE_BYTES;
 use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
-use crate::project::within_limit;
 use crate::syntax::command::{CommandHelp, is_unfinished, pasted_prompt};
+use crate::syntax::file::within_limit;
 use crate::syntax::{scan, text};
 
 /// A command of more bytes than this is not scanned again at every line while it has a bracket open.
@@ -28,10 +28,11 @@ pub(super) struct Console {
 }
 
 /// Whether `line` begins a command, even though the one before it is not finished.
-fn starts_afresh(line: &str) -> bool {
+fn starts_afresh(line: &str, session: &mut Session) -> bool {
     let word = scan::first_word(line);
     let is_command = CommandHelp::named(word).is_some()
         && word != "let"
+        && !session.hides_command(word)
         && line[word.len()..].chars().next().is_none_or(|c| c == ' ');
     is_command || scan::starts_declaration(line) || pasted_prompt(line) > 0
 }
@@ -113,9 +114,12 @@ impl Console {
         }
         let Some(mut command) = self.next_line()? else { return Ok(None) };
         let mut depth = bracket_change(&command);
-        while (depth > 0 && command.len() > LONG_COMMAND) || is_unfinished(&command) || self.next_line_is_indented() {
+        while (depth > 0 && command.len() > LONG_COMMAND)
+            || is_unfinished(&command)
+            || self.next_line_is_indented(session)
+        {
             let Some(line) = self.next_line()? else { break };
-            if starts_afresh(&line) && scan::tokens(&command).next().is_some() {
+            if starts_afresh(&line, session) && scan::tokens(&command).next().is_some() {
                 self.waiting.push_front(line);
                 break;
             }
@@ -127,12 +131,12 @@ impl Console {
     }
 
     /// Whether the next line of what was pasted is indented, and so belongs to the command before it.
-    fn next_line_is_indented(&self) -> bool {
+    fn next_line_is_indented(&self, session: &mut Session) -> bool {
         self.is_terminal
             && self
                 .waiting
                 .front()
-                .is_some_and(|line| line.starts_with([' ', '\t']) && !starts_afresh(line.trim_start()))
+                .is_some_and(|line| line.starts_with([' ', '\t']) && !starts_afresh(line.trim_start(), session))
     }
 }
 

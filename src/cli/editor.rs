@@ -93,7 +93,7 @@ impl LineEditor {
     fn give_up_history(&mut self, error: &ReadlineError, output: &Output) {
         let reason = if let ReadlineError::Io(error) = error { io_reason(error) } else { error.to_string() };
         if let Some(path) = self.history.take() {
-            output.warn(&format!(
+            output.note(&format!(
                 "the history is kept only until you quit, since {} cannot be used: {reason}",
                 path.display()
             ));
@@ -117,7 +117,7 @@ impl LineEditor {
         loop {
             match self.editor.readline(prompt) {
                 Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                    output.warn(
+                    output.note(
                         "that line has a byte that is not UTF-8, and was dropped; set the terminal's encoding to UTF-8",
                     );
                 }

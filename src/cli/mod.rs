@@ -11,6 +11,7 @@
 mod app;
 mod arguments;
 mod console;
+mod data_input;
 mod destination;
 mod editor;
 mod files;

@@ -147,8 +147,19 @@ impl Output {
         let _ = self.interrupts.while_writing(|| io::stderr().write_all(text.as_bytes()));
     }
 
-    pub fn warn(&self, notice: &str) {
+    pub fn note(&self, notice: &str) {
         self.print_to_stderr(&format!("note: {}\n", printable(notice)));
+    }
+
+    pub fn warning(&self, warning: &Diagnostic) {
+        self.print_to_stderr(&render::diagnostic::warning(warning, self.error_style));
+    }
+
+    /// Shows the warnings that the `session` has gathered.
+    pub fn warn_of(&self, session: &mut Session) {
+        for warning in session.take_warnings() {
+            self.warning(&warning);
+        }
     }
 
     /// Tells who wins, if the value that is still being sought is long in coming.
@@ -157,13 +168,13 @@ impl Output {
         self.progress.tell_unless_quick(format!("note: {sentence}; the search for the value goes on\n"));
     }
 
-    /// Warns of what a `format` that holds only data has no way to say about the `answer`.
-    fn warn_about(&self, answer: &Answer, format: Format, settings: &Settings) {
+    /// Notes what a `format` that holds only data has no way to say about the `answer`.
+    fn note_what_is_unsaid(&self, answer: &Answer, format: Format, settings: &Settings) {
         if matches!(format, Format::Text | Format::Json) {
             return;
         }
         if answer.is_cut() {
-            self.warn("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit");
+            self.note("the list is cut; `table … for (label, to) in moves(p)` or `winning_moves(p)` has no such limit");
         }
         if let Answer::Table(table) | Answer::Plot { table, .. } = answer
             && format == Format::Bfile
@@ -172,7 +183,7 @@ impl Output {
             && settings.offset.is_none()
             && !render::has_consecutive_indices(table)
         {
-            self.warn(
+            self.note(
                 "the OEIS takes only a b-file whose indices are consecutive; `--offset N` counts the rows from N",
             );
         }
@@ -188,7 +199,7 @@ impl Output {
         let format =
             if is_result(answer) || settings.output.is_none() { settings.format_for(answer) } else { Format::Text };
         let destination = Destination::of(path, sources)?;
-        self.warn_about(answer, format, settings);
+        self.note_what_is_unsaid(answer, format, settings);
 
         let is_table = matches!(answer, Answer::Table(_));
         let mut limits = settings.limits.clone();
@@ -263,7 +274,7 @@ impl Output {
             Ok(()) => {
                 let actual = self.files.add(draft, path, delivery.contents)?;
                 if actual != path {
-                    self.warn(&format!(
+                    self.note(&format!(
                         "{} holds an earlier result that this one cannot follow, so it is in {}",
                         path.display(),
                         actual.display()

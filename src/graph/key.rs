@@ -149,6 +149,7 @@ impl Key {
             | Value::Str(_)
             | Value::Tuple(_)
             | Value::Set(_)
+            | Value::Map(_)
             | Value::Graph(_)
             | Value::Position(_) => None,
         }

@@ -1,7 +1,9 @@
-//! The language: its values and built-ins, its typed IR, and the checker that makes that from a syntax tree.
+//! The language: its values, built-ins and data files, its typed IR, and the checker that makes that from a syntax
+//! tree.
 
 pub(crate) mod builtin;
 pub(crate) mod check;
+pub(crate) mod data;
 pub(crate) mod ir;
 pub(crate) mod runtime;
 pub(crate) mod value;

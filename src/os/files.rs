@@ -1,10 +1,12 @@
 //! The file system.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
+use crate::base::platform::FileStamp;
 use crate::base::platform::{FileKind, Files};
 
 pub(super) struct Disk;
@@ -25,6 +27,12 @@ impl Files for Disk {
         } else {
             FileKind::Other
         })
+    }
+
+    fn stamp(&self, path: &Path) -> Option<FileStamp> {
+        let metadata = path.metadata().ok().filter(Metadata::is_file)?;
+        let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Some(FileStamp { modified: modified.unwrap_or_default(), bytes: metadata.len() })
     }
 
     fn names_in(&self, folder: &Path) -> Vec<OsString> {

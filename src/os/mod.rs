@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is where the system is reached")]
 
 mod files;
+mod input;
 mod memory;
 mod threads;
 
@@ -17,6 +18,7 @@ pub(crate) fn platform() -> Platform {
         clock: Arc::new(SystemClock { origin: Instant::now() }),
         memory: Arc::new(memory::ProcessMemory),
         files: Arc::new(files::Disk),
+        input: Arc::new(input::StandardInput),
         threads: Arc::new(threads::SystemThreads),
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! A project runs nothing. It gives the [`Program`](crate::lang::ir::Program) that evaluators share.
 
+mod changes;
 mod prompt;
 mod reader;
-mod text;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,14 +12,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use crate::base::platform::Files;
 use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId};
 use crate::lang::check::{CheckedLet, CheckedTest, SymbolTable};
 use crate::lang::value::{Signature, Value};
 use crate::syntax::ast::File;
+use crate::syntax::file::{expand_home, within_limit};
 use prompt::PromptScope;
 pub(crate) use reader::reserve_for_parsing;
 use reader::{CheckedFile, History, Reader};
-pub(crate) use text::{expand_home, read_text, within_limit};
 
 pub(crate) struct Project {
     pub symbols: SymbolTable,
@@ -56,7 +57,7 @@ impl Project {
         }
     }
 
-    /// The files that hold the user's rules, which no output may replace.
+    /// The files that hold the user's rules and data, which no output may replace.
     pub fn sources(&self) -> Arc<BTreeSet<PathBuf>> {
         self.history.sources.clone()
     }
@@ -91,7 +92,12 @@ impl Project {
     }
 
     /// Adds declarations typed at the prompt, where `use` is `load`. Returns the notices.
-    pub fn declare(&mut self, file: File, budget: &Budget) -> Result<Vec<String>> {
+    pub fn declare(&mut self, mut file: File, budget: &Budget) -> Result<Vec<String>> {
+        self.history.locate_data(
+            &mut file,
+            |path| expand_home(&*budget.platform().files, &path.to_string_lossy()),
+            budget,
+        );
         let mut notices = Vec::new();
         for used in &file.uses {
             let path = expand_home(&*budget.platform().files, &used.text);
@@ -99,6 +105,11 @@ impl Project {
         }
         notices.extend(self.prompt().declare(file.declarations)?);
         Ok(notices)
+    }
+
+    /// A warning for each loaded file, and each file of data, that is no longer as it was read.
+    pub fn changes_on_disk(&mut self, files: &dyn Files) -> Vec<Diagnostic> {
+        changes::changes(&self.symbols, &mut self.history.watched, files)
     }
 
     /// Gives the names of a `let` command the fields of `values`. Returns the notices.
@@ -113,7 +124,7 @@ impl Project {
 
     /// Whether the definition `id` can still be named at the prompt, directly or through a loaded file.
     pub fn is_current(&self, id: DefId) -> bool {
-        id <= Signature::MISERE
+        id <= Signature::COPIES
             || self.symbols.home_scope(id).is_some_and(|scope| !self.history.retired.contains(&scope))
     }
 

@@ -21,7 +21,7 @@ use crate::syntax::ast::Declaration;
 fn refers_to_definitions(ty: &Type) -> bool {
     match ty {
         Type::Position | Type::State(_) => true,
-        Type::Tuple(_) | Type::List(_) | Type::Set(_) => ty.children().iter().any(refers_to_definitions),
+        Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) => ty.children().iter().any(refers_to_definitions),
         Type::Int | Type::Nat | Type::Bool | Type::Str | Type::Graph | Type::Hole => false,
     }
 }
@@ -44,7 +44,7 @@ fn constant(id: DefId, name: &str, value: Value, ty: &Type, span: &Span) -> Defi
     let signature = Arc::new(Signature { id, name: name.to_owned(), params: vec![] });
     let interface = Interface::Callable { kind: Kind::Constant, signature, defaults: vec![], result: Some(ty.clone()) };
     let routine = Routine { params: vec![], body: Expr::literal(value, ty.clone(), span) };
-    let function = Function { routine, memoized: true, asks: None };
+    let function = Function { routine, memoized: true, asks: None, reads_data: false };
     Definition { function: Some(Arc::new(function)), ..Definition::new(name, interface) }
 }
 

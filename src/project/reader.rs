@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::text::{as_stored, read_text};
+use super::changes::{WatchedFile, changed_data};
 use crate::base::platform::FileKind;
 use crate::base::{Budget, Cause, Diagnostic, ErrorKind, Result, ScopeId, Source, limits};
 use crate::lang::check::{CheckedTest, SymbolTable, check_file};
 use crate::syntax::ast::{File, Name};
+use crate::syntax::file::{as_stored, read_text};
 use crate::syntax::{parse_file, scan, text};
 
 /// What the parser and its tree need at most, as measured on long lists.
@@ -40,7 +41,8 @@ pub(super) struct CheckedFile {
     pub tests: Arc<[CheckedTest]>,
 }
 
-/// The latest reading of a file. If its text and its uses are unchanged, it keeps its definitions and so its tables.
+/// The latest reading of a file. If its text, its uses and its data are unchanged, it keeps its definitions and so its
+/// tables.
 struct Reading {
     text: String,
     uses: Vec<ScopeId>,
@@ -54,8 +56,24 @@ pub(super) struct History {
     readings: HashMap<PathBuf, Reading>,
     /// The scopes that a later reading has replaced.
     pub retired: Vec<ScopeId>,
-    /// The canonical path of every file that has been read, even if it had errors.
+    /// The canonical path of every file that has been read, even if it had errors, and of the data that it names.
     pub sources: Arc<BTreeSet<PathBuf>>,
+    /// The file that each scope has come from.
+    pub watched: HashMap<ScopeId, WatchedFile>,
+}
+
+impl History {
+    /// Makes each path of the `data` in `file` the one that it is `meant` to be, and counts that among the sources.
+    pub fn locate_data(&mut self, file: &mut File, meant: impl Fn(&Path) -> PathBuf, budget: &Budget) {
+        let files = &*budget.platform().files;
+        for path in file.data_paths_mut() {
+            *path = meant(path);
+            let stored = as_stored(files, path);
+            if files.kind(&stored) == Some(FileKind::Regular) {
+                Arc::make_mut(&mut self.sources).extend(files.canonical(&stored));
+            }
+        }
+    }
 }
 
 pub(super) struct Reader<'a> {
@@ -75,7 +93,8 @@ impl<'a> Reader<'a> {
 
     /// Checks `text` as if it were the file `name`. Its `use`s are relative to the current folder.
     pub fn read_text(&mut self, name: &str, text: &str) -> Result<CheckedFile> {
-        let (file, mut errors) = self.parse(&text::source(name, text))?;
+        let (mut file, mut errors) = self.parse(&text::source(name, text))?;
+        self.history.locate_data(&mut file, Path::to_owned, self.budget);
         let uses = self.read_uses(&file.uses, Path::new(""), &mut errors)?;
         self.check(file, errors, uses)
     }
@@ -95,12 +114,14 @@ impl<'a> Reader<'a> {
         if files.kind(&canonical) == Some(FileKind::Regular) {
             Arc::make_mut(&mut self.history.sources).insert(canonical.clone());
         }
+        let stamp = files.stamp(&path);
         let source = text::source(&name, &read_text(files, &path)?);
         self.open.push((canonical.clone(), name));
         let checked = self.check_unless_unchanged(&source, &canonical, path.parent().unwrap_or(Path::new("")));
         self.open.pop();
         let checked = checked?;
         self.done.insert(canonical.clone(), Some(checked.clone()));
+        self.history.watched.insert(checked.scope, WatchedFile { path, source, stamp });
         Ok((canonical, checked))
     }
 
@@ -119,11 +140,13 @@ impl<'a> Reader<'a> {
     }
 
     fn check_unless_unchanged(&mut self, source: &Arc<Source>, canonical: &Path, folder: &Path) -> Result<CheckedFile> {
-        let (file, mut errors) = self.parse(source)?;
+        let (mut file, mut errors) = self.parse(source)?;
+        self.history.locate_data(&mut file, |path| folder.join(path), self.budget);
         let uses = self.read_uses(&file.uses, folder, &mut errors)?;
         if let Some(old) = self.history.readings.get(canonical)
             && old.text == source.text
             && old.uses == uses
+            && changed_data(self.symbols, old.checked.scope, &*self.budget.platform().files).next().is_none()
         {
             return Ok(old.checked.clone());
         }

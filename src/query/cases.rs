@@ -29,6 +29,14 @@ impl Case<'_> {
         self.vars.iter().map(|var| var.name.to_string()).zip(self.data()).collect()
     }
 
+    /// `expr` with the value that each name has in this case.
+    pub fn put_into(&self, expr: &Expr) -> Expr {
+        expr.rewrite(&mut |node| {
+            let index = self.vars.iter().position(|var| node.is(var))?;
+            Some(Expr::literal(self.values.field(index), node.ty.clone(), &node.span))
+        })
+    }
+
     /// Adds a note to `error` that says in which case it arose.
     fn locate(&self, error: Diagnostic) -> Diagnostic {
         if self.vars.is_empty() {

@@ -17,6 +17,7 @@ mod settings;
 mod table;
 
 use crate::analysis::{self, Analyst};
+use crate::base::Diagnostic;
 use crate::base::{Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::{Type, print};
@@ -31,6 +32,9 @@ pub(crate) trait Recipient {
     fn prepare(&mut self, _verb: Verb) -> Result<()> {
         Ok(())
     }
+
+    /// May take `warnings` to show them before the work begins. Those that it leaves are kept by the session.
+    fn show_warnings(&mut self, _warnings: &mut Vec<Diagnostic>) {}
 
     /// Is told who wins, while the command goes on to look for the value.
     fn announce(&mut self, _winner: &Winner) {}
@@ -82,7 +86,7 @@ pub(crate) fn run(
         Verb::Moves => position::moves(analyst, query),
         Verb::Strategy => position::strategy(analyst, query),
         Verb::Solve => position::solve(analyst, query),
-        Verb::Table | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
+        Verb::Table | Verb::Print | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
         Verb::Explain => explain::explain(analyst, query),
         Verb::Line => explain::line(analyst, query),
         Verb::Play => position::played_subject_of(analyst, query).map(Answer::Play),
@@ -90,7 +94,7 @@ pub(crate) fn run(
         Verb::Graph => graph::graph(analyst, query, settings),
         Verb::Check => check::check(analyst, query),
         Verb::Verify => check::verify(analyst, query),
-        Verb::Period => period::period(analyst, query),
+        Verb::Period => period::period(analyst, query, recipient),
         Verb::Guess => guess::guess(analyst, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
@@ -108,6 +112,11 @@ fn eval_value(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
 pub(crate) fn facts(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     match query.verb {
         Verb::Strategy => position::winning_moves(analyst, query),
+        Verb::Period => Ok(match run(analyst, query, &Settings::default(), &mut Whole::default())? {
+            // Whether a period is proved depends on the method.
+            Answer::Table(table) => Answer::Table(table.without_last_column()),
+            other => other,
+        }),
         _ => run(analyst, query, &Settings::default(), &mut Whole::default()),
     }
 }

@@ -7,7 +7,7 @@ use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::Answer;
 use crate::base::{Diagnostic, Limits, Native, Pruning, Result, Tuning, size_text};
-use crate::project::expand_home;
+use crate::syntax::file::expand_home;
 
 /// Words that put a setting back to its default.
 const OFF: [&str; 3] = ["off", "none", "default"];

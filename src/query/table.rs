@@ -1,4 +1,4 @@
-//! `table`, `losing` and `plot`: a row for each case of the steps.
+//! `table`, `print`, `losing` and `plot`: a row for each case of the steps.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -23,21 +23,16 @@ const CHUNK_TIME: Duration = Duration::from_secs(2);
 const TICKS_PER_CASE: usize = 16;
 
 fn empty_table(query: &CheckedQuery) -> AnswerTable {
+    if query.verb == Verb::Print {
+        return AnswerTable { is_bare: true, ..AnswerTable::new(vec!["value".to_owned()], vec![]) };
+    }
     let is_losing = query.verb == Verb::Losing;
     let mut columns: Vec<String> = query.loops.iter().flatten().map(|var| var.name.to_string()).collect();
     if !is_losing {
         columns.push("value".to_owned());
     }
-    AnswerTable {
-        columns,
-        loops: query.loops.iter().map(Vec::len).collect(),
-        cells: vec![],
-        rows: 0,
-        losing: is_losing.then(LosingCount::default),
-        rows_before: 0,
-        shows_outcomes: false,
-        end: TableEnd::More,
-    }
+    let loops = query.loops.iter().map(Vec::len).collect();
+    AnswerTable { losing: is_losing.then(LosingCount::default), ..AnswerTable::new(columns, loops) }
 }
 
 /// What `table` shows for one `subject`.
@@ -93,6 +88,8 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
             }
             count.lost += 1;
             row.extend(case.data().take(loop_names));
+        } else if table.is_bare {
+            row.push(Datum::new(subject, &query.subject.ty));
         } else {
             let value = datum_of(analyst, subject.clone(), &query.subject.ty)?;
             if let Datum::Grundy(value) = &value
@@ -123,8 +120,13 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
     if let Some(count) = &mut table.losing {
         count.tried += analyst.screening.not_lost;
     }
+    finish(table, finished.map(drop), recipient)
+}
+
+/// The `table`, if its work has `finished`. If that was stopped, the `recipient` keeps the rows instead.
+pub(super) fn finish(table: AnswerTable, finished: Result<()>, recipient: &mut dyn Recipient) -> Result<AnswerTable> {
     match finished {
-        Ok(_) => Ok(AnswerTable { end: TableEnd::Complete, ..table }),
+        Ok(()) => Ok(AnswerTable { end: TableEnd::Complete, ..table }),
         Err(error) => {
             if error.is_stop() {
                 recipient.keep_finished(table);

@@ -31,7 +31,7 @@ impl Level {
         match datum {
             Datum::Grundy(GrundyValue::Finite(0)) => Level::Losing,
             Datum::Grundy(GrundyValue::Finite(value)) => Level::Number(*value as i64),
-            Datum::Grundy(GrundyValue::Infinite(_)) => Level::Infinite,
+            Datum::Grundy(GrundyValue::Infinite(_)) | Datum::Missing => Level::Infinite,
             Datum::Int(number) => Level::Number(*number),
             // A boolean or a named state is plotted as its index.
             Datum::Other(other) => Level::Number(other.value.int()),

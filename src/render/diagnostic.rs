@@ -3,11 +3,12 @@
 use std::fmt;
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
-    SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, Severity, SourceCode,
+    SourceSpan, SpanContents,
 };
 
 use super::{Ink, Style, printable};
+use crate::base::Cause;
 use crate::base::{Diagnostic, Span};
 use crate::lang::value::print::is_unprintable;
 
@@ -88,6 +89,7 @@ impl SourceCode for Window {
 #[derive(Debug)]
 struct Snippet {
     message: String,
+    severity: Severity,
     window: Option<Window>,
 }
 
@@ -100,6 +102,10 @@ impl fmt::Display for Snippet {
 impl std::error::Error for Snippet {}
 
 impl miette::Diagnostic for Snippet {
+    fn severity(&self) -> Option<Severity> {
+        Some(self.severity)
+    }
+
     fn source_code(&self) -> Option<&dyn SourceCode> {
         self.window.as_ref().map(|window| window as &dyn SourceCode)
     }
@@ -110,11 +116,12 @@ impl miette::Diagnostic for Snippet {
 }
 
 /// The `message`, unless it is empty, above the source line of the `label`, if there is one.
-fn snippet(message: &str, label: Option<(&Span, &str)>, style: Style) -> String {
+fn snippet(message: &str, severity: Severity, label: Option<(&Span, &str)>, style: Style) -> String {
     let theme = if style.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler =
         GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0).with_links(false);
-    let snippet = Snippet { message: printable(message), window: label.map(|(span, text)| Window::new(span, text)) };
+    let snippet =
+        Snippet { message: printable(message), severity, window: label.map(|(span, text)| Window::new(span, text)) };
     let mut text = String::new();
     if handler.render_report(&mut text, &snippet).is_err() {
         return format!("  × {}\n", snippet.message);
@@ -126,16 +133,17 @@ fn snippet(message: &str, label: Option<(&Span, &str)>, style: Style) -> String 
 
 /// The source line of `span`, with the span marked.
 pub(super) fn excerpt(span: &Span, style: Style) -> String {
-    snippet("", Some((span, "")), style)
+    snippet("", Severity::Error, Some((span, "")), style)
 }
 
-/// One error with its labels, notes and help, but without the others that it may carry.
-fn single_error(error: &Diagnostic, style: Style) -> String {
+/// One error or warning with its labels, notes and help, but without the others that it may carry.
+fn single(error: &Diagnostic, severity: Severity, style: Style) -> String {
     let detail = &error.0;
     let mut labels = detail.labels.iter().map(|(span, text)| (span, text.as_str()));
-    let mut text = snippet(&detail.message, labels.next(), style);
+    let word = if severity == Severity::Warning { "warning: " } else { "" };
+    let mut text = snippet(&format!("{word}{}", detail.message), severity, labels.next(), style);
     for label in labels {
-        text += &snippet("", Some(label), style);
+        text += &snippet("", Severity::Error, Some(label), style);
     }
     let footer = |word: &str, body: &str| format!("  {} {}\n", style.paint(Ink::Number, word), printable(body));
     for note in &detail.notes {
@@ -147,11 +155,19 @@ fn single_error(error: &Diagnostic, style: Style) -> String {
     text
 }
 
+pub(crate) fn warning(warning: &Diagnostic, style: Style) -> String {
+    single(warning, Severity::Warning, style)
+}
+
 /// The `error` and the others that it carries, followed by their count if there are several.
 pub(crate) fn text(error: &Diagnostic, style: Style) -> String {
     let count = 1 + error.0.others.len();
-    let mut sections: Vec<String> =
-        [error].into_iter().chain(&error.0.others).take(MOST_SHOWN).map(|error| single_error(error, style)).collect();
+    let mut sections: Vec<String> = [error]
+        .into_iter()
+        .chain(&error.0.others)
+        .take(MOST_SHOWN)
+        .map(|error| single(error, Severity::Error, style))
+        .collect();
     match count {
         1 => {}
         2..=MOST_SHOWN => sections.push(format!("{count} errors\n")),
@@ -163,6 +179,6 @@ pub(crate) fn text(error: &Diagnostic, style: Style) -> String {
 impl Diagnostic {
     /// The whole report as plain text: every error, each with its source line, notes and repair.
     pub fn render(&self) -> String {
-        text(self, Style::PLAIN)
+        if self.cause() == Cause::Warning { warning(self, Style::PLAIN) } else { text(self, Style::PLAIN) }
     }
 }

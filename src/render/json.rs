@@ -112,7 +112,15 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
             return Err(Diagnostic::limit("limit reached: this list is too long for JSON")
                 .help("ask for its `len`, or for a slice of it"));
         }
-        Type::List(item) | Type::Set(item) => array(value.items(), |member| self::value(&member, item, budget))?,
+        Type::Map(entry) if let [Type::Str, value_type] = entry.children() => {
+            let entries = value.map().entries().iter();
+            let members =
+                entries.map(|(key, value)| Ok((key.text().to_owned(), self::value(value, value_type, budget)?)));
+            Json::Object(members.collect::<Result<_>>()?)
+        }
+        Type::List(item) | Type::Set(item) | Type::Map(item) => {
+            array(value.items(), |member| self::value(&member, item, budget))?
+        }
         Type::Graph => {
             let graph = value.graph();
             budget.reserve(graph.size().saturating_mul(2 * size_of::<Json>()))?;
@@ -137,6 +145,7 @@ fn datum(datum: &Datum, budget: &Budget) -> Result<Json> {
     budget.tick(TICKS_PER_NODE)?;
     match datum {
         Datum::Int(number) => Ok((*number).into()),
+        Datum::Missing => Ok(Json::Null),
         Datum::Grundy(GrundyValue::Finite(value)) => Ok((*value).into()),
         Datum::Grundy(infinite) => Ok(appraisal(&infinite.clone().into())),
         Datum::Other(other) => value(&other.value, &other.ty, budget),
@@ -331,9 +340,9 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
         Answer::Line(line) => line_of_play(line, budget)?,
         Answer::Table(_) | Answer::Plot { .. } => unreachable!("a table is written row by row"),
         Answer::Period(PeriodReport { found: None, last, .. }) => {
-            json!({"preperiod": null, "period": null, "gain": null, "proved": false, "up_to": last})
+            json!({"preperiod": null, "period": null, "gain": null, "proved": false, "up_to": last, "cycle": null})
         }
-        Answer::Period(PeriodReport { found: Some(found), last, .. }) => json!({
+        Answer::Period(PeriodReport { found: Some(found), last, ty, .. }) => json!({
             "preperiod": found.start,
             "period": found.length,
             "gain": found.gain,
@@ -342,6 +351,7 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             "up_to": found.proof.map_or(*last, |proof| proof.up_to),
             "exception_count": found.exception_count,
             "exceptions": found.exceptions,
+            "cycle": array(&found.cycle, |&term| value(&Value::Int(term), ty, budget))?,
         }),
         Answer::Guess(guess) => json!({
             "formula": guess.formula,

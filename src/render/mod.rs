@@ -2,7 +2,8 @@
 //!
 //! | Format | Files |
 //! |---|---|
-//! | text | `text`, `moves`, `explain`, `pattern`, `table_text`, `plot_text`, `state`, `diagnostic`; all on `layout` |
+//! | text | `text`, `moves`, `explain`, `pattern`, `table_text`, `bare`, `plot_text`, `state`, `diagnostic`; all on
+//! `layout` |
 //! | JSON | `json` |
 //! | CSV, Markdown, LaTeX | `sheet` |
 //! | b-file | `bfile` |
@@ -12,6 +13,7 @@
 //!
 //! `matrix` arranges a table over two loops as a grid, and `chart` prepares a plot, for more than one format.
 
+mod bare;
 mod bfile;
 mod chart;
 mod colour;
@@ -112,6 +114,7 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
             write(&Answer::Plot { title: title.clone(), table: table.of_outcomes(budget)?, losing }, format, page)
         }
         (_, Answer::Table(table)) if table.stop().is_some() && table.rows == 0 && table.is_first() => Ok(()),
+        (Format::Text, Answer::Table(table)) if table.is_bare => bare::write(table, page),
         (Format::Text, Answer::Table(table)) => table_text::write(table, page),
         (Format::Text, Answer::Value { source, .. }) => {
             page.put(source)?;

@@ -54,6 +54,7 @@ fn users_text(string: &str, budget: &Budget) -> Result<SheetCell> {
 fn datum_cell(datum: &Datum, budget: &Budget) -> Result<SheetCell> {
     Ok(match datum {
         Datum::Other(other) if other.ty == Type::Str => users_text(other.value.text(), budget)?,
+        Datum::Missing => number(""),
         Datum::Other(_) => text(datum.source(budget)?),
         _ => SheetCell { is_losing: datum.is_losing(), ..number(datum.source(budget)?) },
     })

@@ -52,7 +52,8 @@ fn moves(subject: &SubjectPosition, moves: &[Appraised], budget: &Budget) -> Res
 
 /// A line such as `a = 1, b = 2: 3` for each row. The rows of `losing` have no value, and their count follows them.
 fn rows(table: &AnswerTable, budget: &Budget) -> Result<String> {
-    let loop_names: usize = table.loops.iter().sum();
+    // With no loop, as in the table of `period`, every column is named.
+    let loop_names = if table.loops.is_empty() { table.columns.len() } else { table.loops.iter().sum() };
     let mut text = String::new();
     for row in table.rows() {
         let mut bindings = Vec::new();

@@ -25,6 +25,7 @@ pub(crate) fn state(picture: &Value) -> String {
         | Value::Short(_)
         | Value::Tuple(_)
         | Value::List(_)
+        | Value::Map(_)
         | Value::Position(_) => {
             unreachable!("the checker lets `show` have only a string, a board or a graph")
         }

@@ -14,6 +14,8 @@ use crate::lang::value::{Part, Value};
 
 /// How much work it is worth to find that an expression is constant.
 const FOLDING_TICKS: u64 = 200_000;
+/// The same for a constant that is made of data. A rule that has it as a literal can index it, however large it is.
+const DATA_FOLDING_TICKS: u64 = 300_000_000;
 /// By this heat the interpreter has spent about as long on some code as its translation takes.
 const HOT: u32 = 30_000;
 
@@ -246,9 +248,11 @@ impl Oracle for Evaluator {
     }
 
     fn evaluate_within(&mut self, closed: &Expr, more_ticks: u64) -> Option<Value> {
+        let is_data =
+            matches!(closed.head, Head::Call(id) if closed.args.is_empty() && self.program.function(id).reads_data);
+        let ticks = more_ticks + if is_data { DATA_FOLDING_TICKS } else { FOLDING_TICKS };
         let was_folding = std::mem::replace(&mut self.is_folding, true);
-        let value =
-            self.optional(FOLDING_TICKS + more_ticks, |this| exec::resume(&mut this.start(closed, Mode::Value), this));
+        let value = self.optional_in_full(ticks, |this| exec::resume(&mut this.start(closed, Mode::Value), this));
         self.is_folding = was_folding;
         // An error here belongs to a branch that may never run. A timeout or an interrupt comes again at the next poll.
         value.ok()??

@@ -12,6 +12,7 @@ use crate::base::{DefId, Diagnostic, Result, Span};
 use crate::lang::ir::Stage;
 use crate::lang::value::{Part, Position};
 use crate::syntax::ast::HintKind;
+use crate::theory::nim;
 
 const TICKS_PER_PART: usize = 8;
 
@@ -31,6 +32,14 @@ pub(crate) enum Origin<'a> {
     /// From a hint of the last of these games, each of which was reached by a hint of the one before. The parts of that
     /// last game go on at the given stage.
     Hint(&'a [DefId], Stage),
+}
+
+/// How many copies are followed where one part stands for very many.
+#[derive(Clone, Copy)]
+pub(super) enum Copies {
+    All,
+    /// As few as have the same value in normal play. See [`nim::fewest_copies`].
+    OfTheSameValue,
 }
 
 /// Takes a part that no further hint applies to, and the games whose hints led to it.
@@ -56,13 +65,13 @@ pub(crate) fn first_applying(evaluator: &mut Evaluator, part: &Part, kind: HintK
 
 /// The hints that the value of the legal `position` is looked up through.
 pub(crate) fn applied_to(evaluator: &mut Evaluator, position: &Position) -> Result<Vec<Applied>> {
-    follow(evaluator, position, evaluator.first_stage(), Origin::Play, &mut |_, _, _| Ok(()))
+    follow(evaluator, position, evaluator.first_stage(), Origin::Play, Copies::OfTheSameValue, &mut |_, _, _| Ok(()))
 }
 
 /// The parts of the very same game as the legal `position`, after `same as`.
 pub(crate) fn normal_parts(evaluator: &mut Evaluator, position: &Position, origin: Origin) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
-    follow(evaluator, position, evaluator.stage_without_worth(), origin, &mut |_, part, _| {
+    follow(evaluator, position, evaluator.stage_without_worth(), origin, Copies::All, &mut |_, part, _| {
         parts.push(part.clone());
         Ok(())
     })?;
@@ -75,13 +84,14 @@ pub(super) fn follow(
     position: &Position,
     start: Stage,
     origin: Origin,
+    copies: Copies,
     arrive: &mut Arrival,
 ) -> Result<Vec<Applied>> {
     let (chain, own_stage) = match origin {
         Origin::Play => (SmallVec::new(), start),
         Origin::Hint(chain, stage) => (chain.into(), stage),
     };
-    let mut trip = Trip { start, chain, arrive, applied: vec![] };
+    let mut trip = Trip { start, chain, copies, arrive, applied: vec![] };
     trip.through_position(evaluator, position, own_stage)?;
     Ok(trip.applied)
 }
@@ -92,6 +102,7 @@ struct Trip<'a, 'b> {
     start: Stage,
     /// The games whose hints have led here.
     chain: SmallVec<[DefId; 4]>,
+    copies: Copies,
     arrive: &'a mut Arrival<'b>,
     applied: Vec<Applied>,
 }
@@ -101,7 +112,15 @@ impl Trip<'_, '_> {
     fn through_position(&mut self, evaluator: &mut Evaluator, position: &Position, own_stage: Stage) -> Result<()> {
         for part in position.parts() {
             evaluator.budget.tick(TICKS_PER_PART)?;
-            if self.chain.last() == Some(&part.game.id) {
+            if let Some((count, term)) = part.copies_of() {
+                let followed = match self.copies {
+                    Copies::All => Position::from(part.clone()).written_out(&evaluator.budget)?,
+                    Copies::OfTheSameValue => {
+                        (0..nim::fewest_copies(count)).flat_map(|_| term.parts()).cloned().collect()
+                    }
+                };
+                self.through_position(evaluator, &followed, own_stage)?;
+            } else if self.chain.last() == Some(&part.game.id) {
                 self.through_part(evaluator, part, own_stage)?;
             } else if self.chain.contains(&part.game.id) {
                 return Err(self.cycle_error(evaluator, part));

@@ -28,10 +28,12 @@ impl Host for Evaluator {
                 Ok(Value::str(text.unwrap_or_default()))
             }
             Ask::Options => {
+                let position = &position.written_out(&self.budget)?;
                 let moves = moves::all(self, position, Labels::Without)?;
                 move_list(position, moves, |_, target| target, &self.budget)
             }
             Ask::Moves => {
+                let position = &position.written_out(&self.budget)?;
                 let moves = moves::all(self, position, Labels::With)?;
                 labelled_list(position, moves, &self.budget)
             }

@@ -14,6 +14,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
+use super::hints::Copies;
 use super::hints::{self, Origin};
 use super::instance::Instance;
 use super::whole_sums::WholeSums;
@@ -223,17 +224,24 @@ impl Instances {
         origin: Origin,
     ) -> Result<Resolved> {
         let mut resolved = Resolved::default();
-        let applied = hints::follow(evaluator, position, start, origin, &mut |evaluator, part, chain| {
-            if let Some(game) = evaluator.program.game(part.game.id).cloned() {
-                resolved.components.push(self.component_of(evaluator, &game, &part.args)?.0);
-            } else if let Some(inner) = part.misere_of() {
-                let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
-                resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);
-            } else {
-                resolved.heap ^= part.star_size().unwrap_or(0) as Nimber;
-            }
-            Ok(())
-        })?;
+        let applied = hints::follow(
+            evaluator,
+            position,
+            start,
+            origin,
+            Copies::OfTheSameValue,
+            &mut |evaluator, part, chain| {
+                if let Some(game) = evaluator.program.game(part.game.id).cloned() {
+                    resolved.components.push(self.component_of(evaluator, &game, &part.args)?.0);
+                } else if let Some(inner) = part.misere_of() {
+                    let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
+                    resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);
+                } else {
+                    resolved.heap ^= part.star_size().unwrap_or(0) as Nimber;
+                }
+                Ok(())
+            },
+        )?;
         resolved.is_trusted = applied.iter().any(|hint| hint.kind == HintKind::Worth);
         Ok(resolved)
     }
@@ -243,6 +251,14 @@ impl Instances {
         match &self.entries[component.instance.index()].states {
             States::Game(instance) => instance.part(component.key, program),
             States::Sums(sums) => sums.part(component.key),
+        }
+    }
+
+    /// The game inside, if `component` is `misere` of one game.
+    pub fn lone_in_misere(&self, component: Component) -> Option<&Part> {
+        match &self.entries[component.instance.index()].states {
+            States::Game(_) => None,
+            States::Sums(sums) => sums.lone_in_misere(component.key),
         }
     }
 

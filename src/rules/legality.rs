@@ -43,6 +43,9 @@ fn why_illegal(evaluator: &mut Evaluator, part: &Part) -> Result<Option<String>>
             return Ok(Some(format!("`{}` {problem}", param.name)));
         }
     }
+    if let Some((_, term)) = part.copies_of() {
+        return Ok(first_fault(evaluator, term)?.map(|fault| format!("in {}, {}", fault.part.brief(), fault.reason)));
+    }
     if let Some(inner) = part.misere_of() {
         return Ok(first_fault(evaluator, inner)?.map(|fault| format!("in {}, {}", fault.part.brief(), fault.reason)));
     }

@@ -5,6 +5,7 @@
 //! coordinates, which is what [`moves`] offers. When the first fails, the second is replayed to find the words for the
 //! error.
 
+mod asked;
 mod codec;
 mod component_graph;
 mod evaluator;

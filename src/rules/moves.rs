@@ -43,6 +43,8 @@ pub(crate) type Visitor<'a, C> = dyn FnMut(&mut C, Move) -> Result<Visit> + 'a;
 pub(crate) struct End {
     pub outcome: Outcome,
     pub is_goal: bool,
+    /// Its index among the endings of the game.
+    pub index: usize,
 }
 
 impl Move {
@@ -171,7 +173,19 @@ pub(crate) fn ending(evaluator: &mut Evaluator, part: &Part) -> Result<Option<En
         return Ok(None);
     };
     let Ok(index) = usize::try_from(evaluator.consult(part, Purpose::Ending)?.int()) else { return Ok(None) };
-    Ok(Some(End { outcome: game.endings[index].outcome, is_goal: game.endings[index].is_goal }))
+    Ok(Some(End { outcome: game.endings[index].outcome, is_goal: game.endings[index].is_goal, index }))
+}
+
+/// Whether the `move` clauses give the legal `part` of a game a move, whatever its endings say.
+pub(crate) fn has_written_move(evaluator: &mut Evaluator, part: &Part) -> Result<bool> {
+    let mut frame = evaluator.game_frame(part.game.id, Purpose::Moves(Labels::Without));
+    frame.bind(part.args.iter());
+    while let Some(found) = next_written(evaluator, part, &mut frame)? {
+        if found.dropped.is_none() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn each_of_part<C: Evaluates>(context: &mut C, part: &Part, labels: Labels, visit: &mut Visitor<C>) -> Result<Visit> {
@@ -184,10 +198,30 @@ fn each_of_part<C: Evaluates>(context: &mut C, part: &Part, labels: Labels, visi
         }
         return Ok(Visit::Next);
     }
+    if let Some((count, term)) = part.copies_of() {
+        return each_in_copies(context, count, term, labels, visit);
+    }
     match part.misere_of() {
         Some(inner) => each_in_misere(context, inner, labels, visit),
         None => each_by_rules(context, part, Purpose::Moves(labels), None, visit),
     }
+}
+
+/// The moves in the first of so many copies of `term`, which stand for those in the others.
+fn each_in_copies<C: Evaluates>(
+    context: &mut C,
+    count: i64,
+    term: &Position,
+    labels: Labels,
+    visit: &mut Visitor<C>,
+) -> Result<Visit> {
+    let others = term.times(count - 1)?;
+    each_with_dropped(context, term, labels, &mut |context, found| {
+        context.budget().tick(term.parts().len() + others.parts().len())?;
+        let left = found.after(term).parts().iter().chain(others.parts()).cloned().collect();
+        // A claim is not the only move here, so it does not show that play is over.
+        visit(context, Move { dropped: found.dropped, ..Move::new(found.label, left) })
+    })
 }
 
 /// The moves of `misere(inner)`. There the player who has no move claims the win.
@@ -245,7 +279,7 @@ fn next_written(evaluator: &mut Evaluator, part: &Part, frame: &mut Frame) -> Re
     evaluator.budget.tick(TICKS_PER_MOVE)?;
     let found = Move::new(pair.field(0), pair.field(1).position().clone());
     let Some(Fault { part: illegal, reason }) = first_fault(evaluator, &found.left)? else { return Ok(Some(found)) };
-    if found.left.parts().len() == 1 {
+    if found.left.is_single() {
         return Ok(Some(Move { dropped: Some(reason), ..found }));
     }
     let error =

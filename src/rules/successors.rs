@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::asked::Asked;
 use super::evaluator::{Evaluates, Evaluator};
 use super::generation::Generation;
 use super::hints::Origin;
@@ -27,6 +28,7 @@ const TICKS_PER_GENERAL_RUN: u64 = 16;
 pub(crate) struct Rules {
     pub evaluator: Evaluator,
     pub instances: Instances,
+    pub asked: Asked,
     /// By instance.
     run_states: Vec<RunState>,
     /// The general generator that has run last, ready for another state of the same instance.
@@ -79,7 +81,7 @@ struct Specialised {
 
 impl Rules {
     pub fn new(evaluator: Evaluator) -> Rules {
-        Rules { evaluator, instances: Instances::default(), run_states: vec![], general: None }
+        Rules { evaluator, instances: Instances::default(), asked: Asked::default(), run_states: vec![], general: None }
     }
 
     /// The components of the legal `position`, after all its hints.
@@ -89,6 +91,7 @@ impl Rules {
 
     /// The components of the legal `position`, after the hints from `start` on.
     pub fn resolve_from(&mut self, position: &Position, start: Stage) -> Result<Resolved> {
+        self.asked.note(position);
         self.instances.resolve(&mut self.evaluator, position, start, Origin::Play)
     }
 
@@ -137,7 +140,7 @@ impl Rules {
     /// Runs the game's rules as written, which serve all its instances.
     #[inline(never)]
     fn general_options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
-        let Rules { evaluator, instances, run_states, general } = self;
+        let Rules { evaluator, instances, run_states, general, .. } = self;
         let General { instance, stage, frame } = match general {
             Some(last) if last.serves(component.instance, worth) => last,
             _ => {

@@ -44,6 +44,12 @@ impl WholeSums {
         }
     }
 
+    /// The one part of the sum with this `key`, if it has just one and is played in misère.
+    pub fn lone_in_misere(&self, key: Key) -> Option<&Part> {
+        let [only] = self.decode(key)[..] else { return None };
+        (self.convention == Convention::Misere).then(|| self.components.part(only))
+    }
+
     /// Emits the options of the sum with this `key`: for each distinct component, the sum with each of its options in
     /// its place.
     pub fn options(&mut self, evaluator: &mut Evaluator, key: Key, sink: &mut impl OptionSink) -> Result<()> {

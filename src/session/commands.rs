@@ -4,12 +4,13 @@ use super::typed_path::typed_path;
 use crate::analysis::{self, Analyst};
 use crate::base::{Diagnostic, Metered, Platform, Result, counted};
 use crate::lang::check::{Kind, PROMPT, Referent, SymbolTable, check_let, check_query};
-use crate::project::{Loaded, Project, expand_home};
+use crate::project::{Loaded, Project};
 use crate::query::{self, Answer, Recipient, Settings, manual};
 use crate::rules::Evaluates;
 use crate::solver::report;
 use crate::syntax::ast;
 use crate::syntax::command::{Command, WordMeaning};
+use crate::syntax::file::expand_home;
 
 /// What a `word` means at the prompt, which decides whether a line that starts with it is a command.
 pub(super) fn meaning(symbols: &mut SymbolTable, word: &str) -> WordMeaning {

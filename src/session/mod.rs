@@ -3,20 +3,26 @@
 mod commands;
 mod report;
 mod typed_path;
+mod warnings;
 
 use std::cell::RefCell;
 use std::path::Path;
 
 use crate::analysis::Analyst;
+use crate::analysis::scrutiny::Scrutiny;
 use crate::base::{Budget, Diagnostic, Metered, Platform, Result};
 use crate::lang::check::CheckedTest;
-use crate::project::{Loaded, Project, reserve_for_parsing, within_limit};
+use crate::project::{Loaded, Project, reserve_for_parsing};
 use crate::query::{self, Answer, AnswerTable, Recipient, Settings, TableEnd, Whole};
 use crate::render;
+use crate::syntax::command::Command;
 use crate::syntax::command::parse_command;
+use crate::syntax::command::{WordMeaning, is_late_word};
+use crate::syntax::file::within_limit;
 use crate::syntax::text;
 use commands::{meaning, perform};
 pub use report::Report;
+use warnings::Warnings;
 
 /// The loaded definitions, and everything that has been solved so far. The shipped games are always there.
 pub struct Session {
@@ -24,6 +30,8 @@ pub struct Session {
     analyst: Analyst,
     pub(crate) settings: Settings,
     finished_rows: Option<Report>,
+    warnings: Warnings,
+    scrutiny: Scrutiny,
 }
 
 /// The platform of this target. WebAssembly has no clock, file or thread of its own.
@@ -49,7 +57,14 @@ impl Session {
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Session {
-        Session { project: Project::new(), analyst: Analyst::new(), settings, finished_rows: None }
+        Session {
+            project: Project::new(),
+            analyst: Analyst::new(),
+            settings,
+            finished_rows: None,
+            warnings: Warnings::default(),
+            scrutiny: Scrutiny::default(),
+        }
     }
 
     /// Loads the text of a `.game` file. The `name` stands in errors, and a second load under it replaces the first.
@@ -115,6 +130,20 @@ impl Session {
         self.finished_rows.as_ref()
     }
 
+    /// The warnings since the last call, each of which comes once. They are about what is no error, but is likely to
+    /// make an answer differ from the one that was meant.
+    ///
+    /// ```
+    /// let mut session = grundy::Session::new();
+    /// assert_eq!(session.run("[1, 2, 3][..-1]")?.to_string(), "[]\n");
+    /// assert!(session.take_warnings()[0].render().contains("[..<len([1, 2, 3]) - 1]"));
+    /// assert!(session.take_warnings().is_empty());
+    /// # Ok::<(), grundy::Diagnostic>(())
+    /// ```
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings.waiting)
+    }
+
     /// The text that `grundy test` compares with `snapshots/NAME.snap`, for the file at `path`, which it loads.
     #[doc(hidden)]
     pub fn snapshot(&mut self, path: impl AsRef<Path>) -> Result<String, Diagnostic> {
@@ -136,9 +165,26 @@ impl Session {
     ///
     /// Whether or not it succeeds, the analyst then gets any new definitions, and drops what it knew of replaced ones.
     pub(crate) fn command<T>(&mut self, work: impl FnOnce(&mut Project, &mut Analyst) -> Result<T>) -> Result<T> {
-        let Session { project, analyst, settings, .. } = self;
+        self.command_with_warnings(|project, analyst, _| work(project, analyst))
+    }
+
+    /// As [`Session::command`], for `work` that has warnings of its own.
+    fn command_with_warnings<T>(
+        &mut self,
+        work: impl FnOnce(&mut Project, &mut Analyst, &mut Warnings) -> Result<T>,
+    ) -> Result<T> {
+        let Session { project, analyst, settings, warnings, scrutiny, .. } = self;
         analyst.begin_command(settings.limits.clone(), settings.tuning);
-        let result = settings.limits.platform.on_command_stack(|| work(project, analyst));
+        let result = settings.limits.platform.on_command_stack(|| {
+            let result = work(project, analyst, warnings);
+            warnings.add(project.symbols.take_warnings());
+            // A command that has been stopped has no time left for this.
+            if !result.as_ref().is_err_and(Diagnostic::is_stop) {
+                // The tests of the shipped games have verified their hints.
+                warnings.add(scrutiny.after_command(analyst, &|game| !project.symbols.is_shipped(game)));
+            }
+            result
+        });
         let result = result.map_err(|error| analyst.fail_command(error));
         project.symbols.publish(analyst.program_mut());
         if project.take_has_retired() {
@@ -152,6 +198,11 @@ impl Session {
         self.command(|_, analyst| work(analyst))
     }
 
+    /// Whether `word` is a command that a name of the user's own hides.
+    pub(crate) fn hides_command(&mut self, word: &str) -> bool {
+        is_late_word(word) && meaning(&mut self.project.symbols, word) != WordMeaning::Nothing
+    }
+
     /// Parses and runs one `input`.
     ///
     /// A long table may go to the `recipient` chunk by chunk, and the answer is then its last chunk. A table that was
@@ -161,10 +212,14 @@ impl Session {
         let source = text::source("input", input);
         // `set` changes a copy, since the command itself runs under the old settings.
         let mut settings = self.settings.clone();
-        let answer = self.command(|project, analyst| {
+        let answer = self.command_with_warnings(|project, analyst, warnings| {
             reserve_for_parsing(&source, analyst.budget())?;
             let symbols = RefCell::new(&mut project.symbols);
             let command = parse_command(&source, |word| meaning(&mut symbols.borrow_mut(), word))?;
+            if matches!(command, Command::Query(_) | Command::Let(..) | Command::Source(_)) {
+                warnings.add(project.changes_on_disk(&*settings.limits.platform.files));
+                recipient.show_warnings(&mut warnings.waiting);
+            }
             perform(command, project, analyst, &mut settings, recipient)
         });
         self.settings = settings;

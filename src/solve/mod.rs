@@ -4,6 +4,7 @@
 //! [`Successors`]: crate::graph::Successors
 
 mod cell;
+mod coupled;
 pub(crate) mod cutoff;
 mod expansion;
 mod grid;
@@ -26,6 +27,7 @@ mod subtraction;
 mod table;
 mod tables;
 
+pub(crate) use coupled::{CoupledSweep, KindSweep};
 pub(crate) use expansion::{NoShortcuts, Shortcuts};
 pub(crate) use heaps::HeapSweep;
 pub(crate) use lines::LineSweep;

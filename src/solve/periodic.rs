@@ -4,6 +4,14 @@ use crate::base::{Budget, Result};
 use crate::theory::Nimber;
 use crate::theory::period::Period;
 
+/// The length at which to look for a period again, after a look at `count` values whose best candidate `needs` so many.
+/// A look takes a pass over the values, so the intervals grow. But a sweep should not run far past a proof.
+pub(super) fn next_look(count: usize, needs: Option<usize>) -> usize {
+    let soonest = count + count / 32 + 1;
+    let latest = count + count / 4 + 1;
+    needs.map_or(latest, |needs| needs.clamp(soonest, latest))
+}
+
 /// Values the heaps from 0 up, and stops for good once a period is proved.
 pub(crate) trait PeriodicSweep {
     /// The theorem that can prove a period, if the rule meets the conditions of one.
@@ -24,7 +32,7 @@ pub(crate) trait PeriodicSweep {
     /// The value of a heap that has been swept, or of any once a period is proved.
     fn known(&self, heap: u64) -> Option<Nimber> {
         match self.period() {
-            Some(period) => self.swept(period.fold(heap)),
+            Some(period) => period.term(heap, |heap| self.swept(heap)),
             None => self.swept(usize::try_from(heap).ok()?),
         }
     }
@@ -35,6 +43,7 @@ pub(crate) trait PeriodicSweep {
     /// What has been proved, as the end of a sentence of `explain`.
     fn proof_in_words(&self) -> String {
         let (Some(period), Some(theorem)) = (self.period(), self.theorem()) else { return String::new() };
-        format!("; period {} from {}, proved by {theorem}", period.length, period.start)
+        let gain = if period.gain == 0 { String::new() } else { format!(", gaining {}", period.gain) };
+        format!("; period {} from {}{gain}, proved by {theorem}", period.length, period.start)
     }
 }

@@ -75,7 +75,7 @@ impl CountedValues {
     /// Makes sure that `value` can be added, and that a greater one is then still missing.
     #[inline(always)]
     fn make_room_for(&mut self, value: usize) {
-        if value + 1 >= self.counts.len() {
+        while value + 1 >= self.counts.len() {
             self.grow();
         }
     }
@@ -126,13 +126,40 @@ pub(crate) struct SlidingSweep {
     /// The values within the `windows`, which are those of the last heap.
     counted: CountedValues,
     windows: Vec<Range<usize>>,
+    /// A greater mex is entered as this.
+    ceiling: usize,
 }
 
 impl SlidingSweep {
     pub fn new(windows: usize) -> SlidingSweep {
         let mut counted = CountedValues::default();
         counted.make_room_for(0);
-        SlidingSweep { values: vec![], counted, windows: vec![0..0; windows] }
+        SlidingSweep { values: vec![], counted, windows: vec![0..0; windows], ceiling: usize::MAX }
+    }
+
+    /// The same sweep, with 1 in place of every greater value. Only the 0s of its options tell who wins a heap.
+    pub fn of_winners(self) -> SlidingSweep {
+        SlidingSweep { ceiling: 1, ..self }
+    }
+
+    /// Gives every later heap an option of this `value`.
+    pub fn add_constant(&mut self, value: u32) {
+        let value = self.admit(value as usize);
+        self.counted.add(value);
+    }
+
+    /// Gives the next heap a `value` that has been found in another way.
+    pub fn push_known(&mut self, value: u32) {
+        let value = self.admit(value as usize);
+        self.values.push(value);
+    }
+
+    /// The term that stands for `value`, which may be counted from now on.
+    #[inline(always)]
+    fn admit(&mut self, value: usize) -> u32 {
+        let term = value.min(self.ceiling);
+        self.counted.make_room_for(term);
+        term as u32
     }
 
     /// The values of the heaps from 0 on.
@@ -153,7 +180,7 @@ impl SlidingSweep {
     /// Values the next heap. An error comes after that.
     #[inline]
     pub fn push(&mut self, options: &NextOptions, budget: &Budget) -> Result<()> {
-        let SlidingSweep { values, counted, windows } = self;
+        let SlidingSweep { values, counted, windows, .. } = self;
         let mut ticks = TICKS_PER_HEAP + options.holes.len() + options.singles.len();
         for (old, new) in windows.iter_mut().zip(&options.windows) {
             // What enters is counted before what leaves, so that a value which does both is never missing.
@@ -169,8 +196,8 @@ impl SlidingSweep {
         }
         let is_windows_alone = options.holes.is_empty() && options.singles.is_empty() && !options.has_zero;
         let mex = if is_windows_alone { counted.mex() } else { counted.mex_with(options, values) };
-        counted.make_room_for(mex);
-        values.push(mex as u32);
+        let value = self.admit(mex);
+        self.values.push(value);
         budget.count_positions(1);
         budget.tick(ticks)
     }

@@ -8,12 +8,16 @@
 use std::collections::BTreeSet;
 
 use crate::base::{Cause, Result};
+use crate::lang::ir::JointGame;
+use crate::lang::ir::shape::Kinds;
 use crate::lang::ir::shape::Obstacle;
-use crate::lang::ir::{Game, Labels, Routine};
+use crate::lang::ir::{Labels, Routine};
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Visit, moves};
+use crate::theory::coupled::{KindHeap, KindRule};
 use crate::theory::rule::{HeapRule, LineRun};
+use crate::theory::subtraction::SubtractionRule;
 
 /// A state's coordinates, or the states of an option's parts one after another, in ascending order.
 type Numbers = Vec<i64>;
@@ -46,6 +50,13 @@ pub(super) enum ShapeClaim<'a> {
     Heap(&'a HeapRule),
     Runs(&'a [LineRun]),
     Steps(&'a [[i64; 2]]),
+    Subtraction(&'a SubtractionRule),
+    /// The rule of the heaps of one of the kinds, from one size on.
+    Kind {
+        kinds: &'a Kinds,
+        rule: &'a KindRule,
+        first: KindHeap<i64>,
+    },
 }
 
 struct AuditSample {
@@ -58,6 +69,14 @@ impl ShapeClaim<'_> {
     fn options(self, state: &[i64], most: usize) -> Option<BTreeSet<Numbers>> {
         let options: Box<dyn Iterator<Item = Numbers>> = match self {
             ShapeClaim::Heap(rule) => Box::new(rule.options(state[0], i64::MAX)),
+            ShapeClaim::Subtraction(rule) => {
+                Box::new(rule.near_options(state[0]).chain(rule.far_options(state[0]).map(|heap| vec![heap])))
+            }
+            ShapeClaim::Kind { kinds, rule, .. } => {
+                let numbers =
+                    |parts: Vec<KindHeap<i64>>| in_order(parts.into_iter().map(|part| kinds.state(part)).collect());
+                Box::new(rule.options(state[kinds.place], i64::MAX).map(numbers))
+            }
             ShapeClaim::Runs(runs) => Box::new(runs.iter().flat_map(|run| run.options(state))),
             ShapeClaim::Steps(steps) => {
                 let targets = steps.iter().map(|step| vec![state[0] + step[0], state[1] + step[1]]);
@@ -73,6 +92,14 @@ impl ShapeClaim<'_> {
         let mut thresholds = constants.clone();
         match self {
             ShapeClaim::Heap(rule) => heap_samples(rule.from as i64, &thresholds),
+            ShapeClaim::Subtraction(rule) => heap_samples(rule.from as i64, &thresholds),
+            ShapeClaim::Kind { kinds, first, .. } => {
+                let of_kind = |sample: AuditSample| AuditSample {
+                    state: kinds.state(KindHeap { size: sample.state[0], ..first }),
+                    ..sample
+                };
+                heap_samples(first.size, &thresholds).into_iter().map(of_kind).collect()
+            }
             ShapeClaim::Runs(runs) => {
                 thresholds.extend(runs.iter().flat_map(|run| [run.nearest, run.farthest]).map(|end| end as i64));
                 point_samples(runs[0].direction.len(), &thresholds)
@@ -148,11 +175,11 @@ enum Verdict {
     OutOfReach,
 }
 
-/// Why the `claim` cannot be relied on, if it cannot. It is about `game` with these `fixed` arguments, and was read
+/// Why the `claim` cannot be relied on, if it cannot. It is about `joint` with these `fixed` arguments, and was read
 /// from `routine`.
 pub(super) fn audit(
     evaluator: &mut Evaluator,
-    game: &Game,
+    joint: &JointGame,
     fixed: &[Value],
     routine: &Routine,
     claim: ShapeClaim,
@@ -172,8 +199,8 @@ pub(super) fn audit(
         } else {
             TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64
         };
-        let part = game.part(fixed, &sample.state)?;
-        let comparison = |evaluator: &mut Evaluator| has_just_these_options(evaluator, game, &part, &predicted);
+        let part = joint.part_of_numbers(fixed, &sample.state)?;
+        let comparison = |evaluator: &mut Evaluator| has_just_these_options(evaluator, joint, &part, &predicted);
         let problem = match verdict(evaluator, ticks, comparison)? {
             Verdict::Differs => NOT_AS_PREDICTED,
             Verdict::OutOfReach if is_required => "could not be compared with its shape",
@@ -191,18 +218,18 @@ pub(super) fn sample_heaps(routine: &Routine) -> Vec<i64> {
     (0..FIRST_HEAPS).chain(SCATTERED).chain(near).collect::<BTreeSet<i64>>().into_iter().collect()
 }
 
-/// Why a reading of `game` with these `fixed` arguments cannot be relied on, if the options of one `state` are not the
+/// Why a reading of `joint` with these `fixed` arguments cannot be relied on, if the options of one `state` are not the
 /// `predicted` ones.
 pub(super) fn audit_at(
     evaluator: &mut Evaluator,
-    game: &Game,
+    joint: &JointGame,
     fixed: &[Value],
     state: &[i64],
     predicted: &BTreeSet<Numbers>,
 ) -> Result<Option<Obstacle>> {
-    let part = game.part(fixed, state)?;
+    let part = joint.part_of_numbers(fixed, state)?;
     let ticks = TICKS_PER_SAMPLE + TICKS_PER_OPTION * predicted.len() as u64;
-    Ok(match verdict(evaluator, ticks, |evaluator| has_just_these_options(evaluator, game, &part, predicted))? {
+    Ok(match verdict(evaluator, ticks, |evaluator| has_just_these_options(evaluator, joint, &part, predicted))? {
         Verdict::Differs => Some(Obstacle(format!("the moves of {} {NOT_AS_PREDICTED}", part.brief()))),
         Verdict::Agrees | Verdict::OutOfReach => None,
     })
@@ -269,7 +296,7 @@ fn verdict(
 /// predicted of it.
 fn has_just_these_options(
     evaluator: &mut Evaluator,
-    game: &Game,
+    joint: &JointGame,
     part: &Part,
     predicted: &BTreeSet<Numbers>,
 ) -> Result<bool> {
@@ -279,7 +306,7 @@ fn has_just_these_options(
     }
     let mut met = BTreeSet::new();
     let last = moves::each(evaluator, &position, Labels::Without, &mut |_, found| {
-        let Some(option) = numbers_of(game, &found.left).and_then(|option| predicted.get(&option)) else {
+        let Some(option) = numbers_of(joint, &found.left).and_then(|option| predicted.get(&option)) else {
             return Ok(Visit::Stop);
         };
         met.insert(option);
@@ -289,16 +316,14 @@ fn has_just_these_options(
 }
 
 /// An `option` in the form of a prediction, or `None` if a part of it is of another game.
-fn numbers_of(game: &Game, option: &Position) -> Option<Numbers> {
-    let mut states = Vec::new();
-    for part in option.parts() {
-        if part.game.id != game.signature.id {
-            return None;
-        }
-        states.push(game.state_of(&part.args).map(Value::int).collect::<Numbers>());
-    }
+fn numbers_of(joint: &JointGame, option: &Position) -> Option<Numbers> {
+    option.parts().iter().map(|part| joint.numbers_of(part)).collect::<Option<_>>().map(in_order)
+}
+
+/// The `states` of the parts of an option, in the form of a prediction.
+fn in_order(mut states: Vec<Numbers>) -> Numbers {
     states.sort_unstable();
-    Some(states.concat())
+    states.concat()
 }
 
 #[cfg(test)]
@@ -307,7 +332,7 @@ mod tests {
     use crate::Session;
     use crate::lang::check::{PROMPT, Referent};
     use crate::lang::ir::generator::Endings;
-    use crate::lang::ir::{JointGame, Stage};
+    use crate::lang::ir::{Game, Stage};
     use crate::rules::{Evaluates, specialise};
     use crate::theory::rule::{Break, Take};
     use std::sync::Arc;
@@ -328,7 +353,7 @@ mod tests {
     fn refutation(source: &str, claim: ShapeClaim) -> Option<String> {
         let obstacle = with_game(source, |evaluator, game| {
             let routine = specialise(evaluator, &JointGame::alone(game), &[], Stage::Moves, Endings::AtTheSource)?;
-            audit(evaluator, game, &[], &routine, claim)
+            audit(evaluator, &JointGame::alone(game), &[], &routine, claim)
         });
         obstacle.map(|Obstacle(reason)| reason["the moves of ".len()..=reason.find(')').unwrap()].to_owned())
     }

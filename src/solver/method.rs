@@ -4,8 +4,11 @@ use std::any::Any;
 
 use crate::base::{Result, Tuning};
 use crate::graph::{Component, Key};
+use crate::lang::ir::shape::Stretches;
 use crate::rules::Rules;
 use crate::solve::{PeriodicSweep, Shortcuts, Tables};
+use crate::theory::period::Period;
+use crate::theory::subtraction::Terms;
 use crate::theory::{Nimber, Outcome};
 
 pub(super) trait Method: Any + Send {
@@ -29,11 +32,29 @@ pub(super) trait Method: Any + Send {
 
 pub(super) type ValuesByKey = Box<dyn Fn(Key) -> Option<Nimber> + Sync>;
 
+/// A heap of a game whose period is proved, with what it takes to list its moves however large it is.
+pub(crate) struct ProvedHeap<'a> {
+    /// The index of its size among the numbers of its state.
+    pub place: usize,
+    pub period: Period,
+    /// The heap from which the shape of its rule holds.
+    pub from: usize,
+    pub has_splits: bool,
+    pub stretches: &'a Stretches,
+    /// Its options of one value, each as the sizes of its heaps, but for splits that repeat another by whole periods.
+    pub options_of_value: Box<dyn Fn(Nimber) -> Vec<Vec<i64>> + 'a>,
+}
+
 /// A way to Grundy values. The general search asks it about each component, and does whatever it leaves.
 pub(super) trait ValueMethod: Method {
     /// How it finds values, for `explain`. `solved` says how many positions have one. `None` if it is so like the
     /// general search that it needs no words of its own.
     fn describe(&self, solved: &str) -> Option<String>;
+
+    /// As [`ValueMethod::describe`], for a method that serves only some of its instance, if `component` is among that.
+    fn describe_at(&mut self, _component: Component, _: &mut Rules) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// The value of `component`, or `None` to leave it to the general search. This may be called in the middle of that
     /// search, so the `tables` are only to be read.
@@ -65,8 +86,14 @@ pub(super) trait ValueMethod: Method {
         false
     }
 
-    /// Its sweep, if that is of one heap and may prove a period.
-    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
+    /// A sweep that tells these `terms`, if it has one of one heap that may prove a period. One of values tells winners
+    /// too.
+    fn periodic_sweep(&mut self, _terms: Terms) -> Option<&mut dyn PeriodicSweep> {
+        None
+    }
+
+    /// What is known of the heap with this `state`, if its period has been proved.
+    fn proved_heap(&self, _state: &[i64]) -> Option<ProvedHeap<'_>> {
         None
     }
 

@@ -27,6 +27,8 @@ const CHEAP_VALUE_TICKS: u64 = 48;
 const TICKS_PER_OPEN_POSITION: u64 = 200;
 /// How long a short proof is looked for, before a breadth-first search and after a limit.
 const SHORT_PROOF_TICKS: u64 = 1_000_000;
+/// After so many questions without a value, the search for one is let go no deeper. It may be on its way to infinity.
+const MOST_DEEPENING: usize = 32;
 
 /// Who wins a legal position.
 pub(crate) fn outcome(solver: &mut Solver, position: &Position) -> Result<Outcome> {
@@ -248,8 +250,21 @@ fn own_misere(solver: &mut Solver, root: Component) -> Result<Option<Question>> 
 }
 
 fn by_values_and_proofs(solver: &mut Solver, root: Component) -> Result<Outcome> {
+    // In a large graph with cycles each question may have a short proof, though one deep search would answer them all.
+    // So that search may go deeper each time that the questions which it has failed have doubled.
+    let failed = solver.unvalued.get(&root.instance).copied().unwrap_or(0);
+    let is_due = failed.is_power_of_two() && failed <= MOST_DEEPENING && !solver.runaways.contains(&root.instance);
+    let outcome = values_beside_proofs(solver, root, if is_due { 2 * failed * DEEP } else { DEEP })?;
+    if solver.tables.value(root).is_none() {
+        solver.unvalued.insert(root.instance, failed + 1);
+    }
+    Ok(outcome)
+}
+
+/// Who wins `root`, by turns of the search for its value, which at first goes to this `depth`, and of the proofs.
+fn values_beside_proofs(solver: &mut Solver, root: Component, mut depth: usize) -> Result<Outcome> {
     let mut skips_values = solver.planner.plan(root.instance, &mut solver.rules)?.has_proof_under_way();
-    let mut depth = DEEP;
+
     let mut breadth = FIRST_TURN;
     loop {
         if !skips_values {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::method::{Method, OutcomeMethod, Proof, Resources, Turn, ValueMethod};
+use super::methods::coupled::Coupled;
 use super::methods::sieve::SieveMethod;
 use crate::base::Result;
 use crate::graph::{Component, Key};
@@ -44,10 +45,12 @@ pub(super) struct Plan {
     /// These take turns, in this order.
     pub for_outcomes: Vec<Chosen<dyn OutcomeMethod>>,
     pub sieve: Option<Chosen<SieveMethod>>,
+    /// This is asked for a value first, and answers only about large heaps.
+    pub coupled: Option<Chosen<Coupled>>,
     pub refusals: Vec<Refusal>,
 }
 
-impl Shortcuts<Rules> for Chosen<dyn ValueMethod> {
+impl<M: ValueMethod + ?Sized> Shortcuts<Rules> for Chosen<M> {
     #[inline]
     fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
         let value = self.method.value(component, rules, tables)?;
@@ -63,10 +66,47 @@ impl Plan {
         let for_outcomes =
             self.for_outcomes.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
         let sieve = self.sieve.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
+        let coupled = self.coupled.iter().map(|own| (&*own.method as &dyn Method, own.name, own.has_answered));
         for_values
+            .chain(coupled)
             .chain(sieve)
             .chain(for_outcomes)
             .map(|(method, name, has_answered)| (method, has_answered.then(|| method.variant().unwrap_or(name))))
+    }
+
+    /// The value of `component`, or `None` to leave it to the general search.
+    #[inline]
+    pub fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
+        if let Some(chosen) = &mut self.coupled
+            && let Some(value) = chosen.value(component, rules, tables)?
+        {
+            return Ok(Some(value));
+        }
+        self.for_values.as_mut().map_or(Ok(None), |chosen| chosen.value(component, rules, tables))
+    }
+
+    /// The value of the state with these scalars, if a method has that without any work.
+    #[inline(always)]
+    pub fn known_value(&self, state: &[i64]) -> Option<Nimber> {
+        let by_method = self.for_values.as_ref().and_then(|chosen| chosen.method.known(state));
+        by_method.or_else(|| self.coupled.as_ref()?.method.known(state))
+    }
+
+    /// See [`ValueMethod::would_sweep`].
+    #[inline]
+    pub fn would_sweep(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
+        if let Some(chosen) = &mut self.coupled
+            && chosen.method.would_sweep(root, rules)?
+        {
+            return Ok(true);
+        }
+        self.for_values.as_mut().map_or(Ok(false), |chosen| chosen.method.would_sweep(root, rules))
+    }
+
+    /// The methods for values, in the order in which they are asked.
+    pub fn value_methods(&mut self) -> impl Iterator<Item = &mut dyn ValueMethod> {
+        let coupled = self.coupled.iter_mut().map(|chosen| &mut *chosen.method as &mut dyn ValueMethod);
+        coupled.chain(self.for_values.iter_mut().map(|chosen| &mut *chosen.method))
     }
 
     /// Who wins `root` beside a Nim `heap`, if the value method can tell that for less than a value.

@@ -4,6 +4,7 @@
 //! a game's name: each decides by the shape of the rule.
 
 use super::method::Offer;
+use super::methods::{coupled, misere_heaps, subtraction};
 use super::methods::{lines, outcome_search, parallel, retrograde, sieve, stencil, take_and_break, windows};
 use super::plan::{Chosen, Plan, Refusal};
 use super::study::Study;
@@ -25,10 +26,12 @@ type Candidate = (&'static str, Finds, fn(&mut Study) -> Result<Offer>);
 /// Every method that reads its rule at once, with the name that `explain` and `stats` give it.
 const METHODS: &[Candidate] = &[
     ("take-and-break", Finds::Values, take_and_break::offer),
+    ("all-but", Finds::Values, subtraction::offer),
     ("lines", Finds::Values, lines::offer),
     ("stencil", Finds::Values, stencil::offer),
     ("windows", Finds::Values, windows::offer),
     ("parallel search", Finds::Values, parallel::offer),
+    ("misère heap", Finds::Values, misere_heaps::offer),
     ("retrograde sweep", Finds::Outcomes, retrograde::offer),
     ("outcome search", Finds::Outcomes, outcome_search::offer),
 ];
@@ -57,7 +60,7 @@ impl Planner {
     #[inline]
     pub fn would_sweep(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
         match self.plans.get_mut(root.instance.index()) {
-            Some(Some(Plan { for_values: Some(chosen), .. })) => chosen.method.would_sweep(root, rules),
+            Some(Some(plan)) => plan.would_sweep(root, rules),
             _ => Ok(false),
         }
     }
@@ -101,6 +104,9 @@ impl Planner {
         if let Some(method) = sieve::offer(&study).filter(|_| !methods.is_empty()) {
             plan.sieve = Some(Chosen { name: "sieve", method: Box::new(method), has_answered: false });
         }
+        if let Some(method) = coupled::offer(&study, plan.for_values.is_some()).filter(|_| !methods.is_empty()) {
+            plan.coupled = Some(Chosen { name: "coupled games", method: Box::new(method), has_answered: false });
+        }
         if self.plans.len() <= id.index() {
             self.plans.resize_with(id.index() + 1, || None);
         }
@@ -120,8 +126,8 @@ impl Shortcuts<Rules> for Planner {
     fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
         let component = rules.at_home(component)?.unwrap_or(component);
         match self.plan_if_earned(component, rules)? {
-            Some(Plan { for_values: Some(chosen), .. }) => chosen.value(component, rules, tables),
-            _ => Ok(None),
+            Some(plan) => plan.value(component, rules, tables),
+            None => Ok(None),
         }
     }
 }

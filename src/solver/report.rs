@@ -124,6 +124,11 @@ fn method_report(solver: &mut Solver, component: Component, game: String) -> Res
     let solved = counted(solver.solved(id), "position");
     let means = means(solver, id);
     let mut report = MethodReport { game, description: String::new(), means, refusals: vec![] };
+    for method in solver.planner.plan(id, &mut solver.rules)?.value_methods() {
+        if let Some(description) = method.describe_at(component, &mut solver.rules)? {
+            return Ok(MethodReport { description, ..report });
+        }
+    }
     match solver.rules.instances.get(id) {
         None => {
             report.description = format!("a search of whole sums, since misère values do not add ({solved} so far)")

@@ -118,6 +118,7 @@ fn misfit(value: &Value, ty: &Type) -> Option<(&'static str, &'static str)> {
         Type::Set(_) if ty.is_mask() => Board::of(value)
             .is_none()
             .then_some(("spans more than 128 cells", "number the cells that matter from 0, and keep a set of those")),
+        Type::Map(_) => Some(("is a map", "number the keys from 0, and keep a list of the values")),
         Type::List(_) | Type::Set(_) => Some((
             "is a collection of more than numbers",
             "keep one flat list of numbers, or a set or a board for each kind of piece",

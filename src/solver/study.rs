@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::Result;
 use crate::graph::FEW_DIMENSIONS;
 use crate::lang::ir::generator::Endings;
-use crate::lang::ir::{Game, Routine, Stage};
+use crate::lang::ir::{Routine, Stage};
 use crate::lang::value::Type;
 use crate::rules::{Evaluator, Instance, specialise};
 
@@ -20,7 +20,7 @@ pub(super) struct Study<'a> {
 /// The rule of an instance whose state is a few `nat`s.
 pub(super) struct NumericRule {
     pub instance: Arc<Instance>,
-    pub game: Arc<Game>,
+
     /// Its option generator with no hint in it. The parameters are the state.
     pub routine: Arc<Routine>,
 }
@@ -38,6 +38,11 @@ impl<'a> Study<'a> {
         ((1..=FEW_DIMENSIONS).contains(&count) && state.all(|param| param.ty == Type::Nat)).then_some(count)
     }
 
+    /// As [`Study::numeric_rule`], if the state is one heap.
+    pub fn heap_rule(&mut self) -> Result<Option<NumericRule>> {
+        if self.dimensions() == Some(1) { self.numeric_rule() } else { Ok(None) }
+    }
+
     /// The rule, for a recogniser to read, if the state has [dimensions](Study::dimensions).
     pub fn numeric_rule(&mut self) -> Result<Option<NumericRule>> {
         let (Some(instance), Some(_)) = (self.instance.clone(), self.dimensions()) else { return Ok(None) };
@@ -52,6 +57,6 @@ impl<'a> Study<'a> {
             )?),
         };
         self.routine = Some(routine.clone());
-        Ok(Some(NumericRule { game: instance.joint.members[0].game.clone(), instance, routine }))
+        Ok(Some(NumericRule { instance, routine }))
     }
 }

@@ -1,21 +1,17 @@
 //! Grundy values: of a component by the general search and the planner's methods, and of a sum by the nim-sum.
 
-use std::any::Any;
-
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::cutoff::Cutoffs;
-use super::method::ValueMethod;
-use super::methods::take_and_break::TakeAndBreak;
-use super::plan::Chosen;
+
 use super::planner::Planner;
 use super::whereabouts;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Result};
 use crate::graph::Component;
 use crate::lang::ir::Stage;
-use crate::lang::value::{Part, Position};
+use crate::lang::value::Position;
 use crate::rules::{Evaluates, Evaluator, Rules};
-use crate::solve::{PeriodicSweep, Search, Tables};
+use crate::solve::{Search, Tables};
 use crate::theory::{GrundyValue, Nimber, Outcome};
 
 /// A search that has this many positions open at once may be on its way to infinity.
@@ -33,6 +29,8 @@ pub(crate) struct Solver {
     pub(super) sampled: Vec<u64>,
     /// The instances in which some play has seemed to go on for ever.
     pub(super) runaways: HashSet<InstanceId>,
+    /// By instance: how many questions a proof has answered where the search for the value had not.
+    pub(super) unvalued: HashMap<InstanceId, usize>,
 }
 
 impl Solver {
@@ -45,6 +43,7 @@ impl Solver {
             cutoffs: Cutoffs::default(),
             sampled: vec![],
             runaways: HashSet::new(),
+            unvalued: HashMap::new(),
         }
     }
 
@@ -83,6 +82,7 @@ impl Solver {
     }
 
     fn search_for(&mut self, root: Component, depth: usize) -> Result<Option<GrundyValue>> {
+        self.rules.asked.latest_root = Some(root);
         self.search.solve(root, depth, &mut self.rules, &mut self.planner, &mut self.tables).map_err(|error| {
             let latest = &self.search.last_stand.latest;
             let solved = latest.last().map_or(0, |last| self.solved(last.instance));
@@ -113,38 +113,13 @@ impl Solver {
     /// The value of the `state` of scalars in an instance, if its method has that without any work.
     #[inline(always)]
     pub fn known_by_method(&self, instance: InstanceId, state: &[i64]) -> Option<Nimber> {
-        self.planner.existing(instance)?.for_values.as_ref()?.method.known(state)
+        self.planner.existing(instance)?.known_value(state)
     }
 
     /// Who wins the legal `state` of scalars in an instance, if its sieve has that.
     #[inline(always)]
     pub fn known_by_sieve(&self, instance: InstanceId, state: &[i64]) -> Option<Outcome> {
         self.planner.existing(instance)?.sieve.as_ref()?.method.known(state)
-    }
-
-    /// The value method of the legal `part`, if it has one, and a budget to use it with.
-    fn value_method(&mut self, part: &Part) -> Result<Option<(&mut Chosen<dyn ValueMethod>, &Budget)>> {
-        let Rules { evaluator, instances, .. } = &mut self.rules;
-        let Some(game) = evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
-        let id = instances.component_of(evaluator, &game, &part.args)?.0.instance;
-        Ok(self.planner.plan(id, &mut self.rules)?.for_values.as_mut().map(|chosen| (chosen, self.rules.budget())))
-    }
-
-    /// The method of the legal `part` and a budget to use it with, if its game is take-and-break.
-    pub fn take_and_break(&mut self, part: &Part) -> Result<Option<(&mut TakeAndBreak, &Budget)>> {
-        let Some((chosen, budget)) = self.value_method(part)? else { return Ok(None) };
-        let Some(method) = (&mut *chosen.method as &mut dyn Any).downcast_mut() else { return Ok(None) };
-        // Whoever asks for it takes its values from it.
-        chosen.has_answered = true;
-        Ok(Some((method, budget)))
-    }
-
-    /// As [`Solver::take_and_break`], for any sweep that may prove a period.
-    pub fn periodic_sweep(&mut self, part: &Part) -> Result<Option<(&mut dyn PeriodicSweep, &Budget)>> {
-        let Some((chosen, budget)) = self.value_method(part)? else { return Ok(None) };
-        let Some(sweep) = chosen.method.periodic_sweep() else { return Ok(None) };
-        chosen.has_answered = true;
-        Ok(Some((sweep, budget)))
     }
 
     /// How many positions of an instance have a value.

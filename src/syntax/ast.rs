@@ -1,5 +1,7 @@
 //! The syntax tree of a file or a command, as written. Names are not yet resolved, and nothing has a type.
 
+use std::path::PathBuf;
+
 use smol_str::SmolStr;
 
 use super::command_table::Verb;
@@ -63,6 +65,8 @@ pub(crate) enum ExprKind {
 pub(crate) enum Brackets {
     List,
     Set,
+    /// The items are tuples of a key and a value.
+    Map,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +109,8 @@ pub(crate) enum Pattern {
     /// A name, or `_` to discard the value.
     Name(Name),
     Tuple(Vec<Pattern>, Span),
+    /// Matches a list of just that length.
+    List(Vec<Pattern>, Span),
 }
 
 /// A step of a move, a comprehension or a command. Each step encloses those after it, like nested loops.
@@ -121,6 +127,8 @@ pub(crate) enum TypeExpr {
     Named(Name),
     List(Box<TypeExpr>),
     Set(Box<TypeExpr>, Span),
+    /// The types of the keys and of the values.
+    Map(Box<[TypeExpr; 2]>, Span),
     Tuple(Vec<TypeExpr>, Span),
 }
 
@@ -151,7 +159,7 @@ pub(crate) enum Clause {
     Show(Expr),
 }
 
-/// A `game`, `sum`, `state`, `fn` or `const`.
+/// A `game`, `sum`, `state`, `fn`, `const` or `data`.
 #[derive(Debug)]
 pub(crate) struct Declaration {
     pub name: Name,
@@ -171,6 +179,15 @@ pub(crate) enum Body {
     /// The declared type of the result, and the body.
     Fn(Option<TypeExpr>, Expr),
     Const(Option<TypeExpr>, Expr),
+    Data(TypeExpr, DataPath),
+}
+
+/// Where a `data` declaration reads from.
+#[derive(Debug)]
+pub(crate) struct DataPath {
+    /// `None` stands for standard input.
+    pub file: Option<PathBuf>,
+    pub span: Span,
 }
 
 /// A command that is about an expression.
@@ -198,6 +215,16 @@ pub(crate) struct File {
     pub tests: Vec<Test>,
     /// Names whose declarations did not parse. A use of one is not a second mistake.
     pub broken: Vec<SmolStr>,
+}
+
+impl File {
+    /// The path of each file that a `data` declaration reads, for a loader to make it relative to this file.
+    pub fn data_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.declarations.iter_mut().filter_map(|declaration| match &mut declaration.body {
+            Body::Data(_, path) => path.file.as_mut(),
+            _ => None,
+        })
+    }
 }
 
 impl Name {
@@ -244,7 +271,7 @@ impl Pattern {
         match self {
             Pattern::Name(name) if name.is_discard() => vec![],
             Pattern::Name(name) => vec![name],
-            Pattern::Tuple(fields, _) => fields.iter().flat_map(Pattern::names).collect(),
+            Pattern::Tuple(fields, _) | Pattern::List(fields, _) => fields.iter().flat_map(Pattern::names).collect(),
         }
     }
 }

@@ -49,6 +49,11 @@ pub(crate) enum WordMeaning {
     Both,
 }
 
+/// Whether `word` is a command or a keyword that the first release lacked, so that a user's own name hides it.
+pub(crate) fn is_late_word(word: &str) -> bool {
+    word == "data" || Verb::named(&word.to_lowercase()) == Some(Verb::Print)
+}
+
 /// The length of a pasted `grundy>` at the start of `line`.
 pub(crate) fn pasted_prompt(line: &str) -> usize {
     line.trim_start().strip_prefix("grundy>").map_or(0, |rest| line.len() - rest.len())
@@ -59,6 +64,12 @@ pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> W
     let meaning = meaning_of(input.word);
     if matches!(meaning, WordMeaning::Function | WordMeaning::Both) && input.rest.starts_with('(') {
         return input.parse_as_expression();
+    }
+    if meaning != WordMeaning::Nothing
+        && is_late_word(input.word)
+        && let Ok(expression) = input.parse_as_expression()
+    {
+        return Ok(expression);
     }
     let may_be_expression = match meaning {
         WordMeaning::Nothing => false,

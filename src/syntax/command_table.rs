@@ -14,6 +14,7 @@ pub(crate) enum Verb {
     Line,
     Explain,
     Table,
+    Print,
     Losing,
     Period,
     Guess,
@@ -38,15 +39,16 @@ const fn command(usage: &'static str, about: &'static str, example: &'static str
 
 /// The verbs, then the commands for working at the prompt.
 #[rustfmt::skip]
-pub(crate) const COMMANDS: [CommandHelp; 24] = [
+pub(crate) const COMMANDS: [CommandHelp; 25] = [
     command("eval EXPR", "A position's value and who wins; any other value as source text. The word may be left out.", "eval dim(16)"),
     command("moves POS", "Every move with its target's value, and the dropped ones with the reason.", "moves dim(6)"),
     command("strategy POS", "The winning moves; when there is none, a move that holds out.", "strategy ridinim(10, 10, 10)"),
     command("line POS", "A whole game of best play.", "line nim(1, 2, 4)"),
     command("explain POS", "Why it has its value: the mex, the nim-sum, the hints and the method.", "explain ridinim(10, 10, 10)"),
     command("table EXPR STEPS", "A row for one `for`, a grid for two, a list of rows for more.", "table dim(n) for n in 0..20"),
+    command("print EXPR STEPS?", "One bare line for each case: strings have no quotes, and items are parted by a space.", "print (n, grundy(dim(n))) for n in 1..5"),
     command("losing POS STEPS", "The bindings for which the player to move loses, and how many.", "losing wythoff(a, b) for a in 0..20, b in a..20"),
-    command("period POS for n in RANGE", "The least period and where it starts: proved by a theorem, or only observed.", "period kayles(n) for n in 0..1000"),
+    command("period POS STEPS", "The least period of the values, or of `wins(POS)`, over the last `for`: proved by a theorem, or only observed.", "period kayles(n) for n in 0..1000"),
     command("guess POS STEPS", "The simplest formula that fits the values, or else the losing positions: a conjecture.", "guess dim(n) for n in 1..200"),
     command("check EXPR STEPS?", "That a condition holds, or the first counterexample.", "check grundy(heap(n)) == n for n in 0..99"),
     command("verify POS STEPS?", "That the hints agree with the plain rules on every position reachable from there.", "verify cram(3, 4)"),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
+use super::ast::DataPath;
 use super::ast::{
     Body, Clause, Declaration, Expr, ExprKind, File, HintKind, Name, ParamDecl, Query, Step, Test, TypeExpr,
 };
@@ -68,8 +69,8 @@ fn check_steps(query: &Query) -> Result<()> {
     let Query { verb, steps, span, .. } = query;
     let loops = steps.iter().filter(|step| matches!(step, Step::For(..))).count();
     let (is_valid, requirement) = match verb {
-        Verb::Check | Verb::Verify => return Ok(()),
-        Verb::Period => (loops == 1 && steps.len() == 1, "needs one `for` and no other step"),
+        Verb::Check | Verb::Verify | Verb::Print => return Ok(()),
+        Verb::Period => (matches!(steps.last(), Some(Step::For(..))), "needs a `for` over the heap as its last step"),
         Verb::Plot => (loops == 1 || loops == 2, "needs one `for` or two"),
         Verb::Table | Verb::Losing | Verb::Guess => (loops > 0, "needs a `for`"),
         Verb::Eval
@@ -94,15 +95,15 @@ fn check_steps(query: &Query) -> Result<()> {
 impl<'a> Builder<'a> {
     fn add_to_file(&mut self, pair: Pair<'a>, file: &mut File) -> Result<()> {
         match pair.as_rule() {
-            Rule::use_decl => file.uses.push(self.used_path(pair)?),
+            Rule::use_decl => file.uses.push(self.path(Children::of(pair).required())?),
             Rule::test_decl => file.tests.push(self.test(pair)?),
             _ => file.declarations.push(self.declaration(pair)?),
         }
         Ok(())
     }
 
-    fn used_path(&mut self, pair: Pair<'a>) -> Result<Name> {
-        let path = self.string(Children::of(pair).required())?;
+    fn path(&mut self, string: Pair<'a>) -> Result<Name> {
+        let path = self.string(string)?;
         let ExprKind::Text(text) = path.kind else {
             return Err(Diagnostic::syntax(&path.span, "a path cannot hold an insertion").help("write `{{` for `{`"));
         };
@@ -125,6 +126,19 @@ impl<'a> Builder<'a> {
             Rule::sum_decl => Body::Sum(self.expr(children.required())?),
             Rule::fn_decl => Body::Fn(ty, self.expr(children.required())?),
             Rule::const_decl => Body::Const(ty, self.expr(children.required())?),
+            Rule::data_decl => {
+                let Some(ty) = ty else {
+                    let help = format!(
+                        "write `data {}: [int] = …`; `[[int]]` keeps the rows, and `[str]` reads words",
+                        name.text
+                    );
+                    return Err(
+                        Diagnostic::syntax(&name.span, "`data` needs the type that the file is read as").help(help)
+                    );
+                };
+                let Name { text, span } = self.path(children.required())?;
+                Body::Data(ty, DataPath { file: (text != "-").then(|| text.as_str().into()), span })
+            }
             _ => unreachable!("{rule:?} is not a declaration"),
         };
         Ok(Declaration { name, help: help_above(&span, self.offset), params, body, span })
@@ -176,6 +190,7 @@ impl<'a> Builder<'a> {
         let mut inner: Vec<TypeExpr> = Children::of(pair).map(|ty| self.nested(ty, Self::ty)).collect::<Result<_>>()?;
         Ok(match rule {
             Rule::list_ty => TypeExpr::List(Box::new(inner.remove(0))),
+            Rule::set_ty if inner.len() == 2 => TypeExpr::Map(Box::new([inner.remove(0), inner.remove(0)]), span),
             Rule::set_ty => TypeExpr::Set(Box::new(inner.remove(0)), span),
             Rule::tuple_ty if inner.len() == 1 => inner.remove(0),
             Rule::tuple_ty => TypeExpr::Tuple(inner, span),

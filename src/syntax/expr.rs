@@ -149,6 +149,7 @@ impl<'a> Builder<'a> {
                 ExprKind::Let(pattern, Box::new([value, self.expr(children.required())?]))
             }
             Rule::list => self.collection(Brackets::List, children, &span)?,
+            Rule::set if children.has(Rule::entry_value) || children.has(Rule::no_entries) => self.map(children)?,
             Rule::set => self.collection(Brackets::Set, children, &span)?,
             _ => unreachable!("{rule:?} is not an operand"),
         };
@@ -179,6 +180,24 @@ impl<'a> Builder<'a> {
             )));
         }
         Ok(ExprKind::Collection(brackets, items))
+    }
+
+    fn map(&mut self, mut children: Children<'a>) -> Result<ExprKind> {
+        let mut entries = Vec::new();
+        while let Some(key) = self.optional_expr(&mut children)? {
+            let Some(value) = children.optional(Rule::entry_value) else {
+                return Err(Diagnostic::syntax(&key.span, "this key has no value")
+                    .help("write each entry of a map as `key: value`"));
+            };
+            let value = self.expr(Children::of(value).required())?;
+            let span = key.span.to(&value.span);
+            entries.push(node(ExprKind::Tuple(vec![key, value]), span)?);
+        }
+        let steps = self.steps(&mut children)?;
+        if steps.is_empty() {
+            return Ok(ExprKind::Collection(Brackets::Map, entries));
+        }
+        Ok(ExprKind::Comprehension(Brackets::Map, Box::new(entries.remove(0)), steps))
     }
 
     fn arguments(&mut self, pair: Pair<'a>) -> Result<Vec<Argument>> {
@@ -260,6 +279,10 @@ impl<'a> Builder<'a> {
         let mut children = Children::of(pair);
         if let Some(name) = children.optional(Rule::name) {
             return Ok(Pattern::Name(self.name(&name)));
+        }
+        if let Some(list) = children.optional(Rule::list_pattern) {
+            let items = Children::of(list).map(|item| self.nested(item, Self::pattern));
+            return Ok(Pattern::List(items.collect::<Result<_>>()?, span));
         }
         let mut fields: Vec<Pattern> =
             children.map(|field| self.nested(field, Self::pattern)).collect::<Result<_>>()?;

@@ -44,6 +44,7 @@ pub(crate) static KEYWORDS: &[Keyword] = &[
     documented("state", Role::Declaration, "state Town = Port | Mill | Keep", "Declares a type of named states. Its name, as a value, is the list of them all."),
     documented("fn", Role::Declaration, "fn double(n) = 2 * n", "Declares a pure function. A recursive one is memoized, and returns int unless it says `-> TYPE`."),
     documented("const", Role::Declaration, "const TAKES = [1, 3, 4]", "Declares a constant, which is computed when it is first needed."),
+    documented("data", Role::Declaration, "data EDGES: [(int, int)] = \"edges.csv\"", "Declares a constant that is read from a file beside this one, or with \"-\" from standard input. A text file is a str, [int], [str], [graph], or rows as [[T]] or [(A, B)]; a .json file is any type."),
     documented("use", Role::Declaration, "use \"other.game\"", "Makes another file's own names visible. The path is relative to this file."),
     plain("check", Role::Declaration),
     plain("verify", Role::Declaration),
@@ -68,7 +69,7 @@ pub(crate) static KEYWORDS: &[Keyword] = &[
     documented("if", Role::Connective, "if n > 0 then 1 else 0", "As an expression it has both branches. As a step, `if c` keeps the cases in which c holds."),
     plain("then", Role::Connective),
     plain("else", Role::Connective),
-    documented("for", Role::Connective, "[k * k for k in 1..9 if k != 5]", "A step of a move, a comprehension or a command: once for each item of a list, a set or a string."),
+    documented("for", Role::Connective, "[k * k for k in 1..9 if k != 5]", "A step of a move, a comprehension or a command: once for each item of a list, a set, a map or a string."),
     plain("let", Role::Connective),
 
     plain("true", Role::Literal),

@@ -240,7 +240,7 @@ impl Mistake<'_> {
             error = error.label(&self.span_at(bracket.at, 1), format!("this `{}` is still open", bracket.symbol));
         }
         if entry == Rule::next_declaration && wanted == "a declaration" {
-            let all = "a declaration starts with `game`, `sum`, `state`, `fn`, `const`, `use`, `check`, `verify` or `snapshot`";
+            let all = "a declaration starts with `game`, `sum`, `state`, `fn`, `const`, `data`, `use`, `check`, `verify` or `snapshot`";
             return error.help(all).suggest(&met, keyword::words(Role::Declaration));
         }
         match wanted.as_str() {

@@ -11,6 +11,7 @@ pub(crate) mod command;
 mod command_table;
 mod declaration;
 mod expr;
+pub(crate) mod file;
 pub(crate) mod keyword;
 mod literal;
 mod mistake;
@@ -49,7 +50,7 @@ struct Builder<'a> {
 }
 
 /// The children of a pair, without the punctuation.
-struct Children<'a>(std::iter::Peekable<std::vec::IntoIter<Pair<'a>>>);
+struct Children<'a>(std::vec::IntoIter<Pair<'a>>);
 
 /// Whether `rule` is a token that the grammar names only so that an error can say that it is missing.
 fn is_punctuation(rule: Rule) -> bool {
@@ -62,7 +63,7 @@ fn is_punctuation(rule: Rule) -> bool {
 impl<'a> Children<'a> {
     fn of(pair: Pair<'a>) -> Children<'a> {
         let children: Vec<Pair> = pair.into_inner().filter(|child| !is_punctuation(child.as_rule())).collect();
-        Children(children.into_iter().peekable())
+        Children(children.into_iter())
     }
 
     /// Takes the next child, which the grammar guarantees.
@@ -76,11 +77,16 @@ impl<'a> Children<'a> {
     }
 
     fn next_if(&mut self, accept: impl FnOnce(&Pair<'a>) -> bool) -> Option<Pair<'a>> {
-        self.0.next_if(accept)
+        if accept(self.peek()?) { self.next() } else { None }
     }
 
-    fn peek(&mut self) -> Option<&Pair<'a>> {
-        self.0.peek()
+    fn peek(&self) -> Option<&Pair<'a>> {
+        self.0.as_slice().first()
+    }
+
+    /// Whether one of the remaining children is a match of `rule`.
+    fn has(&self, rule: Rule) -> bool {
+        self.0.as_slice().iter().any(|pair| pair.as_rule() == rule)
     }
 }
 

@@ -162,14 +162,18 @@ pub(crate) fn first_word(text: &str) -> &str {
 
 pub(crate) fn starts_declaration(text: &str) -> bool {
     let word = first_word(text);
-    keyword::has_role(word, Role::Declaration) && text[word.len()..].starts_with(' ')
+    let rest = &text[word.len()..];
+    // `data` is a common name for a value. In an expression, no other name ever follows it.
+    let is_name = |word: &str| !word.is_empty() && word != "by" && !keyword::is_reserved(word);
+    let is_value = word == "data" && !is_name(first_word(rest.trim_start()));
+    keyword::has_role(word, Role::Declaration) && rest.starts_with(' ') && !is_value
 }
 
 /// The names that the declaration at the start of `text` seems to define, even if it does not parse.
 pub(crate) fn declared_names(text: &str) -> impl Iterator<Item = &str> {
     let count = match first_word(text) {
         "state" => usize::MAX,
-        "game" | "sum" | "fn" | "const" => 1,
+        "game" | "sum" | "fn" | "const" | "data" => 1,
         _ => 0,
     };
     tokens(text).skip(1).filter(|(token, _)| *token == Token::Word).map(|(_, range)| &text[range]).take(count)

@@ -1,10 +1,12 @@
 //! The mathematics of impartial games, with no knowledge of the language.
 
+pub(crate) mod coupled;
 mod grundy_value;
 pub(crate) mod nim;
 pub(crate) mod period;
 pub(crate) mod primes;
 pub(crate) mod rule;
+pub(crate) mod subtraction;
 
 pub(crate) use grundy_value::{Convention, GrundyValue, Outcome};
 

@@ -25,6 +25,13 @@ fn multiply_within(a: Nimber, b: Nimber, bits: u32) -> Nimber {
     middle << half ^ low ^ multiply_within(high, 1 << (half - 1), half)
 }
 
+/// The fewest copies of a game that are worth as much as `count` in normal play, and that are a sum if those are.
+///
+/// Equal finite values cancel in pairs. Infinite ones do not, but any two or more add up to the same.
+pub(crate) fn fewest_copies(count: i64) -> i64 {
+    count.min(2 + count % 2)
+}
+
 #[cfg(test)]
 mod tests {
     use crate::theory::mex;

@@ -1,4 +1,4 @@
-//! Finding the period of a sequence from its first values. What is found here is observed, not proved.
+//! Periods of sequences. One that is found here from the first values is observed, not proved.
 
 /// `v[n + length] = v[n] + gain` for every `n` from `start` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +22,28 @@ impl Period {
         count.saturating_sub(self.start + self.length) >= self.length.max(self.start).max(LEAST_MATCHES)
     }
 
-    /// The index below `start + length` that has the value of `index`, when there is no gain.
-    pub fn fold(&self, index: u64) -> usize {
-        match index.checked_sub(self.start as u64) {
-            Some(past_start) => self.start + (past_start % self.length as u64) as usize,
-            None => index as usize,
-        }
+    /// The term at any `index`, given the `first` terms: those below `start + length`.
+    #[inline]
+    pub fn term(&self, index: u64, first: impl FnOnce(usize) -> Option<u64>) -> Option<u64> {
+        let Some(past_start) = index.checked_sub(self.start as u64) else { return first(index as usize) };
+        let rounds = past_start / self.length as u64;
+        let in_first_round = first(self.start + (past_start % self.length as u64) as usize)?;
+        in_first_round.checked_add(rounds.checked_mul(self.gain.try_into().ok()?)?)
+    }
+
+    /// The least period of a sequence that is known to have this one, with its earliest start.
+    pub fn least(&self, term: impl Fn(usize) -> i64) -> Period {
+        let gain_over = |length: usize, index: usize| term(index + length) - term(index);
+        // The least period divides every other, and holds from wherever another does.
+        let holds = |&length: &usize| {
+            let mut round = self.start..self.start + self.length;
+            self.length.is_multiple_of(length)
+                && round.all(|index| gain_over(length, index) == gain_over(length, self.start))
+        };
+        let length = (1..self.length).find(holds).unwrap_or(self.length);
+        let gain = gain_over(length, self.start);
+        let start = (0..self.start).rfind(|&index| gain_over(length, index) != gain).map_or(0, |last| last + 1);
+        Period { start, length, gain }
     }
 
     /// The indexes before the start whose values are not those that the period would give them.
@@ -44,7 +60,7 @@ impl Period {
 ///
 /// This is the Z-algorithm on the values read backwards, so it takes linear time. In a long sequence it
 /// leaves out the lengths for which not even the last few values repeat.
-pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
+fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Iterator<Item = Period> {
     let count = values.len();
     let back = move |index: usize| &values[count - 1 - index];
     // By length, how many of the last values equal those that are so much earlier.
@@ -72,10 +88,16 @@ pub(crate) fn candidates<T: PartialEq>(values: &[T], longest: usize) -> impl Ite
     })
 }
 
+/// The candidate of any length up to `longest` whose first round ends soonest. A multiple of the least period starts
+/// where that does, so the least comes first.
+pub(crate) fn nearest<T: PartialEq>(values: &[T], longest: usize) -> Option<Period> {
+    candidates(values, longest).min_by_key(|period| period.start + period.length)
+}
+
 /// The period that the `values` show, if they show one; failing a plain one, one with a gain.
 pub(crate) fn observe(values: &[i64]) -> Option<Period> {
     fn best<T: PartialEq>(values: &[T]) -> Option<Period> {
-        candidates(values, values.len() / 2).min_by_key(|period| period.start + period.length)
+        nearest(values, values.len() / 2)
     }
     let shows = |period: &Period| period.shows_in(values.len());
     if let Some(period) = best(values).filter(shows) {

@@ -2,12 +2,14 @@
 
 use grundy::Session;
 
-use crate::support::{files, grundy, root};
+use crate::support::{Ran, files, grundy, root};
 
 #[test]
 fn every_case_passes() {
-    let out = grundy(&["test", root().join("tests/cases").to_str().unwrap()]).ok();
-    assert!(out.ends_with("19 files: 182 passed, 0 failed, 1 slow skipped\n"), "{out}");
+    let Ran { out, err, .. } = grundy(&["test", root().join("tests/cases").to_str().unwrap()]);
+    // One corner of the language is a sum of claims. No true hint of these games may be warned of.
+    assert!(err.matches("warning:").count() == 1 && err.contains("ends(1) + ends(1)"), "{err}");
+    assert!(out.ends_with("20 files: 215 passed, 0 failed, 2 slow skipped\n"), "{out}");
 }
 
 #[test]
@@ -23,7 +25,8 @@ fn the_plain_method_passes_them_too() {
         .iter()
         .filter(|path| !path.ends_with("linear-clobber.game") && !path.ends_with("winners.game"))
     {
-        grundy(&["test", "--method", "plain", path.to_str().unwrap()]).ok();
+        let ran = grundy(&["test", "--method", "plain", path.to_str().unwrap()]);
+        assert_eq!(ran.status, 0, "{ran:?}");
     }
 }
 

@@ -18,7 +18,8 @@ fn huge_values_are_refused_before_they_are_built() {
     let more = [
         "complete_graph(1e9)",
         "primes(1e15)",
-        "1e12 * star(1)",
+        "parts(1e12 * star(1))",
+        "options(1e12 * star(1))",
         "options(star(1e18))",
         "set(1..1e18)",
         "forever(0)",

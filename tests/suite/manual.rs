@@ -1,4 +1,4 @@
-//! Replays the manual. A `game NAME` block is saved under that name, and a `console` block is run and compared.
+//! Replays the manual. A `game NAME` or `text NAME` block is saved as a file, and a `console` block is run.
 
 use std::path::Path;
 
@@ -24,13 +24,19 @@ fn replayed(page: &str) -> String {
             trial.write(name, block.join("\n") + "\ncheck true").run(&["test", "--update"]).ok();
             folder.write(name, block.join("\n") + "\n");
         }
+        if let Some(name) = kind.strip_prefix("text ") {
+            folder.write(name, block.join("\n") + "\n");
+        }
         for line in block {
             if let Some(command) = line.strip_prefix("grundy> ").filter(|_| kind == "console") {
                 script += &format!("{command}\n");
                 let all = folder.pipe(&[], &script).ok();
                 text += &format!("{line}\n{}", &all[std::mem::replace(&mut printed, all.len())..]);
             } else if let Some(command) = line.strip_prefix("$ grundy ").filter(|_| kind == "console") {
-                let ran = folder.run(&words(command));
+                let ran = match command.split_once(" < ") {
+                    Some((command, input)) => folder.pipe(&words(command), folder.read(input)),
+                    None => folder.run(&words(command)),
+                };
                 text += &format!("{line}\n{}{}", ran.out, ran.err);
             } else if kind != "console" {
                 text += &format!("{line}\n");

@@ -89,6 +89,7 @@ fn explain_gives_the_reason_for_each_method_that_was_refused() {
     let report = json(&mut session(GAMES, &[]), "explain step(3, 3)")["methods"][0].take();
     let refused = json!([
         {"method": "take-and-break", "reason": "its state is not one `nat`", "rewrite": null},
+        {"method": "all-but", "reason": "its moves do not take all but a few amounts from one heap", "rewrite": null},
         {"method": "lines", "reason": "its moves are single steps", "rewrite": null},
         {"method": "retrograde sweep", "reason": "its state is not one `nat`", "rewrite": null},
     ]);

@@ -15,6 +15,7 @@ fn method(source: &str, table: &str, example: &str) -> String {
     let names = [
         ("a subtraction", "take-and-break"),
         ("a take-and", "take-and-break"),
+        ("an all-but", "all-but"),
         ("runs", "lines"),
         ("fixed", "stencil"),
         ("a search", "general search"),
@@ -47,14 +48,18 @@ fn a_shape_is_seen_however_it_is_spelled() {
         "move for a in 1..<n if 2 * a < n -> g(n - a) + g(a)",
         "move for a in 0..(n - 3) >> 1 -> g(a) + g(n - 3 - a)  move -> zero",
     ];
-    let lines = [
+    let lines = ["move for k in 1..200 -> g(n - k)", "move for k in 600..n -> g(n - k)"];
+    let all_but = [
         "move for k in 1..n -> g(n - k)",
         "move for m in reverse(0..<n - 2) -> g(m)",
         "move for k in 3..n + 5 if k <= n -> g(n - k)  move -> g(n - 1)",
     ];
-    for (spellings, name) in
-        [(&subtraction[..], "a subtraction game"), (&breaking, "take-and-break"), (&lines, "runs along lines")]
-    {
+    for (spellings, name) in [
+        (&subtraction[..], "a subtraction game"),
+        (&breaking, "take-and-break"),
+        (&lines, "runs along lines"),
+        (&all_but, "an all-but"),
+    ] {
         for clauses in spellings {
             assert!(heap_method(clauses, 300).contains(name), "{clauses}: {}", heap_method(clauses, 300));
         }

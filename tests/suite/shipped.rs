@@ -10,7 +10,7 @@ fn shipped() -> Vec<std::path::PathBuf> {
 
 #[test]
 fn a_bad_octal_code_is_named() {
-    grundy(&["octal(\"0.18\", 5)"]).fails(1, "\"0.18\" is not an octal code");
+    grundy(&["octal(\"0.1G\", 5)"]).fails(1, "\"0.1G\" is not an octal code");
 }
 
 #[test]

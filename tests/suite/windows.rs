@@ -26,7 +26,7 @@ fn a_window_is_seen_however_it_is_spelled() {
         "move for k in 1..n if 2 * k < n -> g(n - k)",
         "move for m in n / 3..<n -> g(m)",
         "move for m in reverse(n / 2..n - 2) -> g(m)  move if n % 5 == 0 -> zero",
-        "move for k in 1..n if k not in BARRED -> g(n - k)",
+        "move for k in 1..n - n / 9 if k not in BARRED -> g(n - k)",
         "move for k in 1..n if k != 7 and n - k != n / 2 and k != 7 -> g(n - k)",
         "move for k in 1..n / 2 -> g(n - k)  move for k in n / 3..n / 2 + 9 if k > 0 and k != n / 2 -> g(n - k)",
         "win if n % 100 == 3  lose if n == 77  move for k in 1..30 + n % 90 -> g(n - k)",

@@ -9,10 +9,10 @@ use crate::Session;
 use crate::base::{Budget, Diagnostic, ErrorKind, Result, io_reason};
 use crate::cli::files::{unwritable, write_atomically};
 use crate::lang::check::CheckedTest;
-use crate::project::read_text;
 use crate::query::{self, Settings, Whole};
 use crate::render::snapshot::{self, Unreadable};
 use crate::render::{self, Ink, Style, printable};
+use crate::syntax::file::read_text;
 
 #[derive(Clone, Copy)]
 pub(in crate::cli) struct TestFlags {

@@ -92,6 +92,7 @@ impl Suite<'_> {
         for file in &group.files {
             let mut run = FileRun::new(file, self.settings.clone(), self.flags, self.style);
             run.run()?;
+            self.output.warn_of(&mut run.session);
             if !self.is_json {
                 self.report(&run.report())?;
             }

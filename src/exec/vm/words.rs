@@ -35,7 +35,13 @@ impl WordLayout {
             Type::Set(item) if item.is_scalar() => Some(WordLayout::Bits),
             Type::Set(item) if item.is_scalar_pair() => Some(WordLayout::Cells(frame)),
             Type::Str => Some(WordLayout::Text),
-            Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Graph | Type::Position | Type::Hole => None,
+            Type::Tuple(_)
+            | Type::List(_)
+            | Type::Set(_)
+            | Type::Map(_)
+            | Type::Graph
+            | Type::Position
+            | Type::Hole => None,
         }
     }
 

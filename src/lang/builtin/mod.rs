@@ -7,10 +7,8 @@ mod signature;
 mod table;
 
 pub(crate) use op::*;
-pub(crate) use signature::TypeVariables;
+pub(crate) use signature::{TypePattern, TypeVariables};
 pub(crate) use table::GROUPS;
-
-use signature::TypePattern;
 
 /// The built-ins that `help` and the manual list under one title.
 pub(crate) struct Group {
@@ -35,8 +33,8 @@ pub(crate) struct Example {
 pub(crate) struct Overload {
     /// Such as `put(xs: [T], i: int, x: T) -> [T]`. `help` shows this text, and the checker parses it.
     ///
-    /// `T` and `U` are any types, `seq<T>` is a list, a set or a string, and `...` marks a collection whose items may
-    /// be given bare, as separate arguments.
+    /// `T`, `U`, `K` and `V` are any types, `seq<T>` is a list, a set, a map or a string, and `...` marks a collection
+    /// whose items may be given bare, as separate arguments.
     pub signature: &'static str,
     pub lowering: Lowering,
 }
@@ -100,7 +98,8 @@ mod tests {
             // Both calls panic at a type that they do not know.
             overload.result();
             let params = overload.params();
-            let written = overload.signature.split_once('(').map_or(0, |(_, rest)| rest.matches(':').count());
+            let colons = |text: &str| text.matches(':').count() - text.matches("{K:").count();
+            let written = overload.signature.split_once('(').map_or(0, |(_, rest)| colons(rest));
             assert_eq!(params.len(), written, "{}", overload.signature);
         }
     }

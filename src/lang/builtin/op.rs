@@ -2,6 +2,9 @@
 //!
 //! A variant that has no comment does what the built-in or the operator of its name does.
 
+use std::sync::Arc;
+
+use crate::lang::data::DataFile;
 use crate::lang::value::Type;
 
 /// An operation from two integers to an integer. `And`, `Or` and `Xor` are bitwise.
@@ -188,6 +191,25 @@ pub(crate) enum ListOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MapOp {
+    /// Makes a map of a list of pairs.
+    New,
+    /// The list of its pairs, which is how a map is walked.
+    Entries,
+    Len,
+    /// `k in m`, with the map first.
+    Has,
+    /// With the value for a key that is missing.
+    Get,
+    Put,
+    /// `m - keys`.
+    Without,
+    Keys,
+    Values,
+    Group,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ChoiceOp {
     Choose,
     Subsets,
@@ -213,6 +235,7 @@ pub(crate) enum BoardOp {
     Trim,
     Components,
     Canonical,
+    CanonicalUpright,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -231,6 +254,10 @@ pub(crate) enum GraphOp {
     Component,
     Components,
     Canonical,
+    /// `canonical(g, marks)`.
+    CanonicalMarked,
+    FromGraph6,
+    ToGraph6,
     Path,
     Cycle,
     Complete,
@@ -273,6 +300,11 @@ pub(crate) enum Op {
     Fail,
     Number(NumberOp),
     Lists(ListOp),
+    Map(MapOp),
+    /// `m[k]`, with the type of the keys for its error.
+    Lookup(Type),
+    /// The value in the file of a `data` declaration.
+    Data(Arc<DataFile>),
     Choice(ChoiceOp),
     Text(TextOp),
     Board(BoardOp),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::lang::value::{OUTCOME, Type};
 
 /// The type variables that a signature may use.
-const VARIABLES: [&str; 2] = ["T", "U"];
+const VARIABLES: [&str; 4] = ["T", "U", "K", "V"];
 
 /// A type as a signature writes it.
 pub(crate) enum TypePattern {
@@ -17,6 +17,8 @@ pub(crate) enum TypePattern {
     Sequence(Box<TypePattern>),
     List(Box<TypePattern>),
     Set(Box<TypePattern>),
+    /// With the pattern of its entries, which is a tuple.
+    Map(Box<TypePattern>),
     Tuple(Vec<TypePattern>),
 }
 
@@ -65,6 +67,9 @@ impl TypePattern {
         if let Some(item) = between("[", ']') {
             return TypePattern::List(Box::new(TypePattern::parse(item)));
         }
+        if let Some((key, value)) = between("{", '}').and_then(|entry| entry.split_once(": ")) {
+            return TypePattern::Map(Box::new(TypePattern::Tuple([key, value].map(TypePattern::parse).into())));
+        }
         if let Some(item) = between("{", '}') {
             return TypePattern::Set(Box::new(TypePattern::parse(item)));
         }
@@ -85,12 +90,12 @@ impl TypePattern {
     }
 }
 
-/// What `T` and `U` stand for in one call. Each is a hole until an argument decides it.
+/// What the type variables stand for in one call. Each is a hole until an argument decides it.
 pub(crate) struct TypeVariables([Type; VARIABLES.len()]);
 
 impl TypeVariables {
     pub fn new() -> TypeVariables {
-        TypeVariables([Type::Hole, Type::Hole])
+        TypeVariables(VARIABLES.map(|_| Type::Hole))
     }
 
     /// Whether an argument of type `ty` suits `pattern`. Binds the variables in the pattern as it goes.
@@ -108,6 +113,7 @@ impl TypeVariables {
             TypePattern::List(wanted) => matches!(ty, Type::List(item) if self.fit(wanted, item)),
             // A list suits a set, since the checker converts it to one.
             TypePattern::Set(wanted) => matches!(ty, Type::List(item) | Type::Set(item) if self.fit(wanted, item)),
+            TypePattern::Map(wanted) => matches!(ty, Type::Map(entry) if self.fit(wanted, entry)),
             TypePattern::Tuple(wanted) => {
                 let Type::Tuple(fields) = ty else { return false };
                 wanted.len() == fields.len() && wanted.iter().zip(fields.iter()).all(|(p, field)| self.fit(p, field))
@@ -126,12 +132,20 @@ impl TypeVariables {
                 Type::Str => Type::Str,
                 Type::Set(_) => Type::set(resolve_item(item)),
                 Type::List(_) | Type::Hole => Type::list(resolve_item(item)),
-                Type::Int | Type::Nat | Type::Bool | Type::Tuple(_) | Type::Graph | Type::Position | Type::State(_) => {
+                Type::Int
+                | Type::Nat
+                | Type::Bool
+                | Type::Tuple(_)
+                | Type::Map(_)
+                | Type::Graph
+                | Type::Position
+                | Type::State(_) => {
                     unreachable!("`{given}` has no items, so it fits no `seq`")
                 }
             },
             TypePattern::List(item) => Type::list(resolve_item(item)),
             TypePattern::Set(item) => Type::set(resolve_item(item)),
+            TypePattern::Map(entry) => Type::Map(Arc::new(self.resolve(entry, &Type::Hole))),
             TypePattern::Tuple(fields) => {
                 Type::Tuple(fields.iter().map(|field| self.resolve(field, &Type::Hole)).collect())
             }

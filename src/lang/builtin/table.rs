@@ -1,5 +1,6 @@
 //! Every built-in, by group.
 
+use super::MapOp;
 use super::{Arith, Ask, BoardOp, ChoiceOp, Fold, GraphOp, ListOp, NumberOp, Op, PositionOp, TextOp, Unary};
 use super::{Builtin, Example, Group, Lowering, Overload};
 
@@ -30,6 +31,10 @@ const fn list(op: ListOp) -> Lowering {
     Lowering::Op(Op::Lists(op))
 }
 
+const fn map(op: MapOp) -> Lowering {
+    Lowering::Op(Op::Map(op))
+}
+
 const fn choice(op: ChoiceOp) -> Lowering {
     Lowering::Op(Op::Choice(op))
 }
@@ -50,10 +55,11 @@ const fn ask(op: Ask) -> Lowering {
     Lowering::Op(Op::Ask(op))
 }
 
-pub(crate) static GROUPS: [Group; 9] = [
+pub(crate) static GROUPS: [Group; 10] = [
     Group { title: "Integers", builtins: &INTEGERS },
     Group { title: "Totals", builtins: &TOTALS },
     Group { title: "Lists", builtins: &LISTS },
+    Group { title: "Maps", builtins: &MAPS },
     Group { title: "Choices", builtins: &CHOICES },
     Group { title: "Strings", builtins: &STRINGS },
     Group { title: "Boards", builtins: &BOARDS },
@@ -89,7 +95,8 @@ static TOTALS: [Builtin; 17] = builtins! {
     ["lcm(...xs: seq<int>) -> int" => reduce(Arith::Lcm, 1)] "The least common multiple.", "lcm(4, 6)" => "12";
     ["mex(...xs: seq<int>) -> int" => number(NumberOp::Mex)] "The least natural number that is missing.", "mex(0, 1, 3)" => "2";
     ["nim_sum(...xs: seq<int>) -> int" => reduce(Arith::Xor, 0)] "The xor of all the items.", "nim_sum(3, 4, 5)" => "2";
-    ["len(xs: seq<T>) -> int" => list(ListOp::Len)] "The number of items.", "len(\"abc\")" => "3";
+    ["len(m: {K: V}) -> int" => map(MapOp::Len), "len(xs: seq<T>) -> int" => list(ListOp::Len)]
+        "The number of items.", "len(\"abc\")" => "3";
     ["all(xs: seq<bool>) -> bool" => Lowering::Fold(Fold::All)] "Whether every item is true. Stops at the first that is not.", "all(n > 0 for n in 1..9)" => "true";
     ["any(xs: seq<bool>) -> bool" => Lowering::Fold(Fold::Any)] "Whether some item is true. Stops at the first.", "any(n > 9 for n in 1..9)" => "false";
     ["first(xs: seq<T>) -> T" => Lowering::Fold(Fold::First)] "The first item. Later ones are not computed.", "first(n for n in 1..1e18 if n * n > 50)" => "8";
@@ -111,13 +118,22 @@ static LISTS: [Builtin; 12] = builtins! {
     ["indices(xs: seq<T>) -> [int]" => Lowering::Indices] "The range 0..<len(xs).", "indices(\"abc\")" => "[0, 1, 2]";
     ["enumerate(xs: seq<T>) -> [(int, T)]" => list(ListOp::Enumerate)] "Each item with its index.", "enumerate([7, 8])" => "[(0, 7), (1, 8)]";
     ["zip(xs: seq<T>, ys: seq<U>) -> [(T, U)]" => list(ListOp::Zip)] "The items in pairs, as far as the shorter goes.", "zip([1, 2], [5, 6, 7])" => "[(1, 5), (2, 6)]";
-    ["put(xs: str, i: int, x: str) -> str" => list(ListOp::Put), "put(xs: seq<T>, i: int, x: T) -> [T]" => list(ListOp::Put)]
-        "A copy with x in place of item i.", "put([1, 2], 0, 9)" => "[9, 2]";
+    ["put(xs: str, i: int, x: str) -> str" => list(ListOp::Put), "put(m: {K: V}, k: K, v: V) -> {K: V}" => map(MapOp::Put),
+        "put(xs: seq<T>, i: int, x: T) -> [T]" => list(ListOp::Put)]
+        "A copy with x in place of item i, or with v as the value of k.", "put([1, 2], 0, 9)" => "[9, 2]";
     ["remove_at(xs: str, i: int) -> str" => list(ListOp::RemoveAt), "remove_at(xs: seq<T>, i: int) -> [T]" => list(ListOp::RemoveAt)]
         "A copy without item i.", "remove_at(\"abc\", 0)" => "\"bc\"";
     ["insert(xs: str, i: int, x: str) -> str" => list(ListOp::Insert), "insert(xs: seq<T>, i: int, x: T) -> [T]" => list(ListOp::Insert)]
         "A copy with x before item i, or at the end if i is the length.", "insert([1, 2], 2, 9)" => "[1, 2, 9]";
     ["index_of(xs: seq<T>, x: T) -> int" => list(ListOp::IndexOf)] "The first index of x, or -1.", "index_of([5, 6, 6], 6)" => "1";
+};
+
+static MAPS: [Builtin; 4] = builtins! {
+    ["get(m: {K: V}, k: K, default: V) -> V" => map(MapOp::Get)] "The value of k, or the default if it has none.", "get({1: 5}, 2, 0)" => "0";
+    ["keys(m: {K: V}) -> {K}" => map(MapOp::Keys)] "The keys.", "keys({2: 5, 1: 6})" => "{1, 2}";
+    ["values(m: {K: V}) -> [V]" => map(MapOp::Values)] "The values, in the order of their keys.", "values({2: 5, 1: 6})" => "[6, 5]";
+    ["group(pairs: seq<(K, V)>) -> {K: [V]}" => map(MapOp::Group)]
+        "Each key's values, in order. Of edges, it makes a directed graph.", "group([(1, 3), (2, 3), (1, 2)])" => "{1: [3, 2], 2: [3]}";
 };
 
 static CHOICES: [Builtin; 4] = builtins! {
@@ -141,7 +157,7 @@ static STRINGS: [Builtin; 5] = builtins! {
     ["replace(s: str, old: str, new: str) -> str" => text(TextOp::Replace)] "A copy with every old replaced.", "replace(\"a.b\", \".\", \"--\")" => "\"a--b\"";
 };
 
-static BOARDS: [Builtin; 7] = builtins! {
+static BOARDS: [Builtin; 8] = builtins! {
     ["rect(rows: int, cols: int) -> board" => board(BoardOp::Rect)] "A full rectangle of cells from (0, 0).", "rect(1, 2)" => "{(0, 0), (0, 1)}";
     ["cells(picture: str) -> board" => board(BoardOp::Cells)]
         "The cells of a picture: # is a cell, . a gap, and | or a line break ends a row.", "cells(\"#.|.#\")" => "{(0, 0), (1, 1)}";
@@ -151,16 +167,22 @@ static BOARDS: [Builtin; 7] = builtins! {
     ["components(b: board) -> [board]" => board(BoardOp::Components), "components(g: graph) -> [graph]" => graph(GraphOp::Components)]
         "The connected pieces, by least cell or vertex. Cells are joined by their edges; vertices keep their numbers.",
         "components(cells(\"#.#\"))" => "[{(0, 0)}, {(0, 2)}]";
-    ["canonical(b: board) -> board" => board(BoardOp::Canonical), "canonical(g: graph) -> graph" => graph(GraphOp::Canonical)]
-        "One fixed choice among a board's 8 trimmed rotations and reflections, or among a graph's numberings. Which one is not promised.",
+    ["canonical(b: board) -> board" => board(BoardOp::Canonical), "canonical(g: graph) -> graph" => graph(GraphOp::Canonical),
+        "canonical(g: graph, marks: [{int}]) -> (graph, [{int}])" => graph(GraphOp::CanonicalMarked)]
+        "One fixed choice among a board's 8 trimmed rotations and reflections, or among a graph's numberings. Which one is not promised. Marks, such as roots or colours, are renumbered with the graph, and lose what is no vertex of it.",
         "canonical(rect(2, 3)) == canonical(rect(3, 2))" => "true";
+    ["canonical_upright(b: board) -> board" => board(BoardOp::CanonicalUpright)]
+        "As `canonical`, with no quarter turn or transposition: rows stay rows.",
+        "canonical_upright(rect(2, 3)) == canonical_upright(rect(3, 2))" => "false";
 };
 
-static GRAPHS: [Builtin; 13] = builtins! {
+static GRAPHS: [Builtin; 14] = builtins! {
     ["graph(edges: seq<(int, int)>) -> graph" => graph(GraphOp::New), "graph(vertices: seq<int>, edges: seq<(int, int)>) -> graph" => graph(GraphOp::New)]
         "An undirected graph. Loops and repeated edges are allowed.", "graph([(1, 0)])" => "graph([(0, 1)])";
     ["adjacency_graph(lists: seq<seq<int>>) -> graph" => graph(GraphOp::FromAdjacency)]
         "The graph in which item v lists the neighbours of v. An edge listed from both ends is one.", "adjacency_graph([[1], [0]])" => "graph([(0, 1)])";
+    ["graph6(s: str) -> graph" => graph(GraphOp::FromGraph6), "graph6(g: graph) -> str" => graph(GraphOp::ToGraph6)]
+        "Reads or writes the format of nauty's `geng`, which numbers the vertices from 0.", "graph6(path_graph(3))" => "\"Bg\"";
     ["vertices(g: graph) -> {int}" => graph(GraphOp::Vertices)] "The vertices.", "vertices(path_graph(3))" => "{0, 1, 2}";
     ["neighbors(g: graph, v: int) -> {int}" => graph(GraphOp::Neighbors)] "The vertices joined to v.", "neighbors(path_graph(3), 1)" => "{0, 2}";
     ["edges(g: graph) -> [(int, int)]" => graph(GraphOp::Edges)] "The edges, sorted, each with its lesser end first.", "edges(path_graph(3))" => "[(0, 1), (1, 2)]";

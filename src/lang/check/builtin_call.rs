@@ -6,6 +6,7 @@ use super::Checker;
 use super::convert::coerce;
 use super::types::{common_type, require_comparable, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
+use crate::lang::builtin::TypePattern;
 use crate::lang::builtin::{Arith, Builtin, Fold, ListOp, Lowering, Op, TypeVariables};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Position, Signature, Type, Value};
@@ -18,7 +19,8 @@ impl Checker<'_> {
     pub(super) fn call_builtin(&mut self, builtin: &Builtin, args: &[Argument], span: &Span) -> Result<Expr> {
         let mut values: Vec<Expr> = args.iter().map(|arg| self.expr(&arg.value)).collect::<Result<_>>()?;
         let written_types: Vec<Type> = values.iter().map(|value| value.ty.clone()).collect();
-        let is_one_collection = matches!(&values[..], [only] if only.ty.item().is_some());
+        let is_one_collection =
+            matches!(&values[..], [only] if only.ty.item().is_some() || matches!(only.ty, Type::Map(_)));
         let has_bare_items = builtin.overloads[0].takes_bare_items() && !is_one_collection;
         if has_bare_items {
             let item = common_type(&values, "argument")?;
@@ -34,12 +36,16 @@ impl Checker<'_> {
                 .all(|(arg, (param, _))| arg.name.as_ref().is_none_or(|name| name.text == *param));
             let fits = params.len() == values.len()
                 && names_agree
-                && params.iter().zip(&values).all(|((_, pattern), value)| variables.fit(pattern, &value.ty));
+                && params
+                    .iter()
+                    .zip(&values)
+                    .all(|((_, pattern), value)| variables.fit(pattern, &type_as_passed(pattern, &value.ty)));
             if !fits {
                 continue;
             }
             let mut converted = Vec::new();
             for ((_, pattern), value) in params.iter().zip(values) {
+                let value = if let TypePattern::Sequence(_) = pattern { value.into_sequence() } else { value };
                 let wanted = variables.resolve(pattern, &value.ty);
                 converted.push(coerce(value, &wanted, "this argument")?);
             }
@@ -60,6 +66,15 @@ impl Checker<'_> {
     }
 }
 
+/// The type of an argument for a parameter with this `pattern`. For a `seq`, a map is the list of its entries.
+fn type_as_passed(pattern: &TypePattern, ty: &Type) -> Type {
+    if let (TypePattern::Sequence(_), Type::Map(entry)) = (pattern, ty) {
+        Type::List(entry.clone())
+    } else {
+        ty.clone()
+    }
+}
+
 fn is_list_comprehension(expr: &Expr) -> bool {
     matches!(expr.head, Head::Fold(Fold::List))
 }
@@ -73,6 +88,9 @@ fn lower(name: &str, lowering: &Lowering, mut args: Vec<Expr>, ty: Type, span: &
     );
     if compares_items {
         require_comparable(&args[0].ty, span, "compared, sorted, searched for or put in a set")?;
+    }
+    if let Some((key, _)) = ty.key_and_value() {
+        require_comparable(key, span, "a key of a map")?;
     }
     Ok(match lowering {
         // The set and the length of a comprehension are found without building the list.

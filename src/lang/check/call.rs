@@ -177,7 +177,8 @@ fn empty_collection(ty: &Type) -> Option<Value> {
     match ty {
         Type::List(_) => Some(Value::EMPTY_LIST),
         Type::Set(_) => Some(Value::EMPTY_SET),
-        Type::Int
+        Type::Map(_)
+        | Type::Int
         | Type::Nat
         | Type::Bool
         | Type::Str

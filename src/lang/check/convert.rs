@@ -1,14 +1,18 @@
-//! The language's one implicit conversion: a list becomes a set where a set is wanted, also inside lists and tuples.
+//! The language's one implicit conversion: a list becomes a set where a set is wanted, also inside lists, maps and
+//! tuples.
 
 use super::types::with_article;
 use crate::base::{Diagnostic, Result};
 use crate::lang::builtin::Fold;
+use crate::lang::builtin::{MapOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::Type;
 
 /// Whether a value of type `from` is a `to`, or would be with sets for some of its lists.
 pub(super) fn is_convertible(from: &Type, to: &Type) -> bool {
     if let (Type::List(from), Type::List(to) | Type::Set(to)) = (from, to) {
+        is_convertible(from, to)
+    } else if let (Type::Map(from), Type::Map(to)) = (from, to) {
         is_convertible(from, to)
     } else if let (Type::Tuple(from), Type::Tuple(to)) = (from, to) {
         from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| is_convertible(from, to))
@@ -47,6 +51,12 @@ fn explicit_conversion(text: &str, found: &Type, wanted: &Type) -> Option<String
         Type::List(_) if matches!(found, Type::Set(_)) => format!("write `list({text})`"),
         Type::State(state) if *found == Type::Str => format!("write it without quotes, as in `{}`", state.members[0]),
         Type::Set(_) if *found == Type::Str && *wanted == Type::board() => format!("write `cells({text})`"),
+        Type::List(_) if matches!(found, Type::Map(_)) => {
+            format!("write `list({text})` for its entries, or `values({text})`")
+        }
+        Type::Set(_) if matches!(found, Type::Map(_)) => format!("write `keys({text})`"),
+        Type::Map(_) if *found == Type::set(Type::Hole) => "the empty map is written `{:}`".to_owned(),
+        Type::Map(_) if found.item().is_some() => format!("of pairs, write `{{k: v for (k, v) in {text}}}`"),
         Type::Str => format!("write `str({text})`"),
         Type::Int
         | Type::Nat
@@ -54,6 +64,7 @@ fn explicit_conversion(text: &str, found: &Type, wanted: &Type) -> Option<String
         | Type::Tuple(_)
         | Type::List(_)
         | Type::Set(_)
+        | Type::Map(_)
         | Type::Graph
         | Type::Position
         | Type::State(_)
@@ -73,6 +84,11 @@ fn convert(expr: Expr, wanted: &Type) -> Expr {
             let fields = field_types.iter().enumerate().map(|(index, ty)| convert(tuple.clone().field(index), ty));
             Expr::tuple(fields.collect(), &span)
         });
+    }
+    if let Type::Map(entry) = wanted {
+        let entries = convert(expr.into_sequence(), &Type::List(entry.clone()));
+        let ty = Type::Map(entries.ty.children()[0].clone().into());
+        return Expr::op(Op::Map(MapOp::New), vec![entries], ty, &span);
     }
     // What is left is a list. It is rebuilt by a comprehension that converts each item.
     let wanted_item = &wanted.children()[0];

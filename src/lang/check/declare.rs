@@ -103,6 +103,9 @@ impl Declarer<'_> {
             Body::Sum(_) => (Kind::Sum, Some(Type::Position)),
             Body::Fn(written, _) => (Kind::Function, result_type(written)?),
             Body::Const(written, _) => (Kind::Constant, result_type(written)?),
+            Body::Data(written, _) => {
+                (Kind::Constant, Some(declared_type(self.symbols, self.scope, written)?.settled()))
+            }
             Body::State(_) => unreachable!("a state is not callable"),
         };
         let params = self.params(declaration, kind)?;

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::base::DefId;
+use crate::lang::builtin::Op;
+use crate::lang::data::DataFile;
+use crate::lang::ir::Head;
 use crate::lang::ir::{Function, Game};
 use crate::lang::value::{Signature, StateType, Type};
 use crate::syntax::ast::Declaration;
@@ -72,6 +75,11 @@ impl Definition {
     /// Whether this is a value that a `let` command has named.
     pub fn is_let_value(&self) -> bool {
         self.kind() == Some(Kind::Constant) && self.declaration.is_none()
+    }
+
+    /// The file that it is read from, if it is a `data` declaration.
+    pub fn data_file(&self) -> Option<&DataFile> {
+        if let Head::Op(Op::Data(file)) = &self.function.as_ref()?.routine.body.head { Some(file) } else { None }
     }
 
     /// The name and the parameters, as they were declared: `bachet(n, t = 3)`.

@@ -2,9 +2,12 @@
 
 use super::Checker;
 use super::convert::coerce;
+use super::operator::negation;
+use super::types::map_of;
 use super::types::{common_type, set_of, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
-use crate::lang::builtin::{Fold, ListOp, Op, Unary};
+use crate::lang::builtin::MapOp;
+use crate::lang::builtin::{Fold, ListOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
 use crate::syntax::ast::{self, Brackets, ExprKind};
@@ -14,7 +17,7 @@ const TICKS_PER_NODE: usize = 32;
 
 /// The list or the set of `items`, which are all of type `item`. If they are all literals, so is the result.
 pub(super) fn collection(brackets: Brackets, items: Vec<Expr>, item: Type, span: &Span) -> Result<Expr> {
-    let ty = collection_type(brackets, item, span)?;
+    let ty = collection_type(brackets, item.clone(), span)?;
     let is_constant = items.iter().all(|item| item.as_literal().is_some());
     let values = items.iter().filter_map(|item| item.as_literal().cloned());
     Ok(match brackets {
@@ -22,6 +25,7 @@ pub(super) fn collection(brackets: Brackets, items: Vec<Expr>, item: Type, span:
         Brackets::Set if is_constant => Expr::literal(Value::set(values), ty, span),
         Brackets::List => Expr::op(Op::List, items, ty, span),
         Brackets::Set => Expr::op(Op::Set, items, ty, span),
+        Brackets::Map => Expr::op(Op::Map(MapOp::New), vec![collection(Brackets::List, items, item, span)?], ty, span),
     })
 }
 
@@ -29,6 +33,10 @@ fn collection_type(brackets: Brackets, item: Type, span: &Span) -> Result<Type> 
     let ty = match brackets {
         Brackets::List => Type::list(item),
         Brackets::Set => set_of(item, span)?,
+        Brackets::Map => match item.children() {
+            [key, value] => map_of(key.clone(), value.clone(), span)?,
+            _ => Type::map(Type::Hole, Type::Hole),
+        },
     };
     within_size_limit(ty, span)
 }
@@ -42,12 +50,22 @@ fn require_indexable(of: &Expr, usage: &str) -> Result<()> {
         | Type::Nat
         | Type::Bool
         | Type::Tuple(_)
+        | Type::Map(_)
         | Type::Graph
         | Type::Position
         | Type::State(_)
         | Type::Hole => format!("only a list or a string can be {usage}"),
     };
     Err(Diagnostic::typing(&of.span, format!("{} cannot be {usage}", with_article(&of.ty))).help(help))
+}
+
+/// The warning for `of[start..-1]`. It cannot be an error, since `xs[..i - 1]` must be empty where `i` is 0.
+fn empty_slice(of: &Expr, start: &Expr, span: &Span) -> Diagnostic {
+    let of = of.span.brief();
+    let start = if start.as_int() == Some(0) { String::new() } else { start.span.brief() };
+    Diagnostic::warning("this slice is always empty, since a bound never counts from the end")
+        .at(span)
+        .help(format!("to leave out the last item, write `{of}[{start}..<len({of}) - 1]`"))
 }
 
 /// `tuple[index]`. The index must be a literal, since the type of the result depends on it.
@@ -93,17 +111,11 @@ impl Checker<'_> {
             ExprKind::Tuple(fields) => self.tuple(fields, span)?,
             ExprKind::Collection(brackets, items) => {
                 let items = self.exprs(items)?;
-                let item = common_type(&items, "item")?;
+                let item = common_type(&items, if *brackets == Brackets::Map { "entry" } else { "item" })?;
                 collection(*brackets, items, item, span)?
             }
             ExprKind::Comprehension(brackets, item, steps) => self.comprehension(*brackets, item, steps, span)?,
-            ExprKind::Negate(operand) => {
-                let operand = self.expect(operand, &Type::Int, "what follows `-`")?;
-                match operand.as_int().and_then(i64::checked_neg) {
-                    Some(value) => Expr::int(value, span),
-                    None => Expr::op(Op::Unary(Unary::Negate), vec![operand], Type::Int, span),
-                }
-            }
+            ExprKind::Negate(operand) => negation(self.expr(operand)?, span)?,
             ExprKind::Not(operand) => self.expect(operand, &Type::Bool, "what follows `not`")?.negated(),
             ExprKind::Binary(op, operands) => self.binary(*op, operands, span)?,
             ExprKind::Chain(first, links) => {
@@ -126,6 +138,9 @@ impl Checker<'_> {
                 let ty = of.ty.clone();
                 let start = self.slice_bound(start.as_deref(), 0, span)?;
                 let end = self.slice_bound(end.as_deref(), i64::MAX, span)?;
+                if *inclusive && end.as_int() == Some(-1) {
+                    self.symbols.warn(empty_slice(&of, &start, span));
+                }
                 Expr::op(Op::Lists(ListOp::Slice { inclusive: *inclusive }), vec![of, start, end], ty, span)
             }
             ExprKind::If(parts) => {
@@ -163,12 +178,21 @@ impl Checker<'_> {
             ty = item.ty.clone();
             Ok(item.yielded())
         })?;
-        let fold = if brackets == Brackets::List { Fold::List } else { Fold::Set };
-        Ok(Expr::new(Head::Fold(fold), vec![flow], collection_type(brackets, ty, span)?, span))
+        let whole = collection_type(brackets, ty.clone(), span)?;
+        Ok(match brackets {
+            Brackets::List => Expr::new(Head::Fold(Fold::List), vec![flow], whole, span),
+            Brackets::Set => Expr::new(Head::Fold(Fold::Set), vec![flow], whole, span),
+            Brackets::Map => Expr::op(Op::Map(MapOp::New), vec![flow.folded(Fold::List, Type::list(ty))], whole, span),
+        })
     }
 
     fn index(&mut self, of: &ast::Expr, index: &ast::Expr, span: &Span) -> Result<Expr> {
         let of = self.expr(of)?;
+        if let Some((key_type, value_type)) = of.ty.key_and_value() {
+            let key = self.expect(index, key_type, "a key of this map")?;
+            let (op, ty) = (Op::Lookup(key.ty.settled()), value_type.settled());
+            return Ok(Expr::op(op, vec![of, key], ty, span));
+        }
         let index = self.expect(index, &Type::Int, "an index")?;
         if let Type::Tuple(_) = of.ty {
             return tuple_field(of, &index);

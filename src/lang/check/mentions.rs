@@ -36,6 +36,7 @@ impl<'a> FreeNames<'a> {
                 }
                 free.expr(body);
             }
+            Body::Data(ty, _) => free.ty(ty),
             Body::State(_) => {}
         }
         free
@@ -82,6 +83,7 @@ impl<'a> FreeNames<'a> {
             TypeExpr::Named(name) => self.types.push(name),
             TypeExpr::List(item) | TypeExpr::Set(item, _) => self.ty(item),
             TypeExpr::Tuple(fields, _) => fields.iter().for_each(|field| self.ty(field)),
+            TypeExpr::Map(entry, _) => entry.iter().for_each(|side| self.ty(side)),
         }
     }
 

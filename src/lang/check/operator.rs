@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 
 use super::Checker;
+use super::convert::coerce;
 use super::convert::try_convert;
 use super::types::{require_comparable, with_article};
 use crate::base::{Diagnostic, Result, Span};
 use crate::lang::builtin::{Arith, Comparison, GraphOp, ListOp, Op, PositionOp, SetOp};
+use crate::lang::builtin::{MapOp, Unary};
 use crate::lang::ir::Expr;
 use crate::lang::value::Type;
 use crate::syntax::ast::{self, BinaryOp, Relation};
@@ -109,6 +111,11 @@ fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
         if count.ty != Type::Int {
             return None;
         }
+        if is_vector(&repeated.ty) {
+            return Some(count.share(|count| {
+                each_field(repeated, span, |field| Expr::arith(Arith::Multiply, count.clone(), field, span))
+            }));
+        }
         return operation(repetition(&repeated.ty)?, repeated, count);
     }
     let has_set = matches!(left.ty, Type::Set(_)) || matches!(right.ty, Type::Set(_));
@@ -123,14 +130,16 @@ fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
             let (left, right) = unify_operands(left, right)?;
             operation(Op::Lists(ListOp::Join), left, right)
         }
-        Type::Tuple(fields)
-            if are_alike && matches!(op, Add | Subtract) && fields.iter().all(|ty| *ty == Type::Int) =>
-        {
+        Type::Tuple(_) if are_alike && matches!(op, Add | Subtract) && is_vector(&left.ty) => {
             Some(fieldwise(on_integers?, left, right, span))
         }
         Type::Graph if op == Subtract => {
             let vertices = try_convert(right, &Type::set(Type::Int))?;
             operation(Op::Graph(GraphOp::Without), left, vertices)
+        }
+        Type::Map(entry) if op == Subtract => {
+            let keys = try_convert(right, &Type::set(entry.children()[0].clone()))?;
+            operation(Op::Map(MapOp::Without), left, keys)
         }
         Type::Set(_) | Type::List(_) | Type::Hole if has_set => {
             let (left, right) = unify_operands(left, right)?;
@@ -143,6 +152,7 @@ fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
         | Type::Tuple(_)
         | Type::List(_)
         | Type::Set(_)
+        | Type::Map(_)
         | Type::Graph
         | Type::Position
         | Type::State(_)
@@ -160,10 +170,34 @@ fn repetition(repeated: &Type) -> Option<Op> {
         | Type::Bool
         | Type::Tuple(_)
         | Type::Set(_)
+        | Type::Map(_)
         | Type::Graph
         | Type::State(_)
         | Type::Hole => None,
     }
+}
+
+/// Whether `ty` is a tuple of integers, on which arithmetic works field by field.
+fn is_vector(ty: &Type) -> bool {
+    matches!(ty, Type::Tuple(fields) if fields.iter().all(|field| *field == Type::Int))
+}
+
+/// The tuple of what `change` makes of each field of `tuple`.
+fn each_field(tuple: Expr, span: &Span, change: impl Fn(Expr) -> Expr) -> Expr {
+    let count = tuple.ty.children().len();
+    tuple.share(|tuple| Expr::tuple((0..count).map(|index| change(tuple.clone().field(index))).collect(), span))
+}
+
+/// `-operand`.
+pub(super) fn negation(operand: Expr, span: &Span) -> Result<Expr> {
+    let negate = |number: Expr| match number.as_int().and_then(i64::checked_neg) {
+        Some(value) => Expr::int(value, span),
+        None => Expr::op(Op::Unary(Unary::Negate), vec![number], Type::Int, span),
+    };
+    if is_vector(&operand.ty) {
+        return Ok(each_field(operand, span, negate));
+    }
+    coerce(operand, &Type::Int, "what follows `-`").map(negate)
 }
 
 /// Applies `op` to two tuples of integers, field by field.
@@ -187,11 +221,12 @@ fn repair(op: BinaryOp, left: &Type, right: &Type) -> Option<&'static str> {
         _ if either_is(Type::Position) => {
             "`grundy(p)` is the value of a position, and `star(n)` the position of a value"
         }
+        BinaryOp::Add | BinaryOp::BitOr if matches!(left, Type::Map(_)) => "write `put(m, k, v)` to add an entry",
         BinaryOp::Add if matches!(left, Type::Set(_)) => "write `a | b` for a union, and `a | {x}` to add one item",
         BinaryOp::Add if either_is(Type::Str) => "write `str(x)`, or insert it: \"{x}\"",
         BinaryOp::Add if is_list(left) || is_list(right) => "to add one item to a list, write `xs + [x]`",
         BinaryOp::Subtract if is_list(left) => "use `remove_at(xs, i)`, or make it a set with `set(xs)`",
-        _ if matches!(left, Type::Set(_) | Type::Graph) => "put a single item in braces: `{x}`",
+        _ if matches!(left, Type::Set(_) | Type::Map(_) | Type::Graph) => "put a single item in braces: `{x}`",
         _ => return None,
     })
 }
@@ -214,6 +249,10 @@ fn membership(item: Expr, collection: Expr) -> Result<Expr> {
     let span = item.span.to(&collection.span);
     let item_type = item.ty.clone();
     require_comparable(&item_type, &span, "searched for")?;
+    if let Some((key_type, _)) = collection.ty.key_and_value() {
+        let key = coerce(item, key_type, "a key of this map")?;
+        return Ok(Expr::op(Op::Map(MapOp::Has), vec![collection, key], Type::Bool, &span));
+    }
     let Some(item) = collection.ty.item().and_then(|wanted| try_convert(item, &wanted)) else {
         let message = format!("`in` cannot look for {} in {}", with_article(&item_type), with_article(&collection.ty));
         let help = "the right side must be a list, a set or a string of such items; for a subset, write `a <= b`";

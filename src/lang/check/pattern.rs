@@ -3,7 +3,9 @@
 use super::Checker;
 use super::locals::first_repeated;
 use super::types::with_article;
+use crate::base::counted;
 use crate::base::{Diagnostic, Result};
+use crate::lang::builtin::Comparison;
 use crate::lang::ir::{Expr, Var};
 use crate::lang::value::Type;
 use crate::syntax::ast::{Pattern, Step};
@@ -32,9 +34,18 @@ fn bind_fields(fields: Vec<(Var, Expr)>, body: Expr) -> Expr {
     fields.into_iter().rfold(body, |body, (var, value)| Expr::bind(var, value, body))
 }
 
+/// The `list` in a variable, which fails unless it has `count` items.
+fn of_length(list: Expr, count: usize) -> Expr {
+    let span = &list.span.clone();
+    let start = format!("this pattern takes a list of {}, but the list has ", counted(count, "item"));
+    let message = Expr::joined(vec![Expr::text(&start, span), list.clone().len().printed()], span);
+    let failure = Expr::fail(message, "bind one name, and test its `len` or slice it", list.ty.clone());
+    list.clone().len().compare(Comparison::Equal, Expr::int(count as i64, span)).choose(list, failure)
+}
+
 /// The error for a `for` over a value that has no items.
 fn not_a_collection(value: &Expr) -> Diagnostic {
-    let message = format!("`for` walks a list, a set or a string, but this is {}", with_article(&value.ty));
+    let message = format!("`for` walks a list, a set, a map or a string, but this is {}", with_article(&value.ty));
     let error = Diagnostic::typing(&value.span, message);
     match value.ty {
         Type::Graph => error.help("walk `vertices(g)` or `edges(g)`"),
@@ -43,7 +54,7 @@ fn not_a_collection(value: &Expr) -> Diagnostic {
         Type::Nat | Type::Bool | Type::Tuple(_) | Type::State(_) | Type::Hole => {
             error.help("write the items in square brackets")
         }
-        Type::List(_) | Type::Set(_) | Type::Str => unreachable!("these have items"),
+        Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Str => unreachable!("these have items"),
     }
 }
 
@@ -68,12 +79,36 @@ impl Checker<'_> {
                 self.locals.push(&name.text, var.clone());
                 Ok(var)
             }
+            Pattern::List(patterns, span) => {
+                let Type::List(item_type) = ty else {
+                    let message = format!("this pattern takes apart a list, but the value is {}", with_article(ty));
+                    let help = if let Type::Tuple(_) = ty {
+                        "write it with parentheses"
+                    } else {
+                        "bind one name, or make the value a list with `list(…)`"
+                    };
+                    return Err(Diagnostic::typing(span, message).help(help));
+                };
+                let whole = Var::new("", ty.clone());
+                let checked = Var::new("", ty.clone());
+                fields.push((checked.clone(), of_length(whole.read(span), patterns.len())));
+                for (index, pattern) in (0..).zip(patterns) {
+                    let before_inner = fields.len();
+                    let var = self.destructure(pattern, item_type, fields)?;
+                    fields.insert(before_inner, (var, checked.read(span).index(Expr::int(index, span))));
+                }
+                Ok(whole)
+            }
             Pattern::Tuple(patterns, span) => {
                 let count = patterns.len();
                 if !matches!(ty, Type::Tuple(types) if types.len() == count) {
                     let found = with_article(ty);
                     let message = format!("this pattern takes apart a tuple of {count}, but the value is {found}");
-                    let help = "bind one name, or walk `enumerate(xs)` or `zip(xs, ys)`";
+                    let help = if let Type::List(_) = ty {
+                        "a list is taken apart by square brackets, as in `[a, b]`"
+                    } else {
+                        "bind one name, or walk `enumerate(xs)` or `zip(xs, ys)`"
+                    };
                     return Err(Diagnostic::typing(span, message).help(help));
                 }
                 let whole = Var::new("", ty.clone());
@@ -98,7 +133,7 @@ impl Checker<'_> {
                 Ok(bound.into_let(value, this.steps(rest, leaf)?))
             }
             Step::For(pattern, collection) => {
-                let collection = this.expr(collection)?;
+                let collection = this.expr(collection)?.into_sequence();
                 let item = collection.ty.item().ok_or_else(|| not_a_collection(&collection))?;
                 let bound = this.bind(pattern, &item)?;
                 Ok(bound.into_loop(collection, this.steps(rest, leaf)?))

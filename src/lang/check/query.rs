@@ -74,9 +74,9 @@ pub(crate) fn check_query(symbols: &mut SymbolTable, scope: ScopeId, query: &Que
 /// Holds the `subject` of a query to the types that its `verb` works on.
 fn coerce_subject(verb: Verb, subject: Expr) -> Result<Expr> {
     let wanted = match verb {
-        Verb::Eval | Verb::Table => return Ok(subject),
-        Verb::Plot if subject.ty.is_scalar() => return Ok(subject),
-        Verb::Period | Verb::Guess if subject.ty == Type::Int => return Ok(subject),
+        Verb::Eval | Verb::Table | Verb::Print => return Ok(subject),
+        Verb::Plot | Verb::Period if subject.ty.is_scalar() => return Ok(subject),
+        Verb::Guess if subject.ty == Type::Int || subject.winner_question().is_some() => return Ok(subject),
         Verb::Check => Type::Bool,
         Verb::Moves
         | Verb::Strategy

@@ -14,6 +14,8 @@ pub(crate) struct Scope {
     names: IndexMap<SmolStr, DefId>,
     /// The files whose public names are visible here too: those that a file `use`s, or that the prompt has loaded.
     pub uses: Vec<ScopeId>,
+    /// The `data` declarations that it has, or has had.
+    pub data: Vec<DefId>,
     /// Declarations that a later change has broken, and that come back when they check again. Only the prompt has any.
     pub set_aside: Vec<Arc<Declaration>>,
 }

@@ -6,8 +6,8 @@
 //! # Looking up a name can check a file
 //!
 //! A shipped file is checked only when one of its names is first looked up, so [`SymbolTable::lookup`] takes
-//! `&mut self`. Checking it looks up names in its turn. That ends because the shipped files do not depend on one another
-//! in a cycle.
+//! `&mut self`. Checking it looks up names in its turn. That ends because the shipped files do not depend on one
+//! another in a cycle.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -21,6 +21,7 @@ use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Result, ScopeId};
 use crate::lang::builtin::Builtin;
 use crate::lang::ir::{Checked, Program};
 use crate::lang::value::{OUTCOME, Signature, Type};
+use crate::syntax::ast::Body;
 
 /// Checks the shipped file with a path and a text, and returns its scope.
 pub(crate) type CheckShipped = fn(&mut SymbolTable, &str, &str) -> Result<ScopeId>;
@@ -56,6 +57,8 @@ pub(crate) struct SymbolTable {
     /// Every name that is or was among the mentions of a definition.
     mentioned: HashSet<SmolStr>,
     metering: Metering,
+    /// What the checker has found suspect, until it is taken.
+    warnings: Vec<Diagnostic>,
 }
 
 /// Definitions and scopes.
@@ -69,13 +72,14 @@ impl SymbolTable {
             check_shipped,
             mentioned: HashSet::new(),
             metering: Metering::Off,
+            warnings: vec![],
         };
-        // These two come first, because their signatures have the ids 0 and 1. Their names are built-ins.
-        for signature in [Signature::star(), Signature::misere()] {
+        // These come first, because their signatures have fixed ids. No scope names them.
+        for signature in [Signature::star(), Signature::misere(), Signature::copies()] {
             let interface = Interface::Callable {
                 kind: Kind::Game,
                 signature: signature.clone(),
-                defaults: vec![None],
+                defaults: vec![None; signature.params.len()],
                 result: Some(Type::Position),
             };
             symbols.add_unnamed(Definition::new(&signature.name, interface));
@@ -95,7 +99,12 @@ impl SymbolTable {
     /// Adds `definition`, and makes its name mean it in `scope`.
     pub fn define(&mut self, scope: ScopeId, definition: Definition) -> DefId {
         let name = definition.name.clone();
+        let is_data =
+            definition.declaration.as_ref().is_some_and(|declaration| matches!(declaration.body, Body::Data(..)));
         let id = self.add_unnamed(definition);
+        if is_data {
+            self.scopes[scope.index()].data.push(id);
+        }
         self.scopes[scope.index()].insert(name, id);
         id
     }
@@ -158,6 +167,14 @@ impl SymbolTable {
         self.mentioned.contains(name)
     }
 
+    pub(super) fn warn(&mut self, warning: Diagnostic) {
+        self.warnings.push(warning);
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
+    }
+
     /// Adds to `program` the definitions that it lacks.
     pub fn publish(&self, program: &mut Arc<Program>) {
         for Definition { interface, game, function, .. } in &self.definitions[program.len()..] {
@@ -193,8 +210,8 @@ impl SymbolTable {
         checked
     }
 
-    /// Charges `ticks` to the budget of [`SymbolTable::within_budget`], if there is one. Once that has stopped the work, every
-    /// call fails as already reported, and `within` returns the reason once.
+    /// Charges `ticks` to the budget of [`SymbolTable::within_budget`], if there is one. Once that has stopped the
+    /// work, every call fails as already reported, and `within` returns the reason once.
     pub(super) fn spend(&mut self, ticks: usize) -> Result<()> {
         if let Metering::On(budget) = &self.metering
             && let Err(stop) = budget.tick(ticks)
@@ -261,6 +278,12 @@ impl SymbolTable {
                 .help("rename one of the two, or start its name with `_` to keep it private"));
         }
         Ok(Some(latest))
+    }
+
+    /// Whether the definition `id` is one of a shipped file.
+    pub fn is_shipped(&self, id: DefId) -> bool {
+        let name = &self.definition(id).name;
+        self.shipped.iter().flatten().any(|&scope| self.scope(scope).get(name) == Some(id))
     }
 
     /// The scope of the shipped file with this `index`, which is checked now if it has not been before.

@@ -51,6 +51,12 @@ pub(super) fn set_of(item: Type, span: &Span) -> Result<Type> {
     Ok(Type::set(item))
 }
 
+/// The type of a map, if it can have such keys.
+pub(super) fn map_of(key: Type, value: Type, span: &Span) -> Result<Type> {
+    require_comparable(&key, span, "a key of a map")?;
+    Ok(Type::map(key, value))
+}
+
 /// The one type of all the `exprs`. An error calls each of them by `noun`.
 pub(super) fn common_type(exprs: &[Expr], noun: &str) -> Result<Type> {
     let mut common = Type::Hole;
@@ -71,6 +77,9 @@ pub(super) fn declared_type(symbols: &mut SymbolTable, scope: ScopeId, written: 
     match written {
         TypeExpr::List(item) => Ok(Type::list(declared_type(symbols, scope, item)?)),
         TypeExpr::Set(item, span) => set_of(declared_type(symbols, scope, item)?, span),
+        TypeExpr::Map(entry, span) => {
+            map_of(declared_type(symbols, scope, &entry[0])?, declared_type(symbols, scope, &entry[1])?, span)
+        }
         TypeExpr::Tuple(fields, span) => {
             let fields = fields.iter().map(|field| declared_type(symbols, scope, field)).collect::<Result<_>>()?;
             within_size_limit(Type::Tuple(fields), span)
@@ -99,6 +108,6 @@ fn named_type(symbols: &mut SymbolTable, scope: ScopeId, name: &Name) -> Result<
     }
     let candidates = built_in_types().map(|(name, _)| name).into_iter().chain(symbols.own_names(scope));
     Err(Diagnostic::name(&name.span, format!("`{}` is not a type", name.text))
-        .help("the types are int, nat, bool, str, board, graph, position, [T], {T}, (A, B) and each `state`")
+        .help("the types are int, nat, bool, str, board, graph, position, [T], {T}, {K: V}, (A, B) and each `state`")
         .suggest(&name.text, candidates))
 }

@@ -19,7 +19,10 @@ use super::definition::{Definition, Interface, Kind};
 use super::mentions::FreeNames;
 use super::query::{CheckedTest, check_query};
 use super::symbols::SymbolTable;
+use super::types::declared_type;
 use crate::base::{DefId, Diagnostic, Result, ScopeId};
+use crate::lang::builtin::Op;
+use crate::lang::data::DataFile;
 use crate::lang::ir::{Expr, Function, Head, Routine, Var};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::{self, Argument, Body, Declaration, File};
@@ -166,11 +169,12 @@ impl Unit<'_> {
         // The members of a group all reach one another, so if one asks a question, they all do.
         let question = routines.iter().find_map(|(_, routine)| find_question(self.symbols, &routine.body));
         let asks = question.map(|question| question.asked);
+        let reads_data = routines.iter().any(|(_, routine)| reads_data(self.symbols, &routine.body));
         for (id, routine) in routines {
             self.infer_result(id, routine.body.ty.settled());
             let definition = self.symbols.definition_mut(id);
             let memoized = recursion == Recursion::Recursive || definition.kind() == Some(Kind::Constant);
-            definition.function = Some(Arc::new(Function { routine, memoized, asks: asks.clone() }));
+            definition.function = Some(Arc::new(Function { routine, memoized, asks: asks.clone(), reads_data }));
         }
     }
 
@@ -180,6 +184,14 @@ impl Unit<'_> {
         else {
             return Err(Diagnostic::already_reported());
         };
+        if let Body::Data(written, path) = &pending.declaration.body {
+            let declared = declared_type(self.symbols, self.scope, written)?;
+            let file = DataFile::new(path, &declared).map_err(|error| error.at(&pending.declaration.name.span))?;
+            return Ok(Routine {
+                params: vec![],
+                body: Expr::op(Op::Data(Arc::new(file)), vec![], declared.settled(), &path.span),
+            });
+        }
         let Some((written, role)) = expression_and_role(pending) else { return Err(Diagnostic::already_reported()) };
         let params: Vec<Var> = signature.params.iter().map(|param| Var::new(&param.name, param.ty.settled())).collect();
         let mut checker = Checker::new(self.symbols, self.scope);
@@ -226,6 +238,14 @@ impl Unit<'_> {
     }
 }
 
+fn reads_data(symbols: &SymbolTable, body: &Expr) -> bool {
+    body.any(&|node| match node.head {
+        Head::Op(Op::Data(_)) => true,
+        Head::Call(id) => symbols.definition(id).function.as_ref().is_some_and(|function| function.reads_data),
+        _ => false,
+    })
+}
+
 /// The defaults that a call of `callee` with these `args` falls back on.
 fn defaults_taken(callee: &Definition, args: &[Argument]) -> Vec<DefId> {
     let Interface::Callable { signature, defaults, .. } = &callee.interface else { return vec![] };
@@ -254,7 +274,7 @@ fn expression_and_role(pending: &PendingBody) -> Option<(&ast::Expr, String)> {
         Body::Sum(body) | Body::Fn(_, body) | Body::Const(_, body) => {
             Some((body, format!("the value of `{}`", declaration.name.text)))
         }
-        Body::Game(_) | Body::State(_) => None,
+        Body::Game(_) | Body::State(_) | Body::Data(..) => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Emit, Expr, Head, Var};
 use crate::base::Span;
+use crate::lang::builtin::MapOp;
 use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op, SetOp, TextOp};
 use crate::lang::value::{Type, Value};
 
@@ -135,6 +136,13 @@ impl Expr {
     pub fn member_of(self, collection: Expr) -> Expr {
         let span = self.span.clone();
         Expr::op(Op::Lists(ListOp::Contains), vec![self, collection], Type::Bool, &span)
+    }
+
+    /// The list of the entries of this value if it is a map, and otherwise itself: what a loop over it walks.
+    pub fn into_sequence(self) -> Expr {
+        let Type::Map(entry) = &self.ty else { return self };
+        let (ty, span) = (Type::List(entry.clone()), self.span.clone());
+        Expr::op(Op::Map(MapOp::Entries), vec![self], ty, &span)
     }
 
     /// The set of this one item.
@@ -307,12 +315,13 @@ impl Expr {
                 let tests = fields.iter().enumerate().map(|(index, ty)| tuple.clone().field(index).natural_test(ty));
                 tests.fold(Expr::bool(true, &span), Expr::and)
             }),
-            Type::List(item) | Type::Set(item) if item.holds(&Type::Nat) => {
+            Type::List(item) | Type::Set(item) | Type::Map(item) if item.holds(&Type::Nat) => {
                 Expr::op(Op::Natural(declared.clone()), vec![self], Type::Bool, &span)
             }
             Type::Tuple(_)
             | Type::List(_)
             | Type::Set(_)
+            | Type::Map(_)
             | Type::Int
             | Type::Bool
             | Type::Str

@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Expr, Head, Routine, Var};
-use crate::base::{Result, Span};
+use crate::base::Span;
 use crate::lang::builtin::{Ask, Comparison, Fold, ListOp, Op};
-use crate::lang::value::{Part, Position, Signature, Type, Value};
+use crate::lang::value::{Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 
@@ -129,22 +129,18 @@ impl Game {
         items.iter().zip(&self.fixed).filter(|(_, is_fixed)| !**is_fixed).map(|(item, _)| item)
     }
 
-    /// The position with these `fixed` arguments, whose other arguments are the integers of `state`.
-    pub fn part(&self, fixed: &[Value], state: &[i64]) -> Result<Part> {
-        let mut fixed = fixed.iter().cloned();
-        let mut state = state.iter().copied().map(Value::Int);
-        let args = self.fixed.iter().flat_map(|&is_fixed| if is_fixed { fixed.next() } else { state.next() });
-        Part::new(&self.signature, args)
-    }
-
     pub fn hints_of(&self, kind: HintKind) -> impl DoubleEndedIterator<Item = &Hint> {
         self.hints.iter().filter(move |hint| hint.kind == kind)
     }
 
     /// Whether every `require` is about the fixed parameters alone.
     pub fn requires_nothing_of_state(&self) -> bool {
-        let mut tests = self.requirements.iter().map(|requirement| self.with_lets(requirement.condition.clone()));
-        !tests.any(|test| self.state_of(&self.params).any(|param| test.mentions(param)))
+        self.state_of(&self.params).all(|param| self.requires_nothing_of(param))
+    }
+
+    /// Whether no `require` depends on this parameter.
+    pub fn requires_nothing_of(&self, param: &Var) -> bool {
+        self.requirements.iter().all(|requirement| !self.with_lets(requirement.condition.clone()).mentions(param))
     }
 
     /// Whether it has a `draw if`.
@@ -286,9 +282,12 @@ fn faults(value: Expr) -> Expr {
         Type::Tuple(fields) => {
             Expr::each((0..fields.len()).map(|index| faults(value.clone().field(index))).collect(), &span)
         }
-        Type::List(item) | Type::Set(item) if item.holds(&Type::Position) => value.walking(faults),
+        Type::List(item) | Type::Set(item) | Type::Map(item) if item.holds(&Type::Position) => {
+            value.into_sequence().walking(faults)
+        }
         Type::List(_)
         | Type::Set(_)
+        | Type::Map(_)
         | Type::Int
         | Type::Nat
         | Type::Bool

@@ -11,6 +11,7 @@ use crate::lang::builtin::{Arith, Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
+use crate::theory::nim;
 
 /// Past this many nodes of copied tests and hints, the remaining moves build their targets as positions.
 const MOST_COPIED: usize = 20_000;
@@ -39,7 +40,7 @@ pub(crate) fn routine(
     let mut prepared = |hint: &Hint| Hint {
         kind: hint.kind,
         condition: hint.condition.clone(),
-        target: prepare(&hint.target, Order::AsWritten),
+        target: with_fewest_copies(&prepare(&hint.target, Order::AsWritten)),
     };
     let hints: Vec<Vec<Hint>> = joint.games().map(|game| game.hints.iter().map(&mut prepared).collect()).collect();
     let mut builder = GeneratorBuilder { joint, stage, endings, hints: &hints, copied: 0 };
@@ -51,6 +52,32 @@ pub(crate) fn routine(
     }
     let slots = joint.state_of(&joint.slots).chain(joint.fixed_of(&joint.slots));
     Routine { params: slots.map(|slot| slot.var.clone()).collect(), body }
+}
+
+/// The `target` of a move or a hint, with each `k * position` among its terms cut down to [`nim::fewest_copies`].
+fn with_fewest_copies(target: &Expr) -> Expr {
+    let span = &target.span;
+    match (&target.head, &target.args[..]) {
+        (Head::If | Head::Let(_), [value, branches @ ..]) => {
+            target.with_args([value.clone()].into_iter().chain(branches.iter().map(with_fewest_copies)).collect())
+        }
+        (Head::Op(Op::Position(PositionOp::Plus)), terms) => {
+            target.with_args(terms.iter().map(with_fewest_copies).collect())
+        }
+        (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) => match count.as_int() {
+            Some(count @ 1..) => {
+                let copies = (0..nim::fewest_copies(count)).map(|_| term.copied()).collect();
+                Expr::op(Op::Position(PositionOp::Plus), copies, Type::Position, span)
+            }
+            // A negative count stays negative, and so is still an error.
+            _ => count.clone().share(|count| {
+                let parity = Expr::arith(Arith::And, count.clone(), Expr::int(1, span), span);
+                let fewest = Expr::arith(Arith::Min, count, parity.plus(Expr::int(2, span)), span);
+                target.with_args(vec![term.clone(), fewest])
+            }),
+        },
+        _ => target.clone(),
+    }
 }
 
 /// The items of a list, or of the flow that makes one, if they are written out one by one.
@@ -85,6 +112,14 @@ fn parts_of(position: &Expr) -> Expr {
         (Head::Op(Op::Position(PositionOp::Sum)), [list]) if is_built(list) => {
             items_of(list).map_leaves(&mut |leaf| parts_of(&leaf.args[0]))
         }
+        (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) => count.clone().share(|count| {
+            let span = &position.span;
+            // This is `nim::fewest_copies`, for a count that is not known yet.
+            let fewest = Expr::arith(Arith::And, count.clone(), Expr::int(1, span), span).plus(Expr::int(2, span));
+            let fewest = Expr::arith(Arith::Min, count.clone(), fewest, span);
+            let rounds = count.natural_test(&Type::Nat).choose(fewest, Expr::fail_for_replay(Type::Int, span));
+            Expr::range(Expr::int(1, span), rounds).walking(|_| parts_of(term))
+        }),
         _ => match terms(position)[..] {
             [only] if std::ptr::eq(only, position) => position.clone().yielded(),
             ref terms => Expr::each(terms.iter().map(|term| parts_of(term)).collect(), &position.span),
@@ -161,7 +196,8 @@ impl<'a> GeneratorBuilder<'a> {
             if has_choice { prepare(&unlabelled, Order::Free) } else { unlabelled }
         };
         let moves = Expr::each(game.moves.iter().map(with_choices_open).collect(), span);
-        let moves = moves.map_leaves(&mut |leaf| self.option(&prepare(&leaf.args[1], Order::AsWritten)));
+        let moves =
+            moves.map_leaves(&mut |leaf| self.option(&with_fewest_copies(&prepare(&leaf.args[1], Order::AsWritten))));
         let body = game.endings.iter().rfold(moves, |rest, ending| {
             // A win is one move to the empty sum, and a draw is one move to the same position.
             let claim = match ending.outcome {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use super::{Expr, Game, Head, Program, Var};
 use crate::base::{DefId, Result};
 use crate::lang::builtin::{Arith, Op};
+use crate::lang::value::Map;
 use crate::lang::value::{Graph, Param, Part, Position, StateType, Type, Value};
 use crate::syntax::ast::HintKind;
 
@@ -122,6 +123,7 @@ fn blank(ty: &Type) -> Value {
         Type::Tuple(fields) => Value::tuple(fields.iter().map(blank).collect()),
         Type::List(_) => Value::EMPTY_LIST,
         Type::Set(_) => Value::EMPTY_SET,
+        Type::Map(_) => Value::Map(Map::default()),
         Type::Graph => Graph::new(std::iter::empty(), std::iter::empty()).into(),
         Type::Position => Value::Position(Position::default()),
     }
@@ -266,6 +268,20 @@ impl JointGame {
             None => constant(blank(&slot.ty), slot),
         };
         self.slots.iter().enumerate().map(item).collect()
+    }
+
+    /// The position with these `fixed` arguments, whose other slots hold the integers of `state`.
+    pub fn part_of_numbers(&self, fixed: &[Value], state: &[i64]) -> Result<Part> {
+        let mut fixed = fixed.iter().cloned();
+        let mut state = state.iter().copied().map(Value::Int);
+        let values = self.slots.iter().filter_map(|slot| if slot.is_fixed { fixed.next() } else { state.next() });
+        self.part(&values.collect::<Vec<Value>>())
+    }
+
+    /// The state of `part`, which must be all scalars, if it is a position of a member.
+    pub fn numbers_of(&self, part: &Part) -> Option<Vec<i64>> {
+        let slots = self.in_slots(self.member_of(part.game.id)?, &part.args, |value, _| value);
+        Some(self.state_of(&slots).map(Value::int).collect())
     }
 
     /// The position whose slots hold these `values`.

@@ -32,6 +32,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
+use crate::lang::builtin::Ask;
 use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
@@ -164,6 +165,8 @@ pub(crate) struct Function {
     pub memoized: bool,
     /// Where it asks a question, itself or through what it uses.
     pub asks: Option<Span>,
+    /// Whether it reads a file of data, itself or through what it uses.
+    pub reads_data: bool,
 }
 
 impl Head {
@@ -283,6 +286,14 @@ impl Expr {
     /// The arguments, if this applies `op`.
     pub fn as_op(&self, op: &Op) -> Option<&[Expr]> {
         matches!(&self.head, Head::Op(own) if own == op).then_some(&self.args)
+    }
+
+    /// The question and the position, if this is `wins`, `loses` or `outcome`.
+    pub fn winner_question(&self) -> Option<(Ask, &Expr)> {
+        match self.head {
+            Head::Op(Op::Ask(ask @ (Ask::Wins | Ask::Loses | Ask::Outcome))) => Some((ask, &self.args[0])),
+            _ => None,
+        }
     }
 
     /// Whether this is the flow that does nothing.

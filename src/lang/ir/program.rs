@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Routine;
 use super::{Function, Game};
 use crate::base::DefId;
 use crate::lang::value::Signature;
@@ -37,6 +38,11 @@ impl Program {
     pub fn function(&self, id: DefId) -> &Arc<Function> {
         let function = self.definitions[id.index()].function.as_ref();
         function.unwrap_or_else(|| unreachable!("only checked functions are called"))
+    }
+
+    /// The body of a function, a constant or a named sum.
+    pub fn routine(&self, id: DefId) -> Option<&Routine> {
+        self.definitions[id.index()].function.as_ref().map(|function| &function.routine)
     }
 
     /// The rules of a game. `star`, `misere` and named sums have none.

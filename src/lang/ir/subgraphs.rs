@@ -99,6 +99,7 @@ fn masked_type(ty: &Type) -> Type {
         | Type::Bool
         | Type::Str
         | Type::Set(_)
+        | Type::Map(_)
         | Type::Position
         | Type::State(_)
         | Type::Hole => ty.clone(),

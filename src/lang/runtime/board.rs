@@ -24,6 +24,7 @@ pub(super) fn apply(op: BoardOp, args: &[&Value], budget: &Budget) -> Result<Val
         BoardOp::Trim => trimmed(&cells_of(args[0])),
         BoardOp::Components => Ok(components(cells_of(args[0]))),
         BoardOp::Canonical => canonical(&cells_of(args[0])),
+        BoardOp::CanonicalUpright => canonical_upright(&cells_of(args[0])),
     }
 }
 
@@ -39,7 +40,7 @@ fn by_bits(op: BoardOp, board: Board, args: &[&Value]) -> Option<Value> {
             let splits = std::iter::successors(board.split_first(), |(_, rest)| rest.split_first());
             Some(Value::list(splits.map(|(component, _)| component)))
         }
-        BoardOp::Rect | BoardOp::Cells | BoardOp::Transpose => None,
+        BoardOp::Rect | BoardOp::Cells | BoardOp::Transpose | BoardOp::CanonicalUpright => None,
     }
 }
 
@@ -89,6 +90,17 @@ fn canonical(cells: &[Cell]) -> Result<Value> {
         }
     }
     Ok(board(upright.into_iter().min_by(|a, b| a.iter().rev().cmp(b.iter().rev())).unwrap_or_default()))
+}
+
+/// The least of the four images of the `cells` in which rows stay rows, each moved to the origin.
+fn canonical_upright(cells: &[Cell]) -> Result<Value> {
+    let at_origin = cells_of(&trimmed(cells)?);
+    let mut images = Vec::new();
+    for (down, right) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
+        let mirrored: Vec<Cell> = at_origin.iter().map(|&(row, column)| (down * row, right * column)).collect();
+        images.push(trimmed(&mirrored)?);
+    }
+    Ok(images.into_iter().min().unwrap_or(Value::EMPTY_SET))
 }
 
 /// The list of the components, in the order of their least cells. Each is found by breadth-first search.

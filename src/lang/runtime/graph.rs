@@ -4,6 +4,7 @@ use super::integer::natural;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::builtin::GraphOp;
 use crate::lang::value::{Graph, Value};
+use crate::lang::value::{Type, print};
 
 /// The memory for one edge: two arcs, and the vertices that they name before repeats are dropped.
 const EDGE_BYTES: usize = 48;
@@ -73,6 +74,21 @@ pub(super) fn apply(op: GraphOp, args: &[&Value], budget: &Budget) -> Result<Val
             pay_for_bits_or_pass(graph(), CANONICAL_TICKS, budget)?;
             graph().canonical(budget)?.into()
         }
+        GraphOp::CanonicalMarked => {
+            pay_for_pass(graph(), budget)?;
+            let (renumbered, marks) = graph().canonical_marked(&args[1].items().collect::<Vec<_>>(), budget)?;
+            Value::tuple(vec![renumbered.into(), Value::list(marks)])
+        }
+        GraphOp::FromGraph6 => {
+            room_for_edges(Graph::most_edges_in_graph6(args[0].text()), budget)?;
+            Graph::from_graph6(args[0].text())
+                .map_err(|problem| {
+                    Diagnostic::runtime(format!("{} is not graph6: {problem}", print::brief(args[0], &Type::Str, 60)))
+                        .help("give one line as `geng` writes it, such as \"DQc\"")
+                })?
+                .into()
+        }
+        GraphOp::ToGraph6 => Value::str(graph().to_graph6(budget)?),
         GraphOp::Path => {
             let n = natural("path_graph", args[0])?;
             room_for_edges(n as u128, budget)?;

@@ -216,8 +216,11 @@ fn index_of(of: &Value, wanted: &Value, budget: &Budget) -> Result<Option<usize>
     if let Value::Str(text) = of {
         return Ok(text.find(wanted.text()).map(|byte| text[..byte].chars().count()));
     }
-    if let Value::List(items) | Value::Set(items) = of {
+    if let Value::List(items) = of {
         return order::index_of(items, wanted, budget);
+    }
+    if let Value::Set(items) = of {
+        return order::binary_search(items, wanted, budget);
     }
     budget.tick(of.len())?;
     Ok(of.items().position(|item| item == *wanted))

@@ -10,6 +10,7 @@ mod choice;
 mod graph;
 pub(crate) mod integer;
 mod list;
+mod map;
 mod position;
 mod range;
 pub(crate) mod set;
@@ -50,6 +51,9 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
         }
         Op::Number(op) => integer::apply(*op, args, budget)?,
         Op::Lists(op) => list::apply(*op, args, budget)?,
+        Op::Map(op) => map::apply(*op, args, budget)?,
+        Op::Lookup(key_type) => map::lookup(args[0].map(), args[1], key_type, budget)?,
+        Op::Data(file) => file.value(budget)?,
         Op::Choice(op) => choice::apply(*op, args, budget)?,
         Op::Text(op) => text::apply(*op, args, budget)?,
         Op::Board(op) => board::apply(*op, args, budget)?,

@@ -97,6 +97,7 @@ impl Board {
             | Value::Tuple(_)
             | Value::List(_)
             | Value::Set(_)
+            | Value::Map(_)
             | Value::Graph(_)
             | Value::Position(_) => None,
         }

@@ -1,12 +1,20 @@
 //! The items of a value: their number, indexing and iteration.
 //!
-//! The items of a string are its characters, those of a tuple are its fields, and those of a set ascend. A range may
-//! have more items than a `usize` of 32 bits can count, so a length or an index that a user sees goes through
+//! The items of a string are its characters, those of a tuple are its fields, and those of a set or a map ascend. A
+//! range may have more items than a `usize` of 32 bits can count, so a length or an index that a user sees goes through
 //! [`Value::count`] and [`Value::item_at`], which work in `i64`.
 
 use smol_str::ToSmolStr;
 
+use super::Map;
 use super::Value;
+
+/// The entry of a `map` at an `index`, as a tuple. It is kept out of line, since no hot loop walks a map itself.
+#[inline(never)]
+fn entry(map: &Map, index: usize) -> Option<Value> {
+    let (key, value) = map.entries().get(index)?;
+    Some(Value::tuple(vec![key.clone(), value.clone()]))
+}
 
 impl Value {
     /// The exact number of items.
@@ -27,6 +35,7 @@ impl Value {
             Value::Str(text) => text.chars().count(),
             Value::Pair(..) => 2,
             Value::Tuple(fields) => fields.len(),
+            Value::Map(map) => map.entries().len(),
             Value::Int(_) | Value::Graph(_) | Value::Position(_) => 0,
         }
     }
@@ -64,6 +73,7 @@ impl Value {
             }
             Value::Pair(first, second) => (Value::Int(**[first, second].get(at)?), *cursor + 1),
             Value::Tuple(fields) => (fields.get(at)?.clone(), *cursor + 1),
+            Value::Map(map) => (entry(map, at)?, *cursor + 1),
             Value::Range(_) | Value::Int(_) | Value::Graph(_) | Value::Position(_) => return None,
         };
         *cursor = after;
@@ -84,7 +94,13 @@ impl Value {
         match self {
             Value::Bits(_) | Value::Cells(_) | Value::Board(_) => self.items().nth(index.try_into().ok()?),
             Value::Str(text) => text.chars().nth(index.try_into().ok()?).map(|c| Value::Str(c.to_smolstr())),
-            Value::Pair(..) | Value::Tuple(_) | Value::Range(_) | Value::Short(_) | Value::List(_) | Value::Set(_) => {
+            Value::Pair(..)
+            | Value::Tuple(_)
+            | Value::Range(_)
+            | Value::Short(_)
+            | Value::List(_)
+            | Value::Set(_)
+            | Value::Map(_) => {
                 let mut cursor = index;
                 self.next(&mut cursor)
             }

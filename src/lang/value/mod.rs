@@ -12,6 +12,7 @@ mod board;
 mod board_frame;
 mod graph;
 mod items;
+mod map;
 mod mask;
 pub(crate) mod order;
 pub(crate) mod pack;
@@ -28,6 +29,7 @@ use smol_str::SmolStr;
 
 pub(crate) use board::{Board, BoardFrame, Cell};
 pub(crate) use graph::Graph;
+pub(crate) use map::Map;
 pub(crate) use mask::Mask;
 pub(crate) use position::{Param, Part, Position, Signature};
 pub(crate) use range::Range;
@@ -60,6 +62,7 @@ pub(crate) enum Value {
     Set(Arc<Vec<Value>>),
     Graph(Graph),
     Position(Position),
+    Map(Map),
 }
 
 impl Value {
@@ -92,6 +95,25 @@ impl Value {
             }
         }
         Value::Short(short)
+    }
+
+    /// As [`Value::list`], in the least memory, for one of very many lists that are kept. Two different integers are
+    /// held as a range, which needs no allocation.
+    pub fn compact_list(mut items: Vec<Value>) -> Value {
+        let is_byte = |item: &Value| matches!(item, Value::Int(0..256));
+        if items.len() <= Short::CAPACITY && items.iter().all(is_byte) {
+            return Value::list(items);
+        }
+        match items[..] {
+            [Value::Int(start)] => return Value::Range(Range { start, step: 1, len: 1 }),
+            [Value::Int(start), Value::Int(second)]
+                if let Some(step @ (-0xffff_ffff..=-1 | 1..=0xffff_ffff)) = second.checked_sub(start) =>
+            {
+                return Value::Range(Range { start, step, len: 2 });
+            }
+            _ => items.shrink_to_fit(),
+        }
+        Value::List(Arc::new(items))
     }
 
     pub fn ints(items: impl IntoIterator<Item = i64>) -> Value {
@@ -151,6 +173,11 @@ impl Value {
         text
     }
 
+    pub fn map(&self) -> &Map {
+        let Value::Map(map) = self else { unreachable!("the checker passed a map") };
+        map
+    }
+
     pub fn graph(&self) -> &Graph {
         let Value::Graph(graph) = self else { unreachable!("the checker passed a graph") };
         graph
@@ -190,7 +217,7 @@ impl Value {
         use Value::*;
         match self {
             Int(_) | Pair(..) | Range(_) | Short(_) | Bits(_) | Cells(_) | Board(_) => true,
-            Str(_) | Tuple(_) | List(_) | Set(_) | Graph(_) | Position(_) => false,
+            Str(_) | Tuple(_) | List(_) | Set(_) | Map(_) | Graph(_) | Position(_) => false,
         }
     }
 
@@ -198,8 +225,17 @@ impl Value {
         use Value::*;
         match self {
             Bits(_) | Cells(_) | Board(_) | Set(_) => true,
-            Int(_) | Pair(..) | Range(_) | Short(_) | Str(_) | Tuple(_) | List(_) | Graph(_) | Position(_) => false,
+            Int(_) | Pair(..) | Range(_) | Short(_) | Str(_) | Tuple(_) | List(_) | Map(_) | Graph(_) | Position(_) => {
+                false
+            }
         }
+    }
+}
+
+impl Default for Value {
+    /// What is left in the place of a value that has been taken.
+    fn default() -> Value {
+        Value::Int(0)
     }
 }
 

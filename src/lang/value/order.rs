@@ -67,7 +67,7 @@ impl Value {
                 matches!(*item, Value::Pair(row @ 0..16, column @ 0..8) if mask.get() >> (8 * row + column) & 1 == 1)
             }
             Value::Board(board) => board.contains(item.cell()),
-            Value::Set(items) => binary_search(items, item, meter)?,
+            Value::Set(items) => binary_search(items, item, meter)?.is_some(),
             Value::Range(range) => range.index_of(item.int()).is_some(),
             Value::Str(text) => {
                 meter.count(text.len() / 8)?;
@@ -75,7 +75,7 @@ impl Value {
             }
             Value::List(items) => index_of(items, item, meter)?.is_some(),
             Value::Short(_) | Value::Pair(..) | Value::Tuple(_) => self.items().any(|other| other == *item),
-            Value::Int(_) | Value::Graph(_) | Value::Position(_) => false,
+            Value::Int(_) | Value::Map(_) | Value::Graph(_) | Value::Position(_) => false,
         })
     }
 
@@ -131,6 +131,11 @@ fn compare_compound<M: Meter>(left: &Value, right: &Value, meter: &M) -> Result<
                 return compare_lists(a, b, meter, Value::compare);
             }
         }
+        Value::Map(a) => {
+            if let Value::Map(b) = right {
+                return compare_lists(a.entries(), b.entries(), meter, compare_entries);
+            }
+        }
         Value::Tuple(a) => {
             if let Value::Tuple(b) = right {
                 return compare_lists(a, b, meter, Value::compare);
@@ -157,6 +162,13 @@ fn compare_compound<M: Meter>(left: &Value, right: &Value, meter: &M) -> Result<
     // Here the items are integers or cells, unless one side is empty, so comparing two of them needs no meter.
     meter.count(left.len().min(right.len()))?;
     Ok(left.items().cmp(right.items()))
+}
+
+fn compare_entries<M: Meter>(left: &(Value, Value), right: &(Value, Value), meter: &M) -> Result<Ordering, M::Stop> {
+    match left.0.compare(&right.0, meter)? {
+        Ordering::Equal => left.1.compare(&right.1, meter),
+        unequal => Ok(unequal),
+    }
 }
 
 /// The order of [`Part`]'s `Ord`, with the work counted.
@@ -202,50 +214,81 @@ pub(crate) fn index_of<M: Meter>(items: &[Value], wanted: &Value, meter: &M) -> 
     Ok(None)
 }
 
-/// Whether `wanted` is among the ascending `items`.
-fn binary_search<M: Meter>(mut items: &[Value], wanted: &Value, meter: &M) -> Result<bool, M::Stop> {
-    while let Some(middle) = items.get(items.len() / 2) {
-        items = match middle.compare(wanted, meter)? {
-            Ordering::Equal => return Ok(true),
-            Ordering::Less => &items[items.len() / 2 + 1..],
-            Ordering::Greater => &items[..items.len() / 2],
-        };
+/// The index of `wanted` among the ascending `items`.
+pub(crate) fn binary_search<M: Meter>(items: &[Value], wanted: &Value, meter: &M) -> Result<Option<usize>, M::Stop> {
+    search_by(items, |item| item.compare(wanted, meter)).map(|place| place.is_there.then_some(place.index))
+}
+
+/// Where an item is, or would be, in an ascending list.
+pub(crate) struct Place {
+    /// How many items are less.
+    pub index: usize,
+    pub is_there: bool,
+}
+
+/// The place among the ascending `items` of what they `compare` with.
+#[inline]
+pub(super) fn search_by<T, Stop>(items: &[T], compare: impl Fn(&T) -> Result<Ordering, Stop>) -> Result<Place, Stop> {
+    let mut low = 0;
+    let mut high = items.len();
+    while low < high {
+        let middle = low + (high - low) / 2;
+        match compare(&items[middle])? {
+            Ordering::Equal => return Ok(Place { index: middle, is_there: true }),
+            Ordering::Less => low = middle + 1,
+            Ordering::Greater => high = middle,
+        }
     }
-    Ok(false)
+    Ok(Place { index: low, is_there: false })
 }
 
 /// Sorts the `items` by a merge sort that the meter can stop. If it does, the items are of no further use.
 pub(crate) fn sort<M: Meter>(items: &mut [Value], meter: &M) -> Result<(), M::Stop> {
+    sort_by(items, meter, &is_quick_to_compare, &|a, b| a.compare(b, meter))
+}
+
+/// As [`sort`], for any items. `compare` is their own order with its work counted, which is needless among items that
+/// are all `quick`.
+pub(super) fn sort_by<T: Ord + Default, M: Meter>(
+    items: &mut [T],
+    meter: &M,
+    quick: &impl Fn(&T) -> bool,
+    compare: &impl Fn(&T, &T) -> Result<Ordering, M::Stop>,
+) -> Result<(), M::Stop> {
     if items.len() < 2 {
         return Ok(());
     }
-    if items.len() <= SORTED_AT_ONCE && items.iter().all(is_quick_to_compare) {
+    if items.len() <= SORTED_AT_ONCE && items.iter().all(quick) {
         items.sort();
         return meter.count(items.len());
     }
     let middle = items.len() / 2;
-    sort(&mut items[..middle], meter)?;
-    sort(&mut items[middle..], meter)?;
+    sort_by(&mut items[..middle], meter, quick, compare)?;
+    sort_by(&mut items[middle..], meter, quick, compare)?;
     meter.count(items.len())?;
-    if items[middle - 1].compare(&items[middle], meter)?.is_gt() {
-        merge(items, middle, meter)?;
+    if compare(&items[middle - 1], &items[middle])?.is_gt() {
+        merge(items, middle, meter, compare)?;
     }
     Ok(())
 }
 
-fn is_quick_to_compare(value: &Value) -> bool {
+pub(super) fn is_quick_to_compare(value: &Value) -> bool {
     value.is_plain() || matches!(value, Value::Str(text) if text.len() <= SHORT_STRING)
 }
 
 /// Merges the ascending runs before and from `middle`.
-fn merge<M: Meter>(items: &mut [Value], middle: usize, meter: &M) -> Result<(), M::Stop> {
-    let taken = |item: &mut Value| std::mem::replace(item, Value::Int(0));
-    let lower: Vec<Value> = items[..middle].iter_mut().map(taken).collect();
+fn merge<T: Default, M: Meter>(
+    items: &mut [T],
+    middle: usize,
+    meter: &M,
+    compare: &impl Fn(&T, &T) -> Result<Ordering, M::Stop>,
+) -> Result<(), M::Stop> {
+    let lower: Vec<T> = items[..middle].iter_mut().map(std::mem::take).collect();
     // The places from `free` up to `upper` are vacant: one for each item of the lower run that is still to come.
     let mut free = 0;
     let mut upper = middle;
     for item in lower {
-        while upper < items.len() && items[upper].compare(&item, meter)?.is_lt() {
+        while upper < items.len() && compare(&items[upper], &item)?.is_lt() {
             items.swap(free, upper);
             free += 1;
             upper += 1;

@@ -12,13 +12,14 @@
 //! | set: a [`Board`] | 0, three ints for the frame, and the bits as a size |
 //! | any other set | the size `2 * length`, and the items |
 //! | long list of scalars | the length, and then the step and start of a progression, or else 0 and the items |
-//! | any other list | the length, and the items |
+//! | any other list, or a map | the length, and the items |
 //! | graph held as bits | 0, and what [`Graph::pack_bits`] writes |
 //! | any other graph | the set of vertices, the number of edges, and their ends |
 //! | position | the number of parts, and each one's game and arguments |
 
 use std::sync::Arc;
 
+use super::Map;
 use super::{Board, Graph, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::base::{Budget, DefId, Result};
 
@@ -79,12 +80,13 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget)
         | Value::List(_)
         | Value::Bits(_)
         | Value::Cells(_)
-        | Value::Set(_) => pack_compound(value, ty, out, budget)?,
+        | Value::Set(_)
+        | Value::Map(_) => pack_compound(value, ty, out, budget)?,
     }
     Ok(())
 }
 
-/// Packs a tuple, a list or a set by its items, so that the bytes do not depend on the form that it is held in.
+/// Packs a tuple or a collection by its items, so that the bytes do not depend on the form that it is held in.
 #[inline]
 fn pack_compound(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -> Result<()> {
     match ty {
@@ -96,6 +98,10 @@ fn pack_compound(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -
             pack_items(value, item, out, budget)
         }
         Type::List(item) => pack_list(value, item, out, budget),
+        Type::Map(entry) => {
+            pack_size(value.len() as u128, out);
+            pack_items(value, entry, out, budget)
+        }
         Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole | Type::Str | Type::Graph | Type::Position => {
             unreachable!("the checker passed a tuple, a list or a set")
         }
@@ -213,6 +219,11 @@ impl Unpacker<'_> {
             Type::Tuple(fields) => Value::tuple(fields.iter().map(|ty| self.value(ty)).collect::<Result<_>>()?),
             Type::Set(item) => self.set(item)?,
             Type::List(item) => self.list(item)?,
+            Type::Map(entry) => {
+                let entries = (0..self.size())
+                    .map(|_| Ok((self.value(&entry.children()[0])?, self.value(&entry.children()[1])?)));
+                Value::Map(Map::of_sorted(entries.collect::<Result<_>>()?))
+            }
             Type::Graph => self.graph()?.into(),
             Type::Position => Value::Position((0..self.size()).map(|_| self.part()).collect::<Result<Position>>()?),
             Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole => Value::Int(self.int()),

@@ -6,7 +6,11 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 use super::{Type, Value};
+use crate::base::Budget;
 use crate::base::{DefId, Diagnostic, Result, limits};
+
+/// `k * position` is written out, and prints as a plain sum, as long as that has no more parts than this.
+const MOST_COPIED_PARTS: u128 = 10_000;
 
 /// A parameter of a game.
 #[derive(Clone, Debug)]
@@ -32,6 +36,7 @@ fn built_in(id: DefId, name: &str, param: &str, ty: Type) -> Arc<Signature> {
 impl Signature {
     pub const STAR: DefId = DefId::new(0);
     pub const MISERE: DefId = DefId::new(1);
+    pub const COPIES: DefId = DefId::new(2);
 
     pub fn star() -> &'static Arc<Signature> {
         static STAR: LazyLock<Arc<Signature>> = LazyLock::new(|| built_in(Signature::STAR, "star", "n", Type::Nat));
@@ -42,6 +47,16 @@ impl Signature {
         static MISERE: LazyLock<Arc<Signature>> =
             LazyLock::new(|| built_in(Signature::MISERE, "misere", "p", Type::Position));
         &MISERE
+    }
+
+    /// The signature of `count * term` as one part. It has no name in the language.
+    pub fn copies() -> &'static Arc<Signature> {
+        static COPIES: LazyLock<Arc<Signature>> = LazyLock::new(|| {
+            let params =
+                vec![Param { name: "count".into(), ty: Type::Int }, Param { name: "term".into(), ty: Type::Position }];
+            Arc::new(Signature { id: Signature::COPIES, name: "*".into(), params })
+        });
+        &COPIES
     }
 }
 
@@ -77,6 +92,11 @@ impl Part {
     /// The size of the heap, if this is `star(n)`.
     pub fn star_size(&self) -> Option<i64> {
         (self.game.id == Signature::STAR).then(|| self.args[0].int())
+    }
+
+    /// The count and the term, if this stands for many copies of a position. See [`Position::times`].
+    pub fn copies_of(&self) -> Option<(i64, &Position)> {
+        (self.game.id == Signature::COPIES).then(|| (self.args[0].int(), self.args[1].position()))
     }
 
     /// The position inside, if this is `misere(p)`.
@@ -121,6 +141,51 @@ pub(crate) struct Position(Arc<[Part]>);
 impl Position {
     pub fn parts(&self) -> &[Part] {
         &self.0
+    }
+
+    /// Whether this is one game, and no sum of several.
+    pub fn is_single(&self) -> bool {
+        matches!(self.parts(), [only] if only.copies_of().is_none())
+    }
+
+    /// The sum of `count` copies of this one, for a natural `count`. If that has very many parts, one part holds the
+    /// count in their place.
+    pub fn times(&self, count: i64) -> Result<Position> {
+        if let [only] = self.parts()
+            && let Some((inner_count, term)) = only.copies_of()
+            && let Some(product) = count.checked_mul(inner_count)
+        {
+            return term.times(product);
+        }
+        let parts = self.0.len() as u128 * count as u128;
+        if parts <= MOST_COPIED_PARTS || count == 1 {
+            return Ok(self.0.iter().cycle().take(parts as usize).cloned().collect());
+        }
+        Ok(Part::new(Signature::copies(), [Value::Int(count), Value::Position(self.clone())])?.into())
+    }
+
+    /// The same sum, with every count written out as so many copies.
+    pub fn written_out(&self, budget: &Budget) -> Result<Position> {
+        if self.parts().iter().all(|part| part.copies_of().is_none()) {
+            return Ok(self.clone());
+        }
+        let mut parts = Vec::new();
+        for part in self.parts() {
+            let Some((count, term)) = part.copies_of() else {
+                parts.push(part.clone());
+                continue;
+            };
+            let once = term.written_out(budget)?;
+            // The parts are copied once more when they become a position.
+            let added =
+                budget.reserve_items(once.0.len() as u128 * count as u128, 2 * size_of::<Part>()).map_err(|error| {
+                    error.note(
+                        "this needs each copy of `k * position` by itself, as values and winners in normal play do not",
+                    )
+                })?;
+            parts.extend(once.0.iter().cycle().take(added).cloned());
+        }
+        Ok(parts.into_iter().collect())
     }
 
     /// This sum with the parts of `rest` in place of the part at `index`, as after a move in that part.

@@ -152,6 +152,12 @@ impl<'a> Printer<'a> {
             }
             Type::List(item) => self.list(value, item),
             Type::Set(item) => self.set(value, item),
+            Type::Map(_) if value.len() == 0 => self.put("{:}"),
+            Type::Map(entry) => self.joined(["{", ", ", "}"], value.map().entries().iter(), |p, (key, value)| {
+                p.value(key, &entry.children()[0]);
+                p.put(": ");
+                p.value(value, &entry.children()[1]);
+            }),
             Type::Int | Type::Nat | Type::Hole | Type::Str | Type::Graph | Type::Position => self.untyped(value),
         }
     }
@@ -172,7 +178,8 @@ impl<'a> Printer<'a> {
             | Value::Bits(_)
             | Value::Cells(_)
             | Value::Board(_)
-            | Value::Set(_) => unreachable!("a tuple, a list or a set is printed by its type"),
+            | Value::Set(_)
+            | Value::Map(_) => unreachable!("a tuple or a collection is printed by its type"),
         }
     }
 
@@ -221,6 +228,11 @@ impl<'a> Printer<'a> {
     }
 
     fn part(&mut self, part: &Part) {
+        if let Some((count, term)) = part.copies_of() {
+            self.put(format_args!("{count} * "));
+            let brackets = if term.parts().len() == 1 { ["", "", ""] } else { ["(", " + ", ")"] };
+            return self.joined(brackets, term.parts().iter(), Printer::part);
+        }
         self.put(&part.game.name);
         if !part.args.is_empty() {
             let args = part.args.iter().zip(&part.game.params);

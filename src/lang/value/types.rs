@@ -13,6 +13,8 @@ pub(crate) enum Type {
     Tuple(Arc<[Type]>),
     List(Arc<Type>),
     Set(Arc<Type>),
+    /// With the type of its entries: a tuple of the key and the value.
+    Map(Arc<Type>),
     Graph,
     Position,
     State(Arc<StateType>),
@@ -48,6 +50,16 @@ impl Type {
         Type::Set(Arc::new(item))
     }
 
+    pub fn map(key: Type, value: Type) -> Type {
+        Type::Map(Arc::new(Type::pair(key, value)))
+    }
+
+    /// The types of the keys and of the values, if this is a map.
+    pub fn key_and_value(&self) -> Option<(&Type, &Type)> {
+        let Type::Map(entry) = self else { return None };
+        Some((&entry.children()[0], &entry.children()[1]))
+    }
+
     pub fn pair(first: Type, second: Type) -> Type {
         Type::Tuple(Arc::new([first, second]))
     }
@@ -60,13 +72,13 @@ impl Type {
         Type::set(Type::cell())
     }
 
-    /// The type of the items, if `for` can iterate over a value of this type.
+    /// The type of the items, if a loop can walk a value of this type. A map is first made the list of its entries.
     pub fn item(&self) -> Option<Type> {
         use Type::*;
         match self {
             List(item) | Set(item) => Some(Type::clone(item)),
             Str => Some(Str),
-            Int | Nat | Bool | State(_) | Hole | Tuple(_) | Graph | Position => None,
+            Int | Nat | Bool | State(_) | Hole | Tuple(_) | Map(_) | Graph | Position => None,
         }
     }
 
@@ -75,7 +87,7 @@ impl Type {
         use Type::*;
         match self {
             Int | Nat | Bool | State(_) | Hole => true,
-            Str | Tuple(_) | List(_) | Set(_) | Graph | Position => false,
+            Str | Tuple(_) | List(_) | Set(_) | Map(_) | Graph | Position => false,
         }
     }
 
@@ -99,7 +111,7 @@ impl Type {
         use Type::*;
         match self {
             Tuple(fields) => fields,
-            List(item) | Set(item) => std::slice::from_ref(item),
+            List(item) | Set(item) | Map(item) => std::slice::from_ref(item),
             Int | Nat | Bool | State(_) | Hole | Str | Graph | Position => &[],
         }
     }
@@ -121,6 +133,7 @@ impl Type {
             Type::Tuple(fields) => Type::Tuple(fields.iter().map(Type::settled).collect()),
             Type::List(item) => Type::list(item.settled()),
             Type::Set(item) => Type::set(item.settled()),
+            Type::Map(entry) => Type::Map(Arc::new(entry.settled())),
             Type::Int | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => self.clone(),
         }
     }
@@ -139,6 +152,10 @@ impl Type {
             Type::Set(item) => {
                 let Type::Set(other_item) = other else { return None };
                 item.unify(other_item).map(Type::set)
+            }
+            Type::Map(entry) => {
+                let Type::Map(other_entry) = other else { return None };
+                entry.unify(other_entry).map(Arc::new).map(Type::Map)
             }
             Type::Tuple(fields) => {
                 let Type::Tuple(other_fields) = other else { return None };
@@ -163,6 +180,7 @@ impl fmt::Display for Type {
             Type::List(item) => write!(f, "[{item}]"),
             Type::Set(item) if **item == Type::cell() => f.write_str("board"),
             Type::Set(item) => write!(f, "{{{item}}}"),
+            Type::Map(entry) => write!(f, "{{{}: {}}}", entry.children()[0], entry.children()[1]),
             Type::Graph => f.write_str("graph"),
             Type::Position => f.write_str("position"),
             Type::State(state) => f.write_str(&state.name),

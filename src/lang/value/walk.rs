@@ -18,7 +18,7 @@ struct LeafWalk<'a, F> {
     /// Returns false to end the walk.
     visit: F,
     /// The collections that have been visited, each with the type that its items were taken for.
-    seen: HashSet<(*const Vec<Value>, *const Type)>,
+    seen: HashSet<(*const (), *const Type)>,
     steps: u64,
 }
 
@@ -35,7 +35,9 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
         }
         match ty {
             Type::Tuple(fields) => value.items().zip(fields.iter()).all(|(field, ty)| self.all(&field, ty)),
-            Type::List(item) | Type::Set(item) => !item.holds(self.leaf) || self.all_items(value, item),
+            Type::List(item) | Type::Set(item) | Type::Map(item) => {
+                !item.holds(self.leaf) || self.all_items(value, item)
+            }
             Type::Int
             | Type::Nat
             | Type::Bool
@@ -47,7 +49,12 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
         }
     }
 
-    /// As [`LeafWalk::all`], for a list or a set whose items have the type `item`.
+    /// Whether the collection at this `address` has been visited before, with items of this type.
+    fn is_repeat(&mut self, address: *const (), item: &Type) -> bool {
+        self.steps > UNTRACKED_STEPS && !self.seen.insert((address, std::ptr::from_ref(item)))
+    }
+
+    /// As [`LeafWalk::all`], for a collection whose items have the type `item`.
     fn all_items(&mut self, collection: &Value, item: &Type) -> bool {
         match collection {
             // A progression lies between its ends, so they alone decide whether it has a negative item.
@@ -56,9 +63,10 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
                 range.len == 0 || ends.iter().all(&mut self.visit)
             }
             Value::List(items) | Value::Set(items) => {
-                let place = (Arc::as_ptr(items), std::ptr::from_ref(item));
-                let is_repeat = self.steps > UNTRACKED_STEPS && !self.seen.insert(place);
-                is_repeat || items.iter().all(|one| self.all(one, item))
+                self.is_repeat(Arc::as_ptr(items).cast(), item) || items.iter().all(|one| self.all(one, item))
+            }
+            Value::Map(map) => {
+                self.is_repeat(map.address(), item) || collection.items().all(|entry| self.all(&entry, item))
             }
             Value::Short(_) | Value::Bits(_) | Value::Cells(_) | Value::Board(_) => {
                 collection.items().all(|one| self.all(&one, item))
@@ -69,7 +77,7 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
             | Value::Str(_)
             | Value::Graph(_)
             | Value::Position(_) => {
-                unreachable!("the checker passed a list or a set")
+                unreachable!("the checker passed a collection")
             }
         }
     }

@@ -223,6 +223,8 @@ pub(crate) struct PeriodReport {
     pub name: String,
     pub first: i64,
     pub last: i64,
+    /// The type of the terms, which is a scalar.
+    pub ty: Type,
     pub found: Option<FoundPeriod>,
 }
 
@@ -234,10 +236,8 @@ pub(crate) struct FoundPeriod {
     /// The first few `n` before the start whose values do not follow the period.
     pub exceptions: Vec<i64>,
     pub exception_count: usize,
-    /// The first few values of one period.
-    pub values: Vec<i64>,
-    /// Whether one period has more values than those listed.
-    pub is_cut: bool,
+    /// The terms of one period, from its start.
+    pub cycle: Vec<i64>,
     /// `None` if the period is only observed.
     pub proof: Option<PeriodProof>,
 }
@@ -255,6 +255,8 @@ pub(crate) struct Conjecture {
     pub formula: Option<String>,
     /// True if the formula is for the values, and false if it is only a test for the losing positions.
     pub is_of_values: bool,
+    /// False if the question was only who wins.
+    pub has_tried_values: bool,
     /// The formula as a condition for `check`.
     pub claim: Option<String>,
     /// The user's steps with longer ranges, on which to check the claim.

@@ -12,6 +12,8 @@ pub(crate) enum Datum {
     Int(i64),
     /// The Grundy value of a position.
     Grundy(GrundyValue),
+    /// There is nothing to say here, as of a period that does not show.
+    Missing,
     /// Boxed, so that the cells of a long table of numbers stay small.
     Other(Box<TypedValue>),
 }
@@ -57,21 +59,24 @@ impl Datum {
         match self {
             Datum::Int(number) => number.to_string(),
             Datum::Grundy(value) => value.to_string(),
+            Datum::Missing => "none".to_owned(),
             Datum::Other(other) => print::brief(&other.value, &other.ty, width),
         }
     }
 }
 
-/// The answer to `table` or `losing`, or one chunk of that answer.
+/// The answer to `table`, `print` or `losing`, or one chunk of that answer.
 #[derive(Clone)]
 pub(crate) struct AnswerTable {
     /// The names that the loops bind. For `table` a last column follows, named "value".
     pub columns: Vec<String>,
-    /// How many of the columns each loop binds.
+    /// How many of the columns each loop binds. With no loop, each row is shown by itself.
     pub loops: Vec<usize>,
     /// The cells, row after row.
     pub cells: Vec<Datum>,
     pub rows: usize,
+    /// Whether its text is one bare line for each row, as `print` wants.
+    pub is_bare: bool,
     /// `None` unless the command is `losing`.
     pub losing: Option<LosingCount>,
     /// Whether a reader is shown who wins in place of the values. Those of a game with `draw if` are mostly infinite.
@@ -99,6 +104,21 @@ pub(crate) enum TableEnd {
 }
 
 impl AnswerTable {
+    /// A table with these `columns`, and no row yet.
+    pub fn new(columns: Vec<String>, loops: Vec<usize>) -> AnswerTable {
+        AnswerTable {
+            columns,
+            loops,
+            cells: vec![],
+            rows: 0,
+            is_bare: false,
+            losing: None,
+            rows_before: 0,
+            shows_outcomes: false,
+            end: TableEnd::More,
+        }
+    }
+
     /// A table with more rows is laid out in chunks, so that the layout takes bounded memory.
     pub const CHUNK_ROWS: usize = 100_000;
 
@@ -143,11 +163,18 @@ impl AnswerTable {
             loops: self.loops.clone(),
             cells: self.cells[rows.start * width..rows.end * width].to_vec(),
             rows: rows.len(),
+            is_bare: self.is_bare,
             losing: self.losing,
             shows_outcomes: self.shows_outcomes,
             rows_before: self.rows_before + rows.start,
             end: if rows.end == self.rows { self.end.clone() } else { TableEnd::More },
         }
+    }
+
+    pub fn without_last_column(mut self) -> AnswerTable {
+        self.cells = self.rows().flat_map(|row| &row[..row.len() - 1]).cloned().collect();
+        self.columns.pop();
+        self
     }
 
     /// A copy with the outcome of each position in place of its value.

@@ -3,11 +3,13 @@
 mod formula;
 mod search;
 
-use super::cases::each_subject;
+use super::cases::each_yielded;
 use super::period::number_of;
 use super::{Answer, Conjecture, Datum};
 use crate::analysis::Analyst;
 use crate::base::{Budget, Diagnostic, Metered, Result};
+use crate::exec::Host;
+use crate::lang::builtin::Ask;
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::Type;
 use crate::rules::Visit;
@@ -62,10 +64,16 @@ fn formula_for_values(
 /// Computes the subject in every case. The loops bind so many `variables`, which are all integers.
 fn observe(analyst: &mut Analyst, query: &CheckedQuery, variables: usize) -> Result<Vec<Observation>> {
     let mut cases = Vec::new();
-    each_subject(analyst, query, |analyst, case, subject| {
+    let winner_of = query.subject.winner_question().map(|(_, position)| position);
+    each_yielded(analyst, query, winner_of.unwrap_or(&query.subject).clone().yielded(), |analyst, case, subject| {
         let number = |datum| if let Datum::Int(number) = datum { number } else { 0 };
         let point = case.data().take(variables).map(number).collect();
-        cases.push(Observation { point, value: number_of(analyst, &subject)? });
+        let value = match winner_of {
+            // A formula for the losing positions asks only which values are 0.
+            Some(_) => Some(analyst.ask(Ask::Loses, subject.position())?.int() ^ 1),
+            None => number_of(analyst, &subject)?,
+        };
+        cases.push(Observation { point, value });
         analyst.budget().reserve_items(cases.len() as u128, 0)?;
         Ok(Visit::Next)
     })?;
@@ -95,12 +103,15 @@ pub(super) fn guess(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answe
     let names: Vec<String> = vars.iter().map(|var| var.name.to_string()).collect();
     let budget = analyst.budget();
     let search = FormulaSearch::new(&names, &cases, &constants, budget)?;
-    let for_values = formula_for_values(&search, &names, &cases, &constants, budget)?;
-    let is_position = query.subject.ty == Type::Position;
+    let winner_of = query.subject.winner_question().map(|(_, position)| position);
+    let for_values =
+        if winner_of.is_some() { None } else { formula_for_values(&search, &names, &cases, &constants, budget)? };
+    let subject = winner_of.unwrap_or(&query.subject);
+    let is_position = subject.ty == Type::Position;
     let is_of_values = for_values.is_some() || !is_position;
     let formula = if is_of_values { for_values } else { search.fit_losses(budget)? };
 
-    let subject = query.subject.span.text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let subject = subject.span.text().split_whitespace().collect::<Vec<_>>().join(" ");
     let claim = formula.as_ref().map(|formula| match (is_position, is_of_values) {
         (true, true) => format!("grundy({subject}) == {formula}"),
         (true, false) => format!("loses({subject}) == ({formula})"),
@@ -111,6 +122,7 @@ pub(super) fn guess(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answe
     Ok(Answer::Guess(Conjecture {
         formula,
         is_of_values,
+        has_tried_values: winner_of.is_none(),
         claim,
         further,
         fitted: search::fitted(cases.len()),

@@ -12,6 +12,7 @@ use std::cell::RefCell;
 
 use super::mex_set::first_unmarked;
 use super::periodic::PeriodicSweep;
+use super::periodic::next_look;
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;
@@ -70,8 +71,8 @@ pub(crate) struct HeapSweep {
 
 impl HeapSweep {
     /// Returns `None` if one of the `first` values, those of the heaps below [`HeapRule::from`], is too large.
-    pub fn new(rule: HeapRule, first: &[Nimber]) -> Option<HeapSweep> {
-        if first.iter().any(|&value| value >= VALUE_LIMIT as Nimber) {
+    pub fn new(rule: HeapRule, first: &[u32]) -> Option<HeapSweep> {
+        if first.iter().any(|&value| value as usize >= VALUE_LIMIT) {
             return None;
         }
         let values: Vec<u16> = first.iter().map(|&value| value as u16).collect();
@@ -163,13 +164,10 @@ impl HeapSweep {
         reserve_array(count, size_of::<u16>(), budget)?;
         let needs = |period: &Period| self.rule.proof_length(period.start, period.length);
         let longest = if self.rule.breaks.is_empty() { count } else { count / 2 };
-        // A multiple of the least period starts where it does and needs more, so the least comes first.
-        let nearest = period::candidates(&self.values, longest).min_by_key(|period| period.start + period.length);
+
+        let nearest = period::nearest(&self.values, longest);
         self.proved = nearest.filter(|period| needs(period) <= count);
-        // A look takes a pass over the values, so the intervals grow. But the sweep should not run far past a proof.
-        let soonest = count + count / 32 + 1;
-        let latest = count + count / 4 + 1;
-        self.next_proof = nearest.map_or(latest, |period| needs(&period).clamp(soonest, latest));
+        self.next_proof = next_look(count, nearest.map(|period| needs(&period)));
         Ok(())
     }
 

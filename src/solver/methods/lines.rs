@@ -1,14 +1,17 @@
 //! Games whose options are runs along lines toward the origin, such as Nim and Wythoff's game.
 
+use super::subtraction::Subtraction;
 use crate::base::{Metered, Result};
 use crate::graph::{Component, FEW_DIMENSIONS, Packing};
 use crate::lang::ir::shape::{self, Geometry, Obstacle, ShapeReading};
 use crate::rules::Rules;
-use crate::solve::{LineSweep, PeriodicSweep, SubtractionSweep, Tables};
+use crate::solve::{LineSweep, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
+use crate::theory::Convention;
 use crate::theory::Nimber;
+use crate::theory::subtraction::SubtractionRule;
 
 const DESCRIPTION: &str = "runs along lines, with the set of values on each line in place of its moves";
 /// A run that starts farther out than this has as many lost states on each line, which slows a sieve.
@@ -20,9 +23,6 @@ struct Lines {
     is_slower_than_a_sieve: bool,
 }
 
-/// The same in one dimension, where a period can be proved.
-struct Subtraction(SubtractionSweep);
-
 fn hindered(reason: String) -> Offer {
     let rewrite = "write each move as an unbroken run along one line, \
         as in `for k in 1..a -> g(a - k, b - 2 * k)`";
@@ -30,7 +30,7 @@ fn hindered(reason: String) -> Offer {
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
-    let Some(NumericRule { instance, game, routine }) = study.numeric_rule()? else {
+    let Some(NumericRule { instance, routine }) = study.numeric_rule()? else {
         return Ok(Offer::Unsuited("its state is not one to four `nat`s"));
     };
     if routine.body.emits_sums() {
@@ -45,9 +45,15 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         }
         ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
+    Ok(match audit(study.evaluator, &instance.joint, &instance.fixed, &routine, ShapeClaim::Runs(&runs))? {
         Some(Obstacle(reason)) => hindered(reason),
-        None if routine.params.len() == 1 => Offer::Values(Box::new(Subtraction(SubtractionSweep::new(&runs)))),
+        None if routine.params.len() == 1 => Offer::Values(Box::new(Subtraction::new(
+            DESCRIPTION,
+            SubtractionRule::of_runs(&runs),
+            vec![],
+            Convention::Normal,
+            None,
+        ))),
         None => Offer::Values(Box::new(Lines {
             is_slower_than_a_sieve: runs.iter().all(|run| run.nearest <= NEAREST_FOR_A_SIEVE),
             sweep: LineSweep::new(runs),
@@ -77,29 +83,5 @@ impl ValueMethod for Lines {
             return Ok(None);
         }
         self.sweep.value(&state[..self.packing.dimensions()], rules.budget())
-    }
-}
-
-impl Method for Subtraction {
-    fn bytes_held(&self) -> usize {
-        self.0.bytes_held()
-    }
-}
-
-impl ValueMethod for Subtraction {
-    fn describe(&self, _: &str) -> Option<String> {
-        Some(DESCRIPTION.to_owned() + &self.0.proof_in_words())
-    }
-
-    fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
-        component.key.as_natural().map_or(Ok(None), |heap| self.0.value(heap as u64, rules.budget()))
-    }
-
-    fn known(&self, state: &[i64]) -> Option<Nimber> {
-        self.0.known(u64::try_from(*state.first()?).ok()?)
-    }
-
-    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
-        Some(&mut self.0)
     }
 }

@@ -216,13 +216,12 @@ fn audit_offsets(
     offsets: &[Coordinates],
     evaluator: &mut Evaluator,
 ) -> Result<Option<Obstacle>> {
-    let game = &instance.joint.members[0].game;
     for fractions in AUDITED_FRACTIONS {
         let state: Vec<i64> = corner.iter().zip(fractions).map(|(&at, fraction)| at / i64::from(fraction)).collect();
         let target = |offset: &Coordinates| state.iter().zip(offset).map(|(&at, &by)| at - i64::from(by)).collect();
         let targets = offsets.iter().map(target).filter(|target: &Vec<i64>| target.iter().all(|&at| at >= 0));
         let targets: Vec<Vec<i64>> = targets.take(MOST_AUDITED_OPTIONS + 1).collect();
-        let part = game.part(&instance.fixed, &state)?;
+        let part = instance.joint.part_of_numbers(&instance.fixed, &state)?;
         if targets.len() > MOST_AUDITED_OPTIONS
             || first_fault(evaluator, &part.clone().into())?.is_some()
             || moves::ending(evaluator, &part)?.is_some()
@@ -231,11 +230,11 @@ fn audit_offsets(
         }
         let mut predicted = BTreeSet::new();
         for target in targets {
-            if first_fault(evaluator, &game.part(&instance.fixed, &target)?.into())?.is_none() {
+            if first_fault(evaluator, &instance.joint.part_of_numbers(&instance.fixed, &target)?.into())?.is_none() {
                 predicted.insert(target);
             }
         }
-        if let Some(obstacle) = audit_at(evaluator, game, &instance.fixed, &state, &predicted)? {
+        if let Some(obstacle) = audit_at(evaluator, &instance.joint, &instance.fixed, &state, &predicted)? {
             return Ok(Some(obstacle));
         }
     }

@@ -24,7 +24,7 @@ fn hindered(reason: String) -> Offer {
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let rule = if study.dimensions() == Some(2) { study.numeric_rule()? } else { None };
-    let Some(NumericRule { instance, game, routine }) = rule else {
+    let Some(NumericRule { instance, routine }) = rule else {
         return Ok(Offer::Unsuited("its state is not two `nat`s"));
     };
     let steps = match shape::geometry(&routine, &study.evaluator.budget)? {
@@ -36,7 +36,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         }
         ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
-    Ok(match audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
+    Ok(match audit(study.evaluator, &instance.joint, &instance.fixed, &routine, ShapeClaim::Steps(&steps))? {
         Some(Obstacle(reason)) => hindered(reason),
         None => Offer::Values(Box::new(Stencil { sweep: StencilSweep::new(&steps), packing: instance.codec.packing })),
     })

@@ -1,26 +1,29 @@
 //! Subtraction and take-and-break games: one sweep from the small heaps up, which ends once a period is proved.
 
-use crate::base::{Metered, Result, Tuning};
+use super::subtraction::{is_beyond_values, outcome_by, winners_in_words};
+use crate::base::{Metered, Result};
 use crate::graph::Component;
-use crate::lang::ir::Game;
 use crate::lang::ir::shape::{self, Geometry, HeapReading, Obstacle, ShapeReading, Stretches};
-use crate::lang::value::Value;
-use crate::rules::legality::first_fault;
-use crate::rules::{Evaluator, Rules};
-use crate::solve::{HeapSweep, NoShortcuts, PeriodicSweep, Search, Tables};
+use crate::rules::Rules;
+use crate::solve::SubtractionSweep;
+use crate::solve::{HeapSweep, PeriodicSweep, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
+use crate::solver::method::ProvedHeap;
 use crate::solver::method::{Method, Offer, ValueMethod};
+use crate::solver::small_heaps::{self, SmallHeaps, small_heaps};
 use crate::solver::study::{NumericRule, Study};
-use crate::theory::{GrundyValue, Nimber};
+use crate::theory::Nimber;
+use crate::theory::subtraction::{SubtractionRule, Terms};
+use crate::theory::{Convention, Outcome};
 
-/// What the heaps below the start of a rule may cost.
-const SMALL_HEAPS_TICKS: u64 = 300_000_000;
 /// A subtraction game with so many takes in a row is left to the method of lines, where they cost as much as one.
 const WIDE_RUN: u64 = 128;
 
-pub(crate) struct TakeAndBreak {
-    pub sweep: HeapSweep,
-    pub stretches: Stretches,
+struct TakeAndBreak {
+    sweep: HeapSweep,
+    /// It is made when it is first wanted.
+    winners: Option<SubtractionSweep>,
+    stretches: Stretches,
     /// No heap from this one on lies on a cycle. The general search values the smaller ones, since a strategy that
     /// really ends the game needs the order in which it labels their cycles.
     acyclic_from: u64,
@@ -33,8 +36,7 @@ fn hindered(reason: String) -> Offer {
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
-    let rule = if study.dimensions() == Some(1) { study.numeric_rule()? } else { None };
-    let Some(NumericRule { instance, game, routine }) = rule else {
+    let Some(NumericRule { instance, routine }) = study.heap_rule()? else {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     if let ShapeReading::Shape(Geometry::Runs(runs)) = shape::geometry(&routine, &study.evaluator.budget)?
@@ -49,65 +51,36 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         }
         ShapeReading::Refused(Obstacle(reason)) => return Ok(hindered(reason)),
     };
-    if let Some(Obstacle(reason)) = audit(study.evaluator, &game, &instance.fixed, &routine, ShapeClaim::Heap(&rule))? {
+    if let Some(Obstacle(reason)) =
+        audit(study.evaluator, &instance.joint, &instance.fixed, &routine, ShapeClaim::Heap(&rule))?
+    {
         return Ok(hindered(reason));
     }
-    if let Some(SmallHeaps { values, acyclic_from }) = small_heaps(study.evaluator, &game, &instance.fixed, rule.from)?
+    let heaps = (0..rule.from as i64).map(|heap| instance.joint.part_of_numbers(&instance.fixed, &[heap]));
+    if let Some(SmallHeaps { values, acyclic_from, .. }) = small_heaps(study.evaluator, heaps)?
         && let Some(sweep) = HeapSweep::new(rule, &values)
     {
-        return Ok(Offer::Values(Box::new(TakeAndBreak { sweep, stretches, acyclic_from })));
+        return Ok(Offer::Values(Box::new(TakeAndBreak { sweep, winners: None, stretches, acyclic_from })));
     }
-    Ok(hindered("its small heaps do not all have small finite values that are quick to find".to_owned()))
+    Ok(hindered(small_heaps::REFUSAL.to_owned()))
 }
 
-/// The heaps that the shape of a rule does not cover.
-struct SmallHeaps {
-    values: Vec<Nimber>,
-    /// See [`TakeAndBreak::acyclic_from`]. Every cycle passes through a small heap, so their search has met them all.
-    acyclic_from: u64,
-}
-
-/// Values the heaps below `count` by the definition, if they all have finite values that are quick to find.
-fn small_heaps(evaluator: &Evaluator, game: &Game, fixed: &[Value], count: usize) -> Result<Option<SmallHeaps>> {
-    // This may be called in the middle of a search, so it has rules and tables of its own.
-    let mut rules = Rules::new(evaluator.sibling(evaluator.budget.clone(), Tuning { plain: true, ..evaluator.tuning }));
-    match rules.optional(SMALL_HEAPS_TICKS, |rules| search_small_heaps(rules, game, fixed, count)) {
-        Ok(found) => Ok(found.flatten()),
-        Err(error) if error.is_stop() => Err(error),
-        // The error may be in a heap that no question will reach.
-        Err(_) => Ok(None),
-    }
-}
-
-fn search_small_heaps(rules: &mut Rules, game: &Game, fixed: &[Value], count: usize) -> Result<Option<SmallHeaps>> {
-    let mut search = Search::new();
-    let mut tables = Tables::default();
-    // An illegal heap is no option of any other, so the 0 that stands for it is never read.
-    let mut values = vec![0; count];
-    let mut own_instance = None;
-    for (heap, slot) in (0..).zip(&mut values) {
-        let position = game.part(fixed, &[heap])?.into();
-        if first_fault(&mut rules.evaluator, &position)?.is_some() {
-            continue;
+impl TakeAndBreak {
+    /// The sweep of its winners alone, if it is a subtraction game.
+    fn winners(&mut self) -> Option<&mut SubtractionSweep> {
+        if self.winners.is_none() {
+            let rule = SubtractionRule::of_heap_rule(&self.sweep.rule)?;
+            let first: Vec<u32> =
+                (0..rule.from).filter_map(|heap| self.sweep.swept(heap)).map(|value| value as u32).collect();
+            self.winners = Some(SubtractionSweep::new(rule, &first, Convention::Normal, Terms::Winners));
         }
-        // With no hint, a part of a game is exactly one component.
-        let component = rules.resolve(&position)?.components[0];
-        own_instance = Some(component.instance);
-        let value = match tables.value(component) {
-            None => search.solve(component, usize::MAX, rules, &mut NoShortcuts, &mut tables)?,
-            known => known,
-        };
-        let Some(GrundyValue::Finite(value)) = value else { return Ok(None) };
-        *slot = value;
+        self.winners.as_mut()
     }
-    let on_cycles = tables.on_cycles().iter().filter(|component| Some(component.instance) == own_instance);
-    let largest = on_cycles.filter_map(|component| component.key.as_natural()).max();
-    Ok(Some(SmallHeaps { values, acyclic_from: largest.map_or(0, |heap| heap as u64 + 1) }))
 }
 
 impl Method for TakeAndBreak {
     fn bytes_held(&self) -> usize {
-        self.sweep.bytes_held()
+        self.sweep.bytes_held() + self.winners.as_ref().map_or(0, SubtractionSweep::bytes_held)
     }
 }
 
@@ -117,7 +90,7 @@ impl ValueMethod for TakeAndBreak {
             Some(technique) => format!("a take-and-break game, by {technique}"),
             None => "a subtraction game".to_owned(),
         };
-        Some(text + &self.sweep.proof_in_words())
+        Some(text + &self.sweep.proof_in_words() + &winners_in_words(self.winners.as_ref()))
     }
 
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
@@ -131,8 +104,44 @@ impl ValueMethod for TakeAndBreak {
         self.sweep.known(u64::try_from(*state.first()?).ok()?)
     }
 
-    fn periodic_sweep(&mut self) -> Option<&mut dyn PeriodicSweep> {
+    fn outcome(&mut self, root: Component, heap: Nimber, rules: &mut Rules, _: &Tables) -> Result<Option<Outcome>> {
+        let Some(size) = root.key.as_natural().filter(|_| heap == 0 && self.sweep.rule.breaks.is_empty()) else {
+            return Ok(None);
+        };
+        if !is_beyond_values(size as u64, &mut self.sweep, rules.budget())? {
+            return Ok(None);
+        }
+        self.winners().map_or(Ok(None), |winners| outcome_by(winners, size as u64, rules.budget()))
+    }
+
+    fn periodic_sweep(&mut self, terms: Terms) -> Option<&mut dyn PeriodicSweep> {
+        if terms == Terms::Winners && self.winners().is_some() {
+            return self.winners.as_mut().map(|winners| winners as _);
+        }
         Some(&mut self.sweep)
+    }
+
+    fn proved_heap(&self, state: &[i64]) -> Option<ProvedHeap<'_>> {
+        let (sweep, size) = (&self.sweep, state[0]);
+        let period = sweep.period()?;
+        let options_of_value = move |wanted| {
+            let value = |option: &Vec<i64>| {
+                option.iter().filter_map(|&size| sweep.known(size as u64)).fold(0, |total, value| total ^ value)
+            };
+            sweep
+                .rule
+                .options(size, (period.start + period.length) as i64)
+                .filter(|option| value(option) == wanted)
+                .collect()
+        };
+        Some(ProvedHeap {
+            place: 0,
+            period,
+            from: sweep.rule.from,
+            has_splits: !sweep.rule.breaks.is_empty(),
+            stretches: &self.stretches,
+            options_of_value: Box::new(options_of_value),
+        })
     }
 
     fn has_cycles(&self) -> bool {

@@ -42,8 +42,7 @@ fn hindered(reason: String) -> Offer {
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
-    let rule = if study.dimensions() == Some(1) { study.numeric_rule()? } else { None };
-    let Some(NumericRule { instance, game, routine }) = rule else {
+    let Some(NumericRule { instance, routine }) = study.heap_rule()? else {
         return Ok(Offer::Unsuited("its state is not one `nat`"));
     };
     if routine.body.emits_sums() {
@@ -59,7 +58,8 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     let mut method = Windows::new(&reading);
     for heap in sample_heaps(&routine) {
         if let Some(predicted) = method.predicted_options(heap, study.evaluator)?
-            && let Some(Obstacle(reason)) = audit_at(study.evaluator, &game, &instance.fixed, &[heap], &predicted)?
+            && let Some(Obstacle(reason)) =
+                audit_at(study.evaluator, &instance.joint, &instance.fixed, &[heap], &predicted)?
         {
             return Ok(hindered(reason));
         }

@@ -12,6 +12,7 @@ use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use super::stretches::Stretches;
 use crate::base::{Budget, Result, Span};
 use crate::lang::ir::Routine;
+use crate::lang::ir::Var;
 use crate::lang::ir::ranges::with_open_ranges;
 use crate::theory::rule::{Break, HeapRule, Take};
 
@@ -30,24 +31,44 @@ pub(crate) fn heap_rule(routine: &Routine, budget: &Budget) -> Result<ShapeReadi
 }
 
 fn read_both_parities(routine: &Routine, steps: &mut StepCounter) -> Result<HeapReading, Obstacle> {
-    let body = with_open_ranges(&routine.body);
-    let mut threshold = Threshold(1);
-    let mut stretches = Stretches::default();
-    let mut read = |parity: usize| {
-        let options = large_heap::options(&body, &routine.params[0], parity, &mut threshold, &mut stretches, steps)?;
-        classify(options, heap_of(parity), &mut threshold)
-    };
-    let even = read(0)?;
-    let odd = read(1)?;
+    let (reading, [even, odd]) = LargeHeapReading::of(routine, &routine.params[0], steps, classify)?;
     let Some(ParityRule { takes, breaks }) = join_parities(even, &odd) else {
-        return Err(Obstacle("odd and even heaps follow different rules".to_owned()));
+        return Err(Obstacle::parities());
     };
-    let Threshold(half) = threshold;
-    if half > LARGEST_THRESHOLD {
-        return Err(Obstacle(format!("the rule changes at a heap as large as {}", 2 * half)));
+    let rule = HeapRule { from: reading.from, takes: takes.into_iter().collect(), breaks };
+    Ok(HeapReading { rule, stretches: reading.stretches })
+}
+
+/// What every reading of the large heaps of a rule finds, beside its moves.
+pub(super) struct LargeHeapReading {
+    /// The heap from which it holds.
+    pub from: usize,
+    pub stretches: Stretches,
+}
+
+impl LargeHeapReading {
+    /// Reads `routine` for large values of its parameter `heap`. Returns also what `classify` makes of the options of
+    /// the even ones, and of the odd ones.
+    pub fn of<T>(
+        routine: &Routine,
+        heap: &Var,
+        steps: &mut StepCounter,
+        mut classify: impl FnMut(SymbolicOptions, Linear, &mut Threshold) -> Result<T, Obstacle>,
+    ) -> Result<(LargeHeapReading, [T; 2]), Obstacle> {
+        let body = with_open_ranges(&routine.body);
+        let mut threshold = Threshold(1);
+        let mut stretches = Stretches::default();
+        let mut read = |parity: usize| {
+            let options = large_heap::options(&body, heap, parity, &mut threshold, &mut stretches, steps)?;
+            classify(options, heap_of(parity), &mut threshold)
+        };
+        let by_parity = [read(0)?, read(1)?];
+        let Threshold(half) = threshold;
+        if half > LARGEST_THRESHOLD {
+            return Err(Obstacle(format!("the rule changes at a heap as large as {}", 2 * half)));
+        }
+        Ok((LargeHeapReading { from: 2 * half as usize, stretches }, by_parity))
     }
-    let rule = HeapRule { from: 2 * half as usize, takes: takes.into_iter().collect(), breaks };
-    Ok(HeapReading { rule, stretches })
 }
 
 /// The moves of the large heaps of one parity, or of both.
@@ -107,12 +128,12 @@ fn classify(options: SymbolicOptions, heap: Linear, threshold: &mut Threshold) -
 }
 
 /// The constant that `form` is, if it is a small natural number.
-fn as_small(form: Linear) -> Option<usize> {
+pub(super) fn as_small(form: Linear) -> Option<usize> {
     form.as_constant().filter(|size| (0..LARGEST_THRESHOLD).contains(size)).map(|size| size as usize)
 }
 
 /// Reads an `option` whose heaps all have fixed sizes, but for at most one that is a little less than `heap`.
-fn as_take(option: &SymbolicOption, heap: Linear, threshold: &mut Threshold) -> Option<Take> {
+pub(super) fn as_take(option: &SymbolicOption, heap: Linear, threshold: &mut Threshold) -> Option<Take> {
     let (fixed, growing): (Vec<Linear>, Vec<Linear>) =
         option.parts.iter().partition(|part| part.as_constant().is_some());
     let mut beside: Vec<usize> = fixed.into_iter().map(as_small).collect::<Option<_>>()?;
@@ -155,18 +176,7 @@ fn as_splits(option: &SymbolicOption, span: &Span, heap: Linear, threshold: &mut
 /// Joins sorted `ranges` that take the same amount. They must leave no hole from a small part to about half the total.
 fn as_break(ranges: &[SplitRange], heap: Linear, threshold: &mut Threshold) -> Option<Break> {
     let taken = ranges[0].taken;
-    let mut joined = ranges[0].lesser;
-    for SplitRange { lesser, .. } in &ranges[1..] {
-        // The order of the ranges is that of large heaps, so the threshold must rise to where it holds.
-        if !threshold.is_natural(lesser.first - joined.first)
-            || !threshold.is_natural(joined.last.plus(1) - lesser.first)
-        {
-            return None;
-        }
-        if threshold.is_natural(lesser.last - joined.last) {
-            joined.last = lesser.last;
-        }
-    }
+    let joined = threshold.union(ranges.iter().map(|range| range.lesser).collect())?;
     let gap = as_small(heap.plus(-(taken as i128)) - joined.last - joined.last)?;
     let least = as_small(joined.first)?;
     // To take nothing and split off nothing would be a move to the same heap.

@@ -14,6 +14,7 @@ use super::reading::{Obstacle, StepCounter};
 use super::stretches::Stretches;
 use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Op, Unary};
+use crate::lang::builtin::{Fold, ListOp};
 use crate::lang::ir::game::LONGEST_SHORT_LOOP;
 use crate::lang::ir::{Emit, Expr, Head, Var, VarId};
 use crate::lang::value::Value;
@@ -31,6 +32,23 @@ impl Threshold {
         self.0 = self.0.max(least);
     }
 
+    /// The one range that the `ranges` make together for all large `m`, if they leave no hole.
+    pub fn union(&mut self, mut ranges: Vec<LinearRange>) -> Option<LinearRange> {
+        ranges.sort_by_key(|range| range.first);
+        let (&first, later) = ranges.split_first()?;
+        let mut joined = first;
+        for range in later {
+            // The order of the ranges is that of large heaps, so the threshold must rise to where it holds.
+            if !self.is_natural(range.first - joined.first) || !self.is_natural(joined.last.plus(1) - range.first) {
+                return None;
+            }
+            if self.is_natural(range.last - joined.last) {
+                joined.last = range.last;
+            }
+        }
+        Some(joined)
+    }
+
     /// Returns true if a `form` without the counter is at least 0 for all large `m`, and false if it is negative for
     /// those. The threshold rises to where that is so.
     pub fn is_natural(&mut self, form: Linear) -> bool {
@@ -46,7 +64,7 @@ impl Threshold {
 /// One option, or one for each value of the counter.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct SymbolicOption {
-    /// The sizes of its heaps.
+    /// The sizes of its heaps. Where a state has more numbers than its heap, each part has all of those.
     pub parts: Vec<Linear>,
     pub counter: Option<LinearRange>,
 }
@@ -171,11 +189,54 @@ impl HeapReader<'_, '_> {
                 let difference = self.number(left)? - self.number(right)?;
                 Some(Linear::constant(self.compare_with_zero(difference, comparison, span)?.into()))
             }
+            (&Head::Fold(fold @ (Fold::All | Fold::Any)), [flow]) => {
+                let deciding = fold == Fold::Any;
+                Some(Linear::constant((self.yields(flow, deciding)? == deciding).into()))
+            }
+            (Head::Op(Op::Lists(ListOp::Contains)), [item, items])
+                if item.ty.is_scalar()
+                    && let Some(items) = items.as_literal() =>
+            {
+                let item = self.number(item)?;
+                Some(Linear::constant(self.is_among(item, items, span)?.into()))
+            }
             _ => None,
         };
         match form {
             Some(form) => Ok(form),
             None => obstacle(span, "is not linear in the heap"),
+        }
+    }
+
+    /// Whether `form` is one of the integers of a constant collection.
+    fn is_among(&mut self, form: Linear, items: &Value, span: &Span) -> Result<bool, Unreadable> {
+        for item in items.items() {
+            self.steps.step(span)?;
+            if self.compare_with_zero(form.plus(-i128::from(item.int())), Comparison::Equal, span)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a `flow` of truth values yields the `wanted` one.
+    fn yields(&mut self, flow: &Expr, wanted: bool) -> Result<bool, Unreadable> {
+        self.steps.step(&flow.span)?;
+        match (&flow.head, &flow.args[..]) {
+            (Head::Yield, [truth]) => Ok(self.truth(truth)? == wanted),
+            (Head::Each, flows) => {
+                for flow in flows {
+                    if self.yields(flow, wanted)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
+            (Head::Let(var) | Head::Defer(var), [_, body]) => {
+                self.bind(flow, var)?;
+                self.yields(body, wanted)
+            }
+            _ => obstacle(&flow.span, "is not a test of a few constants"),
         }
     }
 

@@ -122,3 +122,16 @@ impl Sub for Linear {
         self + -other
     }
 }
+
+impl LinearRange {
+    /// The values of `form` as the counter runs through its range, if there is one. Its slope is -1, 0 or 1.
+    pub fn swept(form: Linear, counter: Option<LinearRange>) -> LinearRange {
+        let counter = counter.unwrap_or_default();
+        let [at_first, at_last] = [counter.first, counter.last].map(|end| form.with(COUNTER, end));
+        if form.terms[COUNTER] < 0 {
+            LinearRange { first: at_last, last: at_first }
+        } else {
+            LinearRange { first: at_first, last: at_last }
+        }
+    }
+}

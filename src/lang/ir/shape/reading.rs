@@ -16,6 +16,10 @@ impl Obstacle {
         Obstacle("it has so few moves that no other method would gain".to_owned())
     }
 
+    pub(super) fn parities() -> Obstacle {
+        Obstacle("odd and even heaps follow different rules".to_owned())
+    }
+
     /// A `problem` with the code at `span`, which is quoted as its subject.
     pub(super) fn at(span: &Span, problem: &str) -> Obstacle {
         Obstacle(format!("`{}` {problem}", span.brief()))

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::linear::{COUNTER, HALF, Linear, LinearRange};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stretches {
     /// The counters of each stretch, in terms of half the heap: for even heaps, and for odd ones.
     by_parity: [BTreeSet<LinearRange>; 2],
@@ -23,14 +23,23 @@ impl Stretches {
     }
 
     /// The counters within `rounds` of an end of a stretch for this `heap`, as ascending ranges that do not overlap.
-    /// A stretch of a fixed length is there whole.
-    pub fn windows(&self, heap: i64, rounds: usize) -> Vec<(i64, i64)> {
+    /// A stretch of a fixed length is there whole. So are the counters near those that leave a heap of a `landmark`
+    /// size.
+    pub fn windows(&self, heap: i64, rounds: usize, landmarks: &[i64]) -> Vec<(i64, i64)> {
         let counter = |end: Linear| end.terms[HALF] * i128::from(heap / 2) + end.constant;
         let mut windows = Vec::new();
         for &LinearRange { first, last } in &self.by_parity[(heap % 2) as usize] {
             let reach = (last - first).as_constant().unwrap_or(rounds as i128);
             windows.push((counter(first), counter(first) + reach));
             windows.push((counter(last) - reach, counter(last)));
+            // The heaps that a loop leaves may rise from about 0, or fall from about the whole.
+            if (last - first).as_constant().is_none() {
+                for distance in landmarks.iter().flat_map(|&size| [size, heap - size]).map(i128::from) {
+                    windows.extend(
+                        [counter(first) + distance, counter(last) - distance].map(|at| (at - reach, at + reach)),
+                    );
+                }
+            }
         }
         windows.sort_unstable();
 

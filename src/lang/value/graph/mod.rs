@@ -5,8 +5,10 @@
 
 mod bits;
 mod colouring;
+mod graph6;
 mod labelling;
 mod lists;
+mod marked;
 mod partition;
 
 use std::sync::Arc;

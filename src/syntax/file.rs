@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::text;
 use crate::base::platform::{FileKind, Files};
 use crate::base::{Diagnostic, ErrorKind, Result, io_reason, limits, nearest, size_text};
-use crate::syntax::text;
 
 pub(crate) fn read_text(files: &dyn Files, path: &Path) -> Result<String> {
     let name = path.display().to_string();
@@ -21,7 +21,7 @@ pub(crate) fn within_limit(name: &str, bytes: usize) -> Result<()> {
     }
     let most = size_text(limits::FILE_BYTES as u64);
     Err(Diagnostic::limit(format!("limit reached: {name} is larger than {most}"))
-        .help("split it into files joined by `use`, or compute the data with a comprehension"))
+        .help("keep the data in a file of its own, and read that with `data`"))
 }
 
 /// `path` with the home folder for a `~/` in front, where no shell has put it in.
@@ -33,7 +33,7 @@ pub(crate) fn expand_home(files: &dyn Files, path: &str) -> PathBuf {
 }
 
 /// `path`, or the existing one that differs from it only in how accents are composed.
-pub(super) fn as_stored(files: &dyn Files, path: &Path) -> PathBuf {
+pub(crate) fn as_stored(files: &dyn Files, path: &Path) -> PathBuf {
     if files.kind(path).is_some() {
         return path.to_owned();
     }
@@ -49,7 +49,8 @@ pub(super) fn as_stored(files: &dyn Files, path: &Path) -> PathBuf {
     }
 }
 
-fn unreadable(files: &dyn Files, path: &Path, error: &io::Error) -> Diagnostic {
+/// The error for a `path` that could not be read.
+pub(crate) fn unreadable(files: &dyn Files, path: &Path, error: &io::Error) -> Diagnostic {
     let name = path.display();
     if files.kind(path) == Some(FileKind::Folder) {
         return Diagnostic::new(ErrorKind::Io, format!("{name} is a folder, not a file"))
