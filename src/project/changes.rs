@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
+use indexmap::IndexSet;
 
 use crate::base::platform::{FileStamp, Files};
 use crate::base::{Diagnostic, ScopeId, Source, Span};
@@ -33,6 +34,17 @@ pub(super) fn changed_data<'a>(
     })
 }
 
+/// The prompt's scope, and those that it uses, directly or not.
+pub(super) fn visible_scopes(symbols: &SymbolTable) -> IndexSet<ScopeId> {
+    let mut scopes = IndexSet::from([PROMPT]);
+    let mut next = 0;
+    while let Some(&scope) = scopes.get_index(next) {
+        scopes.extend(&symbols.scope(scope).uses);
+        next += 1;
+    }
+    scopes
+}
+
 /// The changes to the files that the prompt can see, and to their data.
 pub(super) fn changes(
     symbols: &SymbolTable,
@@ -40,13 +52,7 @@ pub(super) fn changes(
     files: &dyn Files,
 ) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    let mut met = HashSet::new();
-    let mut waiting = vec![PROMPT];
-    while let Some(scope) = waiting.pop() {
-        if !met.insert(scope) {
-            continue;
-        }
-        waiting.extend(&symbols.scope(scope).uses);
+    for scope in visible_scopes(symbols) {
         let help = if scope == PROMPT { "declare it again to read it anew" } else { "`reload` reads it anew" };
         for (definition, path) in changed_data(symbols, scope, files) {
             let warning = outdated(&path.display().to_string()).help(help);

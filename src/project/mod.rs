@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 
 use crate::base::platform::Files;
 use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId};
+use crate::lang::check::Definition;
 use crate::lang::check::{CheckedLet, CheckedTest, SymbolTable};
 use crate::lang::value::{Signature, Value};
 use crate::syntax::ast::File;
@@ -105,6 +106,15 @@ impl Project {
         }
         notices.extend(self.prompt().declare(file.declarations)?);
         Ok(notices)
+    }
+
+    /// The warnings about the files of data that have been read.
+    pub fn doubts_about_data(&self) -> Vec<Diagnostic> {
+        let data = changes::visible_scopes(&self.symbols).into_iter().flat_map(|scope| &self.symbols.scope(scope).data);
+        let doubt = |definition: &Definition| {
+            Some(definition.data_file()?.doubt()?.clone().at(&definition.declaration.as_ref()?.name.span))
+        };
+        data.filter_map(|&id| doubt(self.symbols.definition(id))).collect()
     }
 
     /// A warning for each loaded file, and each file of data, that is no longer as it was read.

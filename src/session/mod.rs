@@ -178,6 +178,7 @@ impl Session {
         let result = settings.limits.platform.on_command_stack(|| {
             let result = work(project, analyst, warnings);
             warnings.add(project.symbols.take_warnings());
+            warnings.add(project.doubts_about_data());
             // A command that has been stopped has no time left for this.
             if !result.as_ref().is_err_and(Diagnostic::is_stop) {
                 // The tests of the shipped games have verified their hints.

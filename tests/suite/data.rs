@@ -84,6 +84,14 @@ fn a_misfit_has_its_file_line_and_field() {
 }
 
 #[test]
+fn a_row_that_is_skipped_below_a_header_is_warned_of() {
+    let ran =
+        read("a.csv", "[(str, int)]", "name,age\nash,n/a\nelm,5\n").fails(0, "a.csv, line 2: this row is skipped");
+    assert_eq!(ran.out, "[(\"elm\", 5)]\n");
+    assert_eq!(read("a.csv", "[(str, int)]", "Trees,\nname,age\nelm,5\n").ok(), ran.out);
+}
+
+#[test]
 fn a_file_is_read_only_when_it_is_needed_and_never_replaced() {
     let folder = Folder::new();
     folder.write("a.game", "data D: [int] = \"heaps.txt\"").write("heap.txt", "1");

@@ -43,6 +43,8 @@ pub(crate) struct DataFile {
 struct Contents {
     value: Value,
     stamp: Option<FileStamp>,
+    /// A warning about how it was read.
+    doubt: Option<Diagnostic>,
 }
 
 /// Two declarations are two files, even with one path, since they may be read at different times.
@@ -95,6 +97,11 @@ impl DataFile {
         contents.stamp != files.stamp(&as_stored(files, path))
     }
 
+    /// The warning about how the file was read, if it has been and there is one.
+    pub fn doubt(&self) -> Option<&Diagnostic> {
+        self.contents.get()?.doubt.as_ref()
+    }
+
     pub fn value(&self, budget: &Budget) -> Result<Value> {
         if let Some(contents) = self.contents.get() {
             return Ok(contents.value.clone());
@@ -126,11 +133,11 @@ impl DataFile {
         drop(bytes);
         let text = text::normalise(&decoded);
         drop(decoded);
-        let value = match &self.format {
-            DataFormat::Json => json::read(&name, &text, &self.declared, budget)?,
-            DataFormat::WholeText => Value::str(text),
+        let (value, doubt) = match &self.format {
+            DataFormat::Json => (json::read(&name, &text, &self.declared, budget)?, None),
+            DataFormat::WholeText => (Value::str(text), None),
             DataFormat::Table(separator, shape) => shape.read(&name, &text, *separator, budget)?,
         };
-        Ok(Contents { value, stamp })
+        Ok(Contents { value, stamp, doubt })
     }
 }

@@ -172,11 +172,24 @@ impl TableShape {
         rows::declared_delimiter(text).unwrap_or_else(best)
     }
 
-    /// The list that `text` holds. Errors call it by `name`.
-    pub fn read(&self, name: &str, text: &str, separator: Separator, budget: &Budget) -> Result<Value> {
+    /// Whether `row` is as wide as the rows of data, if those have one width and a field that need not be a number.
+    fn could_be_data(&self, row: &Row) -> bool {
+        matches!(self, TableShape::Tuples(types) if types.contains(&Type::Str) && (row.fields.len()..=row.width).contains(&types.len()))
+    }
+
+    /// The list that `text` holds, and a warning if a row that was skipped may be data. Errors call the text by `name`.
+    pub fn read(
+        &self,
+        name: &str,
+        text: &str,
+        separator: Separator,
+        budget: &Budget,
+    ) -> Result<(Value, Option<Diagnostic>)> {
         let mut items = Vec::new();
         // The error of the last row that was taken for a title or a header.
         let mut skipped = None;
+        let mut has_header = false;
+        let mut doubt = None;
         let visit: &mut RowVisitor<Diagnostic> = &mut |row| {
             let is_at_top = items.is_empty();
             match self.add_row(&row, &mut items, budget) {
@@ -192,6 +205,14 @@ impl TableShape {
                             error.note("a row that holds a number is not skipped as a title or a header"),
                         );
                     }
+                    if has_header && self.could_be_data(&row) {
+                        let warning = Diagnostic::warning(format!(
+                            "{name}, line {}: this row is skipped, as a second header",
+                            row.line
+                        ));
+                        doubt = Some(warning.note(problem).help("if it is data, give it its number"));
+                    }
+                    has_header |= self.could_be_data(&row) && row.fields.len() == row.width;
                     skipped = Some(error);
                     ControlFlow::Continue(())
                 }
@@ -206,7 +227,7 @@ impl TableShape {
             (_, Some(error)) if items.is_empty() => Err(error.note("no row of the file fits the type")),
             _ => {
                 budget.reserve_items(items.len() as u128, 0)?;
-                Ok(Value::compact_list(items))
+                Ok((Value::compact_list(items), doubt))
             }
         }
     }
