@@ -60,6 +60,12 @@ impl Packing {
         Key::of_bits(scalars.iter().rfold(0, |bits, &scalar| bits << self.width | scalar as u128))
     }
 
+    /// The bits of which a key has one just if one of its scalars is at least `least`, which is a power of two.
+    pub fn bits_from(self, least: i64) -> u128 {
+        let of_one = (1u128 << self.width).saturating_sub(least as u128);
+        (0..self.count).fold(0, |bits, _| bits << self.width | of_one)
+    }
+
     /// The index of the state of `key` in a grid with these sides, whose last coordinate runs fastest, if it lies
     /// there.
     #[inline(always)]

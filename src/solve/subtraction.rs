@@ -39,6 +39,8 @@ impl SubtractionSweep {
         constants.iter().for_each(|&value| sweep.add_constant(value));
         first.iter().for_each(|&value| sweep.push_known(value));
         let depth = Some(rule.depth()).filter(|&depth| depth < MOST_HEAPS / 2).map(|depth| depth as usize);
+        // A look for a period with a gain is expensive, and none shows until the tail has reached well past the latest terms.
+        let depths_before_proof = if rule.tail.is_some() { 3 } else { 1 };
         SubtractionSweep {
             rule,
             convention,
@@ -46,7 +48,7 @@ impl SubtractionSweep {
             depth,
             sweep,
             proved: None,
-            next_proof: depth.map_or(usize::MAX, |depth| depth + 1),
+            next_proof: depth.map_or(usize::MAX, |depth| depths_before_proof * depth + 1),
         }
     }
 

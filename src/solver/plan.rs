@@ -78,6 +78,7 @@ impl Plan {
     #[inline]
     pub fn value(&mut self, component: Component, rules: &mut Rules, tables: &Tables) -> Result<Option<Nimber>> {
         if let Some(chosen) = &mut self.coupled
+            && !chosen.method.is_idle_at(component)
             && let Some(value) = chosen.value(component, rules, tables)?
         {
             return Ok(Some(value));
@@ -96,6 +97,7 @@ impl Plan {
     #[inline]
     pub fn would_sweep(&mut self, root: Component, rules: &mut Rules) -> Result<bool> {
         if let Some(chosen) = &mut self.coupled
+            && !chosen.method.is_idle_at(root)
             && chosen.method.would_sweep(root, rules)?
         {
             return Ok(true);

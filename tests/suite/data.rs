@@ -22,6 +22,8 @@ fn each_type_is_read() {
         ("a.g6", "[graph]", ">>graph6<<Bg\nA?\n", "[graph([(0, 1), (1, 2)]), graph([0, 1], [])]"),
         ("a.csv", "[(str, str)]", "\"a, b\",c;d\ne,\n", r#"[("a, b", "c;d"), ("e", "")]"#),
         ("a.csv", "[str]", "New York\na;b\nRome\n", r#"["New York", "a;b", "Rome"]"#),
+        ("a.json", "{str: {str: int}}", r#"{"value": {}}"#, "{:}"),
+        ("a.json", "{str: int}", r#"{"value": 1, "w": 2}"#, r#"{"value": 1, "w": 2}"#),
         ("a.json", "{int: {int}}", r#"{"2": [3, 1, 3], "1": []}"#, "{1: {}, 2: {1, 3}}"),
     ];
     for (name, ty, text, expected) in cases {

@@ -21,11 +21,13 @@ const ENVELOPE: &str = "value";
 pub(super) fn read(name: &str, text: &str, ty: &Type, budget: &Budget) -> Result<Value> {
     let stop = Cell::new(None);
     let reader = JsonReader { ty, budget, stop: &stop, is_in_envelope: false };
-    let mut parsed = reader.document(text);
     let first_key = text.trim_start().strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"'));
-    if parsed.is_err() && first_key.and_then(|key| key.split('"').next()) == Some(ENVELOPE) {
-        parsed = JsonReader { is_in_envelope: true, ..reader }.document(text);
-    }
+    let is_in_envelope = first_key.and_then(|key| key.split('"').next()) == Some(ENVELOPE);
+    let parsed = match (JsonReader { is_in_envelope, ..reader }).document(text) {
+        // A bare map may have that word as its first key.
+        Err(_) if is_in_envelope && matches!(ty, Type::Map(_)) => reader.document(text),
+        parsed => parsed,
+    };
     parsed.map_err(|error| {
         stop.take().unwrap_or_else(|| {
             let message = error.to_string();

@@ -230,7 +230,7 @@ impl<'a> Printer<'a> {
     fn part(&mut self, part: &Part) {
         if let Some((count, term)) = part.copies_of() {
             self.put(format_args!("{count} * "));
-            let brackets = if term.parts().len() == 1 { ["", "", ""] } else { ["(", " + ", ")"] };
+            let brackets = if term.is_single() { ["", "", ""] } else { ["(", " + ", ")"] };
             return self.joined(brackets, term.parts().iter(), Printer::part);
         }
         self.put(&part.game.name);

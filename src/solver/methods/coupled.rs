@@ -48,8 +48,10 @@ pub(in crate::solver) struct Coupled {
     instance: Arc<Instance>,
     systems: Vec<System>,
     /// The rules are read for a heap of at least this size. It doubles each time, so that readings stay a small part of
-    /// the work, and is `i64::MAX` once one has failed.
-    least_heap: i64,
+    /// the work, and is `None` once one has failed.
+    least_heap: Option<i64>,
+    /// The [bits](crate::graph::Packing::bits_from) that show such a heap in a key.
+    large_bits: u128,
 }
 
 /// The method, if the state is a few natural numbers. `has_rival` says whether the instance has another for its values.
@@ -64,44 +66,45 @@ pub(in crate::solver) fn offer(study: &Study, has_rival: bool) -> Option<Coupled
         true => LEAST_SPLIT_HEAP,
         false => LEAST_HEAP,
     };
-    is_suited.then_some(Coupled { instance, systems: vec![], least_heap })
+    is_suited.then(|| {
+        let large_bits = instance.codec.packing.bits_from(least_heap);
+        Coupled { instance, systems: vec![], least_heap: Some(least_heap), large_bits }
+    })
 }
 
 impl Coupled {
     /// The system and the heap that `state` is there, if its kind has been read.
-    #[inline]
     fn find(&self, state: &[i64]) -> Option<(usize, KindHeap<i64>)> {
         self.systems.iter().enumerate().rev().find_map(|(index, system)| Some((index, system.kinds.heap(state)?)))
     }
 
-    /// The numbers of `component`, unless none of them can be a heap of this method.
-    #[inline]
+    /// Whether `component` is none of its business, as shows at a glance. Most games of numbers pay only for this test.
+    #[inline(always)]
+    pub fn is_idle_at(&self, component: Component) -> bool {
+        self.systems.is_empty()
+            && component.key.as_bits().map_or(self.least_heap.is_none(), |bits| bits & self.large_bits == 0)
+    }
+
     fn state_of(&self, component: Component, rules: &Rules) -> Option<Numbers> {
-        if self.systems.is_empty() && self.least_heap == i64::MAX {
-            return None;
-        }
         let packing = self.instance.codec.packing;
-        let mut state = Numbers::from_elem(0, packing.dimensions());
+        let joint = &self.instance.joint;
+        let mut state = Numbers::from_elem(0, joint.state_of(&joint.slots).count());
         if packing.unpack(component.key, &mut state) {
             return Some(state);
         }
-        self.instance.joint.numbers_of(&rules.part(component).ok()?).map(Numbers::from_vec)
+        joint.numbers_of(&rules.part(component).ok()?).map(Numbers::from_vec)
     }
 
     /// As [`Coupled::find`], for a `component`. The rules are read if its greatest number is worth that.
-    #[inline]
     fn find_or_read(&mut self, component: Component, rules: &mut Rules) -> Result<Option<(usize, KindHeap<i64>)>> {
         let Some(state) = self.state_of(component, rules) else { return Ok(None) };
         if let Some(found) = self.find(&state) {
             return Ok(Some(found));
         }
-        let Some(place) =
-            (0..state.len()).max_by_key(|&place| state[place]).filter(|&place| state[place] >= self.least_heap)
-        else {
-            return Ok(None);
-        };
-        let is_read = self.read(&state, place, &mut rules.evaluator)?;
-        self.least_heap = if is_read { (2 * self.least_heap).min(HUGE_HEAP) } else { i64::MAX };
+        let place = (0..state.len()).max_by_key(|&place| state[place]).unwrap_or(0);
+        let Some(least) = self.least_heap.filter(|&least| state[place] >= least) else { return Ok(None) };
+        self.least_heap = self.read(&state, place, &mut rules.evaluator)?.then_some((2 * least).min(HUGE_HEAP));
+        self.large_bits = self.least_heap.map_or(0, |least| self.instance.codec.packing.bits_from(least));
         Ok(self.find(&state))
     }
 
@@ -191,14 +194,17 @@ impl ValueMethod for Coupled {
         Ok(Some(format!("a sweep of {} of heap together{proof}", counted(system.stretches.len(), "kind"))))
     }
 
-    #[inline]
+    #[inline(never)]
     fn value(&mut self, component: Component, rules: &mut Rules, _: &Tables) -> Result<Option<Nimber>> {
         let Some((index, heap)) = self.find_or_read(component, rules)? else { return Ok(None) };
         self.systems[index].sweep.value(heap.kind, heap.size as u64, rules.budget())
     }
 
-    #[inline]
+    #[inline(always)]
     fn known(&self, state: &[i64]) -> Option<Nimber> {
+        if self.systems.is_empty() {
+            return None;
+        }
         let (index, heap) = self.find(state)?;
         self.systems[index].sweep.known(heap.kind, heap.size.try_into().ok()?)
     }
