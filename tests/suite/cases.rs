@@ -15,7 +15,7 @@ fn every_case_passes() {
 #[test]
 fn the_cases_for_32_bits_hold_here_too() {
     let out = grundy(&["test", root().join("tests/wasm/wide.game").to_str().unwrap()]).ok();
-    assert!(out.ends_with("21 passed, 0 failed\n"), "{out}");
+    assert!(out.ends_with("23 passed, 0 failed\n"), "{out}");
 }
 
 #[test]

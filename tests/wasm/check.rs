@@ -30,7 +30,7 @@ const REFUSALS: [(&str, ErrorKind); 7] = [
     ("\"abc\"[2 ** 32 + 1]", ErrorKind::Runtime),
     ("[0] * (2 ** 32 + 1)", ErrorKind::Limit),
     ("\"ab\" * 2 ** 32", ErrorKind::Limit),
-    ("(2 ** 32 + 1) * heap(1)", ErrorKind::Limit),
+    ("parts((2 ** 32 + 1) * heap(1))", ErrorKind::Limit),
     ("set(0..2 ** 32)", ErrorKind::Limit),
 ];
 
