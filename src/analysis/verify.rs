@@ -36,6 +36,8 @@ pub(crate) fn verify(analyst: &mut Analyst, roots: &[Position]) -> Result<Verifi
     analyst.set_tuning(Tuning { hints: false, ..tuning });
     let verified = verify_by(&mut analyst.solver, roots);
     analyst.set_tuning(tuning);
+    // The trial that follows a command would only say again what this has found.
+    analyst.solver.rules.asked = Default::default();
     verified
 }
 
@@ -174,7 +176,7 @@ fn add_part_ids(
     ids: &mut Vec<PositionId>,
 ) -> Result<()> {
     for part in position.parts().iter().filter(|part| part.star_size().is_none()) {
-        match part.misere_of().or(part.copies_of().map(|(_, term)| term)) {
+        match part.inner() {
             Some(inner) => add_part_ids(positions, solver, inner, ids)?,
             None => ids.push(positions.id_of_parts(vec![part.clone()], solver.budget())?),
         }

@@ -6,8 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use crate::base::platform::FileStamp;
-use crate::base::platform::{FileKind, Files};
+use crate::base::platform::{FileKind, FileStamp, Files};
 
 pub(super) struct Disk;
 

@@ -14,8 +14,7 @@ use indexmap::IndexMap;
 
 use crate::base::platform::Files;
 use crate::base::{Budget, DefId, Diagnostic, Result, ScopeId};
-use crate::lang::check::Definition;
-use crate::lang::check::{CheckedLet, CheckedTest, SymbolTable};
+use crate::lang::check::{CheckedLet, CheckedTest, Definition, SymbolTable};
 use crate::lang::value::{Signature, Value};
 use crate::syntax::ast::File;
 use crate::syntax::file::{expand_home, within_limit};

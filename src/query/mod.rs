@@ -17,8 +17,7 @@ mod settings;
 mod table;
 
 use crate::analysis::{self, Analyst};
-use crate::base::Diagnostic;
-use crate::base::{Metered, Result, Winner};
+use crate::base::{Diagnostic, Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;

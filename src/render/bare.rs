@@ -1,6 +1,7 @@
 //! The lines of `print`: values with no quotes, brackets or commas, as the judge of a contest wants them.
 
 use super::Page;
+use super::layout::printable;
 use crate::base::Result;
 use crate::lang::value::print::{self, is_unprintable};
 use crate::lang::value::{Type, Value};
@@ -49,11 +50,12 @@ impl BareLine<'_, '_> {
     }
 }
 
-/// `text` with an escape for each character that could steer a terminal. Line breaks and tabs stay.
+/// As [`printable`], but line breaks and tabs stay.
 fn harmless(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_unprintable(c) && !matches!(c, '\n' | '\t') { safe.extend(c.escape_default()) } else { safe.push(c) }
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    if text.contains(is_unprintable) {
+        text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    } else {
+        text.to_owned()
     }
-    safe
 }

@@ -8,8 +8,7 @@ use miette::{
 };
 
 use super::{Ink, Style, printable};
-use crate::base::Cause;
-use crate::base::{Diagnostic, Span};
+use crate::base::{Cause, Diagnostic, Span};
 use crate::lang::value::print::is_unprintable;
 
 /// How many errors of one report are shown.

@@ -14,8 +14,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
-use super::hints::Copies;
-use super::hints::{self, Origin};
+use super::hints::{self, Copies, Origin};
 use super::instance::Instance;
 use super::whole_sums::WholeSums;
 use crate::base::{DefId, InstanceId, Result};

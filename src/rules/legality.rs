@@ -43,10 +43,7 @@ fn why_illegal(evaluator: &mut Evaluator, part: &Part) -> Result<Option<String>>
             return Ok(Some(format!("`{}` {problem}", param.name)));
         }
     }
-    if let Some((_, term)) = part.copies_of() {
-        return Ok(first_fault(evaluator, term)?.map(|fault| format!("in {}, {}", fault.part.brief(), fault.reason)));
-    }
-    if let Some(inner) = part.misere_of() {
+    if let Some(inner) = part.inner() {
         return Ok(first_fault(evaluator, inner)?.map(|fault| format!("in {}, {}", fault.part.brief(), fault.reason)));
     }
     let Some(game) = evaluator.program.game(part.game.id) else { return Ok(None) };

@@ -8,10 +8,8 @@
 use std::collections::BTreeSet;
 
 use crate::base::{Cause, Result};
-use crate::lang::ir::JointGame;
-use crate::lang::ir::shape::Kinds;
-use crate::lang::ir::shape::Obstacle;
-use crate::lang::ir::{Labels, Routine};
+use crate::lang::ir::shape::{Kinds, Obstacle};
+use crate::lang::ir::{JointGame, Labels, Routine};
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::legality::first_fault;
 use crate::rules::{Evaluator, Visit, moves};

@@ -4,8 +4,10 @@
 //! a game's name: each decides by the shape of the rule.
 
 use super::method::Offer;
-use super::methods::{coupled, misere_heaps, subtraction};
-use super::methods::{lines, outcome_search, parallel, retrograde, sieve, stencil, take_and_break, windows};
+use super::methods::{
+    coupled, lines, misere_heaps, outcome_search, parallel, retrograde, sieve, stencil, subtraction, take_and_break,
+    windows,
+};
 use super::plan::{Chosen, Plan, Refusal};
 use super::study::Study;
 use crate::base::{InstanceId, Result};

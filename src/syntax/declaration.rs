@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
-use super::ast::DataPath;
 use super::ast::{
-    Body, Clause, Declaration, Expr, ExprKind, File, HintKind, Name, ParamDecl, Query, Step, Test, TypeExpr,
+    Body, Clause, DataPath, Declaration, Expr, ExprKind, File, HintKind, Name, ParamDecl, Query, Step, Test, TypeExpr,
 };
 use super::command_table::Verb;
 use super::{Builder, Children, Pair, Rule, scan};

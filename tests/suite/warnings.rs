@@ -42,6 +42,7 @@ fn a_false_hint_is_shown_with_its_counterexample() {
         );
         is_silent(&take("worth star(n % 4)"), command);
     }
+    is_silent(&take("worth zero"), "verify g(9)");
     warns_once(&take("worth star(n % 5) if n >= 30"), "g(1000)", &["g(30) has value 2"]);
     warns_once(&take("same as star(n % 4)"), "misere(g(9))", &["misère play", "write `worth`"]);
     assert!(warnings(&mut session(&take("worth zero"), &["no-hints"]), &["g(9)"]).is_empty());

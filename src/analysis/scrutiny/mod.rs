@@ -81,7 +81,7 @@ impl Features {
 /// Adds the parts of `position` that are games, also those inside a `misere` or a count.
 fn add_games(position: &Position, games: &mut Vec<Part>) {
     for part in position.parts() {
-        match part.misere_of().or(part.copies_of().map(|(_, term)| term)) {
+        match part.inner() {
             Some(inner) => add_games(inner, games),
             None if part.star_size().is_none() => games.push(part.clone()),
             None => {}
@@ -100,8 +100,7 @@ impl Scrutiny {
         sums.iter().for_each(|sum| add_games(sum, &mut parts));
 
         let evaluator = analyst.evaluator();
-        let is_sum =
-            sums.iter().any(|sum| sum.parts().len() > 1 || sum.parts().iter().any(|part| part.copies_of().is_some()));
+        let is_sum = sums.iter().any(|sum| !sum.parts().is_empty() && !sum.is_single());
         let mut with_hints = Vec::new();
         let mut with_wins = Vec::new();
         for part in &parts {

@@ -1,8 +1,9 @@
 //! Every built-in, by group.
 
-use super::MapOp;
-use super::{Arith, Ask, BoardOp, ChoiceOp, Fold, GraphOp, ListOp, NumberOp, Op, PositionOp, TextOp, Unary};
-use super::{Builtin, Example, Group, Lowering, Overload};
+use super::{
+    Arith, Ask, BoardOp, Builtin, ChoiceOp, Example, Fold, GraphOp, Group, ListOp, Lowering, MapOp, NumberOp, Op,
+    Overload, PositionOp, TextOp, Unary,
+};
 
 /// Makes an array of built-ins from rows of the form `[signature => lowering, …] about, example => its output;`.
 macro_rules! builtins {

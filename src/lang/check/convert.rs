@@ -3,8 +3,7 @@
 
 use super::types::with_article;
 use crate::base::{Diagnostic, Result};
-use crate::lang::builtin::Fold;
-use crate::lang::builtin::{MapOp, Op};
+use crate::lang::builtin::{Fold, MapOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::Type;
 

@@ -7,8 +7,7 @@ use smol_str::SmolStr;
 use crate::base::DefId;
 use crate::lang::builtin::Op;
 use crate::lang::data::DataFile;
-use crate::lang::ir::Head;
-use crate::lang::ir::{Function, Game};
+use crate::lang::ir::{Function, Game, Head};
 use crate::lang::value::{Signature, StateType, Type};
 use crate::syntax::ast::Declaration;
 

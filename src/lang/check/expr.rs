@@ -3,11 +3,9 @@
 use super::Checker;
 use super::convert::coerce;
 use super::operator::negation;
-use super::types::map_of;
-use super::types::{common_type, set_of, with_article, within_size_limit};
+use super::types::{common_type, map_of, set_of, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
-use crate::lang::builtin::MapOp;
-use crate::lang::builtin::{Fold, ListOp, Op};
+use crate::lang::builtin::{Fold, ListOp, MapOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
 use crate::syntax::ast::{self, Brackets, ExprKind};

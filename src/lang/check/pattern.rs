@@ -3,8 +3,7 @@
 use super::Checker;
 use super::locals::first_repeated;
 use super::types::with_article;
-use crate::base::counted;
-use crate::base::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result, counted};
 use crate::lang::builtin::Comparison;
 use crate::lang::ir::{Expr, Var};
 use crate::lang::value::Type;

@@ -10,8 +10,7 @@ use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::HintKind;
-use crate::theory::Outcome;
-use crate::theory::nim;
+use crate::theory::{Outcome, nim};
 
 /// Past this many nodes of copied tests and hints, the remaining moves build their targets as positions.
 const MOST_COPIED: usize = 20_000;

@@ -14,8 +14,7 @@ use std::sync::Arc;
 use super::{Expr, Game, Head, Program, Var};
 use crate::base::{DefId, Result};
 use crate::lang::builtin::{Arith, Op};
-use crate::lang::value::Map;
-use crate::lang::value::{Graph, Param, Part, Position, StateType, Type, Value};
+use crate::lang::value::{Graph, Map, Param, Part, Position, StateType, Type, Value};
 use crate::syntax::ast::HintKind;
 
 const MOST_MEMBERS: usize = 32;

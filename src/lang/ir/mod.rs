@@ -32,8 +32,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
-use crate::lang::builtin::Ask;
-use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, Op};
+use crate::lang::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
 pub(crate) use joint::JointGame;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Routine;
-use super::{Function, Game};
+use super::{Function, Game, Routine};
 use crate::base::DefId;
 use crate::lang::value::Signature;
 

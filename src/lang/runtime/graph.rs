@@ -3,8 +3,7 @@
 use super::integer::natural;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::builtin::GraphOp;
-use crate::lang::value::{Graph, Value};
-use crate::lang::value::{Type, print};
+use crate::lang::value::{Graph, Type, Value, print};
 
 /// The memory for one edge: two arcs, and the vertices that they name before repeats are dropped.
 const EDGE_BYTES: usize = 48;

@@ -6,8 +6,7 @@
 
 use smol_str::ToSmolStr;
 
-use super::Map;
-use super::Value;
+use super::{Map, Value};
 
 /// The entry of a `map` at an `index`, as a tuple. It is kept out of line, since no hot loop walks a map itself.
 #[inline(never)]

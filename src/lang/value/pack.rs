@@ -19,8 +19,7 @@
 
 use std::sync::Arc;
 
-use super::Map;
-use super::{Board, Graph, Mask, Part, Position, Range, Signature, Type, Value};
+use super::{Board, Graph, Map, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::base::{Budget, DefId, Result};
 
 /// A list of this many scalars says whether it is a progression, so that a huge range is never walked.

@@ -6,8 +6,7 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 use super::{Type, Value};
-use crate::base::Budget;
-use crate::base::{DefId, Diagnostic, Result, limits};
+use crate::base::{Budget, DefId, Diagnostic, Result, limits};
 
 /// `k * position` is written out, and prints as a plain sum, as long as that has no more parts than this.
 const MOST_COPIED_PARTS: u128 = 10_000;
@@ -97,6 +96,11 @@ impl Part {
     /// The count and the term, if this stands for many copies of a position. See [`Position::times`].
     pub fn copies_of(&self) -> Option<(i64, &Position)> {
         (self.game.id == Signature::COPIES).then(|| (self.args[0].int(), self.args[1].position()))
+    }
+
+    /// The position inside, if this is `misere` of one or stands for copies of one.
+    pub fn inner(&self) -> Option<&Position> {
+        self.misere_of().or(self.copies_of().map(|(_, term)| term))
     }
 
     /// The position inside, if this is `misere(p)`.

@@ -11,8 +11,7 @@ mod sparse;
 use std::cell::RefCell;
 
 use super::mex_set::first_unmarked;
-use super::periodic::PeriodicSweep;
-use super::periodic::next_look;
+use super::periodic::{PeriodicSweep, next_look};
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, Result};
 use crate::theory::Nimber;

@@ -9,9 +9,8 @@ use crate::solve::{LineSweep, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
 use crate::solver::method::{Method, Offer, ValueMethod};
 use crate::solver::study::{NumericRule, Study};
-use crate::theory::Convention;
-use crate::theory::Nimber;
 use crate::theory::subtraction::SubtractionRule;
+use crate::theory::{Convention, Nimber};
 
 const DESCRIPTION: &str = "runs along lines, with the set of values on each line in place of its moves";
 /// A run that starts farther out than this has as many lost states on each line, which slows a sieve.

@@ -5,16 +5,13 @@ use crate::base::{Metered, Result};
 use crate::graph::Component;
 use crate::lang::ir::shape::{self, Geometry, HeapReading, Obstacle, ShapeReading, Stretches};
 use crate::rules::Rules;
-use crate::solve::SubtractionSweep;
-use crate::solve::{HeapSweep, PeriodicSweep, Tables};
+use crate::solve::{HeapSweep, PeriodicSweep, SubtractionSweep, Tables};
 use crate::solver::audit::{ShapeClaim, audit};
-use crate::solver::method::ProvedHeap;
-use crate::solver::method::{Method, Offer, ValueMethod};
+use crate::solver::method::{Method, Offer, ProvedHeap, ValueMethod};
 use crate::solver::small_heaps::{self, SmallHeaps, small_heaps};
 use crate::solver::study::{NumericRule, Study};
-use crate::theory::Nimber;
 use crate::theory::subtraction::{SubtractionRule, Terms};
-use crate::theory::{Convention, Outcome};
+use crate::theory::{Convention, Nimber, Outcome};
 
 /// A subtraction game with so many takes in a row is left to the method of lines, where they cost as much as one.
 const WIDE_RUN: u64 = 128;

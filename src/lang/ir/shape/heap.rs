@@ -11,9 +11,8 @@ use super::linear::{COUNTER, Linear, LinearRange};
 use super::reading::{Obstacle, ShapeReading, StepCounter, metered};
 use super::stretches::Stretches;
 use crate::base::{Budget, Result, Span};
-use crate::lang::ir::Routine;
-use crate::lang::ir::Var;
 use crate::lang::ir::ranges::with_open_ranges;
+use crate::lang::ir::{Routine, Var};
 use crate::theory::rule::{Break, HeapRule, Take};
 
 /// The bound on the numbers in a rule, and on half the heap from which it holds.
