@@ -49,8 +49,7 @@ pub(crate) struct Limits {
 pub(crate) struct Budget {
     /// Ticks left until the next poll. Hot loops count it down directly.
     pub fuel: Cell<i64>,
-    /// The fuel that there was after the last poll.
-    filled: Cell<i64>,
+
     /// How much fuel a poll gives.
     refill: i64,
     pub limits: Limits,
@@ -78,7 +77,7 @@ impl Budget {
         let now = limits.platform.clock.now();
         Budget {
             fuel: Cell::new(TICKS_PER_POLL),
-            filled: Cell::new(TICKS_PER_POLL),
+
             refill: TICKS_PER_POLL,
             limits,
             positions: Cell::new(0),
@@ -109,7 +108,7 @@ impl Budget {
     /// The budget for checks that follow a command with these `limits`. Their turns are very short, so it polls often.
     pub fn for_short_turns(limits: &Limits) -> Budget {
         const REFILL: i64 = 1 << 9;
-        Budget { fuel: Cell::new(REFILL), filled: Cell::new(REFILL), refill: REFILL, ..Budget::for_writing(limits) }
+        Budget { fuel: Cell::new(REFILL), refill: REFILL, ..Budget::for_writing(limits) }
     }
 
     /// Exempts from the timeout the work of writing so many plain `cells`. A cheap row takes longer to write than to
@@ -149,7 +148,7 @@ impl Budget {
 
     /// The work done so far.
     pub fn ticks(&self) -> u64 {
-        self.spent.get() + (self.filled.get() - self.fuel.get()) as u64
+        self.spent.get() + (self.refill - self.fuel.get()) as u64
     }
 
     /// Notes that so many more positions are solved.
@@ -162,7 +161,7 @@ impl Budget {
     #[cold]
     pub fn poll(&self) -> Result<()> {
         self.spent.set(self.ticks());
-        self.filled.set(self.refill);
+
         self.fuel.set(self.refill);
         self.check_limits()
     }

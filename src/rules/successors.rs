@@ -99,6 +99,12 @@ impl Rules {
         self.instances.part(component, &self.evaluator.program)
     }
 
+    /// The instance of the legal `part` with no hint applied, if that is of a game.
+    pub fn instance_of(&mut self, part: &Part) -> Result<Option<InstanceId>> {
+        let Some(game) = self.evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
+        Ok(Some(self.instances.component_of(&mut self.evaluator, &game, &part.args)?.0.instance))
+    }
+
     /// The same position as `component` in the instance of its own game, if it is that of a guest.
     #[inline]
     pub fn at_home(&mut self, component: Component) -> Result<Option<Component>> {

@@ -37,6 +37,11 @@ pub(crate) trait PeriodicSweep {
         }
     }
 
+    /// The nim-sum of some `heaps`, once a period is proved.
+    fn value_of_sum(&self, heaps: &[i64]) -> Nimber {
+        heaps.iter().filter_map(|&heap| self.known(heap as u64)).fold(0, |total, value| total ^ value)
+    }
+
     /// The value of `heap`, or `None` if the sweep cannot reach that.
     fn value(&mut self, heap: u64, budget: &Budget) -> Result<Option<Nimber>>;
 

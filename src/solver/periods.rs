@@ -7,10 +7,9 @@ pub(crate) use super::method::ProvedHeap;
 use super::method::ValueMethod;
 use super::methods::misere_heaps::MisereHeaps;
 use super::values::Solver;
-use crate::base::{Budget, Diagnostic, InstanceId, Metered, Result};
+use crate::base::{Budget, Diagnostic, Metered, Result};
 use crate::lang::ir::JointGame;
 use crate::lang::value::{Part, Position};
-use crate::rules::Rules;
 use crate::rules::hints::Origin;
 use crate::solve::PeriodicSweep;
 use crate::theory::period::{self, Period};
@@ -40,13 +39,6 @@ pub(crate) struct ProvedPeriod {
     pub last_heap: u64,
 }
 
-/// The instance of the legal `part`, if that is of a game.
-fn instance_of(rules: &mut Rules, part: &Part) -> Result<Option<InstanceId>> {
-    let Rules { evaluator, instances, .. } = rules;
-    let Some(game) = evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
-    Ok(Some(instances.component_of(evaluator, &game, &part.args)?.0.instance))
-}
-
 /// The index among the numbers of the state that a parameter of `part` has, unless it is fixed.
 fn place_in_state(joint: &JointGame, part: &Part, param: usize) -> Option<usize> {
     let slot = joint.members[joint.member_of(part.game.id)?].slots[param];
@@ -69,7 +61,7 @@ impl Solver {
     ) -> Result<Option<ProvedPeriod>> {
         let HeapSequence { part, heap_param, convention, terms } = sequence;
         let Solver { rules, planner, .. } = self;
-        let Some(id) = instance_of(rules, part)? else { return Ok(None) };
+        let Some(id) = rules.instance_of(part)? else { return Ok(None) };
         let Some(joint) = rules.instances.get(id).map(|instance| instance.joint.clone()) else { return Ok(None) };
         let (Some(state), Some(place)) = (numbers_of(&joint, part), place_in_state(&joint, part, *heap_param)) else {
             return Ok(None);
@@ -106,7 +98,7 @@ impl Solver {
 
     /// What `read` makes of the legal `part` and its size, if that is a heap of a game whose period has been proved.
     pub fn with_proved_heap<T>(&mut self, part: &Part, read: impl FnOnce(ProvedHeap, i64) -> T) -> Result<Option<T>> {
-        let Some(id) = instance_of(&mut self.rules, part)? else { return Ok(None) };
+        let Some(id) = self.rules.instance_of(part)? else { return Ok(None) };
         let Some(state) = self.rules.instances.get(id).and_then(|instance| numbers_of(&instance.joint, part)) else {
             return Ok(None);
         };
@@ -119,7 +111,7 @@ impl Solver {
 
     /// The sizes of the parts of an `option` of the heap `part`, which has its own size at this `place` of its state.
     pub fn heap_sizes(&mut self, part: &Part, place: usize, option: &Position) -> Result<Vec<i64>> {
-        let id = instance_of(&mut self.rules, part)?;
+        let id = self.rules.instance_of(part)?;
         let Some(instance) = id.and_then(|id| self.rules.instances.get(id)) else { return Ok(vec![]) };
         Ok(option.parts().iter().filter_map(|part| Some(instance.joint.numbers_of(part)?[place])).collect())
     }

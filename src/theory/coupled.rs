@@ -1,6 +1,6 @@
 //! Coupled games: several kinds of heap, whose moves take from one and break it into others.
 
-use super::rule::SUBTRACTION_THEOREM;
+use super::rule::{SUBTRACTION_THEOREM, proof_length};
 
 /// A heap of one of the kinds, which are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,16 +105,12 @@ impl CoupledRule {
 
     /// How many heaps of every kind must show one `period` from `start` for it to hold for ever.
     ///
-    /// It is the bound of [`HeapRule::proof_length`](super::rule::HeapRule::proof_length). That argument only lets a
-    /// part lose or gain one period, which keeps its value whatever its kind, if all the kinds have the period.
+    /// It is the bound for one game. That argument only lets a part lose or gain one period, which keeps its value
+    /// whatever its kind, if all the kinds have the period.
     pub fn proof_length(&self, start: usize, period: usize) -> usize {
         let splits = || self.kinds.iter().flat_map(|kind| &kind.splits);
         let by_takes = self.kinds.iter().flat_map(|kind| &kind.takes).filter_map(|take| Some(take.rest?.taken));
-        let most_taken = by_takes.chain(splits().map(|split| split.taken)).max().unwrap_or(0).max(1);
-        let induction_start = match splits().flat_map(|split| split.least).map(|part| part.size.max(1)).max() {
-            Some(least_part) => 2 * start.max(least_part) + period + most_taken,
-            None => start + most_taken,
-        };
-        induction_start.max(self.from) + period
+        let taken = by_takes.chain(splits().map(|split| split.taken));
+        proof_length(self.from, taken, splits().flat_map(|split| split.least).map(|part| part.size), start, period)
     }
 }

@@ -55,21 +55,33 @@ impl HeapRule {
         }
     }
 
-    /// How many values from heap 0 on must show `period` from `start` for it to hold for ever.
-    ///
-    /// With `t` the most that a move takes: a subtraction game's last `t` values fix the next. With splits, a heap of
-    /// `2 start + 2 period + t` or more has in each split a part that can lose one period (Guy and Smith, 1956).
+    /// See [`proof_length`].
     pub fn proof_length(&self, start: usize, period: usize) -> usize {
         let by_takes = self.takes.iter().filter_map(|take| take.taken);
-        let by_breaks = self.breaks.iter().map(|split| split.taken);
-        let most_taken = by_takes.chain(by_breaks).max().unwrap_or(0).max(1);
-        // From this heap on, the period of a heap follows from that of the smaller ones.
-        let induction_start = match self.breaks.iter().map(|split| split.least.max(1)).max() {
-            Some(least_part) => 2 * start.max(least_part) + period + most_taken,
-            None => start + most_taken,
-        };
-        induction_start.max(self.from) + period
+        let taken = by_takes.chain(self.breaks.iter().map(|split| split.taken));
+        proof_length(self.from, taken, self.breaks.iter().map(|split| split.least), start, period)
     }
+}
+
+/// How many values from heap 0 on must show `period` from `start` for it to hold for ever, in a rule that holds `from`
+/// some heap on, whose moves have `taken` these amounts, and whose splits have these `least_parts`.
+///
+/// With `t` the most that a move takes: a subtraction game's last `t` values fix the next. With splits, a heap of
+/// `2 start + 2 period + t` or more has in each split a part that can lose one period (Guy and Smith, 1956).
+pub(super) fn proof_length(
+    from: usize,
+    taken: impl Iterator<Item = usize>,
+    least_parts: impl Iterator<Item = usize>,
+    start: usize,
+    period: usize,
+) -> usize {
+    let most_taken = taken.max().unwrap_or(0).max(1);
+    // From this heap on, the period of a heap follows from that of the smaller ones.
+    let induction_start = match least_parts.max() {
+        Some(least_part) => 2 * start.max(least_part).max(1) + period + most_taken,
+        None => start + most_taken,
+    };
+    induction_start.max(from) + period
 }
 
 /// The options `state - k × direction` for `k` from `nearest` to `farthest`, as far as no coordinate is negative.

@@ -53,6 +53,13 @@ pub(crate) fn routine(
     Routine { params: slots.map(|slot| slot.var.clone()).collect(), body }
 }
 
+/// [`nim::fewest_copies`] of a `count` that is in a variable. A negative one stays negative, and so is still an error.
+fn fewest_copies(count: Expr) -> Expr {
+    let span = &count.span.clone();
+    let parity = Expr::arith(Arith::And, count.clone(), Expr::int(1, span), span);
+    Expr::arith(Arith::Min, count, parity.plus(Expr::int(2, span)), span)
+}
+
 /// The `target` of a move or a hint, with each `k * position` among its terms cut down to [`nim::fewest_copies`].
 fn with_fewest_copies(target: &Expr) -> Expr {
     let span = &target.span;
@@ -68,12 +75,8 @@ fn with_fewest_copies(target: &Expr) -> Expr {
                 let copies = (0..nim::fewest_copies(count)).map(|_| term.copied()).collect();
                 Expr::op(Op::Position(PositionOp::Plus), copies, Type::Position, span)
             }
-            // A negative count stays negative, and so is still an error.
-            _ => count.clone().share(|count| {
-                let parity = Expr::arith(Arith::And, count.clone(), Expr::int(1, span), span);
-                let fewest = Expr::arith(Arith::Min, count, parity.plus(Expr::int(2, span)), span);
-                target.with_args(vec![term.clone(), fewest])
-            }),
+
+            _ => target.with_args(vec![term.clone(), count.clone().share(fewest_copies)]),
         },
         _ => target.clone(),
     }
@@ -113,10 +116,10 @@ fn parts_of(position: &Expr) -> Expr {
         }
         (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) => count.clone().share(|count| {
             let span = &position.span;
-            // This is `nim::fewest_copies`, for a count that is not known yet.
-            let fewest = Expr::arith(Arith::And, count.clone(), Expr::int(1, span), span).plus(Expr::int(2, span));
-            let fewest = Expr::arith(Arith::Min, count.clone(), fewest, span);
-            let rounds = count.natural_test(&Type::Nat).choose(fewest, Expr::fail_for_replay(Type::Int, span));
+            let rounds = count
+                .clone()
+                .natural_test(&Type::Nat)
+                .choose(fewest_copies(count), Expr::fail_for_replay(Type::Int, span));
             Expr::range(Expr::int(1, span), rounds).walking(|_| parts_of(term))
         }),
         _ => match terms(position)[..] {

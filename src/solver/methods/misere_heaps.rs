@@ -61,9 +61,8 @@ fn heap_size(part: &Part, rules: &Rules) -> Option<u64> {
 impl MisereHeaps {
     /// The sweeps of the game of the legal `part`, if that is a subtraction game.
     fn of_game(&mut self, part: &Part, rules: &mut Rules) -> Result<Option<&mut Subtraction>> {
+        let Some(id) = rules.instance_of(part)? else { return Ok(None) };
         let Rules { evaluator, instances, .. } = rules;
-        let Some(game) = evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
-        let id = instances.component_of(evaluator, &game, &part.args)?.0.instance;
         if !self.sweeps.contains_key(&id) {
             self.sweeps.insert(id, read(&mut Study::new(evaluator, instances.get(id).cloned()))?);
         }

@@ -152,12 +152,9 @@ impl ValueMethod for Subtraction {
     fn proved_heap(&self, state: &[i64]) -> Option<ProvedHeap<'_>> {
         let (sweep, size) = (&self.values, state[0]);
         let options_of_value = move |wanted| {
-            let value = |option: &Vec<i64>| {
-                option.iter().filter_map(|&size| sweep.known(size as u64)).fold(0, |total, value| total ^ value)
-            };
             let far = sweep.heaps_of_value(wanted).into_iter().filter_map(|heap| i64::try_from(heap).ok());
             let far = far.filter(|heap| sweep.rule.far_options(size).contains(heap)).map(|heap| vec![heap]);
-            sweep.rule.near_options(size).filter(|option| value(option) == wanted).chain(far).collect()
+            sweep.rule.near_options(size).filter(|option| sweep.value_of_sum(option) == wanted).chain(far).collect()
         };
         Some(ProvedHeap {
             place: 0,

@@ -122,13 +122,10 @@ impl ValueMethod for TakeAndBreak {
         let (sweep, size) = (&self.sweep, state[0]);
         let period = sweep.period()?;
         let options_of_value = move |wanted| {
-            let value = |option: &Vec<i64>| {
-                option.iter().filter_map(|&size| sweep.known(size as u64)).fold(0, |total, value| total ^ value)
-            };
             sweep
                 .rule
                 .options(size, (period.start + period.length) as i64)
-                .filter(|option| value(option) == wanted)
+                .filter(|option| sweep.value_of_sum(option) == wanted)
                 .collect()
         };
         Some(ProvedHeap {
