@@ -4,6 +4,7 @@ mod analyst;
 mod distance;
 pub(crate) mod endings;
 mod huge_heap;
+pub(crate) mod picture;
 pub(crate) mod play;
 mod positions;
 mod progress;

@@ -133,8 +133,8 @@ impl App {
             self.session.settings.output = earlier_output;
             return Err(error);
         }
-        if let Answer::Play(subject) = answer {
-            play::play(&mut self.session, &mut self.output, &mut self.console, subject.position)?;
+        if let Answer::Play(start) = answer {
+            play::play(&mut self.session, &mut self.output, &mut self.console, start)?;
             return Ok(Status::Done);
         }
         self.has_quit = matches!(answer, Answer::Quit);
@@ -190,8 +190,11 @@ impl Recipient for ChunkWriter<'_> {
         }
     }
 
-    fn takes_chunks(&self) -> bool {
-        self.settings.output.is_none() && matches!(self.settings.format(), Format::Text | Format::Csv | Format::Bfile)
+    fn takes_chunks(&self, table: &AnswerTable) -> bool {
+        let format = self.settings.format();
+        // An antidiagonal needs all the rows.
+        let is_sequence = format == Format::Bfile && table.loops.len() == 1;
+        self.settings.output.is_none() && (is_sequence || matches!(format, Format::Text | Format::Csv))
     }
 
     fn receive_chunk(&mut self, chunk: &Answer) -> Result<()> {

@@ -40,7 +40,7 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     file: Vec<PathBuf>,
 
-    /// text, json, csv, markdown, latex or bfile; svg for `plot` and `graph`, and dot for `graph`
+    /// text, json, csv, markdown, latex or bfile; svg or tikz for pictures, and dot for `graph`
     #[arg(long, value_name = "FORMAT")]
     format: Option<String>,
 
@@ -83,6 +83,12 @@ pub(super) struct Arguments {
     /// With `play`: who starts, you or machine
     #[arg(long, value_name = "WHO")]
     first: Option<String>,
+    /// With `play`: machine, or human for two people at one keyboard
+    #[arg(long, value_name = "WHO")]
+    opponent: Option<String>,
+    /// With `play`: how often the machine errs on purpose, as in 25%
+    #[arg(long, value_name = "PERCENT")]
+    mistakes: Option<String>,
 
     /// With `test`: rewrite the snapshots
     #[arg(long)]
@@ -167,6 +173,8 @@ impl Arguments {
             ("depth", &self.depth),
             ("offset", &self.offset),
             ("first", &self.first),
+            ("opponent", &self.opponent),
+            ("mistakes", &self.mistakes),
         ];
         for (name, value) in valued {
             if let Some(value) = value {

@@ -1,7 +1,7 @@
 //! Where input comes from: the line editor on a terminal, and otherwise a pipe that is read as it arrives.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Stdin};
 use std::sync::Arc;
 
 use super::editor::LineEditor;
@@ -24,6 +24,11 @@ pub(super) struct Console {
     /// Lines that have been read and not yet used.
     waiting: VecDeque<String>,
     has_ended: bool,
+    /// The pipe. It has a buffer of its own, which shows whether more has arrived than has been read.
+    pipe: BufReader<Stdin>,
+    gives_commands: bool,
+    /// A command that has been read and put back.
+    next_command: Option<String>,
     interrupts: Arc<Interrupts>,
 }
 
@@ -44,6 +49,9 @@ impl Console {
             prompt: None,
             waiting: VecDeque::new(),
             has_ended: false,
+            pipe: BufReader::new(io::stdin()),
+            gives_commands: false,
+            next_command: None,
             interrupts,
         }
     }
@@ -68,7 +76,7 @@ impl Console {
     /// Reads on to the next line break of the pipe.
     fn fill(&mut self) -> Result<()> {
         let mut bytes = Vec::new();
-        let mut input = io::stdin().lock().take(FILE_BYTES as u64 + 1);
+        let mut input = (&mut self.pipe).take(FILE_BYTES as u64 + 1);
         let read = self.interrupts.while_reading(|| {
             input.read_until(b'\n', &mut bytes)?;
             // UTF-16 cannot be cut at the byte of a line break, so it is read whole.
@@ -103,8 +111,28 @@ impl Console {
         }
     }
 
+    /// Whether commands come from here, and not only the replies in a game.
+    pub fn gives_commands(&self) -> bool {
+        self.gives_commands
+    }
+
+    /// Whether a reply can be had with no wait for a program that may never send one.
+    pub fn has_reply(&self) -> bool {
+        self.is_terminal || !self.waiting.is_empty() || !self.pipe.buffer().is_empty()
+    }
+
+    /// Makes `command` the next one to be read, or else the end of the input.
+    pub fn put_back(&mut self, command: Option<String>) {
+        self.has_ended |= command.is_none();
+        self.next_command = command;
+    }
+
     /// The next whole command, or `None` at the end of the input.
     pub fn command(&mut self, session: &mut Session, output: &Output) -> Result<Option<String>> {
+        self.gives_commands = true;
+        if let Some(command) = self.next_command.take() {
+            return Ok(Some(command));
+        }
         if self.is_terminal && self.waiting.is_empty() && !self.has_ended {
             // Several commands may be pasted at once.
             let typed = self.prompt(output)?.command(session, output).inspect_err(|_| self.has_ended = true)?;

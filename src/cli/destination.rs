@@ -30,6 +30,8 @@ pub(super) enum Contents {
     Lines,
     /// Two tables with no blank line between them would read as one.
     Markdown,
+    /// Two tables or pictures would stand side by side.
+    Latex,
     /// Every row of a CSV file has the same number of fields.
     Csv {
         columns: usize,
@@ -51,6 +53,7 @@ impl Contents {
     /// What must stand between an `earlier` result and this one.
     pub fn separator(self, earlier: Option<Contents>) -> &'static str {
         match earlier {
+            Some(Contents::Latex) if self == Contents::Latex => "\n\\medskip\n",
             Some(earlier) if [earlier, self].contains(&Contents::Markdown) => "\n",
             _ => "",
         }

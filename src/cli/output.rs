@@ -64,9 +64,10 @@ fn is_result(answer: &Answer) -> bool {
 fn contents_of(answer: &Answer, format: Format, budget: &Budget) -> Result<Contents> {
     Ok(match render::format_of(answer, format) {
         Format::Markdown => Contents::Markdown,
+        Format::Latex | Format::Tikz => Contents::Latex,
         Format::Svg => Contents::Picture,
         Format::Csv if is_result(answer) => Contents::Csv { columns: render::csv_width(answer, budget)? },
-        Format::Text | Format::Json | Format::Csv | Format::Latex | Format::Bfile | Format::Dot => Contents::Lines,
+        Format::Text | Format::Json | Format::Csv | Format::Bfile | Format::Dot => Contents::Lines,
     })
 }
 
@@ -178,14 +179,10 @@ impl Output {
         }
         if let Answer::Table(table) | Answer::Plot { table, .. } = answer
             && format == Format::Bfile
-            && table.is_first()
-            && table.is_sequence()
-            && settings.offset.is_none()
-            && !render::has_consecutive_indices(table)
+            && let Some(remark) =
+                render::bfile::remark(table, settings.offset, &answer.writing_budget(&settings.limits))
         {
-            self.note(
-                "the OEIS takes only a b-file whose indices are consecutive; `--offset N` counts the rows from N",
-            );
+            self.note(&remark);
         }
     }
 

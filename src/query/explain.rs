@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::position::{appraise_parts, appraised_moves, played_subject_of, strategy_for, subject_of};
-use super::{Answer, Explanation, LineEnd, LineOfPlay};
+use super::settings::Settings;
+use super::{Answer, Explanation, LineEnd, LineOfPlay, show};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
 use crate::analysis::{Analyst, Basis};
@@ -15,8 +16,9 @@ use crate::theory::Outcome;
 
 /// `explain` lists at most this many options. If there are more, it does not work out their mex.
 const MOST_EXPLAINED: usize = 2_000;
-/// `line` is cut after this many moves.
+/// `line` is cut after this many moves, and draws its positions if it has no more than these.
 const LONGEST_LINE: usize = 2_000;
+const LONGEST_DRAWN: usize = 60;
 
 pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let subject = subject_of(analyst, query)?;
@@ -33,7 +35,7 @@ pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Ans
     Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, options, left, hints, methods })))
 }
 
-pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
+pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
     let subject = played_subject_of(analyst, query)?;
     let mut at = subject.position.clone();
     let mut moves = Vec::new();
@@ -56,5 +58,10 @@ pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer
         basis = basis.max(basis_of_move);
         moves.push(played);
     };
-    Ok(Answer::Line(LineOfPlay { subject, moves, end, basis }))
+    let storyboard = if moves.len() <= LONGEST_DRAWN {
+        show::storyboard(analyst, settings, &subject.position, moves.iter().enumerate())?
+    } else {
+        None
+    };
+    Ok(Answer::Line(LineOfPlay { subject, moves, end, basis, storyboard }))
 }

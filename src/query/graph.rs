@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::position::{legal_position, name_of};
-use super::{Answer, Arrow, ArrowKind, Format, GraphNode, PositionGraph, Settings};
+use super::{Answer, Arrow, ArrowKind, Format, GraphNode, PositionGraph, Settings, show};
 use crate::analysis::endings::is_over;
 use crate::analysis::{Analyst, strategy};
 use crate::base::{Diagnostic, Metered, Result};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
-use crate::rules::{Visit, moves};
+use crate::rules::{Move, Visit, moves};
 use crate::solver::appraise;
 use crate::theory::Outcome;
 
@@ -43,6 +43,8 @@ fn too_large(limit: SizeLimit, depth: u64) -> Diagnostic {
 struct Neighbourhood {
     /// Each position, with its distance from the root.
     positions: Vec<(Position, u64)>,
+    /// For each position but the root, the move that first reached it and the index of its source.
+    first_moves: Vec<(usize, Move)>,
     /// How many of the positions have had their moves followed. The rest lie at the depth limit.
     expanded: usize,
     /// The moves, in the order of their sources.
@@ -53,6 +55,7 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
     let mut indexes = BTreeMap::from([(root.packed(analyst.budget())?, 0)]);
     let mut positions = vec![(root, 0)];
     let mut arrows = Vec::new();
+    let mut first_moves = Vec::new();
     let mut from = 0;
     while let Some((position, depth)) = positions.get(from).cloned() {
         if most_depth.is_some_and(|most| depth >= most) {
@@ -63,6 +66,7 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
                 let target = played.after(&position);
                 let to = *indexes.entry(target.packed(analyst.budget())?).or_insert_with(|| {
                     positions.push((target, depth + 1));
+                    first_moves.push((from, played.clone()));
                     positions.len() - 1
                 });
                 arrows.push(Arrow { from, to, label: played.label, kind: ArrowKind::Plain });
@@ -74,7 +78,7 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
         }
         from += 1;
     }
-    Ok(Neighbourhood { positions, expanded: from, arrows })
+    Ok(Neighbourhood { positions, first_moves, expanded: from, arrows })
 }
 
 /// Marks each arrow to a lost position as winning if `strategy` would recommend it, and otherwise as idle.
@@ -96,8 +100,8 @@ fn mark_wins(analyst: &mut Analyst, vertices: &[GraphNode], arrows: &mut [Arrow]
 pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
     let root = legal_position(analyst, query)?;
     let name = name_of(analyst, query, &root)?;
-    let limit = if settings.format() == Format::Svg { DRAWN } else { WRITTEN };
-    let Neighbourhood { positions, expanded, mut arrows } = explore(analyst, root, settings.depth, limit)?;
+    let limit = if matches!(settings.format(), Format::Svg | Format::Tikz | Format::Latex) { DRAWN } else { WRITTEN };
+    let Neighbourhood { positions, first_moves, expanded, mut arrows } = explore(analyst, root, settings.depth, limit)?;
     let mut vertices = Vec::new();
     for (index, (position, _)) in positions.into_iter().enumerate() {
         vertices.push(GraphNode {
@@ -107,5 +111,7 @@ pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Sett
         });
     }
     mark_wins(analyst, &vertices, &mut arrows, limit)?;
-    Ok(Answer::Graph(PositionGraph { name, vertices, arrows }))
+    let first_moves = first_moves.iter().map(|(from, played)| (*from, played));
+    let storyboard = show::storyboard(analyst, settings, &vertices[0].position, first_moves)?;
+    Ok(Answer::Graph(PositionGraph { name, vertices, arrows, storyboard }))
 }

@@ -14,6 +14,7 @@ mod position;
 #[cfg(test)]
 mod reference;
 mod settings;
+mod show;
 mod table;
 
 use crate::analysis::{self, Analyst};
@@ -23,7 +24,7 @@ use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;
 pub(crate) use answer::*;
 pub(crate) use position::{played_subject, strategy_for};
-pub(crate) use settings::{Format, Settings};
+pub(crate) use settings::{Format, Opponent, Settings};
 
 /// The front end, as a running command sees it.
 pub(crate) trait Recipient {
@@ -38,8 +39,8 @@ pub(crate) trait Recipient {
     /// Is told who wins, while the command goes on to look for the value.
     fn announce(&mut self, _winner: &Winner) {}
 
-    /// Whether a long table is to come chunk by chunk, as it is computed.
-    fn takes_chunks(&self) -> bool {
+    /// Whether the rows of this table, which has none yet, are to come chunk by chunk as they are computed.
+    fn takes_chunks(&self, _table: &AnswerTable) -> bool {
         false
     }
 
@@ -78,17 +79,21 @@ pub(crate) fn run(
     settings: &Settings,
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
-    recipient.prepare(query.verb)?;
+    recipient.prepare(if query.is_plotted { Verb::Plot } else { query.verb })?;
     let answer = match query.verb {
         Verb::Eval if query.subject.ty == Type::Position => position::eval(analyst, query, recipient),
         Verb::Eval => eval_value(analyst, query),
         Verb::Moves => position::moves(analyst, query),
         Verb::Strategy => position::strategy(analyst, query),
         Verb::Solve => position::solve(analyst, query),
+        Verb::Losing if query.is_plotted || matches!(settings.format(), Format::Svg | Format::Tikz) => {
+            table::plot(analyst, query)
+        }
         Verb::Table | Verb::Print | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
         Verb::Explain => explain::explain(analyst, query),
-        Verb::Line => explain::line(analyst, query),
-        Verb::Play => position::played_subject_of(analyst, query).map(Answer::Play),
+        Verb::Line => explain::line(analyst, query, settings),
+        Verb::Show => show::show(analyst, query),
+        Verb::Play => position::play(analyst, query, settings),
         Verb::Plot => table::plot(analyst, query),
         Verb::Graph => graph::graph(analyst, query, settings),
         Verb::Check => check::check(analyst, query),

@@ -1,5 +1,6 @@
 //! The commands about one position: `eval`, `moves`, `strategy` and `solve`.
 
+use super::settings::{Opponent, Settings};
 use super::{Answer, Appraisal, Appraised, MoveList, Recipient, Strategy, SubjectPosition};
 use crate::analysis::endings::is_over;
 use crate::analysis::strategy::{self, Effort};
@@ -195,6 +196,14 @@ pub(super) fn winning_moves(analyst: &mut Analyst, query: &CheckedQuery) -> Resu
     let subject = subject_of(analyst, query)?;
     let moves = winning::all(&mut analyst.solver, &subject.position)?;
     Ok(Answer::Strategy(strategy_of_moves(subject, moves)))
+}
+
+/// The start of a game. If the machine is to play and cannot solve it, that is said at once.
+pub(super) fn play(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
+    Ok(Answer::Play(match settings.opponent {
+        Opponent::Machine => played_subject_of(analyst, query)?.position,
+        Opponent::Human => legal_position(analyst, query)?,
+    }))
 }
 
 pub(super) fn solve(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {

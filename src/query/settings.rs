@@ -26,6 +26,7 @@ pub(crate) enum Format {
     Bfile,
     Dot,
     Svg,
+    Tikz,
 }
 
 impl Format {
@@ -48,6 +49,7 @@ impl Format {
             Format::Bfile => &["b", "bfile"],
             Format::Dot => &["dot", "gv"],
             Format::Svg => &["svg"],
+            Format::Tikz => &["tikz"],
         }
     }
 
@@ -68,6 +70,14 @@ fn is_bfile_name(path: &Path) -> bool {
     number.is_some_and(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_digit()))
 }
 
+/// Whom the user plays against.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Opponent {
+    #[default]
+    Machine,
+    Human,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
     /// The format that was asked for by name. Read it through [`Settings::format`].
@@ -81,6 +91,9 @@ pub(crate) struct Settings {
     pub offset: Option<i64>,
     /// Whether the machine makes the first move of `play`.
     pub machine_starts: bool,
+    pub opponent: Opponent,
+    /// In how many of a hundred turns the machine errs on purpose.
+    pub mistakes: u8,
 }
 
 /// Reads a memory limit in lower case: `500m`, `1.5gb`, `2gib`, or a number of bytes. Every unit is a power of 1024.
@@ -181,6 +194,14 @@ impl Settings {
             "first" if ["you", "me", "human"].contains(&value.as_str()) => self.machine_starts = false,
             "first" if ["machine", "computer"].contains(&value.as_str()) => self.machine_starts = true,
             "first" => return Err(wrong("`you` or `machine`")),
+            "opponent" if ["machine", "computer"].contains(&value.as_str()) => self.opponent = Opponent::Machine,
+            "opponent" if ["human", "person"].contains(&value.as_str()) => self.opponent = Opponent::Human,
+            "opponent" => return Err(wrong("`machine` or `human`")),
+            "mistakes" if is_off => self.mistakes = 0,
+            "mistakes" => {
+                let share = value.trim_end_matches('%').trim().parse().ok().filter(|&share| share <= 100);
+                self.mistakes = share.ok_or_else(|| wrong("a whole percentage from 0 to 100, such as `25%`"))?;
+            }
             "method" if value == "auto" || value == "plain" => self.tuning.plain = value == "plain",
             "method" => return Err(wrong("`auto` or `plain`")),
             _ => {
@@ -204,6 +225,8 @@ impl Settings {
             ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
             ("offset", self.offset.map_or("off".into(), |offset| offset.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),
+            ("opponent", if self.opponent == Opponent::Human { "human" } else { "machine" }.to_owned()),
+            ("mistakes", format!("{}%", self.mistakes)),
             ("threads", self.limits.threads.map_or("default".into(), |threads| threads.to_string())),
             ("native", switch(self.tuning.native != Native::Never)),
             ("hints", switch(self.tuning.hints)),

@@ -65,7 +65,7 @@ fn screened(query: &CheckedQuery) -> Option<CheckedQuery> {
 pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<AnswerTable> {
     let mut table = empty_table(query);
     let loop_names: usize = table.loops.iter().sum();
-    let takes_chunks = recipient.takes_chunks();
+    let takes_chunks = recipient.takes_chunks(&table);
     let mut row = Vec::new();
     let mut last_sent = analyst.budget().elapsed();
     let screened = screened(query);
@@ -138,7 +138,12 @@ pub(super) fn finish(table: AnswerTable, finished: Result<()>, recipient: &mut d
 
 pub(super) fn plot(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let table = table(analyst, query, &mut Whole::default())?;
-    Ok(Answer::Plot { title: query.subject.span.brief(), table, losing: when_losing(&query.subject) })
+    let lead = if query.verb == Verb::Losing { "losing " } else { "" };
+    Ok(Answer::Plot {
+        title: format!("{lead}{}", query.subject.span.brief()),
+        table,
+        losing: when_losing(&query.subject),
+    })
 }
 
 /// The integer that `subject` is for a losing position, if it is a question about a position.

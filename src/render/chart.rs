@@ -13,7 +13,7 @@ use crate::query::{AnswerTable, Datum};
 use crate::theory::GrundyValue;
 
 /// How many characters of a label on an axis are shown.
-pub(super) const WIDEST_LABEL: usize = 20;
+const WIDEST_LABEL: usize = 20;
 /// A heat map has this many steps from its darkest shade to its lightest. So few let neighbours merge in a file.
 const SHADE_STEPS: f64 = 63.0;
 
@@ -119,6 +119,8 @@ pub(super) struct Scatter {
     pub across: Axis,
     pub up: Axis,
     pub points: Vec<(i64, Level)>,
+    /// Whether each point is a losing position, and its height a coordinate in place of a value.
+    pub are_all_lost: bool,
 }
 
 pub(super) struct HeatMap {
@@ -147,7 +149,9 @@ pub(super) struct Resolution {
 impl Chart {
     /// `losing` is the integer in the `table` that stands for a losing position, if one does.
     pub fn of(table: &AnswerTable, losing: Option<i64>, resolution: Resolution, budget: &Budget) -> Result<Chart> {
-        if table.rows == 0 {
+        if table.losing.is_some() {
+            Scatter::of_losing(table, budget).map(Chart::Scatter)
+        } else if table.rows == 0 {
             Err(Diagnostic::runtime("the steps give nothing to plot").help("check that the ranges are not empty"))
         } else if table.loops.len() == 1 {
             Scatter::of(table, budget).map(Chart::Scatter)
@@ -174,7 +178,28 @@ impl Scatter {
             Axis::named(&name, labels)
         };
         let points = (0..).zip(table.rows()).map(|(index, row)| (number(row).unwrap_or(index), Level::of(&row[last])));
-        Ok(Scatter { across, up: Axis::of_values(table), points: points.collect() })
+        Ok(Scatter { across, up: Axis::of_values(table), points: points.collect(), are_all_lost: false })
+    }
+
+    /// The answer to `losing`: pairs as they are, and single numbers against their count.
+    fn of_losing(table: &AnswerTable, budget: &Budget) -> Result<Scatter> {
+        budget.reserve(table.rows.saturating_mul(size_of::<(i64, Level)>()))?;
+        let point = |(count, row): (i64, &[Datum])| match *row {
+            [Datum::Int(x), Datum::Int(y)] => Ok((x, Level::Number(y))),
+            [Datum::Int(y)] => Ok((count, Level::Number(y))),
+            _ => Err(Diagnostic::usage("a plot of losing positions takes one number or two")
+                .help("loop over one range or two, or use text")),
+        };
+        let points: Vec<(i64, Level)> = (1..).zip(table.rows()).map(point).collect::<Result<_>>()?;
+        if points.is_empty() {
+            return Err(
+                Diagnostic::runtime("no position is lost, so there is nothing to plot").help("widen the ranges")
+            );
+        }
+        let (up_name, earlier) = table.columns.split_last().unwrap_or_else(|| unreachable!("a point has a coordinate"));
+        let across = Axis::over(earlier.first().map_or("count", String::as_str), points.iter().map(|&(x, _)| x));
+        let up = Axis::over(up_name, points.iter().filter_map(|(_, level)| level.number()));
+        Ok(Scatter { across, up, points, are_all_lost: true })
     }
 
     pub fn has(&self, level: Level) -> bool {
@@ -256,6 +281,16 @@ impl HeatMap {
             cells,
             block_shows: (block_height > 1 || block_width > 1).then(|| ranking.in_words()),
         })
+    }
+
+    /// The text of each cell's value, unless a cell stands for a block.
+    pub fn figures(&self) -> Option<Vec<Vec<String>>> {
+        let figure = |cell: &Option<Level>| match cell.map(Level::number) {
+            Some(Some(number)) => self.scale.label(number),
+            Some(None) => "∞".to_owned(),
+            None => String::new(),
+        };
+        self.block_shows.is_none().then(|| self.cells.iter().map(|row| row.iter().map(figure).collect()).collect())
     }
 
     pub fn colour(&self, level: Level) -> Colour {

@@ -28,3 +28,16 @@ pub(super) fn shade(share: f64) -> Colour {
 pub(super) fn web([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
+
+/// The colour of the kind of piece with this index. The palette is Okabe and Ito's, for every kind of colour blindness.
+pub(super) fn of_piece(kind: usize) -> Colour {
+    const PALETTE: [Colour; 7] =
+        [POINT, LOSING, [0, 158, 115], [240, 228, 66], [204, 121, 167], [86, 180, 233], [230, 159, 0]];
+    PALETTE[kind % PALETTE.len()]
+}
+
+/// The colour in which text can be read on this ground.
+pub(super) fn ink_on([red, green, blue]: Colour) -> Colour {
+    let brightness = 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
+    if brightness > 140.0 { INK } else { WHITE }
+}

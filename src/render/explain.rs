@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use super::layout::{TextCell, columns, paragraph};
 use super::moves::{MoveText, advice, appraised_rows, basis_note, dropped_rows, numbered_moves, value_text, verdict};
+use super::naming::Naming;
+use super::scene::strip;
 use super::{Ink, Style, printable};
 use crate::base::{Budget, Result, abridge, counted};
 use crate::query::{Appraisal, Appraised, Explanation, LineEnd, LineOfPlay, MoveList, SubjectPosition};
@@ -121,8 +123,10 @@ fn by_nim_sum(explanation: &Explanation, style: Style) -> String {
     };
 
     let mut rows = Vec::new();
-    for (part, appraisal) in strategy.subject.position.parts().iter().zip(parts).take(MOST_PARTS) {
-        rows.push(row(abridge(&part.brief(), WIDEST_PART), appraisal));
+    let naming = Naming::of(&strategy.subject.position);
+    for (index, (part, appraisal)) in strategy.subject.position.parts().iter().zip(parts).enumerate().take(MOST_PARTS) {
+        let name = if naming == Naming::Heaps { naming.number(index) } else { abridge(&part.brief(), WIDEST_PART) };
+        rows.push(row(name, appraisal));
     }
     if parts.len() > MOST_PARTS {
         rows.push(vec![TextCell::left(format!("and {}", counted(parts.len() - MOST_PARTS, "more part")))]);
@@ -159,9 +163,9 @@ fn nim_sum_reason(explanation: &Explanation, total: Nimber) -> String {
         let which = if label.is_empty() { "A move".to_owned() } else { format!("The move \"{label}\"") };
         let raises = if after > before { " It raises the value, which a winning move may do." } else { "" };
         return format!(
-            "{which} in part {} turns its {before} into {after}, which is {before} xor {total}. That flips just the \
+            "{which} in {} turns its {before} into {after}, which is {before} xor {total}. That flips just the \
              columns with an odd number of ones, so the nim-sum becomes 0.{raises}",
-            played.part + 1
+            Naming::of(&strategy.subject.position).number(played.part)
         );
     }
     if total == 0 {
@@ -260,5 +264,13 @@ pub(super) fn line(line: &LineOfPlay, style: Style, budget: &Budget) -> Result<S
         LineEnd::Repeats => "This position has come before, so play goes round for ever.".to_owned(),
         LineEnd::Cut => format!("The line is cut after {count}; the game goes on."),
     };
-    Ok(format!("{}{}{end}\n{}", verdict(&line.subject, style), columns(&rows, style), basis_note(line.basis, style)))
+    // A format that lays the text out itself draws the positions too.
+    let drawn = line.storyboard.as_ref().filter(|storyboard| storyboard.has_picture() && !style.has_tabs);
+    let strip = drawn.map_or(String::new(), |storyboard| strip::as_text(storyboard, style) + "\n");
+    Ok(format!(
+        "{}{}{strip}{end}\n{}",
+        verdict(&line.subject, style),
+        columns(&rows, style),
+        basis_note(line.basis, style)
+    ))
 }

@@ -3,8 +3,10 @@
 use indexmap::IndexMap;
 
 use super::colour::{Colour, INFINITE, INK, LOSING, POINT, WHITE, web};
+use super::layout::width;
 use super::moves::value_text;
-use super::printable;
+use super::naming::Naming;
+use super::{printable, scene};
 use crate::base::{Budget, Result, abridge};
 use crate::query::{ArrowKind, GraphNode, PositionGraph};
 use crate::theory::{GrundyValue, Outcome};
@@ -15,12 +17,16 @@ const INFINITE_FILL: Colour = [236, 236, 236];
 const LONGEST_LABEL: usize = 1_000;
 
 /// How many characters of a position's name its box shows.
-pub(super) const WIDEST_CAPTION: usize = 48;
+const WIDEST_CAPTION: usize = 48;
+/// The most lines and columns of a picture in DOT.
+const TALLEST_PICTURE: usize = 8;
+const WIDEST_PICTURE: usize = 40;
 
 /// The two lines in a position's box: its name, and its value. An ellipsis says that its moves are not drawn.
-pub(super) fn caption(vertex: &GraphNode) -> [String; 2] {
+pub(super) fn caption(graph: &PositionGraph, vertex: &GraphNode) -> [String; 2] {
     let ellipsis = if vertex.is_cut { "  …" } else { "" };
-    [abridge(&vertex.position.brief(), WIDEST_CAPTION), value_text(&vertex.appraisal) + ellipsis]
+    let name = Naming::of(&graph.vertices[0].position).position(&vertex.position);
+    [name, value_text(&vertex.appraisal) + ellipsis].map(|line| abridge(&line, WIDEST_CAPTION))
 }
 
 /// How the box of a position is painted.
@@ -66,16 +72,39 @@ pub(super) fn merged_arrows(graph: &PositionGraph, budget: &Budget) -> Result<Ve
     Ok(merged.into_values().collect())
 }
 
+/// The lines of each position's picture. There are none unless all are small.
+fn pictures(graph: &PositionGraph, budget: &Budget) -> Result<Vec<Vec<String>>> {
+    let Some(storyboard) = graph.storyboard.as_ref().filter(|storyboard| storyboard.has_picture()) else {
+        return Ok(vec![]);
+    };
+    let mut pictures = Vec::new();
+    for scene in &storyboard.scenes {
+        let lines = scene::text::small(storyboard, scene);
+        budget.tick(lines.iter().map(String::len).sum())?;
+        if lines.len() > TALLEST_PICTURE || lines.iter().any(|line| width(line) > WIDEST_PICTURE) {
+            return Ok(vec![]);
+        }
+        pictures.push(lines);
+    }
+    Ok(pictures)
+}
+
 pub(super) fn dot(graph: &PositionGraph, budget: &Budget) -> Result<String> {
     // Graphviz reads both backslash escapes and HTML entities in a label.
     let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    let mut text =
-        format!("digraph \"{}\" {{\n  node [shape=box, style=\"rounded,filled\"];\n", quoted(&graph.name.brief()));
+    let pictures = pictures(graph, budget)?;
+    let font = if pictures.is_empty() { "" } else { ", fontname=monospace" };
+    let mut text = format!(
+        "digraph \"{}\" {{\n  node [shape=box, style=\"rounded,filled\"{font}];\n",
+        quoted(&graph.name.brief())
+    );
     for (index, vertex) in graph.vertices.iter().enumerate() {
-        let [name, value] = caption(vertex);
+        let [name, value] = caption(graph, vertex);
+        // A line that ends in `\l` is flush left.
+        let picture: String = pictures.get(index).into_iter().flatten().map(|line| quoted(line) + "\\l").collect();
         let BoxLook { fill, border, border_width } = BoxLook::of(vertex);
         text += &format!(
-            "  n{index} [label=\"{}\\n{value}\", fillcolor=\"{}\", color=\"{}\", penwidth={border_width}];\n",
+            "  n{index} [label=\"{picture}{}\\n{value}\", fillcolor=\"{}\", color=\"{}\", penwidth={border_width}];\n",
             quoted(&name),
             web(fill),
             web(border)

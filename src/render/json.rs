@@ -2,14 +2,16 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Page;
+use super::{Page, scene};
+use crate::analysis::picture::{Panel, Picture};
 use crate::analysis::{Basis, Verified};
 use crate::base::limits::OUTPUT_BYTES;
 use crate::base::{Budget, Diagnostic, Result, Winner};
-use crate::lang::value::{Position, Type, Value, print};
+use crate::lang::value::{Graph, Position, Type, Value, print};
 use crate::query::{
-    Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Counterexample, Datum, Explanation, GraphNode,
-    LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Strategy, SubjectPosition, replay,
+    Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Conjecture, Counterexample, Datum, Explanation,
+    GraphNode, Guess, LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Shown, Sought, Strategy,
+    SubjectPosition, replay,
 };
 use crate::rules::Move;
 use crate::rules::hints::Applied;
@@ -101,6 +103,11 @@ fn string(text: &str, budget: &Budget) -> Result<Json> {
     Ok(text.into())
 }
 
+fn vertices_and_edges(graph: &Graph, budget: &Budget) -> Result<Json> {
+    budget.reserve(graph.size().saturating_mul(2 * size_of::<Json>()))?;
+    Ok(json!({"vertices": graph.vertices().collect::<Vec<_>>(), "edges": graph.edges().collect::<Vec<_>>()}))
+}
+
 fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
     budget.tick(TICKS_PER_NODE)?;
     Ok(match ty {
@@ -121,11 +128,7 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
         Type::List(item) | Type::Set(item) | Type::Map(item) => {
             array(value.items(), |member| self::value(&member, item, budget))?
         }
-        Type::Graph => {
-            let graph = value.graph();
-            budget.reserve(graph.size().saturating_mul(2 * size_of::<Json>()))?;
-            json!({"vertices": graph.vertices().collect::<Vec<_>>(), "edges": graph.edges().collect::<Vec<_>>()})
-        }
+        Type::Graph => vertices_and_edges(value.graph(), budget)?,
         Type::State(_) | Type::Position => print::source(value, ty, budget)?.into(),
     })
 }
@@ -298,6 +301,35 @@ fn graph(graph: &PositionGraph, budget: &Budget) -> Result<Json> {
     Ok(json!({"nodes": array(&graph.vertices, node)?, "edges": array(&graph.arrows, edge)?}))
 }
 
+fn panel(panel: &Panel, budget: &Budget) -> Result<Json> {
+    let picture = match &panel.picture {
+        None => json!({}),
+        Some(Picture::Heap(size)) => json!({"heap": size}),
+        Some(Picture::Lines(lines)) => json!({"lines": lines}),
+        Some(Picture::Board(board)) => json!({"board": board.iter().collect::<Vec<_>>()}),
+        Some(Picture::Graph(graph)) => json!({"graph": vertices_and_edges(graph, budget)?}),
+    };
+    Ok(merged(json!({"position": Position::from(panel.part.clone()).source(budget)?}), picture))
+}
+
+fn shown(Shown { name, storyboard }: &Shown, budget: &Budget) -> Result<Json> {
+    let scene = &storyboard.scenes[0];
+    let parts = array(&scene.panels, |one| panel(one, budget))?;
+    let object = json!({"position": name.source(budget)?, "text": scene::text::latest(storyboard, ""), "parts": parts});
+    Ok(flagged(object, &[("cut", scene.hidden > 0)]))
+}
+
+/// The keys of the best conjecture, with any other under `also`.
+fn guess(guess: &Guess) -> Json {
+    let of = |is_of_values: bool| if is_of_values { "grundy" } else { "loses" };
+    let conjecture = |found: &Conjecture| json!({"formula": found.formula, "of": of(found.is_of_values), "check": found.check(), "words": found.words, "confirmed": found.is_confirmed});
+    match &guess.conjectures[..] {
+        [] => json!({"formula": null, "of": of(guess.sought == Sought::Numbers), "check": null}),
+        [only] => conjecture(only),
+        [best, other, ..] => merged(conjecture(best), json!({"also": conjecture(other)})),
+    }
+}
+
 fn counterexample(found: &Counterexample, budget: &Budget) -> Result<Json> {
     let bindings =
         found.bindings.iter().map(|(name, value)| Ok((name.clone(), datum(value, budget)?))).collect::<Result<_>>()?;
@@ -353,12 +385,9 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             "exceptions": found.exceptions,
             "cycle": array(&found.cycle, |&term| value(&Value::Int(term), ty, budget))?,
         }),
-        Answer::Guess(guess) => json!({
-            "formula": guess.formula,
-            "of": if guess.is_of_values { "grundy" } else { "loses" },
-            "check": guess.claim.as_ref().map(|claim| format!("check {claim} {}", guess.further)),
-        }),
+        Answer::Guess(found) => guess(found),
         Answer::Graph(found) => graph(found, budget)?,
+        Answer::Show(found) => shown(found, budget)?,
         Answer::Check { cases, counterexample: None } => json!({"holds": true, "cases": cases}),
         Answer::Check { cases, counterexample: Some(found) } => {
             json!({"holds": false, "cases": cases, "counterexample": counterexample(found, budget)?})

@@ -7,11 +7,9 @@
 //!    crossings is kept.
 //! 4. Each slot moves toward its neighbours as far as the others of its layer let it.
 
+use super::drawing::Point;
 use crate::base::{Budget, Result};
 
-pub(super) type Point = (f64, f64);
-
-pub(super) const NODE_HEIGHT: f64 = 46.0;
 pub(super) const LABEL_HEIGHT: f64 = 14.0;
 /// The least space beside a node or a label, and between two edges.
 const NODE_GAP: f64 = 18.0;
@@ -87,7 +85,8 @@ struct Layers {
     node_count: usize,
 }
 
-pub(super) fn lay_out(nodes: &[Node], edges: &[Edge], budget: &Budget) -> Result<Layout> {
+/// All the `nodes` have one height.
+pub(super) fn lay_out(nodes: &[Node], node_height: f64, edges: &[Edge], budget: &Budget) -> Result<Layout> {
     let downward = turn_cycles(nodes.len(), edges, budget)?;
     let has_labels = edges.iter().any(|edge| edge.label_width.is_some());
     let spacing = if has_labels { 2 } else { 1 };
@@ -96,7 +95,7 @@ pub(super) fn lay_out(nodes: &[Node], edges: &[Edge], budget: &Budget) -> Result
     layers.order(budget)?;
     layers.place(budget)?;
 
-    let bands = layers.bands(spacing);
+    let bands = layers.bands(spacing, node_height);
     let centre = |slot: usize| {
         let (top, bottom) = bands[layers.slots[slot].layer];
         (layers.slots[slot].x, (top + bottom) / 2.0)
@@ -343,12 +342,12 @@ impl Layers {
     }
 
     /// The top and the bottom of each layer. Edges that run far sideways get more height to do it in.
-    fn bands(&self, spacing: usize) -> Vec<(f64, f64)> {
+    fn bands(&self, spacing: usize, node_height: f64) -> Vec<(f64, f64)> {
         let least_drop = if spacing == 1 { LEAST_DROP } else { LEAST_DROP_WITH_LABELS };
         let mut bands = Vec::new();
         let mut top = 0.0;
         for (layer, row) in self.rows.iter().enumerate() {
-            let bottom = top + if layer % spacing == 0 { NODE_HEIGHT } else { LABEL_HEIGHT };
+            let bottom = top + if layer % spacing == 0 { node_height } else { LABEL_HEIGHT };
             let runs = row
                 .iter()
                 .map(|&slot| &self.slots[slot])

@@ -10,6 +10,8 @@ pub(crate) struct Style {
     pub colour: bool,
     /// The columns that a line may fill.
     pub width: usize,
+    /// Whether [`columns`] puts a tab before each cell, and leaves the layout to a format that has tables of its own.
+    pub has_tabs: bool,
 }
 
 /// The role of a stretch of text, which picks its colour. The last three are for the syntax of the language.
@@ -27,7 +29,9 @@ pub(crate) enum Ink {
 
 impl Style {
     /// For files and pipes.
-    pub const PLAIN: Style = Style { colour: false, width: 100 };
+    pub const PLAIN: Style = Style { colour: false, width: 100, has_tabs: false };
+    /// For text that is to be set anew. A user's own tabs never reach it, as they are not [`printable`].
+    pub const UNSET: Style = Style { colour: false, width: usize::MAX, has_tabs: true };
 
     /// `text` between the ANSI escapes for `ink`, if this style has colour.
     pub fn paint(self, ink: Ink, text: &str) -> String {
@@ -115,7 +119,9 @@ pub(super) fn columns(rows: &[Vec<TextCell>], style: Style) -> String {
     for row in rows {
         let mut line = String::new();
         for (cell, &room) in row.iter().zip(&widths) {
-            if room > 0 {
+            if room > 0 && style.has_tabs {
+                line += &format!("\t{}", cell.text);
+            } else if room > 0 {
                 line += "  ";
                 line += &cell.padded(room, style);
             }

@@ -2,55 +2,62 @@
 //!
 //! | Format | Files |
 //! |---|---|
-//! | text | `text`, `moves`, `explain`, `pattern`, `table_text`, `bare`, `plot_text`, `state`, `diagnostic`; all on
-//! `layout` |
+//! | text | `text`, `moves`, `explain`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic` |
 //! | JSON | `json` |
-//! | CSV, Markdown, LaTeX | `sheet` |
+//! | CSV, Markdown | `sheet` |
+//! | LaTeX | `latex`, from a `sheet` or from `prose`; on `tex` |
 //! | b-file | `bfile` |
 //! | DOT | `graph` |
-//! | SVG | `plot_svg`, and `graph_svg` with `layers`; both on `drawing` |
+//! | SVG, TikZ | `plot_drawing`, and `graph_drawing` with `layers`; both on `drawing` |
 //! | snapshot | `snapshot` |
 //!
-//! `matrix` arranges a table over two loops as a grid, and `chart` prepares a plot, for more than one format.
+//! These serve more than one format: `scene` draws positions, `matrix` arranges a table over two loops as a grid, and
+//! `chart` prepares a plot.
 
 mod bare;
-mod bfile;
+pub(crate) mod bfile;
 mod chart;
 mod colour;
 pub(crate) mod diagnostic;
 mod drawing;
 mod explain;
 mod graph;
-mod graph_svg;
+mod graph_drawing;
 pub(crate) mod json;
+mod latex;
 mod layers;
 mod layout;
 mod matrix;
 pub(crate) mod moves;
+mod naming;
 mod page;
 mod pattern;
-mod plot_svg;
+pub(crate) mod play;
+mod plot_drawing;
 mod plot_text;
+mod prose;
+pub(crate) mod scene;
 mod sheet;
 pub(crate) mod snapshot;
-mod state;
 mod table_text;
+mod tex;
 pub(crate) mod text;
 
 use crate::base::{Budget, Diagnostic, Result};
-use crate::query::{Answer, Format};
+use crate::query::{Answer, Format, LineOfPlay, Shown};
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
-pub(crate) use bfile::has_consecutive_indices;
+
+use drawing::{Drawing, Medium};
 pub(crate) use layout::{Ink, Style, printable};
 pub(crate) use page::Page;
+use scene::{Painter, strip};
 use sheet::Sheet;
-pub(crate) use state::state;
 
 /// Fails if the answers of `verb` have no form in this `format`.
 pub(crate) fn check_format(format: Format, verb: Verb) -> Result<()> {
     let has_form = match format {
-        Format::Svg => matches!(verb, Verb::Plot | Verb::Graph),
+        Format::Svg | Format::Tikz => matches!(verb, Verb::Show | Verb::Plot | Verb::Graph | Verb::Losing | Verb::Line),
         Format::Dot => verb == Verb::Graph,
         Format::Bfile => matches!(verb, Verb::Table | Verb::Losing | Verb::Plot),
         Format::Text | Format::Json | Format::Csv | Format::Markdown | Format::Latex => true,
@@ -61,7 +68,7 @@ pub(crate) fn check_format(format: Format, verb: Verb) -> Result<()> {
 
 fn wrong_format(format: Format) -> Diagnostic {
     let commands = match format {
-        Format::Svg => "`plot` and `graph`",
+        Format::Svg | Format::Tikz => "`show`, `line`, `graph`, `plot` and `losing`",
         Format::Dot => "`graph`",
         _ => "`table` and `losing`",
     };
@@ -107,9 +114,10 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
         (Format::Text | Format::Markdown | Format::Latex, Answer::Table(table)) if table.shows_outcomes => {
             write(&Answer::Table(table.of_outcomes(budget)?), format, page)
         }
-        (Format::Text | Format::Markdown | Format::Latex | Format::Svg, Answer::Plot { title, table, .. })
-            if table.shows_outcomes =>
-        {
+        (
+            Format::Text | Format::Markdown | Format::Latex | Format::Svg | Format::Tikz,
+            Answer::Plot { title, table, .. },
+        ) if table.shows_outcomes => {
             let losing = Some(Outcome::Lose as i64);
             write(&Answer::Plot { title: title.clone(), table: table.of_outcomes(budget)?, losing }, format, page)
         }
@@ -123,15 +131,27 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
         (Format::Text, Answer::Plot { title, table, losing }) => {
             page.put(&plot_text::plot(title, table, *losing, page.style, budget)?)
         }
-        (Format::Svg, Answer::Plot { title, table, losing }) => {
-            page.put(&plot_svg::plot(title, table, *losing, budget)?)
+        (Format::Svg, _) => page.put(&drawing(answer, format, Medium::Screen, budget)?.written_for(Medium::Screen)),
+        (Format::Tikz, _) | (Format::Latex, Answer::Show(_) | Answer::Graph(_) | Answer::Plot { .. }) => {
+            page.put(&drawing(answer, format, Medium::Paper, budget)?.written_for(Medium::Paper))
         }
-        (Format::Svg, Answer::Graph(graph)) => page.put(&graph_svg::svg(graph, budget)?),
         (Format::Text, _) | (Format::Dot, Answer::Graph(_)) => page.put(&text::answer(answer, page.style, budget)?),
         (Format::Bfile, Answer::Table(table) | Answer::Plot { table, .. }) => bfile::write(table, page),
-        (Format::Svg | Format::Dot | Format::Bfile, _) => Err(wrong_format(format)),
+        (Format::Dot | Format::Bfile, _) => Err(wrong_format(format)),
         (Format::Csv, _) => Sheet::of(answer, budget)?.csv(page),
         (Format::Markdown, _) => Sheet::for_reading(answer, budget)?.markdown(page),
-        (Format::Latex, _) => Sheet::for_reading(answer, budget)?.latex(page),
+        (Format::Latex, _) => latex::write(answer, page),
+    }
+}
+
+fn drawing(answer: &Answer, format: Format, medium: Medium, budget: &Budget) -> Result<Drawing> {
+    match answer {
+        Answer::Plot { title, table, losing } => plot_drawing::plot(title, table, *losing, medium, budget),
+        Answer::Graph(graph) => graph_drawing::drawing(graph, budget),
+        Answer::Show(Shown { storyboard, .. }) => Painter::full(storyboard, budget).scene(&storyboard.scenes[0]),
+        Answer::Line(LineOfPlay { storyboard: Some(storyboard), .. }) => strip::as_drawing(storyboard, medium, budget),
+        Answer::Line(_) => Err(Diagnostic::runtime("this game is too long to draw, or its `show` clause fails")
+            .help("start from a smaller position; `show` draws one, or says why it cannot")),
+        _ => Err(wrong_format(format)),
     }
 }

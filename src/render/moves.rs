@@ -1,6 +1,7 @@
 //! The text that the answers about one position share: its verdict, lists of its moves, and advice on which to play.
 
 use super::layout::{TextCell, columns, paragraph};
+use super::naming::Naming;
 use super::{Ink, Style, printable};
 use crate::analysis::Basis;
 use crate::base::{Budget, Result, abridge, counted};
@@ -11,10 +12,10 @@ use crate::theory::Outcome;
 
 /// About what a listed move takes while it is being laid out.
 const BYTES_PER_MOVE: usize = 512;
-/// How many characters are shown of a value, of a label, and of the part that a move is made in.
+/// How many characters are shown of a value, and of a label.
 const WIDEST_VALUE: usize = 200;
 const WIDEST_LABEL: usize = 200;
-const WIDEST_PART: usize = 40;
+
 /// In a sum with more parts than this, a move shows only what it leaves of its own part.
 const MOST_PARTS_SHOWN: usize = 16;
 
@@ -34,15 +35,15 @@ pub(crate) struct MoveText {
 
 impl MoveText {
     pub fn new(position: &Position, played: &Move) -> MoveText {
-        let place =
-            |(index, part): (usize, &Part)| format!("part {}, {}:", index + 1, abridge(&part.brief(), WIDEST_PART));
+        let naming = Naming::of(position);
+        let place = |(index, part): (usize, &Part)| naming.part(index, part) + ":";
         let places: Vec<String> = played.places(position).into_iter().map(place).collect();
         // Escapes lengthen a label, so it is cut after they are made. The cut before only saves work.
         let label = abridge(&printable(&abridge(played.label.text(), WIDEST_LABEL + 1)), WIDEST_LABEL);
         let target = if position.parts().len() > MOST_PARTS_SHOWN {
-            format!("→ … + {} + …", played.left.brief())
+            format!("→ … + {} + …", naming.position(&played.left))
         } else {
-            format!("→ {}", played.after(position).brief())
+            format!("→ {}", naming.position(&played.after(position)))
         };
         MoveText { place: places.join(" "), label, target }
     }

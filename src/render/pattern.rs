@@ -4,7 +4,7 @@ use super::layout::{paragraph, wrap};
 use super::{Ink, Style, printable};
 use crate::base::counted;
 use crate::lang::value::{Type, Value, print};
-use crate::query::{Conjecture, PeriodProof, PeriodReport};
+use crate::query::{Conjecture, Guess, PeriodProof, PeriodReport, Sought};
 
 const MOST_TERMS: usize = 80;
 const MOST_EXCEPTIONS: usize = 30;
@@ -51,26 +51,35 @@ pub(super) fn period(report: &PeriodReport, style: Style) -> String {
     text
 }
 
-pub(super) fn conjecture(guess: &Conjecture, style: Style) -> String {
-    let Some(claim) = guess.claim.as_deref().map(printable) else {
-        let what = match (guess.is_of_values, guess.has_tried_values) {
-            (true, _) => "the values",
-            (false, true) => "the values, or the losing positions,",
-            (false, false) => "the losing positions",
+fn conjecture(found: &Conjecture, guess: &Guess, style: Style) -> String {
+    let (fitted, tested) = (guess.fitted, guess.cases - guess.fitted);
+    let standing = if found.is_confirmed {
+        format!("It was fitted on {fitted} cases and confirmed on {tested} more, which is no proof.")
+    } else {
+        format!(
+            "It was fitted on {fitted} cases. The other {tested} hold no losing position, so they are no test of it."
+        )
+    };
+    // Escapes would spoil the wrapping, so each line is painted by itself.
+    let sentence = paragraph(&format!("Conjecture: {}.", printable(&found.words)), style);
+    let mut text: String = sentence.lines().map(|line| style.paint(Ink::Strong, line) + "\n").collect();
+    text += &paragraph(&format!("{standing} To test it further:"), style);
+    text + &format!("  {}\n", printable(&found.check()))
+}
+
+pub(super) fn guess(guess: &Guess, style: Style) -> String {
+    if guess.conjectures.is_empty() {
+        let what = match guess.sought {
+            Sought::Numbers => "the values",
+            Sought::ValuesOrLosses => "the values, or the losing positions,",
+            Sought::Losses => "the losing positions",
         };
         return format!("No small formula fits {what} of these {} cases.\n", guess.cases);
-    };
-    let lead = if guess.is_of_values || !guess.has_tried_values {
-        ""
-    } else {
-        "No small formula fits the values, but one fits the losing positions.\n"
-    };
-    format!(
-        "{lead}Conjecture: {}\nIt was fitted on {} cases and confirmed on {} more, which is no proof. \
-         To test it further:\n  check {claim} {}\n",
-        style.paint(Ink::Strong, &claim),
-        guess.fitted,
-        guess.cases - guess.fitted,
-        printable(&guess.further)
-    )
+    }
+    let has_no_values =
+        guess.sought == Sought::ValuesOrLosses && guess.conjectures.iter().all(|found| !found.is_of_values);
+    let lead =
+        if has_no_values { "No small formula fits the values, but one fits the losing positions.\n" } else { "" };
+    let sections: Vec<String> = guess.conjectures.iter().map(|found| conjecture(found, guess, style)).collect();
+    format!("{lead}{}", sections.join("\n"))
 }

@@ -1,6 +1,8 @@
-//! Answers as rows and columns, for CSV, Markdown and LaTeX.
+//! Answers as rows and columns. It writes them as CSV and Markdown, and `latex` as LaTeX.
 //!
 //! Each format escapes a user's text, so that it is never read as markup, or run as a spreadsheet's formula.
+
+use std::iter::Peekable;
 
 use super::explain::player;
 use super::layout::width;
@@ -20,20 +22,37 @@ const NARROWEST_MARKDOWN: usize = 3;
 const WIDEST_MARKDOWN: usize = 40;
 
 #[derive(Clone)]
-struct SheetCell {
-    text: String,
-    is_number: bool,
-    is_losing: bool,
+pub(super) struct SheetCell {
+    pub text: String,
+    pub is_number: bool,
+    pub is_losing: bool,
 }
 
-type Row = Vec<SheetCell>;
+impl SheetCell {
+    /// The cell for a `text` of which nothing else is known.
+    pub fn read(text: &str) -> SheetCell {
+        SheetCell {
+            text: text.to_owned(),
+            is_number: text.trim_end_matches('.').parse::<i64>().is_ok(),
+            is_losing: false,
+        }
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.is_number && self.text.starts_with('-')
+    }
+}
+
+pub(super) type Row = Vec<SheetCell>;
 
 pub(super) struct Sheet<'a> {
-    header: Row,
+    pub header: Row,
+    /// Whether the header and the first column are the values of two loops.
+    pub is_grid: bool,
     /// False for a later chunk of a table.
     has_header: bool,
     /// Each row is made only when it is written, so that a long table takes little memory.
-    rows: Box<dyn Iterator<Item = Result<Row>> + 'a>,
+    rows: Peekable<Box<dyn Iterator<Item = Result<Row>> + 'a>>,
 }
 
 fn text(text: impl ToString) -> SheetCell {
@@ -74,7 +93,8 @@ fn move_cells(position: &Position, played: &Move, budget: &Budget) -> Result<Row
 
 impl<'a> Sheet<'a> {
     fn new(header: &[&str], rows: impl Iterator<Item = Result<Row>> + 'a) -> Sheet<'a> {
-        Sheet { header: header.iter().map(text).collect(), has_header: true, rows: Box::new(rows) }
+        let rows: Box<dyn Iterator<Item = _>> = Box::new(rows);
+        Sheet { header: header.iter().map(text).collect(), is_grid: false, has_header: true, rows: rows.peekable() }
     }
 
     fn of_moves(position: &'a Position, moves: &'a [Appraised], budget: &'a Budget) -> Sheet<'a> {
@@ -118,7 +138,7 @@ impl<'a> Sheet<'a> {
                 .map(|cell| cell.map_or(Ok(number("")), |datum| datum_cell(datum, budget)));
             [Ok(key(&matrix.rows[index]))].into_iter().chain(cells).collect()
         };
-        Sheet { header, has_header: true, rows: Box::new((0..height).map(row)) }
+        Sheet { header, is_grid: true, ..Sheet::new(&[], (0..height).map(row)) }
     }
 
     /// The rows of `answer`. One that is only prose has a row for each line of its text.
@@ -168,25 +188,19 @@ impl<'a> Sheet<'a> {
         self.header.len()
     }
 
-    /// Takes out the rows that the layout of the columns is measured on. The caller must still write them.
+    /// Takes out the `most` rows that are to be laid out together, or fewer if they are long.
     ///
-    /// An error among them is put back, so that it comes up only after the rows before it are written.
-    fn first_rows(&mut self) -> Vec<Row> {
+    /// It stops before an error, which so comes up only after the rows before it are written.
+    pub fn next_rows(&mut self, most: usize) -> Vec<Row> {
         let mut first = Vec::new();
         let mut bytes = 0;
-        let mut failure = None;
-        while first.len() < MEASURED_ROWS && bytes < MEASURED_BYTES && failure.is_none() {
-            match self.rows.next() {
-                Some(Ok(row)) => {
-                    bytes += row.iter().map(|cell| size_of::<SheetCell>() + cell.text.len()).sum::<usize>();
-                    first.push(row);
-                }
-                Some(Err(error)) => failure = Some(Err(error)),
-                None => break,
-            }
+        while first.len() < most
+            && bytes < MEASURED_BYTES
+            && let Some(Ok(row)) = self.rows.next_if(Result::is_ok)
+        {
+            bytes += row.iter().map(|cell| size_of::<SheetCell>() + cell.text.len()).sum::<usize>();
+            first.push(row);
         }
-        let later = std::mem::replace(&mut self.rows, Box::new(std::iter::empty()));
-        self.rows = Box::new(failure.into_iter().chain(later));
         first
     }
 
@@ -206,7 +220,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn markdown(mut self, page: &mut Page) -> Result<()> {
-        let first = self.first_rows();
+        let first = self.next_rows(MEASURED_ROWS);
         let widest = |column: usize| {
             let widths = first.iter().chain([&self.header]).map(|row| width(&markdown_text(&row[column])));
             widths.max().unwrap_or(0).clamp(NARROWEST_MARKDOWN, WIDEST_MARKDOWN)
@@ -225,16 +239,9 @@ impl<'a> Sheet<'a> {
         self.write_rows(first, page, line)
     }
 
-    pub fn latex(mut self, page: &mut Page) -> Result<()> {
-        let line = |row: &Row| Ok(format!("  {} \\\\\n", row.iter().map(latex_text).collect::<Vec<_>>().join(" & ")));
-        let first = self.first_rows();
-        let numeric = numeric_columns(self.width(), &first);
-        let alignment: String = numeric.iter().map(|&is_numeric| if is_numeric { 'r' } else { 'l' }).collect();
-        page.put(&format!("\\begin{{tabular}}{{{alignment}}}\n{}  \\hline\n", line(&self.header)?))?;
-        // The environment is closed even if a limit cuts the rows short.
-        let written = self.write_rows(first, page, line);
-        page.put("\\end{tabular}\n")?;
-        written
+    /// Whether every row could be made. It is asked once [`Sheet::next_rows`] gives no more.
+    pub fn finish(mut self) -> Result<()> {
+        self.rows.next().transpose().map(drop)
     }
 }
 
@@ -271,27 +278,4 @@ fn markdown_text(cell: &SheetCell) -> String {
         text.push(c);
     }
     text
-}
-
-fn latex_text(cell: &SheetCell) -> String {
-    if cell.is_losing {
-        return "\\textbf{0}".to_owned();
-    }
-    if cell.is_number && cell.text.starts_with('-') {
-        return format!("${}$", cell.text);
-    }
-    let escape = |c: char| match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '~' => "\\textasciitilde{}".to_owned(),
-        '^' => "\\textasciicircum{}".to_owned(),
-        '<' | '>' | '|' => format!("${c}$"),
-        '∞' => "$\\infty$".to_owned(),
-        '×' => "$\\times$".to_owned(),
-        // After the end of a row `[` and `*` would be read as its options, and the others join into ligatures.
-        '[' | '*' | '`' | '-' => format!("{{{c}}}"),
-        '"' => "\\texttt{\"}".to_owned(),
-        _ => c.to_string(),
-    };
-    printable(&cell.text).chars().map(escape).collect()
 }

@@ -19,6 +19,8 @@ const WIDEST_NARROW: usize = 16;
 const WIDEST_SHARED: usize = 9;
 /// A block with room for more than twice this many columns ends at a multiple of it.
 const ROUND_COLUMNS: usize = 5;
+/// So many losing positions in a row are shown as a range.
+const SHORTEST_RUN: usize = 3;
 
 /// Writes `table` chunk by chunk.
 pub(super) fn write(table: &AnswerTable, page: &mut Page) -> Result<()> {
@@ -145,14 +147,37 @@ fn columns_in_block(heading_width: usize, remaining: &[usize], page_width: usize
     if count < remaining.len() && count > 2 * ROUND_COLUMNS { count - count % ROUND_COLUMNS } else { count.max(1) }
 }
 
+/// Whether two rows differ only in that the last number of the `next` is one more.
+fn is_followed_by(row: &[Datum], next: &[Datum]) -> bool {
+    match (row, next) {
+        ([same @ .., Datum::Int(last)], [others @ .., Datum::Int(next)]) => {
+            same == others && last.checked_add(1) == Some(*next)
+        }
+        _ => false,
+    }
+}
+
+/// A long `run` of rows as one range, such as `5..12` or `(3, 0..9)`, and a short one row by row.
+fn run_texts(run: &[&[Datum]]) -> Vec<String> {
+    match run {
+        [[same @ .., first], .., [.., last]] if run.len() >= SHORTEST_RUN => {
+            let range = format!("{}..{}", first.brief(0), last.brief(0));
+            vec![tuple_text(same.iter().map(|datum| datum.brief(WIDEST_CELL)).chain([range]))]
+        }
+        _ => run.iter().map(|row| key(row)).collect(),
+    }
+}
+
 /// The answer to `losing`: the keys as running text, and after the last chunk their count.
 fn losing_positions(table: &AnswerTable, LosingCount { lost, tried }: LosingCount, style: Style) -> String {
     let mut text = String::new();
     if table.rows > 0 {
         let name = format!("{} = ", tuple_text(table.columns.iter().cloned()));
-        let keys = table.rows().enumerate().map(|(index, row)| {
-            let has_successor = index + 1 < table.rows || matches!(table.end, TableEnd::More);
-            key(row) + if has_successor { "," } else { "" }
+        let rows: Vec<&[Datum]> = table.rows().collect();
+        let items: Vec<String> = rows.chunk_by(|row, next| is_followed_by(row, next)).flat_map(run_texts).collect();
+        let keys = items.iter().enumerate().map(|(index, item)| {
+            let has_successor = index + 1 < items.len() || matches!(table.end, TableEnd::More);
+            format!("{item}{}", if has_successor { "," } else { "" })
         });
         let lead = if table.is_first() { name.clone() } else { " ".repeat(width(&name)) };
         text = format!("{lead}{}\n", wrap(keys, width(&name), style.width));

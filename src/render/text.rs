@@ -2,7 +2,7 @@
 
 use super::layout::{TextCell, columns, printable_lines, width, wrap};
 use super::moves::{advice, all_moves, numbered_moves, value_text, verdict, worth_note};
-use super::{Ink, Style, diagnostic, explain, graph, pattern, printable};
+use super::{Ink, Style, diagnostic, explain, graph, pattern, printable, scene};
 use crate::analysis::Verified;
 use crate::base::{Budget, Result, counted, size_text};
 use crate::lang::check::library;
@@ -37,9 +37,10 @@ pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<S
         Answer::Solution { position, name, moves } => solution(name, position, moves.as_deref(), style, budget)?,
         Answer::Explanation(explanation) => explain::explanation(explanation, style),
         Answer::Line(line) => explain::line(line, style, budget)?,
+        Answer::Show(shown) => scene::text::latest(&shown.storyboard, ""),
         Answer::Graph(graph) => graph::dot(graph, budget)?,
         Answer::Period(report) => pattern::period(report, style),
-        Answer::Guess(guess) => pattern::conjecture(guess, style),
+        Answer::Guess(guess) => pattern::guess(guess, style),
 
         Answer::Check { cases: 0, .. } => "holds, but only because the steps give no case\n".to_owned(),
         Answer::Check { cases: 1, counterexample: None } => "holds\n".to_owned(),

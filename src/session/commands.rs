@@ -3,7 +3,7 @@
 use super::typed_path::typed_path;
 use crate::analysis::{self, Analyst};
 use crate::base::{Diagnostic, Metered, Platform, Result, counted};
-use crate::lang::check::{Kind, PROMPT, Referent, SymbolTable, check_let, check_query};
+use crate::lang::check::{CheckedQuery, Kind, PROMPT, Referent, SymbolTable, check_let, check_query};
 use crate::project::{Loaded, Project};
 use crate::query::{self, Answer, Recipient, Settings, manual};
 use crate::rules::Evaluates;
@@ -36,8 +36,9 @@ pub(super) fn perform(
     let Platform { files, memory, .. } = settings.limits.platform.clone();
     Ok(match command {
         Command::Nothing => Answer::Nothing,
-        Command::Query(query) => {
-            let query = check_query(&mut project.symbols, PROMPT, &query)?;
+        Command::Query(ref query) | Command::PlotOfLosing(ref query) => {
+            let is_plotted = matches!(command, Command::PlotOfLosing(_));
+            let query = CheckedQuery { is_plotted, ..check_query(&mut project.symbols, PROMPT, query)? };
             project.symbols.publish(analyst.program_mut());
             query::run(analyst, &query, settings, recipient)?
         }

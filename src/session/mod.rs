@@ -199,7 +199,12 @@ impl Session {
 
     /// Whether `word` is a command that a name of the user's own hides.
     pub(crate) fn hides_command(&mut self, word: &str) -> bool {
-        is_late_word(word) && meaning(&mut self.project.symbols, word) != WordMeaning::Nothing
+        is_late_word(word) && self.has_name(word)
+    }
+
+    /// Whether `word` names anything at the prompt.
+    pub(crate) fn has_name(&mut self, word: &str) -> bool {
+        meaning(&mut self.project.symbols, word) != WordMeaning::Nothing
     }
 
     /// Parses and runs one `input`.
@@ -215,7 +220,7 @@ impl Session {
             reserve_for_parsing(&source, analyst.budget())?;
             let symbols = RefCell::new(&mut project.symbols);
             let command = parse_command(&source, |word| meaning(&mut symbols.borrow_mut(), word))?;
-            if matches!(command, Command::Query(_) | Command::Let(..) | Command::Source(_)) {
+            if matches!(command, Command::Query(_) | Command::PlotOfLosing(_) | Command::Let(..) | Command::Source(_)) {
                 warnings.add(project.changes_on_disk(&*settings.limits.platform.files));
                 recipient.show_warnings(&mut warnings.waiting);
             }

@@ -23,6 +23,8 @@ pub(crate) enum Command {
     /// Only blanks and comments.
     Nothing,
     Query(Query),
+    /// `plot losing …`, with the query from its second word on.
+    PlotOfLosing(Query),
     Let(Pattern, Expr),
     Declare(File),
     Games,
@@ -51,7 +53,7 @@ pub(crate) enum WordMeaning {
 
 /// Whether `word` is a command or a keyword that the first release lacked, so that a user's own name hides it.
 pub(crate) fn is_late_word(word: &str) -> bool {
-    word == "data" || Verb::named(&word.to_lowercase()) == Some(Verb::Print)
+    word == "data" || matches!(Verb::named(&word.to_lowercase()), Some(Verb::Print | Verb::Show))
 }
 
 /// The length of a pasted `grundy>` at the start of `line`.
@@ -70,6 +72,13 @@ pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> W
         && let Ok(expression) = input.parse_as_expression()
     {
         return Ok(expression);
+    }
+    if input.word == "plot"
+        && scan::token_texts(input.rest).next() == Some("losing")
+        && meaning_of("losing") == WordMeaning::Nothing
+    {
+        let mut builder = Builder::new(source, input.word_end() + scan::blank_prefix(input.rest));
+        return builder.parse(Rule::whole_query).and_then(|pair| builder.query(pair)).map(Command::PlotOfLosing);
     }
     let may_be_expression = match meaning {
         WordMeaning::Nothing => false,

@@ -24,6 +24,7 @@ pub(crate) enum Verb {
     Play,
     Plot,
     Graph,
+    Show,
 }
 
 pub(crate) struct CommandHelp {
@@ -39,7 +40,7 @@ const fn command(usage: &'static str, about: &'static str, example: &'static str
 
 /// The verbs, then the commands for working at the prompt.
 #[rustfmt::skip]
-pub(crate) const COMMANDS: [CommandHelp; 25] = [
+pub(crate) const COMMANDS: [CommandHelp; 26] = [
     command("eval EXPR", "A position's value and who wins; any other value as source text. The word may be left out.", "eval dim(16)"),
     command("moves POS", "Every move with its target's value, and the dropped ones with the reason.", "moves dim(6)"),
     command("strategy POS", "The winning moves; when there is none, a move that holds out.", "strategy ridinim(10, 10, 10)"),
@@ -49,13 +50,14 @@ pub(crate) const COMMANDS: [CommandHelp; 25] = [
     command("print EXPR STEPS?", "One bare line for each case: strings have no quotes, and items are parted by a space.", "print (n, grundy(dim(n))) for n in 1..5"),
     command("losing POS STEPS", "The bindings for which the player to move loses, and how many.", "losing wythoff(a, b) for a in 0..20, b in a..20"),
     command("period POS STEPS", "The least period of the values, or of `wins(POS)`, over the last `for`: proved by a theorem, or only observed.", "period kayles(n) for n in 0..1000"),
-    command("guess POS STEPS", "The simplest formula that fits the values, or else the losing positions: a conjecture.", "guess dim(n) for n in 1..200"),
+    command("guess POS STEPS", "A conjecture about the values or the losing positions, in words and as a `check`.", "guess dim(n) for n in 1..200"),
     command("check EXPR STEPS?", "That a condition holds, or the first counterexample.", "check grundy(heap(n)) == n for n in 0..99"),
     command("verify POS STEPS?", "That the hints agree with the plain rules on every position reachable from there.", "verify cram(3, 4)"),
     command("solve POS", "For one player: a shortest list of moves to a goal.", "solve buttons(3, 3)"),
-    command("play POS", "A game against perfect play, with `hint`, `undo` and `quit`.", "play nim(3, 4, 5)"),
-    command("plot EXPR STEPS", "A scatter plot for one `for`, a heat map for two: in the terminal, or as SVG.", "plot kayles(n) for n in 0..100"),
-    command("graph POS", "The position graph with values and winning moves marked: DOT, or SVG.", "graph traffic(A)"),
+    command("play POS", "A game against the machine or another person, with `hint`, `undo` and a lesson at the end.", "play nim(3, 4, 5)"),
+    command("show POS", "Draws a position by its game's `show` clause.", "show chomp(3, 4)"),
+    command("plot EXPR STEPS", "A scatter plot for one `for`, a heat map for two. `plot losing POS STEPS` gives points.", "plot kayles(n) for n in 0..100"),
+    command("graph POS", "The position graph with values and winning moves marked: DOT, SVG or TikZ.", "graph traffic(A)"),
     command("games", "The games that are loaded.", "games"),
     command("help NAME?", "Help on a command, a built-in or a game.", "help mex"),
     command("source NAME", "The text of a definition.", "source dim"),

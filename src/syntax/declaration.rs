@@ -79,6 +79,7 @@ fn check_steps(query: &Query) -> Result<()> {
         | Verb::Explain
         | Verb::Solve
         | Verb::Play
+        | Verb::Show
         | Verb::Graph => (steps.is_empty(), "takes no steps; `table` does"),
     };
     if is_valid {

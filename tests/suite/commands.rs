@@ -134,5 +134,5 @@ fn a_move_in_a_misere_sum_says_which_part_it_is_in() {
         strategy["moves"].as_array().unwrap().iter().map(|found| found[key].clone()).collect()
     };
     assert_eq!(parts(&mut session, "misere(nim(3, 5, 7))", "part"), [0, 1, 2]);
-    assert!(grundy(&["strategy misere(nim(3, 5, 7))"]).ok().contains("part 2, star(5):  take 1"));
+    assert!(grundy(&["strategy misere(nim(3, 5, 7))"]).ok().contains("heap 2:  take 1  → heaps 3, 4, 7 (misère)"));
 }

@@ -14,8 +14,10 @@ mod data;
 mod errors;
 mod formats;
 mod generator;
+mod guesses;
 mod hints;
 mod install;
+mod latex;
 mod limits;
 mod loading;
 mod manual;
@@ -26,6 +28,7 @@ mod near_misses;
 mod near_rules;
 mod output;
 mod periods;
+mod pictures;
 mod play;
 #[cfg(unix)]
 mod prompt;

@@ -12,8 +12,8 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 /// The page as it should be. All its `grundy> ` lines are one session.
-fn replayed(page: &str) -> String {
-    let (folder, mut text) = (Folder::new(), String::new());
+pub fn replay_in(folder: &Folder, page: &str) -> String {
+    let mut text = String::new();
     let (mut script, mut printed, mut lines) = (String::new(), 0, page.lines());
     while let Some(line) = lines.next() {
         text += &format!("{line}\n");
@@ -60,8 +60,8 @@ fn every_transcript_is_what_the_program_prints() {
         let page = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
         links_are_whole(&path, &page);
         match std::env::var_os("GRUNDY_UPDATE_DOCS") {
-            Some(_) => std::fs::write(&path, replayed(&page)).unwrap(),
-            None => assert_same(&path, &page, &replayed(&page)),
+            Some(_) => std::fs::write(&path, replay_in(&Folder::new(), &page)).unwrap(),
+            None => assert_same(&path, &page, &replay_in(&Folder::new(), &page)),
         }
     }
 }

@@ -214,3 +214,77 @@ fn a_win_in_one_is_named_beside_a_move_that_runs_away() {
     assert_eq!(named_labels(&mut session, "g(1)"), ["end"]);
     assert_eq!(json(&mut session, "line g(1)")["moves"][0]["label"], "end");
 }
+
+#[test]
+fn a_lost_game_ends_with_its_lesson_and_can_be_taken_back() {
+    // From 10 the winning move leaves 8, and from 4 there is none.
+    let lost = "play bachet(10, 3)\ntake 2\ntake 1\ntake 1\n";
+    let out = script(lost).ok();
+    assert!(
+        out.contains("You: take 2") && out.contains("Your 2nd move lost the game, at bachet(7, 3):\n  take 1"),
+        "{out}"
+    );
+    assert!(out.ends_with("This would have won:\n  take 3 → bachet(4, 3)\nThe machine wins.\n"), "{out}");
+    assert!(script(&format!("{lost}undo\nquit")).ok().ends_with("left at bachet(4, 3).\n"));
+    assert!(script(&format!("{lost}retry\nquit")).ok().ends_with("left at bachet(7, 3).\n"));
+    assert!(script(&format!("{lost}again\nquit")).ok().ends_with("left at bachet(10, 3).\n"));
+    assert!(script(&format!("let again = 42\n{lost}again")).ok().ends_with("wins.\n42\n"));
+    assert!(script("play bachet(4, 3)\ntake 1").ok().contains("lost from the start"));
+    let record = Folder::new().pipe(&["play bachet(3, 3)", "--format", "json"], "take 1\n").out;
+    assert!(record.contains(r#""mistake":{"index":0,"better":{"player":"you","label":"take 3""#), "{record}");
+}
+
+#[test]
+fn a_program_need_not_close_the_pipe_after_its_last_move() {
+    use std::io::Write;
+    use std::process::Stdio;
+    let folder = Folder::new();
+    let mut child = folder.command(&["play heap(1)"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    pipe.write_all(b"1\n").unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_draw_that_was_thrown_away_is_the_lesson_too() {
+    let game = r#"game g(n) { draw if n == 1  move "{to}" for to in [[], [], [0], [1, 2], [0, 1]][n] -> g(to) }"#;
+    let out = script(&format!("{game}\nplay g(3)\n2\nplay g(4)\n2")).ok();
+    assert!(
+        out.contains("This would have held the draw:\n  1 → g(1)") && out.contains("move gave the win away"),
+        "{out}"
+    );
+}
+
+#[test]
+fn two_people_may_play_a_game_that_is_too_large_to_solve() {
+    let play = |position: &str, moves: &str| Folder::new().pipe(&["play", position, "--opponent", "human"], moves).ok();
+    let out = play("nim(1, 2)", "heap 2: take 2\nundo\nheap 1: take 1\ntake 2\n");
+    assert!(
+        out.contains("Player 2: heap 2: take 2 → heaps 0, 0") && !out.contains("star") && !out.contains("Machine"),
+        "{out}"
+    );
+    assert!(
+        out.contains("Player 1's 1st move lost the game, at heaps 1, 2") && out.ends_with("Player 2 wins.\n"),
+        "{out}"
+    );
+    assert!(play("cram(20, 21)", "1\n1\nquit").contains("Player 2: cover"));
+}
+
+#[test]
+fn the_machine_errs_as_often_as_it_is_told_to() {
+    let errors = |share: &str| {
+        let games = "play bachet(7, 3)\nsecond\nquit\n".repeat(200);
+        200 - Folder::new().pipe(&["--mistakes", share], games).ok().matches("Machine: take 3").count()
+    };
+    assert_eq!((errors("0"), errors("100%")), (0, 200));
+    assert!((40..160).contains(&errors("50")));
+    let out = script("set mistakes 100\nplay heap(2)\nsecond\n1").ok();
+    assert!(out.contains("The machine's 1st move lost the game") && out.ends_with("You win.\n"), "{out}");
+    script("set mistakes 0.3").fails(2, "percentage");
+}
+
+#[test]
+fn a_board_keeps_its_frame_through_the_game() {
+    let out = script("play chomp(2, 3)\nbite at (1, 0)\n").ok();
+    assert!(out.contains("    0 1 2\n  0 X . .\n  1 . . .\n"), "{out}");
+}

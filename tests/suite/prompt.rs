@@ -151,3 +151,30 @@ fn the_prompt_stays_on_the_terminal_when_the_results_go_to_a_file() {
     assert_eq!(folder.read("out.txt"), "42\n");
     assert!(folder.read("home/.local/state/grundy/history").contains("6 * 7") && !folder.path("relative").exists());
 }
+
+#[test]
+fn a_number_with_two_meanings_is_asked_about_and_a_game_can_go_on_after_its_end() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], false);
+    terminal.enter("play subtraction(10, 1, 3, 4)\r").see("your move> ");
+    terminal.press("3\r").see("Which do you mean by `3`?");
+    terminal.see("b  move 2, take 3");
+    terminal.see("your move> ");
+    terminal.press("b\r").see("You: take 3");
+    // The list has no fourth move, the first takes 1, and a dot asks for the third.
+    for (typed, made) in [("4", "You: take 4"), ("1", "You: take 1"), ("3.", "You: take 4")] {
+        terminal.see("your move> ");
+        terminal.press("undo\r").see("subtraction(10");
+        terminal.see("your move> ");
+        terminal.press(&format!("{typed}\r")).see(made);
+    }
+    terminal.see("your move> ");
+    terminal.press("1\r").see("Your 1st move lost the game");
+    terminal.see("`again` for another game");
+    terminal.enter("retry\r").see("subtraction(10");
+    terminal.see("your move> ");
+    terminal.press("quit\r");
+    terminal.enter("play heap(1)\r").see("your move> ");
+    terminal.press("1\r").see("You win.");
+    terminal.quit();
+}

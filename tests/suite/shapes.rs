@@ -219,30 +219,6 @@ fn a_proved_period_answers_for_any_heap() {
 }
 
 #[test]
-fn a_guess_comes_with_a_check_that_passes() {
-    let mut session = session("", &[]);
-    let cases = [
-        ("heap(n) for n in 0..40", "n", "grundy"),
-        ("bachet(n, 36) for n in 0..200", "n % 37", "grundy"),
-        ("bachet(n, t) for n in 0..20, t in 1..6", "n % (t + 1)", "grundy"),
-        ("dim(n) for n in 1..100", "trailing_zeros(n) + 1", "grundy"),
-        ("dim(n) for n in 0..100", "if n == 0 then 0 else trailing_zeros(n) + 1", "grundy"),
-        ("nim(a, b) for a in 0..9, b in 0..9", "a xor b", "grundy"),
-        ("nim(a, b, c) for a in 0..5, b in 0..5, c in 0..5", "a xor b xor c", "grundy"),
-        ("coprime(n) for n in 0..60", "n % 2 == 0", "loses"),
-        ("king(r, c) for r in 0..9, c in 0..9", "(r | c) % 2 == 0", "loses"),
-    ];
-    for (question, formula, of) in cases {
-        let guess = json(&mut session, &format!("guess {question}"));
-        assert_eq!((&guess["formula"], &guess["of"]), (&json!(formula), &json!(of)));
-        holds(&mut session, guess["check"].as_str().unwrap());
-    }
-    for game in ["subtract_square", "grundys_game"] {
-        assert_eq!(json(&mut session, &format!("guess {game}(n) for n in 0..100"))["formula"], json!(null));
-    }
-}
-
-#[test]
 fn a_split_that_a_loop_has_only_for_large_heaps_still_counts_for_small_ones() {
     let clauses = "move for i in 3..n - 3 -> g(i) + g(n - i)  move let i = n / 2 - 2 if i >= 1 -> g(i) + g(n - i)";
     assert!(heap_method(clauses, 300).contains("take-and-break"));

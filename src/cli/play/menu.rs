@@ -1,16 +1,18 @@
 //! The numbered moves of one turn: lists them page by page, and finds the one that the player means.
 
 use crate::Session;
+use crate::analysis::play::{MOST_OFFERED, Offer};
 use crate::base::{Result, counted};
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
+use crate::render::moves::MoveText;
 use crate::render::{self, Style, printable};
-use crate::rules::{Evaluates, Move, moves};
+use crate::rules::{Evaluates, Move};
 
 /// How many moves are listed at a time.
 pub(super) const PAGE: usize = 20;
-/// How many moves of each part are offered.
-const MOST_OFFERED: usize = 50_000;
+/// The letters that pick one of the moves that a number may mean.
+const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
 
 pub(super) struct Menu<'a> {
     at: &'a Position,
@@ -22,6 +24,18 @@ pub(super) struct Menu<'a> {
     listed: Vec<usize>,
     /// How many of the listed moves have been shown.
     shown: usize,
+    /// Whether a person is there to be asked what a number means. From a pipe it is always the number of a move.
+    is_attended: bool,
+    /// What the player has just been asked.
+    question: Question,
+}
+
+enum Question {
+    AnyMove,
+    /// For the number of one of the listed moves.
+    WhichNumber,
+    /// For a letter, which picks one of the moves with these indexes.
+    WhichLetter(Vec<usize>),
 }
 
 /// `text` in the form in which it is compared: lower case, with no blanks.
@@ -32,6 +46,12 @@ fn folded(text: &str) -> String {
 /// The index that a number stands for, where the player counts from 1.
 fn index_of(number: &str) -> Option<usize> {
     number.parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// The number in the label of a move, if it has just one, as `take 3` does.
+fn amount(offered: &Move) -> Option<&str> {
+    let mut numbers = offered.label.text().split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    numbers.next().filter(|_| numbers.next().is_none())
 }
 
 /// A move as the player has described it.
@@ -57,22 +77,23 @@ impl Wanted {
 }
 
 impl<'a> Menu<'a> {
-    pub fn new(session: &mut Session, at: &'a Position) -> Result<Menu<'a>> {
-        let mut moves = Vec::new();
-        let mut is_cut = false;
-        for (index, part) in at.parts().iter().enumerate() {
-            let alone = Position::from(part.clone());
-            let of_part =
-                session.work(|analyst| moves::first(analyst.evaluator(), &alone, Labels::With, MOST_OFFERED))?;
-            is_cut |= of_part.len() == MOST_OFFERED;
-            moves.extend(of_part.into_iter().map(|found| Move { part: index, ..found }));
-        }
-        Ok(Menu { at, listed: (0..moves.len()).collect(), moves, is_cut, shown: 0 })
+    pub fn new(session: &mut Session, at: &'a Position, is_attended: bool) -> Result<Menu<'a>> {
+        let Offer { moves, is_cut } = session.work(|analyst| Offer::at(analyst.evaluator(), at))?;
+        Ok(Menu {
+            at,
+            listed: (0..moves.len()).collect(),
+            moves,
+            is_cut,
+            shown: 0,
+            is_attended,
+            question: Question::AnyMove,
+        })
     }
 
     /// The next page of the list. After its last page, the list of all the moves begins again.
     pub fn next_page(&mut self, style: Style) -> String {
         if self.shown == self.listed.len() {
+            self.question = Question::AnyMove;
             self.list((0..self.moves.len()).collect());
         }
         let page = &self.listed[self.shown..self.listed.len().min(self.shown + PAGE)];
@@ -93,8 +114,31 @@ impl<'a> Menu<'a> {
 
     /// The move that `typed` names, by number or by label. If it names none, the list becomes those that it might mean.
     pub fn find(&mut self, typed: &str) -> Option<Move> {
-        if let Some(numbered) = index_of(typed).and_then(|index| self.moves.get(index)) {
-            return Some(numbered.clone());
+        match std::mem::replace(&mut self.question, Question::AnyMove) {
+            Question::WhichLetter(meant) => {
+                if let Some((&index, _)) =
+                    meant.iter().zip(LETTERS.chars()).find(|(_, letter)| folded(typed) == letter.to_string())
+                {
+                    return Some(self.moves[index].clone());
+                }
+            }
+            Question::WhichNumber if index_of(typed).is_some_and(|index| self.listed.contains(&index)) => {
+                return self.numbered(typed).cloned();
+            }
+            Question::AnyMove | Question::WhichNumber => {}
+        }
+        match self.meanings_of_number(typed)[..] {
+            [] => {}
+            [only] => return Some(self.moves[only].clone()),
+            ref several if several.len() <= LETTERS.len() => {
+                self.question = Question::WhichLetter(several.to_vec());
+                return None;
+            }
+            ref many => {
+                self.list(many.to_vec());
+                self.question = Question::WhichNumber;
+                return None;
+            }
         }
         let wanted = self.read(typed);
         let mut labelled = self.with_label(&wanted);
@@ -109,11 +153,39 @@ impl<'a> Menu<'a> {
                 && if labelled.is_empty() { wanted.occurs_in(offered) } else { wanted.is_label_of(offered) }
         };
         self.list((0..self.moves.len()).filter(|&index| is_match(&self.moves[index])).collect());
-        None
+        self.question = Question::WhichNumber;
+        // `3.` and `#3` can only be the number of a move, unless a label is written so.
+        let marked = typed.strip_prefix('#').or(typed.strip_suffix('.')).filter(|_| labelled.is_empty());
+        self.numbered(marked?).cloned()
+    }
+
+    fn numbered(&self, number: &str) -> Option<&Move> {
+        self.moves.get(index_of(number)?)
+    }
+
+    /// The indexes of the moves that a bare number may mean: the move with that number, and those with it as their amount.
+    fn meanings_of_number(&self, typed: &str) -> Vec<usize> {
+        let numbered = index_of(typed).filter(|&index| index < self.moves.len());
+        let has_amount = |index: &usize| amount(&self.moves[*index]) == Some(typed);
+        if !self.is_attended || numbered.as_ref().is_some_and(has_amount) {
+            return numbered.into_iter().collect();
+        }
+        numbered.into_iter().chain((0..self.moves.len()).filter(has_amount)).collect()
     }
 
     /// What to say after [`Menu::find`] has found no single move for `typed`.
     pub fn ask_again(&mut self, typed: &str, style: Style) -> String {
+        if let Question::WhichLetter(meant) = &self.question {
+            let mut text = format!("Which do you mean by `{typed}`? Type its letter.\n");
+            for (&index, letter) in meant.iter().zip(LETTERS.chars()) {
+                let number = index + 1;
+                text += &format!(
+                    "  {letter}  move {number}, {}\n",
+                    MoveText::new(self.at, &self.moves[index]).on_one_line()
+                );
+            }
+            return text + &format!("With a dot, as in `{}.`, a number is always that of a move.\n", meant[0] + 1);
+        }
         if !self.listed.is_empty() {
             let matches = counted(self.listed.len(), "matching move");
             return format!("Which of {matches}? Type its number.\n{}", self.next_page(style));
@@ -127,12 +199,12 @@ impl<'a> Menu<'a> {
         )
     }
 
-    /// `2: take 3` looks in part 2 only, unless some move has all that as its label.
+    /// `2: take 3` and `heap 2: take 3` look in part 2 only, unless some move has all that as its label.
     fn read(&self, typed: &str) -> Wanted {
         let whole = Wanted { part: None, text: folded(typed) };
         if !self.moves.iter().any(|offered| whole.is_label_of(offered))
             && let Some((number, rest)) = typed.split_once(':')
-            && let Some(part) = index_of(number.trim())
+            && let Some(part) = index_of(folded(number).trim_start_matches("heap").trim_start_matches("part"))
         {
             return Wanted { part: Some(part), text: folded(rest) };
         }

@@ -1,25 +1,21 @@
-//! `play`: the dialogue of a game against perfect play. The game itself is kept by `analysis::play`.
+//! `play`: the dialogue of a game. The game itself is kept by `analysis::play`.
 
 mod menu;
 
+use menu::{Menu, PAGE};
 use serde_json::json;
 
 use super::console::Console;
 use super::output::Output;
-use crate::Session;
 use crate::analysis::Basis;
-use crate::analysis::play::{GameInPlay, Player, Ply, picture};
+use crate::analysis::play::{GameInPlay, GameResult, Lesson, Player, Ply};
 use crate::base::{Budget, ErrorKind, Result};
 use crate::lang::value::Position;
-use crate::query::{self, Format};
-use crate::render;
+use crate::query::{self, Format, Opponent};
 use crate::render::moves::{self, MoveText};
+use crate::render::{self, play as words, scene};
 use crate::rules::{Evaluates, Move};
-use crate::theory::Outcome;
-use menu::{Menu, PAGE};
-
-const INSTRUCTIONS: &str = "Type a move's number or its label, or some text to list the moves that hold it.\n\
-                            Also: `hint`, `undo`, `more`, `quit`, and `second` to let the machine begin.\n";
+use crate::session::Session;
 
 /// What the user does with a turn.
 enum Reply {
@@ -29,43 +25,66 @@ enum Reply {
     Quit,
 }
 
+/// How a game has ended.
+struct Ending {
+    result: GameResult,
+    lesson: Lesson,
+}
+
 struct Dialogue<'a> {
     session: &'a mut Session,
     output: &'a mut Output,
     console: &'a mut Console,
+    game: GameInPlay,
 }
 
-/// Plays a game with the user from `start`, until it ends or the user quits.
+/// Plays from `start`, until a game ends and no other is wanted, or the user quits.
 pub(super) fn play(session: &mut Session, output: &mut Output, console: &mut Console, start: Position) -> Result<()> {
-    let first = if session.settings.machine_starts { Player::Machine } else { Player::You };
-    let mut game = GameInPlay::new(start, first);
-    let mut dialogue = Dialogue { session, output, console };
-    dialogue.say(INSTRUCTIONS)?;
-    let result = dialogue.take_turns(&mut game).map_err(|error| match error.kind() {
-        ErrorKind::Limit | ErrorKind::Interrupted => error.note(format!("the game stood at {}", game.at.brief())),
+    let settings = &session.settings;
+    let first = match settings.opponent {
+        Opponent::Human => Player::First,
+        Opponent::Machine if settings.machine_starts => Player::Machine,
+        Opponent::Machine => Player::You,
+    };
+    let seed = u64::from(settings.limits.platform.clock.now().subsec_nanos());
+    let game = GameInPlay::new(start, first, settings.mistakes, seed);
+    let mut dialogue = Dialogue { session, output, console, game };
+    let ending = dialogue.play_games(first).map_err(|error| match error.kind() {
+        ErrorKind::Limit | ErrorKind::Interrupted => {
+            error.note(format!("the game stood at {}", dialogue.game.at.brief()))
+        }
         _ => error,
     })?;
-    dialogue.say(&match result {
-        Some(Outcome::Win) => "You win.\n".to_owned(),
-        Some(Outcome::Lose) => "The machine wins.\n".to_owned(),
-        Some(Outcome::Draw) => "It is a draw.\n".to_owned(),
-        None => format!("The game is left at {}.\n", game.at.brief()),
-    })?;
+    let game = dialogue.game;
     if session.settings.format() == Format::Json {
-        let record = json_record(&game, result, &Budget::for_writing(&session.settings.limits))?;
+        let record = json_record(&game, ending, &Budget::for_writing(&session.settings.limits))?;
         output.result(&record, session)?;
     }
     Ok(())
 }
 
-/// The user's `result` and the moves of the `game`, as one line of JSON.
-fn json_record(game: &GameInPlay, result: Option<Outcome>, budget: &Budget) -> Result<String> {
-    let mut moves = Vec::new();
-    for Ply { before, player, played } in &game.history {
-        let player = if *player == Player::You { "you" } else { "machine" };
-        moves.push(json!({"player": player, "label": played.label.text(), "to": played.after(before).source(budget)?}));
+/// The last `game` as one line of JSON. Its result is that of the user, or of the first of two people.
+fn json_record(game: &GameInPlay, ending: Option<Ending>, budget: &Budget) -> Result<String> {
+    let step = |Ply { before, player, .. }: &Ply, played: &Move| -> Result<serde_json::Value> {
+        let player = match player {
+            Player::You => "you",
+            Player::Machine => "machine",
+            Player::First => "first",
+            Player::Second => "second",
+        };
+        Ok(json!({"player": player, "label": played.label.text(), "to": played.after(before).source(budget)?}))
+    };
+    let moves: Vec<_> = game.history.iter().map(|ply| step(ply, &ply.played)).collect::<Result<_>>()?;
+    let result = ending.as_ref().map(|ending| match ending.result {
+        GameResult::WonBy(Player::You | Player::First) => "win",
+        GameResult::WonBy(Player::Machine | Player::Second) => "lose",
+        GameResult::Drawn => "draw",
+    });
+    let mut record = json!({"result": result, "moves": moves});
+    if let Some(Ending { lesson: Lesson::Mistake { index, better, .. }, .. }) = ending {
+        record["mistake"] = json!({"index": index, "better": step(&game.history[index], &better)?});
     }
-    Ok(render::json::line(&json!({"result": result.map(Outcome::word), "moves": moves})))
+    Ok(render::json::line(&record))
 }
 
 impl Dialogue<'_> {
@@ -78,66 +97,137 @@ impl Dialogue<'_> {
         Ok(())
     }
 
-    /// Plays to the end. Returns the user's result, or `None` if the user quits.
-    fn take_turns(&mut self, game: &mut GameInPlay) -> Result<Option<Outcome>> {
+    fn instructions(&self) -> String {
+        let has_machine = self.session.settings.opponent == Opponent::Machine;
+        let second = if has_machine { ", and `second` to let the machine begin" } else { "" };
+        format!(
+            "Type a move's number or its label, or some text to list the moves that hold it.\n\
+             Also: `hint`, `undo`, `more`, `quit`{second}.\n"
+        )
+    }
+
+    /// Plays one game after another, each begun by `first`. Returns how the last has ended, or `None` if it was left.
+    fn play_games(&mut self, first: Player) -> Result<Option<Ending>> {
+        self.say(&self.instructions())?;
+        loop {
+            let Some(result) = self.take_turns()? else {
+                self.say(&format!("The game is left at {}.\n", words::position(&self.game.at)))?;
+                return Ok(None);
+            };
+            let lesson = self.session.work(|analyst| self.game.lesson(analyst, result))?;
+            self.say(&format!("{}{}\n", words::lesson(&self.game, result, &lesson), words::result(result)))?;
+            let own_mistake = match lesson {
+                Lesson::Mistake { index, .. } if self.game.history[index].player != Player::Machine => Some(index),
+                _ => None,
+            };
+            match (self.ask_what_next(own_mistake.is_some())?, own_mistake) {
+                (Some("undo"), _) => self.game.undo(),
+                (Some("retry"), Some(index)) => self.game.go_back_to(index),
+                (Some(_), _) => {
+                    self.game.go_back_to(0);
+                    self.game.to_move = first;
+                }
+                (None, _) => return Ok(Some(Ending { result, lesson })),
+            }
+        }
+    }
+
+    /// Which of `undo`, `retry` and `again` the user wants after a game, if any.
+    fn ask_what_next(&mut self, has_own_mistake: bool) -> Result<Option<&'static str>> {
+        let mut choices = Vec::new();
+        if self.game.can_undo() {
+            choices.push(("undo", "to take the last move back"));
+        }
+        if has_own_mistake {
+            choices.push(("retry", "to go back to the mistake"));
+        }
+        choices.push(("again", "for another game"));
+        let chosen =
+            |line: &str| choices.iter().map(|(word, _)| *word).find(|word| line.trim().eq_ignore_ascii_case(word));
+        // A program that reads JSON is waiting for the record.
+        if self.session.settings.format() == Format::Json {
+            return Ok(None);
+        }
+        if self.console.is_terminal() {
+            let offered: Vec<String> = choices.iter().map(|(word, effect)| format!("`{word}` {effect}")).collect();
+            self.say(&format!("You may type {}.\n", offered.join(", ")))?;
+        }
+        if !self.console.gives_commands() {
+            let line = if self.console.has_reply() { self.console.reply("game over> ", self.output)? } else { None };
+            return Ok(line.as_deref().and_then(chosen));
+        }
+        // The prompt comes back as usual, and these words are commands for this once.
+        let command = self.console.command(self.session, self.output)?;
+        let choice = command.as_deref().and_then(chosen).filter(|word| !self.session.has_name(word));
+        if choice.is_none() {
+            self.console.put_back(command);
+        }
+        Ok(choice)
+    }
+
+    /// Plays to the end. Returns `None` if the user quits.
+    fn take_turns(&mut self) -> Result<Option<GameResult>> {
         // The user hears of each weaker basis for the machine's moves once.
         let mut weakest_noted = Basis::Exact;
         loop {
-            let result = self.session.work(|analyst| game.result(&mut analyst.solver))?;
-            if game.to_move == Player::You || result.is_some() {
-                self.show_position(&game.at)?;
+            let result = self.session.work(|analyst| self.game.result(&mut analyst.solver))?;
+            if self.game.to_move != Player::Machine || result.is_some() {
+                self.show_position()?;
             }
             if result.is_some() {
                 return Ok(result);
             }
-            if game.to_move == Player::Machine {
-                let (played, basis) = self.session.work(|analyst| game.machine_move(analyst))?;
+            if self.game.to_move == Player::Machine {
+                let (played, basis) = self.session.work(|analyst| self.game.machine_move(analyst))?;
                 if basis > weakest_noted {
                     weakest_noted = basis;
                     self.say(&moves::basis_note(basis, self.output.terminal()))?;
                 }
-                self.announce_and_make(game, played)?;
+                self.announce_and_make(played)?;
                 continue;
             }
-            match self.ask(game)? {
-                Reply::Move(played) => self.announce_and_make(game, played)?,
-                Reply::Undo => game.undo(),
-                Reply::GoSecond => game.to_move = Player::Machine,
+            match self.ask()? {
+                Reply::Move(played) => self.announce_and_make(played)?,
+                Reply::Undo => self.game.undo(),
+                Reply::GoSecond => self.game.to_move = Player::Machine,
                 Reply::Quit => return Ok(None),
             }
         }
     }
 
-    /// Names the position, and draws those of its first parts that have a `show` clause.
-    fn show_position(&mut self, at: &Position) -> Result<()> {
-        let mut text = format!("\n{}\n", at.brief());
-        for (index, part) in at.parts().iter().enumerate().take(PAGE) {
-            if let Some(picture) = self.session.work(|analyst| picture(analyst.evaluator(), part))? {
-                if at.parts().len() > 1 {
-                    text += &format!("part {}, {}:\n", index + 1, part.brief());
-                }
-                text += &render::state(&picture);
-            }
-        }
-        self.say(&text)
+    /// Names the position, and draws it if its games can be drawn.
+    fn show_position(&mut self) -> Result<()> {
+        let picture = self.session.work(|analyst| {
+            let storyboard = self.game.storyboard(analyst.evaluator())?;
+            let is_drawn = storyboard.scenes.last().is_some_and(|scene| scene.has_picture());
+            Ok(if is_drawn { scene::text::latest(storyboard, "  ") } else { String::new() })
+        })?;
+        self.say(&format!("\n{}\n{picture}", words::position(&self.game.at)))
     }
 
     /// Asks until the answer is a move, or one of the words that end a turn.
-    fn ask(&mut self, game: &GameInPlay) -> Result<Reply> {
+    fn ask(&mut self) -> Result<Reply> {
         let style = self.output.terminal();
-        let mut menu = Menu::new(self.session, &game.at)?;
+        let at = self.game.at.clone();
+        let mut menu = Menu::new(self.session, &at, self.console.is_terminal())?;
         let mut text = menu.next_page(style);
+        let prompt = match self.game.to_move {
+            Player::You => "your move> ".to_owned(),
+            person => format!("{}> ", words::name(person).to_lowercase()),
+        };
         loop {
             self.say(&text)?;
-            let Some(typed) = self.console.reply("your move> ", self.output)? else { return Ok(Reply::Quit) };
+            let Some(typed) = self.console.reply(&prompt, self.output)? else { return Ok(Reply::Quit) };
             let typed = typed.trim();
             text = match typed.to_lowercase().as_str() {
                 "quit" | "exit" => return Ok(Reply::Quit),
-                "undo" if game.can_undo() => return Ok(Reply::Undo),
+                "undo" if self.game.can_undo() => return Ok(Reply::Undo),
                 "undo" => "You have made no move to take back.\n".to_owned(),
-                "second" if game.history.is_empty() => return Ok(Reply::GoSecond),
-                "hint" => self.advice(&game.at)?,
-                "help" | "?" => INSTRUCTIONS.to_owned(),
+                "second" if self.game.history.is_empty() && self.game.to_move == Player::You => {
+                    return Ok(Reply::GoSecond);
+                }
+                "hint" => self.advice(&at)?,
+                "help" | "?" => self.instructions(),
                 "more" | "" => menu.next_page(style),
                 _ => match menu.find(typed) {
                     Some(found) => return Ok(Reply::Move(found)),
@@ -147,20 +237,26 @@ impl Dialogue<'_> {
         }
     }
 
-    /// What `strategy` would advise, with at most a page of moves.
+    /// What `strategy` would advise, with at most a page of moves. A limit ends only the hint, and not the game.
     fn advice(&mut self, at: &Position) -> Result<String> {
-        let mut strategy = self.session.work(|analyst| {
+        let strategy = self.session.work(|analyst| {
             let subject = query::played_subject(analyst, at.clone(), at.clone())?;
             query::strategy_for(analyst, subject)
-        })?;
-        strategy.moves.truncate(PAGE);
-        Ok(moves::advice(&strategy, self.output.terminal()))
+        });
+        match strategy {
+            Ok(mut strategy) => {
+                strategy.moves.truncate(PAGE);
+                Ok(moves::advice(&strategy, self.output.terminal()))
+            }
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(format!("There is no hint: {error}.\n")),
+            Err(error) => Err(error),
+        }
     }
 
-    fn announce_and_make(&mut self, game: &mut GameInPlay, played: Move) -> Result<()> {
-        let mover = if game.to_move == Player::You { "You" } else { "Machine" };
-        self.say(&format!("{mover}: {}\n", MoveText::new(&game.at, &played).on_one_line()))?;
-        game.make(played);
+    fn announce_and_make(&mut self, played: Move) -> Result<()> {
+        let text = MoveText::new(&self.game.at, &played).on_one_line();
+        self.say(&format!("{}: {text}\n", words::name(self.game.to_move)))?;
+        self.game.make(played);
         Ok(())
     }
 }

@@ -148,10 +148,11 @@ impl Checker<'_> {
                         .label(&first.span, "the first")
                         .help("choose between them with `if … then … else …`"));
                 }
-                let drawable = [Type::Str, Type::board(), Type::Graph];
-                let Some(ty) = drawable.iter().find_map(|ty| ty.unify(&picture.ty)) else {
+                let Some(ty) = Type::drawable().iter().find_map(|ty| ty.unify(&picture.ty)) else {
                     let found = with_article(&picture.ty);
-                    let message = format!("`show` draws a string, a board or a graph, but this is {found}");
+                    let message = format!(
+                        "`show` draws a string, a board, a map from cells to strings or a graph, but this is {found}"
+                    );
                     return Err(Diagnostic::typing(&picture.span, message)
                         .help(format!("write `show \"{{{}}}\"`", picture.span.brief())));
                 };

@@ -16,6 +16,8 @@ use crate::syntax::command::Verb;
 #[derive(Clone)]
 pub(crate) struct CheckedQuery {
     pub verb: Verb,
+    /// Whether the command is `plot losing`, whose verb is the second word.
+    pub is_plotted: bool,
     /// A flow that yields the subject for each way through the steps.
     pub flow: Expr,
     /// The expression that the query is about. It may read the variables of the steps.
@@ -68,7 +70,17 @@ pub(crate) fn check_query(symbols: &mut SymbolTable, scope: ScopeId, query: &Que
     }
     let steps = query.span.source.text[query.subject.span.end as usize..query.span.end as usize].trim().to_owned();
     let named_sum = as_named_sum(symbols, &subject);
-    Ok(CheckedQuery { verb: query.verb, flow, subject, loops, lets, named_sum, steps, span: query.span.clone() })
+    Ok(CheckedQuery {
+        verb: query.verb,
+        is_plotted: false,
+        flow,
+        subject,
+        loops,
+        lets,
+        named_sum,
+        steps,
+        span: query.span.clone(),
+    })
 }
 
 /// Holds the `subject` of a query to the types that its `verb` works on.
@@ -89,6 +101,7 @@ fn coerce_subject(verb: Verb, subject: Expr) -> Result<Expr> {
         | Verb::Solve
         | Verb::Play
         | Verb::Plot
+        | Verb::Show
         | Verb::Graph => Type::Position,
     };
     coerce(subject, &wanted, &format!("what `{}` is given", verb.word()))

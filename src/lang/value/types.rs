@@ -72,6 +72,11 @@ impl Type {
         Type::set(Type::cell())
     }
 
+    /// The types that a `show` clause may give.
+    pub fn drawable() -> [Type; 4] {
+        [Type::Str, Type::board(), Type::map(Type::cell(), Type::Str), Type::Graph]
+    }
+
     /// The type of the items, if a loop can walk a value of this type. A map is first made the list of its entries.
     pub fn item(&self) -> Option<Type> {
         use Type::*;

@@ -2,6 +2,7 @@
 
 mod table;
 
+use crate::analysis::picture::Storyboard;
 use crate::analysis::{Basis, Verified};
 use crate::base::{Budget, Limits, Span};
 use crate::lang::value::{Position, Type, Value};
@@ -54,8 +55,9 @@ pub(crate) enum Answer {
         losing: Option<i64>,
     },
     Graph(PositionGraph),
+    Show(Shown),
     Period(PeriodReport),
-    Guess(Conjecture),
+    Guess(Guess),
     Check {
         cases: u64,
         counterexample: Option<Counterexample>,
@@ -73,7 +75,7 @@ pub(crate) enum Answer {
     },
     Settings(Vec<(&'static str, String)>),
     /// The start of a game, which the front end is to play with the user.
-    Play(SubjectPosition),
+    Play(Position),
     Quit,
 }
 
@@ -174,6 +176,8 @@ pub(crate) struct LineOfPlay {
     pub moves: Vec<Move>,
     pub end: LineEnd,
     pub basis: Basis,
+    /// The start, and what each move leaves. `None` if they are not drawn.
+    pub storyboard: Option<Storyboard>,
 }
 
 /// Plays the `moves` in turn from `start`, and yields each with the position that it is made in.
@@ -215,6 +219,16 @@ pub(crate) struct PositionGraph {
     /// The first is the position that was asked about.
     pub vertices: Vec<GraphNode>,
     pub arrows: Vec<Arrow>,
+    /// A scene for each vertex. `None` if they are not drawn.
+    pub storyboard: Option<Storyboard>,
+}
+
+/// The answer to `show`.
+pub(crate) struct Shown {
+    /// As [`SubjectPosition::name`].
+    pub name: Position,
+    /// It has one scene.
+    pub storyboard: Storyboard,
 }
 
 /// The answer to `period`.
@@ -250,20 +264,42 @@ pub(crate) struct PeriodProof {
 }
 
 /// The answer to `guess`.
-pub(crate) struct Conjecture {
-    /// `None` if no small formula fits.
-    pub formula: Option<String>,
-    /// True if the formula is for the values, and false if it is only a test for the losing positions.
-    pub is_of_values: bool,
-    /// False if the question was only who wins.
-    pub has_tried_values: bool,
-    /// The formula as a condition for `check`.
-    pub claim: Option<String>,
-    /// The user's steps with longer ranges, on which to check the claim.
-    pub further: String,
-    /// How many of the `cases` the formula was fitted on. The rest confirmed it.
+pub(crate) struct Guess {
+    /// The best first. There is none if nothing fits.
+    pub conjectures: Vec<Conjecture>,
+    pub sought: Sought,
+    /// How many of the `cases` a pattern was fitted on. The rest tested it.
     pub fitted: usize,
     pub cases: usize,
+}
+
+/// What `guess` looks for a pattern in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sought {
+    Numbers,
+    ValuesOrLosses,
+    Losses,
+}
+
+pub(crate) struct Conjecture {
+    pub formula: String,
+    /// True if the formula is for the values, and false if it is a test for the losing positions.
+    pub is_of_values: bool,
+    /// The conjecture as a sentence, with no capital and no full stop.
+    pub words: String,
+    /// The formula as a condition for `check`.
+    pub claim: String,
+    /// The user's steps with longer ranges, on which to check the claim.
+    pub further: String,
+    /// False if it is about losing positions, and the cases that tested it hold none.
+    pub is_confirmed: bool,
+}
+
+impl Conjecture {
+    /// The command that tests it further.
+    pub fn check(&self) -> String {
+        format!("check {} {}", self.claim, self.further)
+    }
 }
 
 /// The first case in which the condition of a `check` is false.

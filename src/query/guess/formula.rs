@@ -21,6 +21,8 @@ pub(super) struct BinaryOperator {
 pub(super) struct UnaryOperator {
     pub unary: Unary,
     spelling: &'static str,
+    /// What a sentence says, with `_` for the operand.
+    words: &'static str,
 }
 
 /// The plainer operators come first, since the first formula that fits wins.
@@ -39,11 +41,15 @@ pub(super) const BINARY: [BinaryOperator; 11] = [
 ];
 
 pub(super) const UNARY: [UnaryOperator; 5] = [
-    UnaryOperator { unary: Unary::TrailingZeros, spelling: "trailing_zeros" },
-    UnaryOperator { unary: Unary::Popcount, spelling: "popcount" },
-    UnaryOperator { unary: Unary::BitLength, spelling: "bit_length" },
-    UnaryOperator { unary: Unary::Isqrt, spelling: "isqrt" },
-    UnaryOperator { unary: Unary::Abs, spelling: "abs" },
+    UnaryOperator {
+        unary: Unary::TrailingZeros,
+        spelling: "trailing_zeros",
+        words: "the number of times that 2 divides _",
+    },
+    UnaryOperator { unary: Unary::Popcount, spelling: "popcount", words: "the number of ones in _ in binary" },
+    UnaryOperator { unary: Unary::BitLength, spelling: "bit_length", words: "the number of binary digits of _" },
+    UnaryOperator { unary: Unary::Isqrt, spelling: "isqrt", words: "the whole part of the square root of _" },
+    UnaryOperator { unary: Unary::Abs, spelling: "abs", words: "the absolute value of _" },
 ];
 
 /// An `op` is an index into [`UNARY`] or [`BINARY`]. An operand is an index into the bank: the formulas kept so far.
@@ -98,6 +104,63 @@ impl Formula {
                     right_text = format!("({right_text})");
                 }
                 format!("{left_text} {spelling} {right_text}")
+            }
+        }
+    }
+
+    /// The formula as a sentence would have it. Words have no parentheses, so inner arithmetic stays in symbols.
+    pub fn words(self, names: &[String], bank: &[Formula]) -> String {
+        let (op, left, right) = match self {
+            Formula::Variable(_) | Formula::Constant(_) => return self.text(names, bank),
+            Formula::Unary { op, operand } => return UNARY[op].words.replace('_', &bank[operand].text(names, bank)),
+            Formula::Binary { op, left, right } => (op, bank[left], bank[right]),
+        };
+        let (first, second) = (left.text(names, bank), right.text(names, bank));
+        match BINARY[op].arith {
+            Arith::Remainder => format!("the remainder when {first} is divided by {second}"),
+            Arith::Divide => format!("the quotient of {first} by {second}, rounded down"),
+            Arith::Xor => format!("the nim-sum of {} and {second}", left.nim_summands(names, bank)),
+            Arith::Min => format!("the smaller of {first} and {second}"),
+            Arith::Max => format!("the larger of {first} and {second}"),
+            Arith::Gcd => format!("the greatest common divisor of {first} and {second}"),
+            Arith::Add if matches!(right, Formula::Constant(_)) => {
+                format!("{second} more than {}", left.words(names, bank))
+            }
+            Arith::Subtract if matches!(right, Formula::Constant(_)) => {
+                format!("{second} less than {}", left.words(names, bank))
+            }
+            _ => self.text(names, bank),
+        }
+    }
+
+    /// `a, b` for `a xor b`, and any other formula as it is.
+    fn nim_summands(self, names: &[String], bank: &[Formula]) -> String {
+        match self {
+            Formula::Binary { op, left, right } if BINARY[op].arith == Arith::Xor => {
+                format!("{}, {}", bank[left].nim_summands(names, bank), bank[right].text(names, bank))
+            }
+            _ => self.text(names, bank),
+        }
+    }
+
+    /// Whether it is free of the tricks that make a formula short and hide its meaning: masks of bits, a function of
+    /// another formula, and an operator that is only there to make a number such as `gcd(n, 4)` or `5 % n`.
+    pub fn is_plain(self, bank: &[Formula]) -> bool {
+        let is_constant = |operand: usize| matches!(bank[operand], Formula::Constant(_));
+        match self {
+            Formula::Variable(_) | Formula::Constant(_) => true,
+            Formula::Unary { operand, .. } => match bank[operand] {
+                Formula::Binary { op, .. } => BINARY[op].notation == Notation::Additive && bank[operand].is_plain(bank),
+                inner => matches!(inner, Formula::Variable(_)),
+            },
+            Formula::Binary { op, left, right } => {
+                let is_trick = match BINARY[op].arith {
+                    Arith::Or | Arith::And => true,
+                    Arith::Xor | Arith::Gcd => is_constant(left) || is_constant(right),
+                    Arith::Remainder | Arith::Divide => is_constant(left),
+                    _ => false,
+                };
+                !is_trick && bank[left].is_plain(bank) && bank[right].is_plain(bank)
             }
         }
     }

@@ -1,8 +1,23 @@
-//! `guess`: the simplest formula that fits the values, or else the losing positions. It knows nothing of the game.
+//! `guess`: what a person would say of the values, or of the losing positions. It knows nothing of the game.
+//!
+//! `losing` ranks the conditions that `residues`, `numbers`, `runs` and `ratios` offer, and `values` looks for a period.
+//! Where none fits, `search` tries every small formula.
 
+mod condition;
+mod evidence;
 mod formula;
+mod losing;
+mod numbers;
+mod quantity;
+mod ratios;
+mod recurrence;
+mod residues;
+mod runs;
 mod search;
+mod values;
+mod wording;
 
+use super::answer::{Guess, Sought};
 use super::cases::each_yielded;
 use super::period::number_of;
 use super::{Answer, Conjecture, Datum};
@@ -14,7 +29,9 @@ use crate::lang::check::CheckedQuery;
 use crate::lang::value::Type;
 use crate::rules::Visit;
 use crate::syntax::scan::{Scanner, Token};
-use search::{FormulaSearch, Observation};
+use condition::Statement;
+use evidence::{Observation, fitted};
+use search::FormulaSearch;
 
 /// With fewer cases than this, some formula would fit by chance.
 const LEAST_CASES: usize = 12;
@@ -37,28 +54,6 @@ fn widened(steps: &str, factor: i64) -> String {
         }
     }
     text
-}
-
-/// A formula for the values. With a single variable it may set the first case apart, as `dim(0)` needs.
-fn formula_for_values(
-    search: &FormulaSearch,
-    names: &[String],
-    cases: &[Observation],
-    constants: &[i64],
-    budget: &Budget,
-) -> Result<Option<String>> {
-    if cases.iter().any(|case| case.value.is_none()) {
-        return Ok(None);
-    }
-    let for_all = search.fit_values(usize::MAX, budget)?;
-    if let ([name], Observation { point, value: Some(value) }) = (names, &cases[0]) {
-        // Setting a case apart counts as one more operator.
-        let below = for_all.as_ref().map_or(usize::MAX, |fit| fit.size - 1);
-        if let Some(for_rest) = FormulaSearch::new(names, &cases[1..], constants, budget)?.fit_values(below, budget)? {
-            return Ok(Some(format!("if {name} == {} then {value} else {}", point[0], for_rest.text)));
-        }
-    }
-    Ok(for_all.map(|fit| fit.text))
 }
 
 /// Computes the subject in every case. The loops bind so many `variables`, which are all integers.
@@ -89,43 +84,112 @@ pub(super) fn guess(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answe
         )
         .help("loop over numbers, and build the rest with a `let` step"));
     }
-    let cases = observe(analyst, query, vars.len())?;
+    let mut cases = observe(analyst, query, vars.len())?;
     if cases.len() < LEAST_CASES {
         return Err(Diagnostic::runtime(format!("{} cases are too few to guess from", cases.len()))
             .help(format!("give at least {LEAST_CASES}; a hundred is better")));
     }
+
+    cases.sort_by_key(Observation::size);
     let mut constants = Vec::new();
     query.subject.walk(&mut |node| {
         if let Some(constant) = node.as_int() {
             constants.push(constant);
         }
     });
-    let names: Vec<String> = vars.iter().map(|var| var.name.to_string()).collect();
-    let budget = analyst.budget();
-    let search = FormulaSearch::new(&names, &cases, &constants, budget)?;
     let winner_of = query.subject.winner_question().map(|(_, position)| position);
-    let for_values =
-        if winner_of.is_some() { None } else { formula_for_values(&search, &names, &cases, &constants, budget)? };
     let subject = winner_of.unwrap_or(&query.subject);
-    let is_position = subject.ty == Type::Position;
-    let is_of_values = for_values.is_some() || !is_position;
-    let formula = if is_of_values { for_values } else { search.fit_losses(budget)? };
-
-    let subject = subject.span.text().split_whitespace().collect::<Vec<_>>().join(" ");
-    let claim = formula.as_ref().map(|formula| match (is_position, is_of_values) {
-        (true, true) => format!("grundy({subject}) == {formula}"),
-        (true, false) => format!("loses({subject}) == ({formula})"),
-        (false, _) => format!("({subject}) == {formula}"),
-    });
-    // The cases of several loops multiply, so each of those ranges grows less.
-    let further = widened(&query.steps, if vars.len() == 1 { 10 } else { 2 });
-    Ok(Answer::Guess(Conjecture {
-        formula,
-        is_of_values,
-        has_tried_values: winner_of.is_none(),
-        claim,
-        further,
-        fitted: search::fitted(cases.len()),
-        cases: cases.len(),
+    let question = Question {
+        names: vars.iter().map(|var| var.name.to_string()).collect(),
+        cases,
+        constants,
+        subject: subject.span.text().split_whitespace().collect::<Vec<_>>().join(" "),
+        sought: match winner_of {
+            Some(_) => Sought::Losses,
+            None if subject.ty == Type::Position => Sought::ValuesOrLosses,
+            None => Sought::Numbers,
+        },
+        // The cases of several loops multiply, so each of those ranges grows less.
+        further: widened(&query.steps, if vars.len() == 1 { 10 } else { 2 }),
+    };
+    Ok(Answer::Guess(Guess {
+        conjectures: question.conjectures(analyst.budget())?,
+        sought: question.sought,
+        fitted: fitted(question.cases.len()),
+        cases: question.cases.len(),
     }))
+}
+
+/// What `guess` has been asked, with the cases that it has to go by.
+struct Question {
+    names: Vec<String>,
+    /// In order of size.
+    cases: Vec<Observation>,
+    /// The numbers that stand in the subject.
+    constants: Vec<i64>,
+    /// The source text of the position or the number.
+    subject: String,
+    sought: Sought,
+    /// The steps with longer ranges.
+    further: String,
+}
+
+impl Question {
+    /// At most one conjecture for the values and one for the losing positions. One that is confirmed comes first, and then the easier to say.
+    fn conjectures(&self, budget: &Budget) -> Result<Vec<Conjecture>> {
+        let Question { names, cases, constants, .. } = self;
+        let search = FormulaSearch::new(names, cases, constants, budget)?;
+        let mut losses = if self.sought == Sought::Numbers { None } else { self.readable_losses(budget)? };
+        let mut values = None;
+        if self.sought != Sought::Losses {
+            let by_formula = values::by_formula(&search, names, cases, constants, budget)?;
+            if let Some(fit) = by_formula.as_ref().filter(|fit| fit.is_plain) {
+                // The values say who loses, so a second conjecture is worth reading only if it is well founded.
+                let losses = losses.filter(|losses| losses.is_confirmed);
+                return Ok([self.of_values(fit.statement.clone())].into_iter().chain(losses).collect());
+            }
+            let by_period = if let [name] = &names[..] { values::by_period(name, cases) } else { None };
+            values = by_period.or(by_formula.map(|fit| fit.statement)).map(|statement| self.of_values(statement));
+        }
+        if losses.is_none() && values.is_none() && self.sought != Sought::Numbers {
+            losses = search.fit_losses(budget)?.map(|statement| self.of_losses(statement, None));
+        }
+        let mut conjectures: Vec<Conjecture> = losses.into_iter().chain(values).collect();
+        conjectures.sort_by_key(|conjecture| !conjecture.is_confirmed);
+        Ok(conjectures)
+    }
+
+    fn readable_losses(&self, budget: &Budget) -> Result<Option<Conjecture>> {
+        let is_lost = self.cases[0].is_lost();
+        if self.cases.iter().all(|case| case.is_lost() == is_lost) {
+            let words = format!("the player to move {} loses", if is_lost { "always" } else { "never" });
+            return Ok(Some(Conjecture { words, ..self.of_losses(Statement::new(is_lost.to_string(), ""), None) }));
+        }
+        let pattern = losing::pattern(&self.names, &self.cases, budget)?;
+        Ok(pattern.map(|condition| self.of_losses(condition.holds, condition.reach)))
+    }
+
+    fn of_values(&self, Statement { formula, words, .. }: Statement) -> Conjecture {
+        let function = if self.sought == Sought::Numbers { "" } else { "grundy" };
+        Conjecture {
+            claim: format!("{function}({}) == {formula}", self.subject),
+            formula,
+            words: format!("the value is {words}"),
+            is_of_values: true,
+            further: self.further.clone(),
+            is_confirmed: true,
+        }
+    }
+
+    /// The formula holds only for cases within its `reach`, if it has one.
+    fn of_losses(&self, Statement { formula, words, .. }: Statement, reach: Option<String>) -> Conjecture {
+        Conjecture {
+            claim: format!("loses({}) == ({formula})", self.subject),
+            formula,
+            words: format!("the player to move loses just when {words}"),
+            is_of_values: false,
+            further: reach.map_or(self.further.clone(), |reach| format!("{} if {reach}", self.further)),
+            is_confirmed: self.cases[fitted(self.cases.len())..].iter().any(Observation::is_lost),
+        }
+    }
 }

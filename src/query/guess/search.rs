@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
+use super::condition::Statement;
+use super::evidence::{Observation, fitted};
 use super::formula::{BINARY, Formula, UNARY};
 use crate::base::{Budget, Result};
 use crate::lang::builtin::Arith;
@@ -21,6 +23,8 @@ const MOST_CONSTANTS: usize = 24;
 /// The sizes of the largest formulas that are kept in the bank, and that are tried.
 const LARGEST_KEPT: usize = 5;
 const LARGEST_TRIED: usize = 7;
+/// A larger formula in one variable is a puzzle to read.
+const LARGEST_PLAIN: usize = 5;
 /// These bound the search by its work, so that its answer does not depend on the machine.
 const MOST_KEPT: usize = 400_000;
 const MOST_TRIED: usize = 40_000_000;
@@ -28,30 +32,22 @@ const MOST_TRIED: usize = 40_000_000;
 /// The values of one formula on the sample. A formula with a value too wide for this is not kept.
 type SampleValues = [i32; SAMPLE];
 
-/// A comparison's spelling, and its meaning.
-type Comparator = (&'static str, fn(i64, i64) -> bool);
+/// A comparison's spelling, its words, and its meaning.
+type Comparator = (&'static str, &'static str, fn(i64, i64) -> bool);
 
-const COMPARATORS: [Comparator; 4] =
-    [("==", |a, b| a == b), ("!=", |a, b| a != b), ("<", |a, b| a < b), (">", |a, b| a > b)];
-
-/// One case that a formula has to fit.
-pub(super) struct Observation {
-    /// The values of the loops' variables.
-    pub point: Vec<i64>,
-    /// `None` for an infinite value.
-    pub value: Option<i64>,
-}
-
-impl Observation {
-    fn is_lost(&self) -> bool {
-        self.value == Some(0)
-    }
-}
+const COMPARATORS: [Comparator; 4] = [
+    ("==", "is", |a, b| a == b),
+    ("!=", "is not", |a, b| a != b),
+    ("<", "is less than", |a, b| a < b),
+    (">", "is more than", |a, b| a > b),
+];
 
 /// A formula that fits every case.
 pub(super) struct Fit {
-    pub text: String,
+    pub statement: Statement,
     pub size: usize,
+    /// Whether a person might have written it.
+    pub is_plain: bool,
 }
 
 pub(super) struct FormulaSearch<'a> {
@@ -64,11 +60,6 @@ pub(super) struct FormulaSearch<'a> {
     results: Vec<SampleValues>,
     /// The formulas of size `s` are `bank[starts[s]..starts[s + 1]]`.
     starts: Vec<usize>,
-}
-
-/// How many of the cases a formula is fitted on. The rest only confirm it.
-pub(super) fn fitted(cases: usize) -> usize {
-    cases * 2 / 3
 }
 
 /// Picks the sample from the cases that are fitted on.
@@ -221,20 +212,17 @@ impl<'a> FormulaSearch<'a> {
                 found = self.find_of_size(size, &mut fits)?;
             }
             if let Some(formula) = found {
-                return Ok(Some(Fit { text: formula.text(self.names, &self.bank), size }));
+                let statement =
+                    Statement::new(formula.text(self.names, &self.bank), formula.words(self.names, &self.bank));
+                let is_plain = size <= LARGEST_PLAIN + 2 * (self.names.len() - 1) && formula.is_plain(&self.bank);
+                return Ok(Some(Fit { statement, size, is_plain }));
             }
         }
         Ok(None)
     }
 
     /// The first comparison of two formulas that holds in the cases of value 0, and in no others.
-    pub fn fit_losses(&self, budget: &Budget) -> Result<Option<String>> {
-        if self.cases.iter().all(Observation::is_lost) {
-            return Ok(Some("true".to_owned()));
-        }
-        if !self.cases.iter().any(Observation::is_lost) {
-            return Ok(Some("false".to_owned()));
-        }
+    pub fn fit_losses(&self, budget: &Budget) -> Result<Option<Statement>> {
         for total_size in 2..=LARGEST_KEPT + 1 {
             for right_size in 1..=total_size / 2 {
                 for comparator in COMPARATORS {
@@ -251,10 +239,10 @@ impl<'a> FormulaSearch<'a> {
     fn find_comparison(
         &self,
         left_size: usize,
-        (spelling, compare): Comparator,
+        (spelling, verb, compare): Comparator,
         right_size: usize,
         budget: &Budget,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Statement>> {
         for left in self.of_size(left_size) {
             for right in self.of_size(right_size) {
                 budget.tick(1)?;
@@ -269,8 +257,11 @@ impl<'a> FormulaSearch<'a> {
                     ))
                 };
                 if suits_sample && self.holds_everywhere(budget, |case| truth(case) == Some(case.is_lost()))? {
+                    let [left_words, right_words] =
+                        [left, right].map(|side| self.bank[side].words(self.names, &self.bank));
                     let [left, right] = [left, right].map(|side| self.bank[side].text(self.names, &self.bank));
-                    return Ok(Some(format!("{left} {spelling} {right}")));
+                    let words = format!("{left_words} {verb} {right_words}");
+                    return Ok(Some(Statement::new(format!("{left} {spelling} {right}"), words)));
                 }
             }
         }

@@ -1,0 +1,8 @@
+//! Draws positions by their games' `show` clauses: as `text`, or by the `painter` as shapes.
+
+mod painter;
+mod stress;
+pub(crate) mod strip;
+pub(crate) mod text;
+
+pub(super) use painter::Painter;
