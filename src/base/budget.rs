@@ -93,6 +93,12 @@ impl Budget {
         }
     }
 
+    /// A copy for work that counts its ticks apart. The turn that it is made in would not know that the copy has used it
+    /// up, and would take that for a limit of the user's. So the copy has no such end.
+    pub fn apart(&self) -> Budget {
+        Budget { allowance: Cell::new(UNLIMITED), ..self.clone() }
+    }
+
     /// The budget of a thread that helps this one until its `dismissal`.
     pub fn for_helper(&self, dismissal: &Arc<AtomicBool>) -> Budget {
         let limits = Limits { progress: None, ..self.limits.clone() };

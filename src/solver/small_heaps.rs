@@ -26,7 +26,7 @@ pub(super) fn small_heaps(
     heaps: impl Iterator<Item = Result<Part>>,
 ) -> Result<Option<SmallHeaps>> {
     // This may be called in the middle of a search, so it has rules and tables of its own.
-    let mut rules = Rules::new(evaluator.sibling(evaluator.budget.clone(), Tuning { plain: true, ..evaluator.tuning }));
+    let mut rules = Rules::new(evaluator.sibling(evaluator.budget.apart(), Tuning { plain: true, ..evaluator.tuning }));
     match rules.optional(MOST_TICKS, |rules| search(rules, heaps)) {
         Ok(found) => Ok(found.flatten()),
         Err(error) if error.is_stop() => Err(error),

@@ -270,3 +270,13 @@ fn a_long_thin_box_is_swept_in_little_memory_whichever_way_it_lies() {
         assert!(method(source, &format!("table g(a, b, c) for {steps}"), "g(1, 1, 1)").contains("runs along lines"));
     }
 }
+
+#[test]
+fn small_heaps_that_are_dear_do_not_end_the_question_that_has_met_them() {
+    let source = "game climb(n) { move for k in 1..n - 1 if n + k <= 1000 -> climb(n + k) }";
+    // Halve 1000 again and again, rounding down.
+    holds(
+        &mut session(source, &[]),
+        "check loses(climb(n)) == (n in [3, 7, 15, 31, 62, 125, 250, 500, 1000]) for n in 2..1000",
+    );
+}

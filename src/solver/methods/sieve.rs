@@ -145,7 +145,7 @@ impl SieveMethod {
     fn sift(&mut self, state: &[i64], sides: Coordinates, evaluator: &mut Evaluator) -> Result<Option<Obstacle>> {
         let Instance { joint, fixed, .. } = &*self.instance;
         if let Reading::NotYet = self.reading {
-            let budget = evaluator.budget.clone();
+            let budget = evaluator.budget.apart();
             self.reading = match shape::offsets(&joint.members[0].game, fixed, evaluator, &budget)? {
                 ShapeReading::Shape(OffsetReading { offsets, exceptions }) => Reading::Read(Routines {
                     offsets: NumberRoutine::new(&offsets),
