@@ -9,7 +9,10 @@ const GAMES: &str = "
     game half(n) { move for k in 1..n / 2 -> half(n - k) }
     game thrice(n, limit) { move for k in 1..min(n, limit) -> thrice(n - k, min(n - k, 3 * k)) }
     game divide(n) { lose if n == 1  move for k in 2..9 -> divide((n + k - 1) / k) }
-    game boxes(a, b) { move for box in [a, b], k in 1..box - 1 -> boxes(k, box - k) }
+    game third(n) { move for k in 1..n / 3 -> third(n - k) }
+    game proper(n) { move for k in divisors(n) if 1 < k < n -> proper(n - k) }
+   
+game boxes(a, b) { move for box in [a, b], k in 1..box - 1 -> boxes(k, box - k) }
     game near(a, b, t) {
       move for k in 1..a -> near(a - k, b, t)
       move for k in 1..b -> near(a, b - k, t)
@@ -48,6 +51,9 @@ fn published_patterns_are_found_and_put_in_words() {
         // Bouton (1901).
         ("misere(nim(a, b, c)) for a in 0..7, b in 0..7, c in 0..7", "a xor b xor c == 0", "nim-sum"),
         // Folklore.
+        ("third(n) for n in 1..300", "n in [1, 2, 4, 7, 11, 17, 26,", "/2, rounded down"),
+        ("loses(proper(n)) for n in 1..600", "n % 2 == 1 or n in [2 ** k for k in 1..61 by 2]", "an odd power of 2"),
+        ("moore(2, a, b, c) for a in 0..7, b in 0..7, c in 0..7", "a == b == c", "are all equal"),
         ("half(n) for n in 1..150", "n + 1 in [2 ** k for k in 0..62]", "n + 1 is a power of 2"),
         ("boxes(a, b) for a in 1..20, b in 1..20", "a % 2 == 1 and b % 2 == 1", "a and b are both odd"),
         ("divide(n) for n in 1..4000", "[1..1, 10..18, 163..324, ", "x(k) = 18x(k - 2)"),
@@ -130,6 +136,24 @@ fn games_with_no_known_pattern_get_no_conjecture() {
     for game in ["subtract_square", "grundys_game"] {
         assert!(script(&format!("guess {game}(n) for n in 0..100")).ok().starts_with("No small formula fits"));
     }
+}
+
+#[test]
+fn noise_is_hardly_ever_confirmed() {
+    let mut session = session(GAMES, &[]);
+    let mut confirmed = Vec::new();
+    for seed in 0..15 {
+        let noise =
+            format!("loses(lost_if(((a + {seed}) * a * a * 7919 + b * b * 104729 + {seed} * a * b) % 1009 % 9 == 0))");
+        for steps in ["for a in 1..6, b in 1..6", "for a in 1..30 let b = a + 5"] {
+            confirmed.extend(
+                [json(&mut session, &format!("guess {noise} {steps}"))]
+                    .into_iter()
+                    .filter(|guess| guess["confirmed"] == true),
+            );
+        }
+    }
+    assert!(confirmed.len() <= 1, "{confirmed:?}");
 }
 
 fn conditions() -> impl Strategy<Value = String> {

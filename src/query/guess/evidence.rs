@@ -49,3 +49,10 @@ impl<'a> Evidence<'a> {
         }
     }
 }
+
+/// How many bits it takes to say which of so many `cases` the `lost` ones are. A short description of fewer bits than
+/// its own fits by chance.
+pub(super) fn information(lost: usize, cases: usize) -> f64 {
+    let fewer = lost.min(cases - lost);
+    (0..fewer).map(|index| ((cases - index) as f64 / (fewer - index) as f64).log2()).sum()
+}

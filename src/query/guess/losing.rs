@@ -4,7 +4,7 @@
 //! second, and after an edge or the diagonal has been set aside. The cheapest that fits every case wins.
 
 use super::condition::{Condition, Connective, Statement, Support};
-use super::evidence::{Evidence, Observation};
+use super::evidence::{Evidence, Observation, information};
 use super::quantity::Quantity;
 use super::wording::{in_prose, tuple};
 use super::{numbers, ratios, residues, runs};
@@ -14,6 +14,8 @@ use crate::base::{Budget, Result};
 const MOST_EXCEPTIONS: [usize; 2] = [12, 8];
 /// So many lost cases and so many others must fit a condition, and one more of each for every exception.
 const LEAST_FITTING: usize = 3;
+/// How much the cases must tell for each unit of the cost of a condition.
+const BITS_PER_COST: f64 = 2.2;
 /// Two conditions are joined only if each is this cheap. So many are tried on each side.
 const DEAREST_JOINED: usize = 6;
 const MOST_JOINED: usize = 40;
@@ -43,6 +45,9 @@ pub(super) fn pattern(names: &[String], cases: &[Observation], budget: &Budget) 
         fixed.extend(numbers::conditions(quantity));
     }
     fixed.extend(ratios::conditions(names));
+    if names.len() > 2 {
+        fixed.push(all_equal(names));
+    }
     let opposites: Vec<Condition> = fixed.iter().map(Condition::negated).collect();
     fixed.extend(opposites);
     fixed.sort_by_key(|condition| condition.cost);
@@ -73,6 +78,15 @@ fn borders(names: &[String]) -> Vec<Condition> {
         }
         _ => vec![],
     }
+}
+
+fn all_equal(names: &[String]) -> Condition {
+    let chain = names.join(" == ");
+    let statements = [
+        Statement::new(chain.clone(), format!("{} are all equal", in_prose(names, "and"))),
+        Statement::new(format!("not ({chain})"), format!("{} are not all equal", in_prose(names, "and"))),
+    ];
+    Condition::new(statements, 3, |point| Some(point.iter().all(|number| *number == point[0])))
 }
 
 /// Keeps the cheaper of the two, or the earlier.
@@ -186,7 +200,8 @@ impl PatternSearch<'_> {
                 _ => return Ok(None),
             }
         }
-        let is_chance = fitting.iter().any(|&count| count < LEAST_FITTING + exceptions.len());
+        let is_chance = fitting.iter().any(|&count| count < LEAST_FITTING + exceptions.len())
+            || information(fitting[1], cases.len()) < BITS_PER_COST * (condition.cost + 2 * exceptions.len()) as f64;
         if is_chance && condition.support != Support::Settled {
             return Ok(None);
         }

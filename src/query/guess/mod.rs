@@ -30,11 +30,13 @@ use crate::lang::value::Type;
 use crate::rules::Visit;
 use crate::syntax::scan::{Scanner, Token};
 use condition::Statement;
-use evidence::{Observation, fitted};
+use evidence::{Observation, fitted, information};
 use search::FormulaSearch;
 
 /// With fewer cases than this, some formula would fit by chance.
 const LEAST_CASES: usize = 12;
+/// Hundreds of millions of comparisons are tried, so one of them fits any cases that tell less than this.
+const BITS_FOR_ANY_FORMULA: f64 = 44.0;
 
 /// The `steps` on one line, with each number that ends a range multiplied by `factor`.
 fn widened(steps: &str, factor: i64) -> String {
@@ -151,7 +153,12 @@ impl Question {
             let by_period = if let [name] = &names[..] { values::by_period(name, cases) } else { None };
             values = by_period.or(by_formula.map(|fit| fit.statement)).map(|statement| self.of_values(statement));
         }
-        if losses.is_none() && values.is_none() && self.sought != Sought::Numbers {
+        let lost = cases.iter().filter(|case| case.is_lost()).count();
+        if losses.is_none()
+            && values.is_none()
+            && self.sought != Sought::Numbers
+            && information(lost, cases.len()) >= BITS_FOR_ANY_FORMULA
+        {
             losses = search.fit_losses(budget)?.map(|statement| self.of_losses(statement, None));
         }
         let mut conjectures: Vec<Conjecture> = losses.into_iter().chain(values).collect();

@@ -47,6 +47,18 @@ fn power(quantity: &Quantity, base: i64) -> Condition {
     Condition::on(quantity, [statement(""), statement("not ")], if base == 2 { 3 } else { 4 }, is_power)
 }
 
+fn odd_power_of_two(quantity: &Quantity) -> Condition {
+    let statement = |not: &str| {
+        Statement::new(
+            format!("{} {not}in [2 ** k for k in 1..61 by 2]", quantity.formula),
+            format!("{} is {not}an odd power of 2", quantity.words),
+        )
+    };
+    Condition::on(quantity, [statement(""), statement("not ")], 4, |number| {
+        number > 0 && number.count_ones() == 1 && number.ilog2() % 2 == 1
+    })
+}
+
 /// Every such condition on the `quantity`.
 pub(super) fn conditions(quantity: &Quantity) -> Vec<Condition> {
     let mut all = Vec::new();
@@ -59,7 +71,7 @@ pub(super) fn conditions(quantity: &Quantity) -> Vec<Condition> {
         let triangular =
             statements(shifted, "a triangular number", format!("is_square(8 * {} + 1)", shifted.operand()));
         all.push(Condition::on(shifted, triangular, 4, |number| is_square(8 * i128::from(number) + 1)));
-        all.push(fibonacci(shifted));
+        all.extend([fibonacci(shifted), odd_power_of_two(shifted)]);
         all.extend(BASES.map(|base| power(shifted, base)));
     }
     all

@@ -113,7 +113,11 @@ impl Quantity {
         Quantity {
             formula: self.operand() + &added(shift),
             is_closed: false,
-            words: self.words.clone() + &added(shift),
+            words: match shift {
+                _ if self.words == self.formula => self.words.clone() + &added(shift),
+                1.. => format!("{shift} more than {}", self.words),
+                _ => format!("{} less than {}", -shift, self.words),
+            },
             cost: self.cost + 1 + shift.unsigned_abs() as usize / 2,
             value: Rc::new(move |point| value(point)?.checked_add(shift)),
         }

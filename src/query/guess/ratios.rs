@@ -2,7 +2,7 @@
 
 use super::condition::{Condition, Connective, Statement};
 use super::quantity::Quantity;
-use super::wording::{added, times};
+use super::wording::{added, free_letter, times};
 use crate::theory::primes::gcd;
 
 /// The square roots that are tried in a factor.
@@ -79,8 +79,7 @@ impl Surd {
 
 /// That `number` is one of the `⌊kα⌋`.
 fn beatty_sequence(number: &Quantity, factor: Surd) -> Condition {
-    // A loop's name would hide the variable.
-    let counter = if number.formula == "k" { "j" } else { "k" };
+    let counter = free_letter(std::slice::from_ref(&number.formula));
     let any = format!("any({0} == {1} for {counter} in 0..{0})", number.formula, factor.times_formula(counter));
     let words = |not: &str| {
         format!("{} is {not}a multiple of {}, rounded down (a Beatty sequence)", number.words, factor.words())
@@ -106,7 +105,7 @@ fn beatty_pair(names: &[String], step: i64, origin: i64) -> Condition {
     if step > 1 {
         holds.insert(0, format!("{} % {step} == 0", difference.formula));
         fails.insert(0, format!("{} % {step} != 0", difference.formula));
-        multiple = format!("k times {}, where their difference is {step}k", factor.words());
+        multiple = format!("{0} times {1}, where their difference is {step}{0}", free_letter(names), factor.words());
     }
     let rounded = if origin == 0 { "rounded down".to_owned() } else { format!("rounded down, plus {origin}") };
     let words = |not: &str| format!("{} is {not}{multiple}, {rounded} (a Beatty pair)", least.words);

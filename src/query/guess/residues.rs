@@ -1,6 +1,6 @@
 //! Conditions on remainders: parities, multiples and periods.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::condition::{Condition, Connective, Statement, Support};
 use super::evidence::Evidence;
@@ -80,9 +80,10 @@ fn all_of_parity(names: &[String], parity: i64) -> Condition {
 /// That the `number` leaves this `remainder` when divided by the `divisor`, which is a quantity too.
 fn divided_by(number: &Quantity, divisor: &Quantity, remainder: i64) -> Condition {
     let formula = |comparison: &str| format!("{} % {} {comparison} {remainder}", number.operand(), divisor.operand());
-    let words = |not: &str| match remainder {
-        0 => format!("{} is {not}a multiple of {}", number.words, divisor.words),
-        _ => format!("{} is {not}{remainder} more than a multiple of {}", number.words, divisor.words),
+    let words = |not: &str| match (remainder, not) {
+        (0, _) => format!("{} is {not}a multiple of {}", number.words, divisor.words),
+        (_, "") => format!("{} leaves {remainder} when divided by {}", number.words, divisor.words),
+        _ => format!("{} does not leave {remainder} when divided by {}", number.words, divisor.words),
     };
     let statements = [Statement::new(formula("=="), words("")), Statement::new(formula("!="), words("not "))];
     let cost = 4 + divisor.cost + remainder as usize;
@@ -144,8 +145,14 @@ fn classes<C: Ord>(
 pub(super) fn fitted(quantity: &Quantity, evidence: &Evidence, budget: &Budget) -> Result<Vec<Condition>> {
     let is_only_variable = quantity.cost == 0 && evidence.cases[0].point.len() == 1;
     let greatest = if is_only_variable { LONGEST_PERIOD } else { GREATEST_MODULUS };
+    // Each remainder must come round twice. The digits of a number, say, take only a few values.
+    let mut values = BTreeSet::new();
+    for case in evidence.cases.iter().rev().take(2 * greatest * CASES_PER_CLASS) {
+        budget.tick(8)?;
+        values.extend(quantity.at(&case.point));
+    }
     let mut all = Vec::new();
-    for count in 2..=greatest.min(evidence.cases.len() / 2) {
+    for count in 2..=greatest.min(values.len() / 2) {
         let modulus = count as i64;
         let [lost, others] = classes(evidence, count, |point| Some(quantity.at(point)?.rem_euclid(modulus)), budget)?;
         if (1..=MOST_REMAINDERS).contains(&lost.len()) {
@@ -166,7 +173,9 @@ fn jointly(names: &[String], moduli: Vec<i64>, evidence: &Evidence, budget: &Bud
     }
     let formulas: Vec<String> =
         names.iter().zip(&moduli).map(|(name, modulus)| format!("{name} % {modulus}")).collect();
-    let words = format!("the list of the remainders of {} by {}", in_prose(names, "and"), in_prose(&moduli, "and"));
+    let divisors =
+        if moduli.iter().all(|modulus| *modulus == moduli[0]) { tuple(&moduli[..1]) } else { tuple(&moduli) };
+    let words = format!("{} modulo {divisors}", tuple(names));
     let class_of = move |point: &[i64]| -> Option<Vec<i64>> {
         Some(point.iter().zip(&moduli).map(|(number, &modulus)| number.rem_euclid(modulus)).collect())
     };

@@ -6,7 +6,7 @@ use super::condition::{Condition, Connective, Statement, Support};
 use super::evidence::{Evidence, Observation};
 use super::quantity::Quantity;
 use super::recurrence::Recurrence;
-use super::wording::{in_prose, tuple, with_commas};
+use super::wording::{free_letter, in_prose, tuple, with_commas};
 use crate::base::{Budget, Result};
 
 /// The most runs, or single positions, in a finite list.
@@ -126,7 +126,11 @@ fn term_of(variable: &Quantity, terms: Vec<i64>, recurrence: &Recurrence) -> Con
     let statements = ["", "not "].map(|not| {
         Statement::new(
             format!("{} {not}in [{}]", variable.formula, with_commas(&terms)),
-            format!("{} is {not}in the sequence {first}, …, which goes on by {}", variable.words, recurrence.words()),
+            format!(
+                "{} is {not}in the sequence {first}, …, which goes on by {}",
+                variable.words,
+                recurrence.words(free_letter(std::slice::from_ref(&variable.formula)))
+            ),
         )
     });
     let last = terms[terms.len() - 1];
@@ -148,7 +152,7 @@ fn in_runs(variable: &Quantity, first_case: &Observation, ends: Vec<i64>, recurr
             "{name} is {not}in one of the runs {}, …: the winner changes after {}, which go on by {}",
             with_commas(ranges.iter().take(TERMS_IN_WORDS / 2)),
             in_prose(ends.iter().take(TERMS_IN_WORDS.max(recurrence.given)), "and"),
-            recurrence.words()
+            recurrence.words(free_letter(std::slice::from_ref(&variable.formula)))
         )
     };
     let statements = [Statement::new(any.clone(), words("")), Statement::new(format!("not {any}"), words("not "))];

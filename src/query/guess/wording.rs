@@ -33,3 +33,8 @@ pub(super) fn added(number: i64) -> String {
 pub(super) fn times(factor: i64, operand: &str) -> String {
     if factor == 1 { operand.to_owned() } else { format!("{factor} * {operand}") }
 }
+
+/// A letter for a counter, which none of the loops has as its name.
+pub(super) fn free_letter(names: &[String]) -> &'static str {
+    ["k", "j", "i"].into_iter().find(|letter| !names.iter().any(|name| name == letter)).unwrap_or("counter")
+}
