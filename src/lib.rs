@@ -27,6 +27,9 @@ mod graph;
 mod lang;
 #[cfg(not(target_family = "wasm"))]
 mod os;
+#[cfg(feature = "page")]
+#[doc(hidden)]
+pub mod page;
 mod project;
 mod query;
 mod render;

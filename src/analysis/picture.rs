@@ -50,7 +50,7 @@ impl Extent {
         Some(Extent { rows, columns: range(squares.map(|(_, column)| column))? })
     }
 
-    fn corners(&self) -> [Square; 2] {
+    pub fn corners(&self) -> [Square; 2] {
         [(*self.rows.start(), *self.columns.start()), (*self.rows.end(), *self.columns.end())]
     }
 
@@ -72,8 +72,8 @@ pub(crate) struct Backdrop {
 
 impl Backdrop {
     /// A graph with more vertices or edges than these is not laid out.
-    pub const MOST_VERTICES: usize = 200;
-    pub const MOST_EDGES: usize = 2_000;
+    const MOST_VERTICES: usize = 200;
+    const MOST_EDGES: usize = 2_000;
 
     fn add(&mut self, picture: &Picture) {
         match picture {
@@ -91,6 +91,12 @@ impl Backdrop {
                 self.edges.extend(graph.edges().take(Backdrop::MOST_EDGES + 1));
             }
         }
+    }
+
+    /// Whether this `graph`, which is one of the backdrop's, is small enough to be drawn.
+    pub fn can_lay_out(&self, graph: &Graph) -> bool {
+        (1..=Backdrop::MOST_VERTICES).contains(&self.vertices.len())
+            && graph.edges().nth(Backdrop::MOST_EDGES).is_none()
     }
 
     /// The frame to draw this `board` in. `None` if neither it nor any board before it has a square.
@@ -136,7 +142,7 @@ pub(crate) fn leaves(parts: &[Part]) -> Vec<&Part> {
 }
 
 /// Which of the [`leaves`] of `position` the move is made in.
-fn moved_leaves(position: &Position, played: &Move) -> std::ops::Range<usize> {
+pub(crate) fn moved_leaves(position: &Position, played: &Move) -> std::ops::Range<usize> {
     let mut parts = position.parts();
     let mut moved = 0..0;
     for &index in [played.part].iter().chain(&played.within) {
@@ -201,7 +207,7 @@ impl Storyboard {
 }
 
 /// What the `show` clause draws for `part`. With no such clause, a game's only board or graph is drawn.
-fn picture(evaluator: &mut Evaluator, part: &Part) -> Result<Option<Picture>> {
+pub(crate) fn picture(evaluator: &mut Evaluator, part: &Part) -> Result<Option<Picture>> {
     if let Some(size) = part.star_size() {
         return Ok(Some(Picture::Heap(size)));
     }

@@ -73,11 +73,12 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    pub fn at(evaluator: &mut Evaluator, position: &Position) -> Result<Offer> {
+    /// With up to the `most` moves of each part.
+    pub fn at(evaluator: &mut Evaluator, position: &Position, most: usize) -> Result<Offer> {
         let mut offer = Offer { moves: Vec::new(), is_cut: false };
         for (index, part) in position.parts().iter().enumerate() {
-            let of_part = moves::first(evaluator, &part.clone().into(), Labels::With, MOST_OFFERED)?;
-            offer.is_cut |= of_part.len() == MOST_OFFERED;
+            let of_part = moves::first(evaluator, &part.clone().into(), Labels::With, most)?;
+            offer.is_cut |= of_part.len() == most;
             offer.moves.extend(of_part.into_iter().map(|found| Move { part: index, ..found }));
         }
         Ok(offer)
@@ -173,7 +174,7 @@ impl GameInPlay {
         if before == Outcome::Lose {
             return Ok(None);
         }
-        let mut untried = Offer::at(analyst.evaluator(), &self.at)?.moves;
+        let mut untried = Offer::at(analyst.evaluator(), &self.at, MOST_OFFERED)?.moves;
         for _ in 0..MISTAKES_TRIED.min(untried.len()) {
             let tried = untried.swap_remove(self.random(untried.len()));
             if is_mistake(before, outcomes::outcome(&mut analyst.solver, &tried.after(&self.at))?) {
@@ -193,6 +194,14 @@ impl GameInPlay {
             Outcome::Win => GameResult::WonBy(self.to_move),
             Outcome::Lose => GameResult::WonBy(self.to_move.opponent()),
         }))
+    }
+
+    /// The index of the move that the `lesson` is about, if a person has made it.
+    pub fn own_mistake(&self, lesson: &Lesson) -> Option<usize> {
+        match *lesson {
+            Lesson::Mistake { index, .. } if self.history[index].player != Player::Machine => Some(index),
+            _ => None,
+        }
     }
 
     /// The last mistake of the loser, or of either player in a draw, in a game that has ended with this `result`.

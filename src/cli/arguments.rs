@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use super::runner::TestFlags;
 use crate::base::{Diagnostic, Result};
 use crate::query::{Format, Settings};
+use crate::session::testing::TestFlags;
 use crate::syntax::command::{COMMANDS, CommandHelp};
 use crate::syntax::scan;
 

@@ -113,5 +113,6 @@ pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Sett
     mark_wins(analyst, &vertices, &mut arrows, limit)?;
     let first_moves = first_moves.iter().map(|(from, played)| (*from, played));
     let storyboard = show::storyboard(analyst, settings, &vertices[0].position, first_moves)?;
-    Ok(Answer::Graph(PositionGraph { name, vertices, arrows, storyboard }))
+    let can_be_drawn = vertices.len() <= DRAWN.positions && arrows.len() <= DRAWN.moves;
+    Ok(Answer::Graph(PositionGraph { can_be_drawn, name, vertices, arrows, storyboard }))
 }

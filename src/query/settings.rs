@@ -6,6 +6,7 @@ use std::time::Duration;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::Answer;
+use crate::analysis::play::Player;
 use crate::base::{Diagnostic, Limits, Native, Pruning, Result, Tuning, size_text};
 use crate::syntax::file::expand_home;
 
@@ -132,6 +133,15 @@ impl Settings {
         match answer {
             Answer::Table(table) if is_named_so && table.is_sequence() => Format::Bfile,
             _ => self.format(),
+        }
+    }
+
+    /// Who makes the first move of `play`.
+    pub fn first_player(&self) -> Player {
+        match self.opponent {
+            Opponent::Human => Player::First,
+            Opponent::Machine if self.machine_starts => Player::Machine,
+            Opponent::Machine => Player::You,
         }
     }
 

@@ -39,11 +39,13 @@ pub(super) struct BoxLook {
 impl BoxLook {
     pub const LOSING: BoxLook = BoxLook { fill: LOSING_FILL, border: LOSING, border_width: 3 };
 
+    pub const INFINITE: BoxLook = BoxLook { fill: INFINITE_FILL, border: INFINITE, border_width: 1 };
+
     pub fn of(vertex: &GraphNode) -> BoxLook {
         if vertex.appraisal.outcome == Outcome::Lose {
             BoxLook::LOSING
         } else if matches!(vertex.appraisal.value, Some(GrundyValue::Infinite(_))) {
-            BoxLook { fill: INFINITE_FILL, border: INFINITE, border_width: 1 }
+            BoxLook::INFINITE
         } else {
             BoxLook { fill: WHITE, border: INK, border_width: 1 }
         }

@@ -96,11 +96,16 @@ fn label(drawing: &mut Drawing, centre: Point, text: &str) {
 }
 
 /// Explains, below the graph, the look of a lost position and of each kind of marked arrow that occurs.
-fn legend(drawing: &mut Drawing, arrows: &[MergedArrow]) {
+fn legend(drawing: &mut Drawing, graph: &PositionGraph, arrows: &[MergedArrow]) {
     let [(left, _), (_, bottom)] = drawing.corners();
     let mut y = bottom + 30.0;
     rounded_box(drawing, (left + 18.0, y), (36.0, 16.0), BoxLook::LOSING);
     drawing.text((left + 46.0, y), Anchor::Start, LEGEND, "the player to move loses");
+    if graph.vertices.iter().any(|vertex| BoxLook::of(vertex).fill == BoxLook::INFINITE.fill) {
+        y += 22.0;
+        rounded_box(drawing, (left + 18.0, y), (36.0, 16.0), BoxLook::INFINITE);
+        drawing.text((left + 46.0, y), Anchor::Start, LEGEND, "no finite value, as play can go round");
+    }
     let meanings =
         [(ArrowKind::Winning, "a winning move"), (ArrowKind::Idle, "reaches a lost position, but makes no progress")];
     for (kind, meaning) in meanings {
@@ -203,6 +208,6 @@ pub(super) fn drawing(graph: &PositionGraph, budget: &Budget) -> Result<Drawing>
             label(&mut drawing, (side + LOOP_WIDTH + 2.0 + room / 2.0, y), &arrow.label);
         }
     }
-    legend(&mut drawing, &arrows);
+    legend(&mut drawing, graph, &arrows);
     Ok(drawing)
 }

@@ -9,6 +9,7 @@
 //! | b-file | `bfile` |
 //! | DOT | `graph` |
 //! | SVG, TikZ | `plot_drawing`, and `graph_drawing` with `layers`; both on `drawing` |
+//! | the web page | `view` |
 //! | snapshot | `snapshot` |
 //!
 //! These serve more than one format: `scene` draws positions, `matrix` arranges a table over two loops as a grid, and
@@ -42,6 +43,8 @@ pub(crate) mod snapshot;
 mod table_text;
 mod tex;
 pub(crate) mod text;
+#[cfg(feature = "page")]
+pub(crate) mod view;
 
 use crate::base::{Budget, Diagnostic, Result};
 use crate::query::{Answer, Format, LineOfPlay, Shown};
@@ -76,11 +79,11 @@ fn wrong_format(format: Format) -> Diagnostic {
         .help("choose `text` or `json`, which every command has")
 }
 
-/// The format that `answer` is written in when this one is `chosen`. A mere message has only text and JSON.
+/// The format that `answer` is written in when this one is `chosen`. A mere message has only text, JSON and LaTeX.
 pub(crate) fn format_of(answer: &Answer, chosen: Format) -> Format {
     let is_message =
         matches!(answer, Answer::Done { .. } | Answer::Page(_) | Answer::Settings(_) | Answer::Stats { .. });
-    if is_message && chosen != Format::Json { Format::Text } else { chosen }
+    if is_message && !matches!(chosen, Format::Json | Format::Latex) { Format::Text } else { chosen }
 }
 
 /// How many columns `answer` has as CSV.
@@ -147,7 +150,10 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
 fn drawing(answer: &Answer, format: Format, medium: Medium, budget: &Budget) -> Result<Drawing> {
     match answer {
         Answer::Plot { title, table, losing } => plot_drawing::plot(title, table, *losing, medium, budget),
-        Answer::Graph(graph) => graph_drawing::drawing(graph, budget),
+        Answer::Table(table) if table.losing.is_some() => {
+            plot_drawing::plot("losing positions", table, None, medium, budget)
+        }
+        Answer::Graph(graph) if graph.can_be_drawn => graph_drawing::drawing(graph, budget),
         Answer::Show(Shown { storyboard, .. }) => Painter::full(storyboard, budget).scene(&storyboard.scenes[0]),
         Answer::Line(LineOfPlay { storyboard: Some(storyboard), .. }) => strip::as_drawing(storyboard, medium, budget),
         Answer::Line(_) => Err(Diagnostic::runtime("this game is too long to draw, or its `show` clause fails")

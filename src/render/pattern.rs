@@ -56,9 +56,7 @@ fn conjecture(found: &Conjecture, guess: &Guess, style: Style) -> String {
     let standing = if found.is_confirmed {
         format!("It was fitted on {fitted} cases and confirmed on {tested} more, which is no proof.")
     } else {
-        format!(
-            "It was fitted on {fitted} cases. The other {tested} hold no losing position, so they are no test of it."
-        )
+        format!("It was fitted on {fitted} cases. The other {tested} hold no losing position, so they say little.")
     };
     // Escapes would spoil the wrapping, so each line is painted by itself.
     let sentence = paragraph(&format!("Conjecture: {}.", printable(&found.words)), style);

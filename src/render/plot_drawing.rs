@@ -122,7 +122,7 @@ fn scatter(chart: &Scatter, sizes: &Sizes, drawing: &mut Drawing, budget: &Budge
     let size = (height / 4.0 / (chart.points.len() as f64).sqrt()).clamp(2.0, 7.0).round();
     // Few points keep their exact places.
     let grain = if size > 2.0 { 0.25 } else { sizes.grain };
-    let mut legend_y = INSET;
+    let mut legend = Vec::new();
     for Series { has, colour, is_square, name } in SERIES {
         let mut places = BTreeSet::new();
         for &(x, level) in chart.points.iter().filter(|&&(_, level)| has(level)) {
@@ -138,9 +138,16 @@ fn scatter(chart: &Scatter, sizes: &Sizes, drawing: &mut Drawing, budget: &Budge
             continue;
         }
         drawing.add(Shape::Dots { centres, size, is_square, colour });
-        drawing.add(Shape::Dots { centres: vec![(width + 18.0, legend_y)], size: 8.0, is_square, colour });
-        drawing.text((width + 28.0, legend_y), Anchor::Start, LABEL, name);
-        legend_y += 22.0;
+        legend.push((colour, is_square, name));
+    }
+    // One kind of point needs no legend. The frame keeps its dots from being read as data.
+    if legend.len() > 1 {
+        drawing.rectangle((width + 12.0, 0.0), (80.0, 22.0 * legend.len() as f64 + 2.0), Paint::stroked(AXIS));
+        for (index, (colour, is_square, name)) in legend.into_iter().enumerate() {
+            let y = INSET + 22.0 * index as f64;
+            drawing.add(Shape::Dots { centres: vec![(width + 24.0, y)], size: 8.0, is_square, colour });
+            drawing.text((width + 34.0, y), Anchor::Start, LABEL, name);
+        }
     }
     Ok(())
 }

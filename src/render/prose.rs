@@ -24,7 +24,7 @@ pub(super) fn blocks(answer: &Answer, budget: &Budget) -> Result<Vec<Block>> {
             let width = rows.iter().map(Vec::len).max().unwrap_or(0);
             rows.iter_mut().for_each(|row| row.resize(width, String::new()));
             blocks.push(Block::Rows(rows));
-        } else if group[0].starts_with(' ') {
+        } else if group[0].starts_with(' ') || matches!(answer, Answer::Page(_)) {
             blocks.push(Block::Code(group[0].to_owned()));
         } else if !group[0].is_empty() {
             blocks.push(Block::Paragraph(group[0].to_owned()));

@@ -2,6 +2,7 @@
 
 mod commands;
 mod report;
+pub(crate) mod testing;
 mod typed_path;
 mod warnings;
 

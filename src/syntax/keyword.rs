@@ -59,7 +59,7 @@ pub(crate) static KEYWORDS: &[Keyword] = &[
     documented("goal", Role::Clause, "goal n == 1", "As `lose if`, and marks what `solve` looks for."),
     documented("same", Role::Clause, "same as pair(b, a) if a > b", "A hint: this is the very same game, renamed, mirrored or split into parts. `verify` tests it."),
     documented("worth", Role::Clause, "worth star(n % 4)", "A hint: this has the same Grundy value, by a theorem. `verify` tests it."),
-    documented("show", Role::Clause, "show \"{n} stones\"", "How `play` draws the state: a string, a board or a graph."),
+    documented("show", Role::Clause, "show \"{n} stones\"", "As a clause, how the state is drawn: a string, a board, a map from cells to strings, or a graph."),
 
     plain("and", Role::Connective),
     plain("or", Role::Connective),

@@ -68,6 +68,10 @@ const COMMANDS: &[&str] = &[
     "graph odd(3)",
     "graph traffic(A)",
     "games",
+    "help",
+    "help mex",
+    "source cram_on",
+    "stats",
 ];
 
 /// Compiles `name` in the `folder`, and returns how many pages it has.
@@ -84,7 +88,7 @@ fn pages(folder: &Folder, name: &str) -> usize {
 
 #[test]
 fn every_command_with_a_result_is_among_those_compiled() {
-    let has_no_result = ["play", "help", "source", "load", "reload", "let", "stats", "set", "quit"];
+    let has_no_result = ["play", "load", "reload", "let", "set", "quit"];
     let manual = std::fs::read_to_string(root().join("docs/commands.md")).unwrap();
     let table = manual.split("<!-- generated -->").nth(1).unwrap().split("<!-- end -->").next().unwrap();
     for word in table.lines().filter_map(|row| row.strip_prefix("| `")?.split([' ', '`']).next()) {

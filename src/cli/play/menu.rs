@@ -78,7 +78,7 @@ impl Wanted {
 
 impl<'a> Menu<'a> {
     pub fn new(session: &mut Session, at: &'a Position, is_attended: bool) -> Result<Menu<'a>> {
-        let Offer { moves, is_cut } = session.work(|analyst| Offer::at(analyst.evaluator(), at))?;
+        let Offer { moves, is_cut } = session.work(|analyst| Offer::at(analyst.evaluator(), at, MOST_OFFERED))?;
         Ok(Menu {
             at,
             listed: (0..moves.len()).collect(),

@@ -41,11 +41,7 @@ struct Dialogue<'a> {
 /// Plays from `start`, until a game ends and no other is wanted, or the user quits.
 pub(super) fn play(session: &mut Session, output: &mut Output, console: &mut Console, start: Position) -> Result<()> {
     let settings = &session.settings;
-    let first = match settings.opponent {
-        Opponent::Human => Player::First,
-        Opponent::Machine if settings.machine_starts => Player::Machine,
-        Opponent::Machine => Player::You,
-    };
+    let first = settings.first_player();
     let seed = u64::from(settings.limits.platform.clock.now().subsec_nanos());
     let game = GameInPlay::new(start, first, settings.mistakes, seed);
     let mut dialogue = Dialogue { session, output, console, game };
@@ -116,10 +112,7 @@ impl Dialogue<'_> {
             };
             let lesson = self.session.work(|analyst| self.game.lesson(analyst, result))?;
             self.say(&format!("{}{}\n", words::lesson(&self.game, result, &lesson), words::result(result)))?;
-            let own_mistake = match lesson {
-                Lesson::Mistake { index, .. } if self.game.history[index].player != Player::Machine => Some(index),
-                _ => None,
-            };
+            let own_mistake = self.game.own_mistake(&lesson);
             match (self.ask_what_next(own_mistake.is_some())?, own_mistake) {
                 (Some("undo"), _) => self.game.undo(),
                 (Some("retry"), Some(index)) => self.game.go_back_to(index),
@@ -153,8 +146,16 @@ impl Dialogue<'_> {
             self.say(&format!("You may type {}.\n", offered.join(", ")))?;
         }
         if !self.console.gives_commands() {
-            let line = if self.console.has_reply() { self.console.reply("game over> ", self.output)? } else { None };
-            return Ok(line.as_deref().and_then(chosen));
+            while self.console.has_reply()
+                && let Some(line) = self.console.reply("game over> ", self.output)?
+            {
+                if chosen(&line).is_some() || !self.console.is_terminal() || ["", "quit", "exit"].contains(&line.trim())
+                {
+                    return Ok(chosen(&line));
+                }
+                self.say("That is none of them. Enter alone leaves.\n")?;
+            }
+            return Ok(None);
         }
         // The prompt comes back as usual, and these words are commands for this once.
         let command = self.console.command(self.session, self.output)?;

@@ -1,26 +1,21 @@
 //! `grundy test`: runs the checks, hints and snapshots of files and folders, and reports on them.
 
-mod diff;
-mod file;
 mod paths;
-mod tally;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::destination::{Destination, Sources};
-use super::files::real_path;
+use super::files::{real_path, unwritable, write_atomically};
 use super::output::Output;
 use super::status::Status;
 use crate::Session;
-use crate::base::{Diagnostic, ErrorKind, Result, counted};
+use crate::base::{Diagnostic, ErrorKind, Result, counted, io_reason};
 use crate::query::{Format, Settings};
 use crate::render::{self, Style};
-use file::FileRun;
-pub(super) use file::TestFlags;
-use paths::{game_files, snapshot_path};
-use tally::{FailedTest, Tally};
+use crate::session::testing::{FailedTest, FileRun, SnapshotChange, Tally, TestFlags, snapshot_path};
+use paths::game_files;
 
 /// The files that one path of the command line stands for.
 struct Group<'a> {
@@ -67,6 +62,21 @@ pub(super) fn test(session: &Session, output: &mut Output, paths: &[PathBuf], fl
         .run(&groups)
 }
 
+/// Writes a snapshot file, or removes it.
+fn store(SnapshotChange { path, text, .. }: &SnapshotChange) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let Some(text) = text else {
+        std::fs::remove_file(path).map_err(|error| unwritable(path, &error))?;
+        // This fails, as it should, while the folder holds the snapshots of other files.
+        let _ = std::fs::remove_dir(folder);
+        return Ok(());
+    };
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Diagnostic::new(ErrorKind::Io, format!("cannot make {}: {}", folder.display(), io_reason(&error)))
+    })?;
+    write_atomically(path, text)
+}
+
 impl Suite<'_> {
     fn run(mut self, groups: &[Group]) -> Result<Status> {
         let stop = groups.iter().try_for_each(|group| self.run_group(group)).err();
@@ -74,7 +84,11 @@ impl Suite<'_> {
             let end = if self.is_json { self.json() } else { self.summary() };
             self.report(&end)?;
         }
-        let status = self.total.status();
+        let status = match self.total.failures.len() {
+            0 => Status::Done,
+            all if all == self.total.limits => Status::Limit,
+            _ => Status::Failed,
+        };
         if let Some(report) = &self.held_report {
             self.output.text(report, stop, self.settings.output.as_deref(), &self.sources)?;
             if status != Status::Done {
@@ -92,6 +106,11 @@ impl Suite<'_> {
         for file in &group.files {
             let mut run = FileRun::new(file, self.settings.clone(), self.flags, self.style);
             run.run()?;
+            if let Some(change) = run.change.take()
+                && run.count_error(None, store(&change))?.is_some()
+            {
+                run.tally.updated += change.count;
+            }
             self.output.warn_of(&mut run.session);
             if !self.is_json {
                 self.report(&run.report())?;

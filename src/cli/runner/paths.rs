@@ -1,4 +1,4 @@
-//! Where the files to test are, and where their snapshots are kept.
+//! Where the files to test are.
 
 use std::fs::DirEntry;
 use std::io;
@@ -38,9 +38,4 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The snapshots of `dir/name.game` are in `dir/snapshots/name.snap`.
-pub(super) fn snapshot_path(file: &Path) -> PathBuf {
-    file.with_file_name("snapshots").join(file.file_name().unwrap_or_default()).with_extension("snap")
 }

@@ -215,6 +215,8 @@ pub(crate) struct Arrow {
 }
 
 pub(crate) struct PositionGraph {
+    /// Whether it is small enough for a picture.
+    pub can_be_drawn: bool,
     pub name: Position,
     /// The first is the position that was asked about.
     pub vertices: Vec<GraphNode>,

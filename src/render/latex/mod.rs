@@ -3,6 +3,7 @@
 mod tabular;
 
 use super::drawing::Medium;
+use super::layout::Style;
 use super::page::Page;
 use super::prose::{self, Block};
 use super::scene::strip;
@@ -24,6 +25,11 @@ pub(super) fn write(answer: &Answer, page: &mut Page) -> Result<()> {
     match answer {
         Answer::Table(_) | Answer::Value { .. } | Answer::Eval { .. } | Answer::Games(_) => {
             sheet(Sheet::for_reading(answer, page.budget)?, page)
+        }
+        // What `load` and its like have to say is no part of a handout.
+        Answer::Done { .. } => {
+            let said = super::text::answer(answer, Style::PLAIN, page.budget)?;
+            page.put(&said.lines().map(|line| format!("% {line}\n")).collect::<String>())
         }
         _ => text(answer, page),
     }

@@ -55,7 +55,9 @@ fn wrapped(cell: &SheetCell, room: f64) -> Vec<String> {
             used += tex::character_width(c);
             at > 0 && used > room
         });
-        let end = too_far.map_or(rest.len(), |(at, _)| rest[..at].rfind(' ').map_or(at, |blank| blank + 1));
+        let end = too_far.map_or(rest.len(), |(at, _)| {
+            rest[..at].rfind(' ').filter(|&blank| 3 * blank > at).map_or(at, |blank| blank + 1)
+        });
         lines.push(tex::escaped(rest[..end].trim_end()));
         rest = &rest[end..];
     }

@@ -6,3 +6,6 @@ pub(crate) mod strip;
 pub(crate) mod text;
 
 pub(super) use painter::Painter;
+
+#[cfg(feature = "page")]
+pub(crate) use stress::places;

@@ -186,10 +186,7 @@ impl<'a> Painter<'a> {
                     return Ok(board(squares, extent, &backdrop.pieces, self.detail));
                 }
             }
-            Some(Picture::Graph(graph))
-                if (1..=Backdrop::MOST_VERTICES).contains(&backdrop.vertices.len())
-                    && graph.edges().nth(Backdrop::MOST_EDGES).is_none() =>
-            {
+            Some(Picture::Graph(graph)) if backdrop.can_lay_out(graph) => {
                 return Ok(network(graph, self.places(backdrop)?));
             }
             _ => {}

@@ -135,11 +135,11 @@ fn connected(distances: &[Vec<f64>], budget: &Budget) -> Result<Vec<Point>> {
 }
 
 /// A place for each of the `vertices`, in units of about one edge.
-pub(super) fn places(
+pub(crate) fn places(
     vertices: &BTreeSet<i64>,
     edges: &BTreeSet<(i64, i64)>,
     budget: &Budget,
-) -> Result<BTreeMap<i64, Point>> {
+) -> Result<BTreeMap<i64, (f64, f64)>> {
     let mut neighbours: BTreeMap<i64, Vec<i64>> = vertices.iter().map(|&vertex| (vertex, vec![])).collect();
     for &(a, b) in edges {
         neighbours.entry(a).or_default().push(b);

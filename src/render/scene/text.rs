@@ -92,6 +92,11 @@ pub(super) fn titles(scene: &Scene, detail: Detail) -> Vec<String> {
     (0..scene.panels.len()).map(title).collect()
 }
 
+#[cfg(feature = "page")]
+pub(crate) fn full_titles(scene: &Scene) -> Vec<String> {
+    titles(scene, Detail::Full)
+}
+
 /// The last line of a scene that does not show all its parts, or has none.
 pub(super) fn remark(scene: &Scene) -> Option<String> {
     match scene.hidden {

@@ -13,8 +13,9 @@ use crate::base::Diagnostic;
 use crate::graph::{Batch, BatchSink, Component, Demand, Key, Successors, Summand, Worth};
 use crate::theory::Nimber;
 
-/// The searches recurse, and give up at this depth, which is also how they notice a cycle.
-const DEEPEST: usize = 4_000;
+/// The searches recurse, and give up at this depth, which is also how they notice a cycle. A browser gives
+/// WebAssembly a stack of about half a megabyte.
+const DEEPEST: usize = if cfg!(target_family = "wasm") { 1_200 } else { 4_000 };
 const MOST_WAITING_PARTS: usize = 1 << 20;
 /// How many of the last positions on the path an error names.
 const NAMED_POSITIONS: usize = 3;

@@ -1,13 +1,11 @@
 //! Runs the tests of one file, and compares its snapshots with those that are kept, or updates them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::diff::diff;
-use super::paths::snapshot_path;
 use super::tally::{FailedTest, Tally};
 use crate::Session;
-use crate::base::{Budget, Diagnostic, ErrorKind, Result, io_reason};
-use crate::cli::files::{unwritable, write_atomically};
+use crate::base::{Budget, Diagnostic, ErrorKind, Result};
 use crate::lang::check::CheckedTest;
 use crate::query::{self, Settings, Whole};
 use crate::render::snapshot::{self, Unreadable};
@@ -15,7 +13,7 @@ use crate::render::{self, Ink, Style, printable};
 use crate::syntax::file::read_text;
 
 #[derive(Clone, Copy)]
-pub(in crate::cli) struct TestFlags {
+pub(crate) struct TestFlags {
     /// Whether a snapshot that differs is rewritten, and not counted as a failure.
     pub update: bool,
     /// Whether the tests that are marked `slow` run too.
@@ -29,9 +27,26 @@ struct Snapshot<'a> {
     found: Option<String>,
 }
 
-pub(super) struct FileRun<'a> {
+/// What an update has to do to a snapshot file.
+pub(crate) struct SnapshotChange {
+    pub path: PathBuf,
+    /// The new text, or `None` if the file is to go, since its last command has.
+    pub text: Option<String>,
+    /// How many entries that writes, rewrites or removes.
+    pub count: usize,
+}
+
+/// The snapshots of `dir/name.game` are in `dir/snapshots/name.snap`.
+pub(crate) fn snapshot_path(file: &Path) -> PathBuf {
+    file.with_file_name("snapshots").join(file.file_name().unwrap_or_default()).with_extension("snap")
+}
+
+pub(crate) struct FileRun<'a> {
     pub session: Session,
     pub tally: Tally,
+    pub change: Option<SnapshotChange>,
+    /// How the user asks for an update.
+    pub update_command: &'static str,
     path: &'a Path,
     flags: TestFlags,
     style: Style,
@@ -39,7 +54,15 @@ pub(super) struct FileRun<'a> {
 
 impl<'a> FileRun<'a> {
     pub fn new(path: &'a Path, settings: Settings, flags: TestFlags, style: Style) -> FileRun<'a> {
-        FileRun { session: Session::with_settings(settings), tally: Tally::default(), path, flags, style }
+        FileRun {
+            session: Session::with_settings(settings),
+            tally: Tally::default(),
+            change: None,
+            update_command: "`grundy test --update`",
+            path,
+            flags,
+            style,
+        }
     }
 
     /// Loads the file and runs its tests. Their errors go to the tally, and only Ctrl-C ends the run.
@@ -89,7 +112,7 @@ impl<'a> FileRun<'a> {
     }
 
     /// Counts an error in `result` as a failure, and returns `None` in its place. Ctrl-C is passed on.
-    fn count_error<T>(&mut self, test: Option<&CheckedTest>, result: Result<T>) -> Result<Option<T>> {
+    pub fn count_error<T>(&mut self, test: Option<&CheckedTest>, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => Ok(Some(value)),
             Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
@@ -120,7 +143,14 @@ impl<'a> FileRun<'a> {
     fn compare(&mut self, snapshots: Vec<Snapshot>) -> Result<()> {
         let path = snapshot_path(self.path);
         if snapshots.is_empty() {
-            return if self.flags.update { self.remove_snapshot_file(&path) } else { Ok(()) };
+            // A file that this version cannot read is left.
+            if self.flags.update
+                && let Ok(text) = self.read(&path)
+                && let Ok(entries) = snapshot::read(&text)
+            {
+                self.change = Some(SnapshotChange { path, text: None, count: entries.len() });
+            }
+            return Ok(());
         }
         let mut unclaimed = self.kept_entries(&path)?;
         let mut entries = Vec::new();
@@ -130,18 +160,19 @@ impl<'a> FileRun<'a> {
             let kept =
                 unclaimed.iter().position(|entry| entry.starts_with(&heading)).map(|index| unclaimed.remove(index));
             if let Some(found) = found.as_deref().map(snapshot::as_read) {
+                self.tally.changed_snapshots += usize::from(!self.flags.update && kept.as_ref() != Some(&found));
                 match &kept {
                     Some(kept) if *kept == found => self.tally.passed += 1,
                     _ if self.flags.update => changes += 1,
                     Some(kept) => {
-                        let advice = "If the answer is right, `grundy test --update` keeps it.\n";
-                        self.fail(Some(test), diff(kept, &found) + advice);
+                        let advice = format!("If the answer is right, {} keeps it.\n", self.update_command);
+                        self.fail(Some(test), diff(kept, &found) + &advice);
                     }
                     None => {
                         let file = printable(&path.display().to_string());
                         self.fail(
                             Some(test),
-                            format!("{file} has no such snapshot; `grundy test --update` writes it\n"),
+                            format!("{file} has no such snapshot; {} writes it\n", self.update_command),
                         );
                     }
                 }
@@ -153,8 +184,8 @@ impl<'a> FileRun<'a> {
         // An entry that no test has claimed belongs to a command that is gone, and an update drops it.
         changes += unclaimed.len();
         if self.flags.update && changes > 0 {
-            self.write_snapshot_file(&path, &entries)?;
-            self.tally.updated += changes;
+            let source = self.path.file_name().unwrap_or_default().to_string_lossy();
+            self.change = Some(SnapshotChange { path, text: Some(snapshot::file(&source, &entries)), count: changes });
         }
         Ok(())
     }
@@ -165,7 +196,7 @@ impl<'a> FileRun<'a> {
 
     /// The entries of the snapshot file at `path`. An update may replace a damaged file, but not a newer version's.
     fn kept_entries(&self, path: &Path) -> Result<Vec<String>> {
-        if !path.exists() {
+        if self.session.settings.limits.platform.files.kind(path).is_none() {
             return Ok(Vec::new());
         }
         match snapshot::read(&self.read(path)?) {
@@ -174,27 +205,5 @@ impl<'a> FileRun<'a> {
             Err(reason) => Err(Diagnostic::new(ErrorKind::Io, format!("{} {reason}", path.display()))
                 .help("restore it, or delete it and run `grundy test --update`")),
         }
-    }
-
-    fn write_snapshot_file(&self, path: &Path, entries: &[String]) -> Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        std::fs::create_dir_all(folder).map_err(|error| {
-            Diagnostic::new(ErrorKind::Io, format!("cannot make {}: {}", folder.display(), io_reason(&error)))
-        })?;
-        let source = self.path.file_name().unwrap_or_default().to_string_lossy();
-        write_atomically(path, &snapshot::file(&source, entries))
-    }
-
-    /// Removes the snapshot file at `path`, whose last command is gone. A file that this version cannot read is left.
-    fn remove_snapshot_file(&mut self, path: &Path) -> Result<()> {
-        let Ok(text) = self.read(path) else { return Ok(()) };
-        let Ok(entries) = snapshot::read(&text) else { return Ok(()) };
-        std::fs::remove_file(path).map_err(|error| unwritable(path, &error))?;
-        self.tally.updated += entries.len();
-        if let Some(folder) = path.parent() {
-            // This fails, as it should, while the folder holds the snapshots of other files.
-            let _ = std::fs::remove_dir(folder);
-        }
-        Ok(())
     }
 }

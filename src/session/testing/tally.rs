@@ -1,9 +1,7 @@
 //! How the tests of a file, or of all the files, have turned out.
 
-use crate::cli::status::Status;
-
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub passed: usize,
     /// Slow tests that were not asked for.
     pub skipped: usize,
@@ -12,9 +10,11 @@ pub(super) struct Tally {
     pub failures: Vec<FailedTest>,
     /// How many of the failures only reached a limit, so that the test may well hold.
     pub limits: usize,
+    /// How many of the failures are snapshots that differ or are missing, which an update would mend.
+    pub changed_snapshots: usize,
 }
 
-pub(super) struct FailedTest {
+pub(crate) struct FailedTest {
     /// The path, and for a single test its line and its text.
     pub place: String,
     pub message: String,
@@ -30,6 +30,7 @@ impl Tally {
         self.skipped += other.skipped;
         self.updated += other.updated;
         self.limits += other.limits;
+        self.changed_snapshots += other.changed_snapshots;
         self.failures.extend(other.failures);
     }
 
@@ -47,13 +48,5 @@ impl Tally {
             }
         }
         text
-    }
-
-    pub fn status(&self) -> Status {
-        match self.failures.len() {
-            0 => Status::Done,
-            all if all == self.limits => Status::Limit,
-            _ => Status::Failed,
-        }
     }
 }

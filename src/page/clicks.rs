@@ -1,0 +1,144 @@
+//! Which spots of a surface a move changes, found by comparing it with the surfaces that the move leaves.
+//!
+//! The page matches a click to a move by these alone, so a game needs no code for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::surface::{Row, Surface};
+use crate::analysis::picture::Square;
+use crate::lang::value::Graph;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Spot {
+    /// By the index of its row, and its own in that.
+    Counter(usize, usize),
+    Square(Square),
+    Vertex(i64),
+    Edge((i64, i64)),
+}
+
+/// The id under which the page knows the spot.
+impl fmt::Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Spot::Counter(row, index) => write!(f, "{row},{index}"),
+            Spot::Square((row, column)) => write!(f, "{row},{column}"),
+            Spot::Vertex(vertex) => write!(f, "{vertex}"),
+            Spot::Edge((from, to)) => write!(f, "{from}~{to}"),
+        }
+    }
+}
+
+/// The indexes of the counters that change when a row turns into these `pieces`.
+fn in_row(counters: &[char], pieces: &[&Row]) -> Vec<usize> {
+    let count = counters.len();
+    let (kept_first, kept_last) = match pieces {
+        [] => (0, 0),
+        [only] if only.counters.len() == count => {
+            return (0..count).filter(|&index| counters[index] != only.counters[index]).collect();
+        }
+        [only] => {
+            let same = |(a, b): &(&char, &char)| a == b;
+            let first = counters.iter().zip(&only.counters).take_while(same).count();
+            (first, counters[first..].iter().rev().zip(only.counters[first..].iter().rev()).take_while(same).count())
+        }
+        // A split that takes nothing is marked at the first counter after the cut.
+        [first, .., last] => {
+            (first.counters.len(), last.counters.len().min(count.saturating_sub(first.counters.len() + 1)))
+        }
+    };
+    (kept_first..count - kept_last).collect()
+}
+
+fn in_rows(before: &[Row], after: &[&Row]) -> Vec<Spot> {
+    let mut changed: Vec<usize> = (0..before.len()).collect();
+    let mut pieces = after.to_vec();
+    if before.len() == after.len() {
+        changed.retain(|&index| before[index] != *after[index]);
+        pieces = changed.iter().map(|&index| after[index]).collect();
+    }
+    // A move may sort the heaps, or add and drop some. Rows that are still there in another place have not changed.
+    changed.retain(|&index| {
+        let same = pieces.iter().position(|piece| **piece == before[index]);
+        same.map(|same| pieces.remove(same)).is_none()
+    });
+    let spots = |(rank, &row): (usize, &usize)| {
+        let own = if changed.len() == 1 { &pieces[..] } else { pieces.get(rank..=rank).unwrap_or_default() };
+        in_row(&before[row].counters, own).into_iter().map(move |index| Spot::Counter(row, index))
+    };
+    changed.iter().enumerate().flat_map(spots).collect()
+}
+
+fn on_board(before: &BTreeMap<Square, String>, after: &[&BTreeMap<Square, String>]) -> Vec<Spot> {
+    let occupied = |board: &BTreeMap<Square, String>| -> BTreeSet<(Square, String)> {
+        board.iter().filter(|(_, piece)| !piece.is_empty()).map(|(&square, piece)| (square, piece.clone())).collect()
+    };
+    let after: BTreeSet<(Square, String)> = after.iter().flat_map(|board| occupied(board)).collect();
+    let squares: BTreeSet<Square> = occupied(before).symmetric_difference(&after).map(|(square, _)| *square).collect();
+    squares.into_iter().map(Spot::Square).collect()
+}
+
+fn in_graph(before: &Graph, after: &[&Graph]) -> Vec<Spot> {
+    let gone = before.vertices().filter(|&vertex| !after.iter().any(|graph| graph.has(vertex))).map(Spot::Vertex);
+    // An edge may be there several times.
+    let mut surplus: BTreeMap<(i64, i64), i64> = BTreeMap::new();
+    before.edges().for_each(|edge| *surplus.entry(edge).or_default() += 1);
+    after.iter().flat_map(|graph| graph.edges()).for_each(|edge| *surplus.entry(edge).or_default() -= 1);
+    let spots = |(&edge, &surplus): (&(i64, i64), &i64)| match surplus {
+        0 => vec![],
+        1.. => vec![Spot::Edge(edge)],
+        // A new edge is drawn by clicking its ends.
+        _ => vec![Spot::Vertex(edge.0), Spot::Vertex(edge.1)],
+    };
+    gone.chain(surplus.iter().flat_map(spots)).collect::<BTreeSet<Spot>>().into_iter().collect()
+}
+
+/// The spots of `before` that differ in what a move leaves, which is a surface for each part.
+pub(super) fn changes(before: &Surface, after: &[Surface]) -> Vec<Spot> {
+    let (mut rows, mut boards, mut graphs) = (Vec::new(), Vec::new(), Vec::new());
+    for surface in after {
+        match surface {
+            Surface::Rows(own) => rows.extend(own),
+            Surface::Board(board) => boards.push(board),
+            Surface::Graph(graph) => graphs.push(graph),
+            Surface::Blank => return vec![],
+        }
+    }
+    match before {
+        Surface::Rows(before) => in_rows(before, &rows),
+        Surface::Board(before) => on_board(before, &boards),
+        Surface::Graph(before) => in_graph(before, &graphs),
+        Surface::Blank => vec![],
+    }
+}
+
+/// The spots that a player would click first for a move with this `label` and these `changes`, if any stand out: the
+/// only one that the label names, or else those from which all the others are one step away.
+pub(super) fn anchors(before: &Surface, label: &str, changes: &[Spot]) -> Vec<Spot> {
+    let is_named = |spot: &Spot| match *spot {
+        Spot::Square(pair) | Spot::Edge(pair) => label.contains(&format!("({}, {})", pair.0, pair.1)),
+        Spot::Vertex(vertex) => {
+            let mut numbers = label.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+            numbers.next() == Some(&vertex.to_string()) && numbers.next().is_none()
+        }
+        Spot::Counter(..) => false,
+    };
+    let named: Vec<Spot> = changes.iter().copied().filter(is_named).collect();
+    if !named.is_empty() {
+        return if named.len() == 1 { named } else { vec![] };
+    }
+    let vertices =
+        || changes.iter().filter_map(|spot| if let Spot::Vertex(vertex) = spot { Some(*vertex) } else { None });
+    let is_centre = |spot: &Spot| match (*spot, before) {
+        (Spot::Vertex(centre), Surface::Graph(graph)) if graph.has(centre) => {
+            vertices().eq(graph.ends(centre).chain([centre]).collect::<BTreeSet<i64>>())
+        }
+        (Spot::Square(centre), _) => {
+            let is_near = |other: &Spot| matches!(other, Spot::Square(at) if at.0.abs_diff(centre.0).saturating_add(at.1.abs_diff(centre.1)) <= 1);
+            changes.len() > 2 && changes.iter().all(is_near)
+        }
+        _ => false,
+    };
+    changes.iter().copied().filter(is_centre).collect()
+}
