@@ -122,7 +122,7 @@ pub(crate) fn blocks(answer: &Answer, settings: &Settings) -> Result<Vec<Json>> 
         return Ok(code(&written(answer, settings)?));
     }
     Ok(match answer {
-        Answer::Value { .. } | Answer::Page(_) => code(&written(answer, settings)?),
+        Answer::Value { .. } | Answer::Page(_) => code(&super::text::answer(answer, Style::UNSET, budget)?),
         Answer::Table(table) => of_table(answer, table, settings, budget)?,
         Answer::Games(_) => sheet(answer, budget)?,
         Answer::Plot { title, .. } => vec![picture(answer, &format!("A plot of {title}"), settings)?],

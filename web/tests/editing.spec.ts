@@ -1,4 +1,4 @@
-import { expect, test } from "./visitor";
+import { expect, test, Visitor } from "./visitor";
 
 test("the rules are coloured, completed and explained", async ({ visitor, page }) => {
   await expect(visitor.editor.locator(".is-keyword").first()).toHaveText("game");
@@ -83,4 +83,20 @@ test("a browser that keeps nothing says so, and works", async ({ visitor, page }
   await visitor.visit();
   await expect(page.getByRole("alert")).toContainText("not keeping your work");
   await expect(await visitor.ask("stones(7)")).toContainText("has value 0");
+});
+
+test("a definition that the new rules break is dropped with a warning", async ({ visitor }) => {
+  await visitor.ask("fn dim(n) = stones(n)");
+  await visitor.write("game other(n) { move -> other(n - 1) }");
+  await expect(await visitor.ask("dim(16)")).toContainText("fn dim(n) = stones(n) no longer holds");
+});
+
+test("two tabs keep each other's files", async ({ visitor, context }) => {
+  const second = new Visitor(await context.newPage());
+  await second.visit();
+  await visitor.write("# From the first tab");
+  await second.load("second.game", "# From the second tab");
+  await second.page.reload();
+  await second.button("stones.game").click();
+  await expect(second.editor).toHaveText("# From the first tab");
 });

@@ -5,7 +5,7 @@ import { expect, test } from "./visitor";
 const launch = config.use?.launchOptions;
 test.use({ launchOptions: { ...launch, args: [...(launch?.args ?? []), "--js-flags=--wasm-max-mem-pages=2048"] } });
 
-const HOARD = "len([[k] * 100_000 for k in 1..100_000])";
+const HOARD = "let hoard = [[k] * 100_000 for k in 1..100_000]";
 
 test("running out of memory is a message, whether the limit or the browser says so", async ({ visitor }) => {
   await visitor.ask("let kept = 16");

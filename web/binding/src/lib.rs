@@ -17,14 +17,14 @@ extern "C" {
     #[wasm_bindgen(js_namespace = grundyHost)]
     fn announce(sentence: &str);
 
-#[wasm_bindgen(js_namespace = grundyHost)]
-fn panicked(message: &str);
+    #[wasm_bindgen(js_namespace = grundyHost)]
+    fn panicked(message: &str);
 }
 
 /// A panic and a failed allocation both end in a trap. Only the first is reported here, which tells them apart.
 #[wasm_bindgen(start)]
 fn report_panics() {
-std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
+    std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
 }
 
 struct Worker {

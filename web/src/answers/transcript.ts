@@ -86,7 +86,7 @@ export class Transcript {
   clear(): void {
     this.element.replaceChildren();
     this.#entries = [];
-    this.solver.forget();
+    this.solver.renew();
     this.#keep();
   }
 
@@ -165,6 +165,9 @@ export class Transcript {
   #remove(entry: Entry): void {
     entry.article.remove();
     this.#entries = this.#entries.filter((other) => other !== entry);
+    if (entry.standing === "defines") {
+      this.solver.renew(this.#entries.filter((other) => other.standing === "defines").map((other) => other.command));
+    }
     this.#keep();
   }
 

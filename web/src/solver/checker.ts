@@ -20,7 +20,7 @@ export class Checker {
   /** The errors and warnings of the file with this `name`, and the words that there are if it has no error. */
   async check(name: string): Promise<{ problems: Problem[]; words?: Word[] }> {
     // A session gives each warning only once.
-    this.#solver.forget();
+    this.#solver.renew();
     const reply = await this.#solver.withRules((thread) => thread.call("vocabulary"), briefly());
     const isOwn = ({ labels }: Problem): boolean => labels.some((label) => label.file === name);
     return { ...reply, problems: reply.problems.filter(isOwn) };

@@ -29,6 +29,8 @@ export class Solver {
   #thread: Thread | undefined;
   #opened: Sources | undefined;
   #loadErrors: Problem[] = [];
+  /** The warnings about dropped definitions that the user has not seen yet. */
+  #lapsed: Problem[] = [];
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly sources: () => Sources) {}
@@ -58,9 +60,9 @@ export class Solver {
     }, watch);
   }
 
-  /** Drops what was defined at the prompt. */
-  forget(): void {
-    this.definitions = [];
+  /** Has the next question begin the session anew, with just these `definitions`. */
+  renew(definitions: string[] = []): void {
+    this.definitions = definitions;
     this.#opened = undefined;
   }
 
@@ -102,11 +104,23 @@ export class Solver {
       else if (name === sources.rules.at(-1)) this.#loadErrors = problems;
       else warnings.push(problem("warning", `${name} has errors, so it is not loaded`));
     }
-    // If this is stopped, the definitions stay dropped. Otherwise one slow one would block every later question.
-    const definitions = this.definitions.splice(0);
-    for (const command of definitions) await thread.call("run", command, 0);
-    this.definitions = definitions;
+    if (this.#loadErrors.length === 0) await this.#repeatDefinitions(thread);
     this.#opened = sources;
-    return warnings;
+    return [...warnings, ...this.#lapsed.splice(0)];
+  }
+
+  /** One that fails or is stopped is dropped, since it would hold up every later question. */
+  async #repeatDefinitions(thread: Thread): Promise<void> {
+    for (const command of this.definitions) {
+      let fault: string | undefined = "it was stopped";
+      try {
+        fault = (await thread.call("run", command, 0)).problems.find(isError)?.message;
+      } finally {
+        if (fault) {
+          this.definitions = this.definitions.filter((other) => other !== command);
+          this.#lapsed.push(problem("warning", `\`${command}\` no longer holds: ${fault}`));
+        }
+      }
+    }
   }
 }

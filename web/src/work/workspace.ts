@@ -45,8 +45,6 @@ export class Workspace {
   #state: State = { shown: "", questions: [], history: [] };
   #lastRules = "";
   #sources: Sources | undefined;
-  /** False while all is as the lesson or the example has it. */
-  #isStored = false;
 
   constructor(readonly space: string) {}
 
@@ -57,8 +55,8 @@ export class Workspace {
     try {
       const own = await this.#keys();
       const values = await getMany<string | State>(own, this.#store);
-      this.#isStored = own.length > 0;
-      if (this.#isStored) this.#files.clear();
+      if (own.length > 0) this.#files.clear();
+      else this.#keepAll();
       own.forEach((key, index) => {
         if (key === this.#stateKey()) this.#state = values[index] as State;
         else this.#files.set(key.slice(this.#fileKey("").length), values[index] as string);
@@ -190,16 +188,14 @@ export class Workspace {
     this.#keep((store) => store.put(this.#state, this.#stateKey()));
   }
 
-  /** Stores one `change`, or everything if nothing is stored yet. */
+  #keepAll(): void {
+    for (const [name, text] of this.#files) this.#keep((store) => store.put(text, this.#fileKey(name)));
+    this.#keepState();
+  }
+
   #keep(change: (store: IDBObjectStore) => void): void {
-    const isFirst = !this.#isStored;
-    this.#isStored = true;
     const storing = async (): Promise<unknown> =>
       this.#store("readwrite", (store) => {
-        if (isFirst) {
-          for (const [name, text] of this.#files) store.put(text, this.#fileKey(name));
-          store.put(this.#state, this.#stateKey());
-        }
         change(store);
         // Left to itself, the transaction would wait for the page to hear back, and be lost in a reload.
         store.transaction.commit();
