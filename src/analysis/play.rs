@@ -93,7 +93,7 @@ pub(crate) struct GameInPlay {
     storyboard: Storyboard,
     effort: Effort,
     /// In how many of a hundred turns the machine errs on purpose.
-    mistakes: u8,
+    pub mistakes: u8,
     /// How many random numbers have been drawn, after a start that differs from game to game.
     draws: u64,
 }

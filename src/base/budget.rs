@@ -93,8 +93,8 @@ impl Budget {
         }
     }
 
-    /// A copy for work that counts its ticks apart. The turn that it is made in would not know that the copy has used it
-    /// up, and would take that for a limit of the user's. So the copy has no such end.
+    /// A copy for work that counts its ticks apart. The turn that it is made in would not know that the copy has used
+    /// it up, and would take that for a limit of the user's. So the copy has no such end.
     pub fn apart(&self) -> Budget {
         Budget { allowance: Cell::new(UNLIMITED), ..self.clone() }
     }

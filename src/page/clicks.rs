@@ -6,8 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::surface::{Row, Surface};
-use crate::analysis::picture::Square;
+use crate::analysis::picture::{Square, leaves};
 use crate::lang::value::Graph;
+use crate::rules::Move;
+
+const GAP: char = '.';
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Spot {
@@ -35,8 +38,12 @@ fn in_row(counters: &[char], pieces: &[&Row]) -> Vec<usize> {
     let count = counters.len();
     let (kept_first, kept_last) = match pieces {
         [] => (0, 0),
-        [only] if only.counters.len() == count => {
-            return (0..count).filter(|&index| counters[index] != only.counters[index]).collect();
+        // A row with gaps is a strip, whose empty end may be left out.
+        [only] if only.counters.len() == count || counters.contains(&GAP) => {
+            return (0..count).filter(|&index| counters[index] != *only.counters.get(index).unwrap_or(&GAP)).collect();
+        }
+        [only] if !counters.starts_with(&only.counters) && counters.ends_with(&only.counters) => {
+            (0, only.counters.len())
         }
         [only] => {
             let same = |(a, b): &(&char, &char)| a == b;
@@ -59,10 +66,14 @@ fn in_rows(before: &[Row], after: &[&Row]) -> Vec<Spot> {
         pieces = changed.iter().map(|&index| after[index]).collect();
     }
     // A move may sort the heaps, or add and drop some. Rows that are still there in another place have not changed.
-    changed.retain(|&index| {
-        let same = pieces.iter().position(|piece| **piece == before[index]);
-        same.map(|same| pieces.remove(same)).is_none()
+    let (mut gone, mut new) = (changed.clone(), pieces.clone());
+    gone.retain(|&index| {
+        let same = new.iter().position(|piece| **piece == before[index]);
+        same.map(|same| new.remove(same)).is_none()
     });
+    if gone.len() == 1 || before.len() != after.len() {
+        (changed, pieces) = (gone, new);
+    }
     let spots = |(rank, &row): (usize, &usize)| {
         let own = if changed.len() == 1 { &pieces[..] } else { pieces.get(rank..=rank).unwrap_or_default() };
         in_row(&before[row].counters, own).into_iter().map(move |index| Spot::Counter(row, index))
@@ -97,48 +108,81 @@ fn in_graph(before: &Graph, after: &[&Graph]) -> Vec<Spot> {
 /// The spots of `before` that differ in what a move leaves, which is a surface for each part.
 pub(super) fn changes(before: &Surface, after: &[Surface]) -> Vec<Spot> {
     let (mut rows, mut boards, mut graphs) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tokens: Vec<i64> = Vec::new();
     for surface in after {
         match surface {
             Surface::Rows(own) => rows.extend(own),
             Surface::Board(board) => boards.push(board),
-            Surface::Graph(graph) => graphs.push(graph),
+            Surface::Graph(graph, own) => {
+                graphs.push(graph);
+                tokens.extend(own);
+            }
             Surface::Blank => return vec![],
         }
     }
     match before {
         Surface::Rows(before) => in_rows(before, &rows),
         Surface::Board(before) => on_board(before, &boards),
-        Surface::Graph(before) => in_graph(before, &graphs),
+        Surface::Graph(before, earlier) => {
+            let arrivals = tokens.into_iter().filter(|vertex| !earlier.contains(vertex)).map(Spot::Vertex);
+            arrivals.chain(in_graph(before, &graphs)).collect()
+        }
         Surface::Blank => vec![],
     }
 }
 
-/// The spots that a player would click first for a move with this `label` and these `changes`, if any stand out: the
-/// only one that the label names, or else those from which all the others are one step away.
-pub(super) fn anchors(before: &Surface, label: &str, changes: &[Spot]) -> Vec<Spot> {
+/// For each of the `moves` on one surface, with its changes, the spots that a player would click first for it.
+///
+/// A way to find them counts only if it serves every move. So the cut of a branch, which may take just the two ends of
+/// an edge with it, is not mistaken for the choice of that edge.
+pub(super) fn anchors(before: &Surface, moves: &[(&Move, &[Spot])]) -> Vec<Vec<Spot>> {
+    type Way<'a> = &'a dyn Fn(&Move, &[Spot]) -> Vec<Spot>;
+    let ways: [Way; 4] = [
+        &named,
+        &|played, changes| numbered_counter(played, changes, 1).into_iter().collect(),
+        &|played, changes| numbered_counter(played, changes, 0).into_iter().collect(),
+        &|_, changes| centres(before, changes),
+    ];
+    let for_all = |way: Way| -> Option<Vec<Vec<Spot>>> {
+        moves.iter().map(|(played, changes)| Some(way(played, changes)).filter(|spots| !spots.is_empty())).collect()
+    };
+    ways.into_iter().find_map(for_all).unwrap_or_else(|| vec![vec![]; moves.len()])
+}
+
+/// The changed spot that the label of a move names, if it names just one.
+fn named(played: &Move, changes: &[Spot]) -> Vec<Spot> {
     let is_named = |spot: &Spot| match *spot {
-        Spot::Square(pair) | Spot::Edge(pair) => label.contains(&format!("({}, {})", pair.0, pair.1)),
-        Spot::Vertex(vertex) => {
-            let mut numbers = label.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-            numbers.next() == Some(&vertex.to_string()) && numbers.next().is_none()
-        }
+        Spot::Square(pair) | Spot::Edge(pair) => played.label.text().contains(&format!("({}, {})", pair.0, pair.1)),
+        Spot::Vertex(vertex) => played.amount() == Some(&vertex.to_string()),
         Spot::Counter(..) => false,
     };
     let named: Vec<Spot> = changes.iter().copied().filter(is_named).collect();
-    if !named.is_empty() {
-        return if named.len() == 1 { named } else { vec![] };
-    }
+    if named.len() == 1 { named } else { vec![] }
+}
+
+/// The changed spots from which all the others are one step away, and the vertex that a token goes to.
+fn centres(before: &Surface, changes: &[Spot]) -> Vec<Spot> {
     let vertices =
         || changes.iter().filter_map(|spot| if let Spot::Vertex(vertex) = spot { Some(*vertex) } else { None });
     let is_centre = |spot: &Spot| match (*spot, before) {
-        (Spot::Vertex(centre), Surface::Graph(graph)) if graph.has(centre) => {
+        (Spot::Vertex(vertex), Surface::Graph(_, tokens)) if !tokens.is_empty() => !tokens.contains(&vertex),
+        (Spot::Edge((from, to)), _) => vertices().eq([from, to]),
+        (Spot::Vertex(centre), Surface::Graph(graph, _)) if graph.has(centre) => {
             vertices().eq(graph.ends(centre).chain([centre]).collect::<BTreeSet<i64>>())
         }
         (Spot::Square(centre), _) => {
-            let is_near = |other: &Spot| matches!(other, Spot::Square(at) if at.0.abs_diff(centre.0).saturating_add(at.1.abs_diff(centre.1)) <= 1);
+            let steps_to = |(row, column): Square| row.abs_diff(centre.0).saturating_add(column.abs_diff(centre.1));
+            let is_near = |other: &Spot| matches!(*other, Spot::Square(square) if steps_to(square) <= 1);
             changes.len() > 2 && changes.iter().all(is_near)
         }
         _ => false,
     };
     changes.iter().copied().filter(is_centre).collect()
+}
+
+/// The changed counter that a label such as `mark cell 3` names, if it counts from `first`.
+fn numbered_counter(played: &Move, changes: &[Spot], first: usize) -> Option<Spot> {
+    let spot = Spot::Counter(0, played.amount()?.parse::<usize>().ok()?.checked_sub(first)?);
+    // In a move that leaves one heap, the number is what it takes.
+    (leaves(played.left.parts()).len() > 1 && changes.contains(&spot)).then_some(spot)
 }

@@ -5,6 +5,7 @@
 mod clicks;
 mod game;
 mod host;
+mod panels;
 mod problems;
 mod surface;
 mod vocabulary;

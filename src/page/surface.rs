@@ -23,23 +23,27 @@ pub(super) struct Row {
 pub(super) enum Surface {
     Rows(Vec<Row>),
     Board(BTreeMap<Square, String>),
-    Graph(Graph),
+    /// With the vertices that have a token on them.
+    Graph(Graph, Vec<i64>),
     /// Nothing can be clicked.
     Blank,
 }
 
-/// Where the rows of a game come from.
-#[derive(Clone)]
-enum RowSource {
-    /// From the lines of its picture.
+/// How the surface of a game is read from its picture and its parameters, which are given by their indexes.
+enum Reading {
+    /// As the picture has it.
     Picture,
-    /// From the parameters with these indexes, each a heap or a list of heaps.
+    /// Each of these parameters is a heap, or a list of heaps.
     Heaps(Vec<usize>),
+    /// This string is a row of coins.
+    Coins(usize),
+    /// The picture is a graph, and each of these parameters is a vertex of it.
+    Tokens(Vec<usize>),
 }
 
-/// Finds the surfaces of the parts in one game. It keeps what it has learnt of each game, so that the look is steady.
+/// Finds the surfaces of the parts in one game. Each game is read as at first sight, so that its look is steady.
 #[derive(Default)]
-pub(super) struct Surfaces(HashMap<DefId, RowSource>);
+pub(super) struct Surfaces(HashMap<DefId, Reading>);
 
 fn heap(label: &str, size: i64) -> Row {
     let drawn = if (0..=MOST_STONES).contains(&size) { size as usize } else { 0 };
@@ -71,55 +75,62 @@ fn sizes(part: &Part, index: usize) -> Option<Vec<i64>> {
     is_list.then(|| arg.items().map(|size| size.int()).collect())
 }
 
-/// Which parameters of `part` are heaps, to judge by the parts that its moves leave.
+/// Which of the `changing` parameters of `part` are heaps, to judge by the parts of its game that its moves have
+/// `left`.
 ///
-/// A heap is what some move takes from. It may also grow, if that is only by stones from the others.
-fn heap_parameters(part: &Part, left: &[&Part]) -> Vec<usize> {
-    let left: Vec<&Part> = left.iter().copied().filter(|other| other.game.id == part.game.id).collect();
+/// A heap grows only by stones from the others. A number that grows in any other way is a limit or a count.
+fn heaps(part: &Part, changing: &[usize], left: &[&Part]) -> Vec<usize> {
     let total = |part: &Part, index: usize| sizes(part, index).into_iter().flatten().map(i128::from).sum::<i128>();
     let gain = |other: &Part, index: usize| total(other, index) - total(part, index);
-    let numbers: Vec<usize> = (0..part.args.len()).filter(|&index| sizes(part, index).is_some()).collect();
-    if part.args.len() == 1 {
-        return numbers;
-    }
-    let only_passes_stones =
-        left.iter().all(|other| numbers.iter().map(|&index| gain(other, index)).sum::<i128>() <= 0);
+    let numbers: Vec<usize> = changing.iter().copied().filter(|&index| sizes(part, index).is_some()).collect();
+    let passes_stones = |other: &Part| numbers.iter().map(|&index| gain(other, index)).sum::<i128>() == 0;
     let is_heap = |&index: &usize| {
-        let changes = left.iter().any(|other| other.args[index] != part.args[index]);
-        changes && (only_passes_stones || left.iter().all(|other| gain(other, index) <= 0))
+        part.args.len() == 1 || left.iter().all(|other| gain(other, index) <= 0 || passes_stones(other))
     };
     numbers.iter().copied().filter(is_heap).collect()
 }
 
+/// Likewise, which are tokens that move along the edges of the `graph`.
+fn tokens(part: &Part, graph: &Graph, changing: &[usize], left: &[&Part]) -> Vec<usize> {
+    let is_token = |&index: &usize| {
+        let (Value::Int(from), Type::Int | Type::Nat) = (&part.args[index], &part.game.params[index].ty) else {
+            return false;
+        };
+        let can_go_to = |to: i64| to == *from || graph.ends(*from).any(|end| end == to);
+        graph.has(*from) && left.iter().all(|other| can_go_to(other.args[index].int()))
+    };
+    changing.iter().copied().filter(is_token).collect()
+}
+
 impl Surfaces {
     /// Looks at a `part` with this `picture` that is to be shown, and at the parts that its moves have `left`.
-    pub fn learn(&mut self, part: &Part, picture: Option<&Picture>, left: &[&Part]) {
-        let has_counters = |line: &String| !row_of_line(line).counters.is_empty();
-        match (self.0.get_mut(&part.game.id), picture) {
-            (Some(RowSource::Picture), _) => {}
-            // A heap that is empty at first shows itself only later.
-            (Some(RowSource::Heaps(known)), _) => {
-                known.extend(heap_parameters(part, left));
-                known.sort_unstable();
-                known.dedup();
-            }
-            (None, Some(Picture::Lines(lines))) if lines.iter().any(has_counters) => {
-                self.0.insert(part.game.id, RowSource::Picture);
-            }
-            (None, Some(Picture::Lines(_)) | None) => {
-                self.0.insert(part.game.id, RowSource::Heaps(heap_parameters(part, left)));
-            }
-            (None, Some(Picture::Heap(_) | Picture::Board(_) | Picture::Graph(_))) => {}
-        }
+    pub fn learn(&mut self, evaluator: &Evaluator, part: &Part, picture: Option<&Picture>, left: &[&Part]) {
+        let Some(game) = evaluator.program.game(part.game.id) else { return };
+        let changing: Vec<usize> =
+            (0..part.args.len()).filter(|&index| part.args.len() == 1 || !game.fixed[index]).collect();
+        let left: Vec<&Part> = left.iter().copied().filter(|other| other.game.id == part.game.id).collect();
+        let has_counters = |line: &str| !row_of_line(line).counters.is_empty();
+        let is_coins = |index: usize| part.game.params[index].ty == Type::Str && has_counters(part.args[index].text());
+        self.0.entry(part.game.id).or_insert_with(|| match (picture, &changing[..]) {
+            (Some(Picture::Lines(lines)), _) if lines.iter().any(|line| has_counters(line)) => Reading::Picture,
+            (None, &[only]) if is_coins(only) => Reading::Coins(only),
+            (Some(Picture::Lines(_)) | None, _) => Reading::Heaps(heaps(part, &changing, &left)),
+            (Some(Picture::Graph(graph)), _) => Reading::Tokens(tokens(part, graph, &changing, &left)),
+            (Some(Picture::Heap(_) | Picture::Board(_)), _) => Reading::Picture,
+        });
     }
 
     /// Whether the surface of `part` holds all that the lines of its picture say.
     pub fn shows_lines(&self, part: &Part) -> bool {
-        matches!(self.0.get(&part.game.id), Some(RowSource::Picture))
+        matches!(self.0.get(&part.game.id), Some(Reading::Picture))
     }
 
     pub fn of(&self, evaluator: &mut Evaluator, part: &Part) -> Result<Surface> {
-        if let Some(RowSource::Heaps(indexes)) = self.0.get(&part.game.id) {
+        let reading = self.0.get(&part.game.id);
+        if let Some(&Reading::Coins(index)) = reading {
+            return Ok(Surface::Rows(vec![row_of_line(part.args[index].text())]));
+        }
+        if let Some(Reading::Heaps(indexes)) = reading {
             let rows_of = |&index: &usize| {
                 let param = &part.game.params[index];
                 let label = if matches!(param.ty, Type::List(_)) || indexes.len() == 1 { "" } else { &param.name };
@@ -136,7 +147,10 @@ impl Surfaces {
             Some(Picture::Lines(lines)) if lines.is_empty() => Surface::Rows(vec![row_of_line("")]),
             Some(Picture::Lines(lines)) => Surface::Rows(lines.iter().map(|line| row_of_line(line)).collect()),
             Some(Picture::Board(board)) => Surface::Board(board),
-            Some(Picture::Graph(graph)) => Surface::Graph(graph),
+            Some(Picture::Graph(graph)) => {
+                let tokens = if let Some(Reading::Tokens(indexes)) = reading { &indexes[..] } else { &[] };
+                Surface::Graph(graph, tokens.iter().map(|&index| part.args[index].int()).collect())
+            }
             None => Surface::Blank,
         })
     }

@@ -322,7 +322,15 @@ fn shown(Shown { name, storyboard }: &Shown, budget: &Budget) -> Result<Json> {
 /// The keys of the best conjecture, with any other under `also`.
 fn guess(guess: &Guess) -> Json {
     let of = |is_of_values: bool| if is_of_values { "grundy" } else { "loses" };
-    let conjecture = |found: &Conjecture| json!({"formula": found.formula, "of": of(found.is_of_values), "check": found.check(), "words": found.words, "confirmed": found.is_confirmed});
+    let conjecture = |found: &Conjecture| {
+        json!({
+            "formula": found.formula,
+            "of": of(found.is_of_values),
+            "check": found.check(),
+            "words": found.words,
+            "confirmed": found.is_confirmed,
+        })
+    };
     match &guess.conjectures[..] {
         [] => json!({"formula": null, "of": of(guess.sought == Sought::Numbers), "check": null}),
         [only] => conjecture(only),

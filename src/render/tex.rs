@@ -12,18 +12,20 @@ pub(super) const PICTURE_HEIGHT: f64 = 480.0;
 /// pdflatex stops at a character that its fonts lack. This macro sets its first argument where that is safe, and
 /// otherwise its second.
 const CHARACTER_MACRO: &str = "\\providecommand{\\grundychar}[2]{\\ifdefined\\Umathchar#1\\else\
-    \\ifnum\\pdfstrcmp{\\encodingdefault}{OT1}=0 #2\\else\\ifcsname u8:\\detokenize{#1}\\endcsname#1\\else#2\\fi\\fi\\fi}%\n";
+    \\ifnum\\pdfstrcmp{\\encodingdefault}{OT1}=0 #2\\else\
+    \\ifcsname u8:\\detokenize{#1}\\endcsname#1\\else#2\\fi\\fi\\fi}%\n";
 
 /// The characters that have a name in mathematics.
 #[rustfmt::skip]
 const SYMBOLS: [(char, &str); 44] = [
-    ('<', "<"), ('>', ">"), ('|', "|"), ('∞', "\\infty"), ('×', "\\times"), ('−', "-"), ('±', "\\pm"), ('·', "\\cdot"),
-    ('•', "\\bullet"), ('→', "\\rightarrow"), ('←', "\\leftarrow"), ('↑', "\\uparrow"), ('↓', "\\downarrow"),
-    ('↖', "\\nwarrow"), ('↗', "\\nearrow"), ('↘', "\\searrow"), ('↙', "\\swarrow"), ('≤', "\\leq"), ('≥', "\\geq"),
-    ('≠', "\\neq"), ('≈', "\\approx"), ('∈', "\\in"), ('⊕', "\\oplus"), ('∗', "\\ast"), ('√', "\\surd"), ('⌊', "\\lfloor"),
-    ('⌋', "\\rfloor"), ('²', "^2"), ('³', "^3"), ('°', "^\\circ"), ('○', "\\circ"), ('●', "\\bullet"),
-    ('♠', "\\spadesuit"), ('♣', "\\clubsuit"), ('♥', "\\heartsuit"), ('♦', "\\diamondsuit"), ('α', "\\alpha"),
-    ('β', "\\beta"), ('γ', "\\gamma"), ('δ', "\\delta"), ('λ', "\\lambda"), ('π', "\\pi"), ('φ', "\\varphi"), ('│', "|"),
+    ('<', "<"), ('>', ">"), ('|', "|"), ('∞', "\\infty"), ('×', "\\times"), ('−', "-"), ('±', "\\pm"),
+    ('·', "\\cdot"), ('•', "\\bullet"), ('→', "\\rightarrow"), ('←', "\\leftarrow"), ('↑', "\\uparrow"),
+    ('↓', "\\downarrow"), ('↖', "\\nwarrow"), ('↗', "\\nearrow"), ('↘', "\\searrow"), ('↙', "\\swarrow"),
+    ('≤', "\\leq"), ('≥', "\\geq"), ('≠', "\\neq"), ('≈', "\\approx"), ('∈', "\\in"), ('⊕', "\\oplus"),
+    ('∗', "\\ast"), ('√', "\\surd"), ('⌊', "\\lfloor"), ('⌋', "\\rfloor"), ('²', "^2"), ('³', "^3"),
+    ('°', "^\\circ"), ('○', "\\circ"), ('●', "\\bullet"), ('♠', "\\spadesuit"), ('♣', "\\clubsuit"),
+    ('♥', "\\heartsuit"), ('♦', "\\diamondsuit"), ('α', "\\alpha"), ('β', "\\beta"), ('γ', "\\gamma"),
+    ('δ', "\\delta"), ('λ', "\\lambda"), ('π', "\\pi"), ('φ', "\\varphi"), ('│', "|"),
 ];
 
 /// The combining accents that every font encoding has, each with its command.
@@ -53,9 +55,7 @@ fn symbol(c: char) -> Option<&'static str> {
 /// The characters that pdflatex reads by itself, and plain stand-ins for a few that only draw a frame.
 fn as_text(c: char) -> Option<String> {
     match c {
-        'ß' | 'æ' | 'Æ' | 'œ' | 'Œ' | 'ø' | 'Ø' | 'ł' | 'Ł' | 'ı' | '–' | '—' | '‘' | '’' | '“' | '”' | '…' | '§' => {
-            Some(c.to_string())
-        }
+        _ if "ßæÆœŒøØłŁı–—‘’“”…§".contains(c) => Some(c.to_string()),
         '\u{a0}' => Some("~".to_owned()),
         '─' => Some("{-}".to_owned()),
         '╭' | '╰' | '┬' => Some("+".to_owned()),

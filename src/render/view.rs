@@ -44,7 +44,8 @@ fn cells(row: &Row) -> Json {
 }
 
 fn table(header: Option<&Row>, rows: &[Row], is_grid: bool) -> Json {
-    json!({"kind": "table", "header": header.map(cells), "rows": rows.iter().map(cells).collect::<Json>(), "isGrid": is_grid})
+    let rows: Json = rows.iter().map(cells).collect();
+    json!({"kind": "table", "header": header.map(cells), "rows": rows, "isGrid": is_grid})
 }
 
 fn sheet(answer: &Answer, budget: &Budget) -> Result<Vec<Json>> {

@@ -83,6 +83,12 @@ impl Move {
         self.places(position).first().map_or(0, |&(index, _)| index)
     }
 
+    /// The number in its label, if that has just one, as `take 3` does.
+    pub fn amount(&self) -> Option<&str> {
+        let mut numbers = self.label.text().split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        numbers.next().filter(|_| numbers.next().is_none())
+    }
+
     /// The whole position that it leaves, if it is made in `position`.
     pub fn after(&self, position: &Position) -> Position {
         position.replacing(self.part, &self.left)

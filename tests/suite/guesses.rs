@@ -177,8 +177,10 @@ proptest! {
 
     /// The search tests its conditions in Rust, and the language must read their text in the same way.
     #[test]
-    fn a_conjecture_holds_in_the_cases_that_it_was_made_from(condition in conditions(), start in -3..3i64, is_single: bool) {
-        let steps = if is_single { format!("for k in {start}..90 let b = 1") } else { format!("for k in {start}..14, b in 0..14") };
+    fn a_conjecture_holds_in_the_cases_that_it_was_made_from(
+        condition in conditions(), start in -3..3i64, is_single: bool,
+    ) {
+        let steps = format!("for k in {start}..{}", if is_single { "90 let b = 1" } else { "14, b in 0..14" });
         let mut session = session(GAMES, &[]);
         let guess = json(&mut session, &format!("guess loses(lost_if({condition})) {steps}"));
         if let Some(formula) = guess["formula"].as_str() {

@@ -85,7 +85,8 @@ proptest! {
         let lists: Vec<Vec<usize>> = map.iter().map(|options| options.concat()).collect();
         let source = format!("const TO: [[int]] = {lists:?}
             game g(v) {{ move \"{{\"W\" * ({length} * (to + v) % 31)}}\" for to in TO[v] -> g(to) }}");
-        assert_nothing_is_covered(&Folder::new().write("g.game", source).run(&["g.game", "graph g(0)", "--format", "svg"]).ok());
+        let svg = Folder::new().write("g.game", source).run(&["g.game", "graph g(0)", "--format", "svg"]).ok();
+        assert_nothing_is_covered(&svg);
     }
 }
 

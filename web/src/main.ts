@@ -89,6 +89,7 @@ async function start(): Promise<void> {
   /** A narrow screen has room for one pane at a time. */
   function showPane(pane: "rules" | "answers"): void {
     panes.dataset.pane = pane;
+    if (pane === "rules") files.showTabs();
     for (const one of switches) one.setAttribute("aria-pressed", String(one.dataset.pane === pane));
   }
 
@@ -121,7 +122,10 @@ async function start(): Promise<void> {
     editor.follow();
     showSuggestions();
   };
-  editor.onEdit = showSuggestions;
+  editor.onEdit = () => {
+    showSuggestions();
+    transcript.outdate();
+  };
   editor.onRun = () => {
     showPane("answers");
     transcript.askAgain();
@@ -135,7 +139,7 @@ async function start(): Promise<void> {
     button("Open", () => files.pickFromDisk()),
     button("Save", () => files.save()),
     button("Share", () => shareLink(workspace, transcript.lastQuestion())),
-    button("Save lesson", () => saveLesson(workspace), {
+    button("Save lesson", () => saveLesson(workspace, transcript.allQuestions()), {
       title: "One HTML file with these rules and questions, which works offline",
     }),
   );

@@ -4,7 +4,7 @@ import { choose, dialog } from "./dialogs";
 import { button, element, saveAs } from "./dom";
 import { linkTo, OWN_WORK, pageWith } from "./work/lesson";
 import { EXAMPLE } from "./work/shipped";
-import { isSnapshot, OWN_SPACE, Workspace } from "./work/workspace";
+import { isRules, isSnapshot, OWN_SPACE, Workspace } from "./work/workspace";
 
 /** Mail and chat programs may cut a longer link. */
 const LONG_LINK = 8_000;
@@ -44,20 +44,34 @@ export async function shareLink(workspace: Workspace, questions: string[]): Prom
   });
 }
 
-export function saveLesson(workspace: Workspace): void {
+export function saveLesson(workspace: Workspace, questions: string[]): void {
   const stem = workspace.rulesName()?.replace(/\.game$/i, "") ?? "grundy";
-  saveAs(`${stem}-lesson.html`, pageWith(workspace.lesson(workspace.questions)));
+  saveAs(`${stem}-lesson.html`, pageWith(workspace.lesson(questions)));
 }
 
-/** Adds the files of a lesson to the visitor's own. One that has the name of another text gets a new name. */
+/**
+ * Adds the files and questions of a lesson to the visitor's own. Rules that have the name of another text get a new
+ * name. Data cannot, since the rules find it by its name.
+ */
 async function copyToOwnWork(lesson: Workspace): Promise<void> {
   const own = new Workspace(OWN_SPACE);
   await own.restore(EXAMPLE);
-  for (const [wanted, text] of lesson.lesson([]).files) {
-    const name = own.text(wanted) === text ? wanted : own.freeName(wanted);
+  const { files } = lesson.lesson([]);
+  const differs = ([name, text]: [string, string]): boolean => ![undefined, text].includes(own.text(name));
+  const clashes = files
+    .filter(differs)
+    .map(([name]) => name)
+    .filter((name) => !isRules(name) && !isSnapshot(name));
+  if (clashes.length > 0) {
+    const text = `Your own work has another ${clashes.join(" and ")}, and these rules need theirs.`;
+    if ((await choose("Replace your data?", text, ["Cancel", "Replace mine"])) !== "Replace mine") return;
+  }
+  for (const [wanted, text] of files) {
+    const name = differs([wanted, text]) && !clashes.includes(wanted) ? own.freeName(wanted) : wanted;
     own.write(name, text);
     if (!isSnapshot(name)) own.show(name);
   }
+  own.setQuestions([...own.questions, ...lesson.questions]);
   await own.stored();
   location.hash = OWN_WORK;
 }

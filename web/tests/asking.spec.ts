@@ -99,6 +99,9 @@ test("long work shows progress and can be stopped, while the page goes on", asyn
   await visitor.begin("sum(1 for n in 1..1e18)");
   await page.keyboard.press("Escape");
   await expect(visitor.last).toContainText("Stopped.");
+  await visitor.begin("sum(1 for n in 1..1e18)");
+  await visitor.button("Clear").click();
+  await expect(await visitor.ask("dim(16)")).toContainText("has value 5");
 });
 
 test("a timeout keeps the rows that were finished", async ({ visitor }) => {

@@ -88,6 +88,7 @@ test("a browser that keeps nothing says so, and works", async ({ visitor, page }
 test("a definition that the new rules break is dropped with a warning", async ({ visitor }) => {
   await visitor.ask("fn dim(n) = stones(n)");
   await visitor.write("game other(n) { move -> other(n - 1) }");
+  await expect(visitor.page.locator(".outdated")).toHaveCount(2);
   await expect(await visitor.ask("dim(16)")).toContainText("fn dim(n) = stones(n) no longer holds");
 });
 
@@ -95,6 +96,7 @@ test("two tabs keep each other's files", async ({ visitor, context }) => {
   const second = new Visitor(await context.newPage());
   await second.visit();
   await visitor.write("# From the first tab");
+  await expect(second.editor).toHaveText("# From the first tab");
   await second.load("second.game", "# From the second tab");
   await second.page.reload();
   await second.button("stones.game").click();

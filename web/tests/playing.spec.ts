@@ -9,6 +9,10 @@ game most(n, limit) { move for k in 1..min(n, limit) -> most(n - k, 2 * k) }
 game piles(heaps: [nat]) { move for i in indices(heaps), k in 1..heaps[i] -> piles(sort(put(heaps, i, heaps[i] - k))) }
 game tiles(free: board) { move for c in free, d in [(0, 1), (1, 0)] if c + d in free -> tiles(free - {c, c + d}) }
 game nodes(g: graph) { move for v in vertices(g) -> nodes(g - (neighbors(g, v) | {v})) }
+game stair(h: [nat]) { move for i in 1..len(h) - 1, k in 1..h[i] -> stair(put(put(h, i, h[i] - k), i - 1, h[i - 1] + k)) }
+game arc(g: graph) { move for (a, b) in edges(g) -> arc(g - {a, b}) }
+game walk(g: graph, at) { move for v in neighbors(g, at) -> walk(g - {at}, v) }
+game ends(s: str) { move if len(s) > 0 -> ends(s[1..])  move if len(s) > 0 -> ends(s[..<len(s) - 1]) }
 game snip(g: graph) { move for e in edges(g) -> snip(component(cut(g, e), 0)) }`;
 
 async function firstMove(visitor: Visitor, position: string, spots: string[]): Promise<string> {
@@ -36,6 +40,15 @@ test("a click is matched to a move by what it changes", async ({ visitor }) => {
     ["buttons(3, 4)", ["0:0,0"], "press (0, 0)"],
     ['turtles("RBR")', ["0:0,2", "0:0,1"], "turn 3 and 2"],
     ["nodes(path_graph(4))", ["0:1"], "nodes(graph([3], []))"],
+    ["stair([1, 2, 2])", ["0:1,1"], "stair([2, 1, 2])"],
+    ["arc(path_graph(5))", ["0:1~2"], "arc(graph([0, 3, 4], [(3, 4)]))"],
+    ["walk(cycle_graph(5), 0)", ["0:4"], "]), 4)"],
+    ['ends("AAB")', ["0:0,0"], 'ends("AB")'],
+    ["dawson(7)", ["0:0,1"], "mark cell 2"],
+    ["treblecross(7)", ["0:0,3"], "mark cell 4"],
+    ["fibonacci_nim(6)", ["0:0,5"], "take 1"],
+    ["welter(1, 3, 6)", ["0:0,5"], "welter({1, 3, 5})"],
+    ["euclid(25, 7)", ["0:0,11"], "take 2 × 7"],
     ["snip(path_graph(4))", ["0:1~2"], "snip(graph([(0, 1)]))"],
   ];
   for (const [position, spots, move] of cases)

@@ -88,3 +88,31 @@ test("a lesson is one file that works offline in another browser", async ({ visi
   await expect(pupil.last).toContainText("You win.");
   await pupil.page.context().close();
 });
+
+test("a lesson has all of a long transcript, and each of its games can be played", async ({ visitor, page }) => {
+  const questions = ["play heap(1)", "play heap(2)", ...Array.from({ length: 40 }, (_, index) => `${index}`)];
+  await page.goto(linkOf([], questions));
+  await expect(visitor.last).toContainText("39Download");
+  await visitor.button("Play").click();
+  await page.locator(".entry").first().getByRole("button", { name: "stone 1" }).click();
+  await expect(page.locator(".entry").first()).toContainText("You win.");
+  await visitor.ask("40");
+  expect((await visitor.saved(visitor.button("Save lesson"))).text).toContain(JSON.stringify([...questions, "40"]));
+});
+
+test("a copied lesson does not take the visitor's data for its own", async ({ visitor, page }) => {
+  await visitor.load("d.json", "[5]");
+  await page.goto(
+    linkOf(
+      [
+        ["d.json", "[1]"],
+        ["a.game", 'data D: [int] = "d.json"'],
+      ],
+      ["D"],
+    ),
+  );
+  await visitor.button("Copy to my work").click();
+  await visitor.button("Replace mine").click();
+  await expect(page.locator(".banner")).toHaveCount(0);
+  await expect(visitor.last.locator("pre")).toHaveText("[1]");
+});

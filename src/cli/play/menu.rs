@@ -48,12 +48,6 @@ fn index_of(number: &str) -> Option<usize> {
     number.parse::<usize>().ok()?.checked_sub(1)
 }
 
-/// The number in the label of a move, if it has just one, as `take 3` does.
-fn amount(offered: &Move) -> Option<&str> {
-    let mut numbers = offered.label.text().split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    numbers.next().filter(|_| numbers.next().is_none())
-}
-
 /// A move as the player has described it.
 struct Wanted {
     /// The part to look in, or `None` for all.
@@ -163,10 +157,11 @@ impl<'a> Menu<'a> {
         self.moves.get(index_of(number)?)
     }
 
-    /// The indexes of the moves that a bare number may mean: the move with that number, and those with it as their amount.
+    /// The indexes of the moves that a bare number may mean: the move with that number, and those with it as their
+    /// amount.
     fn meanings_of_number(&self, typed: &str) -> Vec<usize> {
         let numbered = index_of(typed).filter(|&index| index < self.moves.len());
-        let has_amount = |index: &usize| amount(&self.moves[*index]) == Some(typed);
+        let has_amount = |index: &usize| self.moves[*index].amount() == Some(typed);
         if !self.is_attended || numbered.as_ref().is_some_and(has_amount) {
             return numbered.into_iter().collect();
         }

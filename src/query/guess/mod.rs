@@ -1,7 +1,7 @@
 //! `guess`: what a person would say of the values, or of the losing positions. It knows nothing of the game.
 //!
-//! `losing` ranks the conditions that `residues`, `numbers`, `runs` and `ratios` offer, and `values` looks for a period.
-//! Where none fits, `search` tries every small formula.
+//! `losing` ranks the conditions that `residues`, `numbers`, `runs` and `ratios` offer, and `values` looks for a
+//! period. Where none fits, `search` tries every small formula.
 
 mod condition;
 mod evidence;
@@ -137,7 +137,8 @@ struct Question {
 }
 
 impl Question {
-    /// At most one conjecture for the values and one for the losing positions. One that is confirmed comes first, and then the easier to say.
+    /// At most one conjecture for the values and one for the losing positions. One that is confirmed comes first, and
+    /// then the easier to say.
     fn conjectures(&self, budget: &Budget) -> Result<Vec<Conjecture>> {
         let Question { names, cases, constants, .. } = self;
         let search = FormulaSearch::new(names, cases, constants, budget)?;

@@ -49,7 +49,8 @@ impl Surd {
         if self == Surd::GOLDEN_RATIO { 0 } else { (self.radicand / 5 + self.whole.abs() + self.denominator) as usize }
     }
 
-    /// The product with a natural number, rounded down. It is exact, since rounding the root down first changes nothing.
+    /// The product with a natural number, rounded down. It is exact, since rounding the root down first changes
+    /// nothing.
     fn times(self, natural: i64) -> Option<i64> {
         let root = natural.checked_mul(natural)?.checked_mul(self.radicand)?.isqrt();
         (natural >= 0).then(|| (self.whole * natural + root).div_euclid(self.denominator))

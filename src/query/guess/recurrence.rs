@@ -13,7 +13,8 @@ const GREATEST_DIVISOR: i64 = 6;
 /// It must give so many more terms than it has numbers to choose, or it would be chance.
 const SPARE_TERMS: usize = 2;
 
-/// `x(k)` is the `constant` plus `coefficient * x(k - lag)` for each of the `summands`, all over the `divisor` and rounded down.
+/// `x(k)` is the `constant` plus `coefficient * x(k - lag)` for each of the `summands`, all over the `divisor` and
+/// rounded down.
 pub(super) struct Recurrence {
     /// Each lag with its coefficient.
     summands: Vec<(usize, i64)>,

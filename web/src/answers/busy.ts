@@ -25,6 +25,8 @@ export async function whileBusy<T>(
   );
   let latest: Progress | undefined;
   const tick = setInterval(() => {
+    // Nobody could stop work whose line has been removed.
+    if (!line.isConnected) stop();
     const facts = [`${((performance.now() - started) / 1000).toFixed(1)} s`];
     if (latest?.positions) facts.push(`${latest.positions.toLocaleString("en")} positions`);
     if (latest) facts.push(`${Math.round(latest.bytes / 2 ** 20)} MB`);

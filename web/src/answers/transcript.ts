@@ -13,7 +13,7 @@ import { problemElement } from "./problems";
 
 /** How long the questions of a link or a lesson may take in all, and those that are asked again after a reload. */
 const SECONDS_ON_OPENING = 10;
-/** How many questions are kept for the next visit, beside those that define something. */
+/** How many questions are kept for the next visit, beside the definitions and the notes. */
 const MOST_KEPT = 30;
 
 interface Entry {
@@ -81,6 +81,18 @@ export class Transcript {
     const isAside = (entry: Entry): boolean => entry.standing === "defines" || isNote(entry.command);
     const last = this.#entries.findLast((entry) => !isAside(entry));
     return this.#entries.filter((entry) => isAside(entry) || entry === last).map((entry) => entry.command);
+  }
+
+  /** What a lesson needs: all but the questions that have failed. */
+  allQuestions(): string[] {
+    return this.#worthKeeping().map((entry) => entry.command);
+  }
+
+  /** Marks the answers so far as those of earlier rules. */
+  outdate(): void {
+    for (const { article, standing, command } of this.#entries) {
+      if (standing !== "defines" && !isNote(command)) article.classList.add("outdated");
+    }
   }
 
   clear(): void {
@@ -171,12 +183,17 @@ export class Transcript {
     this.#keep();
   }
 
-  #keep(): void {
-    const good = this.#entries.filter(
+  #worthKeeping(): Entry[] {
+    return this.#entries.filter(
       (entry) => ["answered", "defines"].includes(entry.standing) || this.#restored.has(entry),
     );
+  }
+
+  #keep(): void {
+    const good = this.#worthKeeping();
+    const firstKept = good.length - Math.max(MOST_KEPT, this.#restored.size);
     const isKept = (entry: Entry, index: number): boolean =>
-      entry.standing === "defines" || index >= good.length - Math.max(MOST_KEPT, this.#restored.size);
+      index >= firstKept || entry.standing === "defines" || isNote(entry.command);
     this.workspace.setQuestions(good.filter(isKept).map((entry) => entry.command));
   }
 
@@ -202,9 +219,10 @@ export class Transcript {
     const blocks = (answer.blocks ?? []).map((block) => blockElement(block, body.clientWidth));
     if (answer.game) {
       this.#game?.close();
-      this.#game = new GameCard(this.solver, answer.game, () => this.ask(command), limit);
+      this.#game = new GameCard(this.solver, answer.game, () => this.#answer(entry), limit);
       blocks.push(this.#game.element);
     }
+    entry.article.classList.remove("outdated");
     body.classList.toggle("failed", answer.passed === false);
     const formats = answer.needsRestart ? [] : (answer.formats ?? []);
     fill(

@@ -43,6 +43,7 @@ function choice<T extends string | number>(
 export class GameCard {
   readonly element = element("section", { class: "game", "aria-label": "Game", tabindex: -1 });
   readonly #generation: number;
+  readonly #kinds: string[] = [];
   #isOpen = true;
   #isBusy = false;
   #reply: ReturnType<typeof setTimeout> | undefined;
@@ -91,7 +92,7 @@ export class GameCard {
   #status(): string {
     const { ending, toMove, mover } = this.game;
     if (ending) return ending.result;
-    if (!this.#isOpen) return "This game was left.";
+    if (!this.#isOpen) return this.game.history.length > 0 ? "This game was left." : "Ready to play";
     return { you: "Your move", machine: "The machine is thinking…", people: `${mover} to move` }[toMove];
   }
 
@@ -105,19 +106,21 @@ export class GameCard {
 
   #controls(canMove: boolean): HTMLElement {
     const { first, mistakes, ending, canUndo } = this.game;
-    if (!this.#isOpen) return element("div", { class: "actions" }, button("Play again", this.restart));
-    const again = (change: { first?: Side; mistakes?: number }): void =>
-      void this.#act({ kind: "again", first, mistakes, ...change });
+    if (!this.#isOpen) {
+      const label = this.game.history.length > 0 ? "Play again" : "Play";
+      return element("div", { class: "actions" }, button(label, this.restart, { class: "primary" }));
+    }
+    const again = (side: Side): void => void this.#act({ kind: "again", first: side });
     return element(
       "div",
       { class: "actions" },
       ending?.canRetry && button("Back to the mistake", () => this.#act({ kind: "retry" }), { class: "primary" }),
       !ending && button("Hint", () => this.#act({ kind: "hint" }), { disabled: !canMove }),
       button("Undo", () => this.#act({ kind: "undo" }), { disabled: !canUndo }),
-      button("New game", () => again({})),
-      choice("Who starts", STARTS, first, (side) => again({ first: side })),
+      button("New game", () => again(first)),
+      choice("Who starts", STARTS, first, again),
       first !== "people" &&
-        choice("The machine's strength", STRENGTHS, mistakes, (share) => again({ mistakes: share })),
+        choice("The machine's strength", STRENGTHS, mistakes, (share) => void this.#act({ kind: "mistakes", share })),
     );
   }
 
@@ -129,7 +132,11 @@ export class GameCard {
     const hasFocus = this.element.contains(focused);
     if (focused instanceof HTMLElement || focused instanceof SVGElement)
       this.#focusedSpot = focused.dataset.spot ?? this.#focusedSpot;
-    const view = new PositionView(this.game, canMove ? (index) => void this.#act({ kind: "move", index }) : undefined);
+    const view = new PositionView(
+      this.game,
+      this.#kinds,
+      canMove ? (index) => void this.#act({ kind: "move", index }) : undefined,
+    );
     const lessonLine = (line: string): HTMLElement =>
       element("p", { class: line.startsWith(" ") ? "quoted" : "" }, line.trim());
     const controls = this.#controls(canMove);

@@ -46,12 +46,17 @@ export class PositionView {
   readonly #list = element("div", { class: "move-list" });
   readonly #search = element("input", { type: "search", placeholder: "Find a move", "aria-label": "Find a move" });
 
-  /** With no `play`, the position is only shown. */
+  /** With no `play`, the position is only shown. `kinds` is kept from turn to turn, for the colours of counters. */
   constructor(
     private readonly game: Game,
+    kinds: string[],
     private readonly play?: (index: number) => void,
   ) {
-    const panels = element("div", { class: "panels" }, ...game.panels.map(panelElement));
+    const panels = element(
+      "div",
+      { class: "panels" },
+      ...game.panels.map((panel, index) => panelElement(panel, index, kinds)),
+    );
     this.element.append(panels);
     this.#selection = new Selection(play ? game.moves : []);
     this.#spots = [...panels.querySelectorAll<Spot>("[data-spot]")];

@@ -10,11 +10,12 @@ const COLOURS = 7;
 const EDGE_LENGTH = 64;
 const VERTEX_RADIUS = 17;
 
-function rows(all: Row[], prefix: string): HTMLElement {
-  const kinds = [...new Set(all.flatMap((row) => row.counters))].sort();
+/** `kinds` are the signs that have shown in this game, which keep their colours. New ones are added to it. */
+function rows(all: Row[], prefix: string, kinds: string[]): HTMLElement {
+  kinds.push(...[...new Set(all.flatMap((row) => row.counters))].filter((sign) => !kinds.includes(sign)).sort());
   const line = ({ label, counters, size }: Row, row: number): HTMLElement => {
     const counter = (sign: string, index: number): HTMLElement => {
-      const isPlain = kinds.length === 1 && sign === "o";
+      const isPlain = sign === "o" && (size !== null || kinds.every((kind) => "o.".includes(kind)));
       const look = sign === "." ? "gap" : `colour-${kinds.filter((kind) => kind !== ".").indexOf(sign) % COLOURS}`;
       const name = `${label} ${isPlain ? "stone" : sign} ${index + 1}${all.length > 1 && !label ? ` of row ${row + 1}` : ""}`;
       return element(
@@ -87,11 +88,20 @@ function graph(vertices: Vertex[], edges: [string, string][], prefix: string): S
     const paths = ["reach", "line"].map((role) => shape("path", { class: role, d }));
     return shape("g", { class: "edge", "data-spot": prefix + id, "aria-label": `edge (${fromId}, ${toId})` }, ...paths);
   });
-  const dots = vertices.map(({ id, x, y, isThere }) => {
+  const dots = vertices.map(({ id, x, y, isThere, hasToken }) => {
     const place = { transform: `translate(${x * EDGE_LENGTH} ${y * EDGE_LENGTH})` };
     if (!isThere) return shape("circle", { class: "gone", r: 3, ...place });
     const parts = [shape("circle", { r: VERTEX_RADIUS }), shape("text", {}, id)];
-    return shape("g", { class: "vertex", "data-spot": prefix + id, "aria-label": `vertex ${id}`, ...place }, ...parts);
+    return shape(
+      "g",
+      {
+        class: hasToken ? "vertex token" : "vertex",
+        "data-spot": prefix + id,
+        "aria-label": `vertex ${id}${hasToken ? ", with a token" : ""}`,
+        ...place,
+      },
+      ...parts,
+    );
   });
   const margin = edges.some(([from, to]) => from === to) ? 52 : VERTEX_RADIUS + 6;
   const [width, height] = (["x", "y"] as const).map(
@@ -105,7 +115,7 @@ function graph(vertices: Vertex[], edges: [string, string][], prefix: string): S
   );
 }
 
-export function panelElement(panel: Panel, index: number): HTMLElement {
+export function panelElement(panel: Panel, index: number, kinds: string[]): HTMLElement {
   const prefix = `${index}:`;
   return element(
     "div",
@@ -115,7 +125,7 @@ export function panelElement(panel: Panel, index: number): HTMLElement {
       "div",
       { class: "surface" },
       panel.lines.length > 0 && element("pre", {}, panel.lines.join("\n")),
-      panel.kind === "rows" && rows(panel.rows, prefix),
+      panel.kind === "rows" && rows(panel.rows, prefix, kinds),
       panel.kind === "board" && board(panel.squares, prefix),
       panel.kind === "graph" && graph(panel.vertices, panel.edges, prefix),
     ),

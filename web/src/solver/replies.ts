@@ -66,6 +66,7 @@ export interface Vertex {
   x: number;
   y: number;
   isThere: boolean;
+  hasToken: boolean;
 }
 
 export type Panel = { title: string; lines: string[] } & (
@@ -104,7 +105,8 @@ export interface Game {
 export type Action =
   | { kind: "move"; index: number }
   | { kind: "reply" | "hint" | "undo" | "retry" }
-  | { kind: "again"; first: Side; mistakes: number };
+  | { kind: "again"; first: Side }
+  | { kind: "mistakes"; share: number };
 
 export interface Answer extends Reply {
   blocks?: Block[];

@@ -39,7 +39,12 @@ export class Solver {
   inSession<R extends Reply>(work: (thread: Thread) => Promise<R>, watch: Watch = {}): Promise<R | Reply> {
     const done = this.#queue.then(() => this.#watched(work, watch));
     this.#queue = done;
-    return done;
+    // Work that is stopped while it waits need not wait for its turn to say so.
+    const { signal } = watch;
+    const stopped = new Promise<Reply>((resolve) =>
+      signal?.addEventListener("abort", () => resolve({ problems: [signal.reason as Problem] })),
+    );
+    return Promise.race([done, stopped]);
   }
 
   /** As `inSession`, with the files as they are now. If the rules have errors, those are the reply. */

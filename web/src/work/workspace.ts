@@ -1,7 +1,7 @@
 // The user's files and questions, which are kept in the browser as they change.
 //
-// Each file has a key of its own, so two tabs that work on different files do not overwrite each other. A lesson has
-// a space of its own, apart from the visitor's work.
+// Each file has a key of its own, and a tab tells the others of each change, so that none overwrites a newer text. A
+// lesson has a space of its own, apart from the visitor's work.
 
 import { createStore, delMany, getMany, keys, promisifyRequest } from "idb-keyval";
 import type { Lesson } from "./lesson";
@@ -40,13 +40,26 @@ export class Workspace {
   /** Is called when a file is added, removed or brought forward. */
   onFilesChanged: () => void = () => {};
   onStorageFailed: (reason: string) => void = () => {};
+  readonly #otherTabs: BroadcastChannel;
   readonly #store = createStore("grundy", "work");
   #files = new Map<string, string>();
   #state: State = { shown: "", questions: [], history: [] };
   #lastRules = "";
   #sources: Sources | undefined;
 
-  constructor(readonly space: string) {}
+  constructor(readonly space: string) {
+    this.#otherTabs = new BroadcastChannel(`grundy/${space}`);
+    this.#otherTabs.addEventListener(
+      "message",
+      ({ data: [name, text] }: MessageEvent<[string, string | undefined]>) => {
+        if (text === undefined) this.#files.delete(name);
+        else this.#files.set(name, text);
+        this.#sources = undefined;
+        if (!this.#files.has(this.shown)) this.#bringForward(this.#fallback());
+        this.onFilesChanged();
+      },
+    );
+  }
 
   /** Reads what is kept in this space, or else starts from the `initial` lesson. */
   async restore(initial: Lesson): Promise<void> {
@@ -124,12 +137,14 @@ export class Workspace {
     this.#files.set(name, text);
     this.#sources = undefined;
     this.#keep((store) => store.put(text, this.#fileKey(name)));
+    this.#otherTabs.postMessage([name, text]);
     if (isNew) this.onFilesChanged();
   }
 
   remove(name: string): void {
     for (const gone of isRules(name) ? [name, snapshotOf(name)] : [name]) {
       this.#files.delete(gone);
+      this.#otherTabs.postMessage([gone, undefined]);
       this.#keep((store) => store.delete(this.#fileKey(gone)));
     }
     this.#sources = undefined;
