@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
@@ -36,8 +36,25 @@ function contentPolicy(): Plugin {
   };
 }
 
+/** The page is passed on by itself, so it holds the notices of the packages in it. A site serves it as the index. */
+function finishedPage(): Plugin {
+  const inDist = (name: string): URL => new URL(`dist/${name}`, import.meta.url);
+  return {
+    name: "finished-page",
+    apply: "build",
+    writeBundle() {
+      const notices = readFileSync(inDist("licences.md"), "utf8").replaceAll("</", "< /");
+      const html = readFileSync(inDist("index.html"), "utf8");
+      const end = html.lastIndexOf("</body>");
+      const page = `${html.slice(0, end)}<script type="text/plain" id="licences">\n${notices}</script>${html.slice(end)}`;
+      for (const name of ["index.html", "grundy.html"]) writeFileSync(inDist(name), page);
+      rmSync(inDist("licences.md"));
+    },
+  };
+}
+
 export default defineConfig({
-  plugins: [packedSolver(), contentPolicy(), viteSingleFile()],
+  plugins: [packedSolver(), contentPolicy(), viteSingleFile(), finishedPage()],
   build: { license: { fileName: "licences.md" }, modulePreload: false },
   server: { fs: { allow: [".."] } },
 });
