@@ -129,10 +129,10 @@ impl Dialogue<'_> {
     fn ask_what_next(&mut self, has_own_mistake: bool) -> Result<Option<&'static str>> {
         let mut choices = Vec::new();
         if self.game.can_undo() {
-            choices.push(("undo", "to take the last move back"));
+            choices.push(("undo", "for the last move"));
         }
         if has_own_mistake {
-            choices.push(("retry", "to go back to the mistake"));
+            choices.push(("retry", "from the mistake"));
         }
         choices.push(("again", "for another game"));
         let chosen =
