@@ -7,7 +7,7 @@ use super::endings::is_over;
 use super::picture::Storyboard;
 use super::progress::Basis;
 use super::strategy::{Effort, best_move};
-use crate::base::{Diagnostic, Metered, Result};
+use crate::base::{Diagnostic, Metered, Platform, Result};
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::moves::{self, Move};
@@ -104,10 +104,11 @@ fn is_mistake(before: Outcome, after: Outcome) -> bool {
 }
 
 impl GameInPlay {
-    /// The machine errs in so many of a hundred turns, which the `seed` picks.
-    pub fn new(start: Position, first: Player, mistakes: u8, seed: u64) -> GameInPlay {
+    /// The machine errs in so many of a hundred turns, which the clock of the `platform` picks.
+    pub fn new(start: Position, first: Player, mistakes: u8, platform: &Platform) -> GameInPlay {
+        let draws = platform.clock.now().subsec_nanos().into();
         let (storyboard, effort) = (Storyboard::default(), Effort::default());
-        GameInPlay { at: start, to_move: first, history: vec![], storyboard, effort, mistakes, draws: seed }
+        GameInPlay { at: start, to_move: first, history: vec![], storyboard, effort, mistakes, draws }
     }
 
     /// Makes a move for the player whose turn it is.

@@ -18,7 +18,7 @@ pub(crate) use ids::{ComponentId, DefId, InstanceId, PositionId, ScopeId, id_typ
 pub(crate) use platform::Platform;
 pub(crate) use span::{Source, Span};
 pub(crate) use tuning::{Native, Pruning, Tuning};
-pub(crate) use words::{abridge, counted, io_reason, nearest, size_text};
+pub(crate) use words::{abridge, counted, io_reason, nearest, size_text, tuple_text};
 
 /// The indexes of the set bits, ascending.
 #[inline(always)]

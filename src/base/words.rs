@@ -10,6 +10,12 @@ pub(crate) fn abridge(text: &str, most: usize) -> String {
     }
 }
 
+/// One item as it is, and several as a tuple.
+pub(crate) fn tuple_text(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let texts: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if texts.len() == 1 { texts.concat() } else { format!("({})", texts.join(", ")) }
+}
+
 /// `1 move`, `2 moves`.
 pub(crate) fn counted<N: fmt::Display>(count: N, noun: &str) -> String {
     let count = count.to_string();

@@ -7,7 +7,7 @@ use super::surface::Surfaces;
 use crate::analysis::play::{GameInPlay, Offer, Player, Ply};
 use crate::analysis::strategy::{Effort, best_move};
 use crate::analysis::{Analyst, Basis};
-use crate::base::{Budget, Diagnostic, Metered, Result};
+use crate::base::{Diagnostic, Metered, Platform, Result};
 use crate::lang::value::Position;
 use crate::query::Settings;
 use crate::render::moves::{MoveText, basis_note};
@@ -43,12 +43,12 @@ fn id(player: Player) -> &'static str {
 
 impl ClickedGame {
     pub fn new(start: Position, settings: &Settings) -> ClickedGame {
-        ClickedGame::begun(start, settings.first_player(), settings.mistakes, &Budget::new(settings.limits.clone()))
+        ClickedGame::begun(start, settings.first_player(), settings.mistakes, &settings.limits.platform)
     }
 
-    fn begun(start: Position, first: Player, mistakes: u8, budget: &Budget) -> ClickedGame {
+    fn begun(start: Position, first: Player, mistakes: u8, platform: &Platform) -> ClickedGame {
         ClickedGame {
-            game: GameInPlay::new(start, first, mistakes, budget.platform().clock.now().subsec_nanos().into()),
+            game: GameInPlay::new(start, first, mistakes, platform),
             first,
             offered: vec![],
             hint: None,
@@ -89,7 +89,7 @@ impl ClickedGame {
                     self.game.at.clone(),
                     first.ok_or_else(impossible)?,
                     self.game.mistakes,
-                    analyst.budget(),
+                    analyst.budget().platform(),
                 );
             }
             _ => return Err(impossible()),
@@ -133,7 +133,7 @@ impl ClickedGame {
             view["ending"] = json!({
                 "result": words::result(result),
                 "lesson": lines.lines().collect::<Vec<_>>(),
-                "canRetry": self.own_mistake.is_some() ,
+                "canRetry": self.own_mistake.is_some(),
             });
         }
         Ok(view)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::position::{legal_position, name_of};
 use super::{Answer, Arrow, ArrowKind, Format, GraphNode, PositionGraph, Settings, show};
 use crate::analysis::endings::is_over;
+use crate::analysis::picture::Storyboard;
 use crate::analysis::{Analyst, strategy};
 use crate::base::{Diagnostic, Metered, Result};
 use crate::lang::check::CheckedQuery;
@@ -112,7 +113,8 @@ pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Sett
     }
     mark_wins(analyst, &vertices, &mut arrows, limit)?;
     let first_moves = first_moves.iter().map(|(from, played)| (*from, played));
-    let storyboard = show::storyboard(analyst, settings, &vertices[0].position, first_moves)?;
+    let storyboard =
+        show::storyboard(analyst, settings, &vertices[0].position, first_moves)?.filter(Storyboard::has_picture);
     let can_be_drawn = vertices.len() <= DRAWN.positions && arrows.len() <= DRAWN.moves;
     Ok(Answer::Graph(PositionGraph { can_be_drawn, name, vertices, arrows, storyboard }))
 }

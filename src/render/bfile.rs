@@ -18,7 +18,7 @@ pub(super) fn write(table: &AnswerTable, page: &mut Page) -> Result<()> {
         Err(Diagnostic::usage(format!("a b-file holds integers, and {} is not one", datum.brief(60)))
             .help("use `--format csv`"))
     };
-    if is_array(table) {
+    if table.is_array() {
         let Reading { terms, first_index, .. } = Reading::of(table, page.budget)?;
         for (index, term) in (i128::from(page.offset.unwrap_or(first_index))..).zip(terms) {
             page.budget.tick(TICKS_PER_LINE)?;
@@ -40,10 +40,6 @@ pub(super) fn write(table: &AnswerTable, page: &mut Page) -> Result<()> {
         page.put(&line)?;
     }
     Ok(())
-}
-
-fn is_array(table: &AnswerTable) -> bool {
-    table.loops == [1, 1] && table.losing.is_none()
 }
 
 /// A table of two loops as one sequence.
@@ -93,7 +89,7 @@ impl<'a> Reading<'a> {
 
 /// What the b-file of `table` cannot say itself, and its author should know.
 pub(crate) fn remark(table: &AnswerTable, offset: Option<i64>, budget: &Budget) -> Option<String> {
-    if is_array(table) {
+    if table.is_array() {
         let Reading { terms, antidiagonals, .. } = Reading::of(table, budget).ok()?;
         let whole = counted(antidiagonals, "whole antidiagonal");
         return (terms.len() < table.rows)

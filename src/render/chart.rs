@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::colour::{Colour, INFINITE, LOSING, shade};
-use super::matrix::{Matrix, MatrixEntry, key, tuple_text};
-use crate::base::{Budget, Diagnostic, Result, abridge};
+use super::matrix::{Matrix, MatrixEntry, key};
+use crate::base::{Budget, Diagnostic, Result, abridge, tuple_text};
 use crate::lang::value::{Value, print};
 use crate::query::{AnswerTable, Datum};
 use crate::theory::GrundyValue;

@@ -265,7 +265,7 @@ pub(super) fn line(line: &LineOfPlay, style: Style, budget: &Budget) -> Result<S
         LineEnd::Cut => format!("The line is cut after {count}; the game goes on."),
     };
     // A format that lays the text out itself draws the positions too.
-    let drawn = line.storyboard.as_ref().filter(|storyboard| storyboard.has_picture() && !style.has_tabs);
+    let drawn = line.pictures().filter(|_| !style.has_tabs);
     let strip = drawn.map_or(String::new(), |storyboard| strip::as_text(storyboard, style) + "\n");
     Ok(format!(
         "{}{}{strip}{end}\n{}",

@@ -76,7 +76,7 @@ pub(super) fn merged_arrows(graph: &PositionGraph, budget: &Budget) -> Result<Ve
 
 /// The lines of each position's picture. There are none unless all are small.
 fn pictures(graph: &PositionGraph, budget: &Budget) -> Result<Vec<Vec<String>>> {
-    let Some(storyboard) = graph.storyboard.as_ref().filter(|storyboard| storyboard.has_picture()) else {
+    let Some(storyboard) = &graph.storyboard else {
         return Ok(vec![]);
     };
     let mut pictures = Vec::new();

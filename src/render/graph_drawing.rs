@@ -120,7 +120,7 @@ fn legend(drawing: &mut Drawing, graph: &PositionGraph, arrows: &[MergedArrow]) 
 
 /// The picture of each position, all at one scale. `None` unless they can be read at a size that suits a box.
 fn pictures(graph: &PositionGraph, budget: &Budget) -> Result<Option<(Vec<Drawing>, f64)>> {
-    let Some(storyboard) = graph.storyboard.as_ref().filter(|storyboard| storyboard.has_picture()) else {
+    let Some(storyboard) = &graph.storyboard else {
         return Ok(None);
     };
     let mut painter = Painter::small(storyboard, budget);

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, tuple_text};
 use crate::query::{AnswerTable, Datum};
 
 /// How many characters of a value a cell shows.
@@ -32,12 +32,6 @@ impl MatrixEntry<'_> {
     fn place(&self) -> (usize, usize) {
         (self.row, self.column)
     }
-}
-
-/// One text for the names or the values of a pattern: a single one as it is, and several as a tuple.
-pub(super) fn tuple_text(texts: impl Iterator<Item = String>) -> String {
-    let texts: Vec<String> = texts.collect();
-    if texts.len() == 1 { texts.concat() } else { format!("({})", texts.join(", ")) }
 }
 
 /// The text for the values that one loop binds.

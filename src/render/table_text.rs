@@ -6,9 +6,9 @@
 use std::iter::once;
 
 use super::layout::{Align, TextCell, columns, width, wrap};
-use super::matrix::{Matrix, WIDEST_CELL, key, tuple_text};
+use super::matrix::{Matrix, WIDEST_CELL, key};
 use super::{Ink, Page, Style};
-use crate::base::{Budget, Result, counted};
+use crate::base::{Budget, Result, counted, tuple_text};
 use crate::query::{AnswerTable, Datum, LosingCount, TableEnd};
 
 /// About what a cell takes while it is being laid out, with its text.

@@ -135,7 +135,7 @@ pub(crate) fn blocks(answer: &Answer, settings: &Settings) -> Result<Vec<Json>> 
             let size = counted(graph.vertices.len(), "position");
             vec![paragraph(&format!("With {size} the graph is too large to draw. Download it, or try `set depth 1`."))]
         }
-        Answer::Line(line) if line.storyboard.as_ref().is_some_and(|storyboard| storyboard.has_picture()) => {
+        Answer::Line(line) if line.pictures().is_some() => {
             [text(answer, budget)?, vec![picture(answer, "The position after each move", settings)?]].concat()
         }
         _ => text(answer, budget)?,

@@ -25,6 +25,25 @@ enum Reply {
     Quit,
 }
 
+/// How the user goes on after a game.
+#[derive(Clone, Copy)]
+enum Sequel {
+    Undo,
+    /// From before the move with this index.
+    Retry(usize),
+    Again,
+}
+
+impl Sequel {
+    fn word(self) -> &'static str {
+        match self {
+            Sequel::Undo => "undo",
+            Sequel::Retry(_) => "retry",
+            Sequel::Again => "again",
+        }
+    }
+}
+
 /// How a game has ended.
 struct Ending {
     result: GameResult,
@@ -42,8 +61,8 @@ struct Dialogue<'a> {
 pub(super) fn play(session: &mut Session, output: &mut Output, console: &mut Console, start: Position) -> Result<()> {
     let settings = &session.settings;
     let first = settings.first_player();
-    let seed = u64::from(settings.limits.platform.clock.now().subsec_nanos());
-    let game = GameInPlay::new(start, first, settings.mistakes, seed);
+
+    let game = GameInPlay::new(start, first, settings.mistakes, &settings.limits.platform);
     let mut dialogue = Dialogue { session, output, console, game };
     let ending = dialogue.play_games(first).map_err(|error| match error.kind() {
         ErrorKind::Limit | ErrorKind::Interrupted => {
@@ -112,37 +131,38 @@ impl Dialogue<'_> {
             };
             let lesson = self.session.work(|analyst| self.game.lesson(analyst, result))?;
             self.say(&format!("{}{}\n", words::lesson(&self.game, result, &lesson), words::result(result)))?;
-            let own_mistake = self.game.own_mistake(&lesson);
-            match (self.ask_what_next(own_mistake.is_some())?, own_mistake) {
-                (Some("undo"), _) => self.game.undo(),
-                (Some("retry"), Some(index)) => self.game.go_back_to(index),
-                (Some(_), _) => {
+            match self.ask_what_next(&lesson)? {
+                Some(Sequel::Undo) => self.game.undo(),
+                Some(Sequel::Retry(index)) => self.game.go_back_to(index),
+                Some(Sequel::Again) => {
                     self.game.go_back_to(0);
                     self.game.to_move = first;
                 }
-                (None, _) => return Ok(Some(Ending { result, lesson })),
+                None => return Ok(Some(Ending { result, lesson })),
             }
         }
     }
 
-    /// Which of `undo`, `retry` and `again` the user wants after a game, if any.
-    fn ask_what_next(&mut self, has_own_mistake: bool) -> Result<Option<&'static str>> {
+    /// How the user wants to go on after a game with this `lesson`, if at all.
+    fn ask_what_next(&mut self, lesson: &Lesson) -> Result<Option<Sequel>> {
         let mut choices = Vec::new();
         if self.game.can_undo() {
-            choices.push(("undo", "for the last move"));
+            choices.push((Sequel::Undo, "for the last move"));
         }
-        if has_own_mistake {
-            choices.push(("retry", "from the mistake"));
+        if let Some(index) = self.game.own_mistake(lesson) {
+            choices.push((Sequel::Retry(index), "from the mistake"));
         }
-        choices.push(("again", "for another game"));
-        let chosen =
-            |line: &str| choices.iter().map(|(word, _)| *word).find(|word| line.trim().eq_ignore_ascii_case(word));
+        choices.push((Sequel::Again, "for another game"));
+        let chosen = |line: &str| {
+            choices.iter().map(|(sequel, _)| *sequel).find(|sequel| line.trim().eq_ignore_ascii_case(sequel.word()))
+        };
         // A program that reads JSON is waiting for the record.
         if self.session.settings.format() == Format::Json {
             return Ok(None);
         }
         if self.console.is_terminal() {
-            let offered: Vec<String> = choices.iter().map(|(word, effect)| format!("`{word}` {effect}")).collect();
+            let offered: Vec<String> =
+                choices.iter().map(|(sequel, effect)| format!("`{}` {effect}", sequel.word())).collect();
             self.say(&format!("You may type {}.\n", offered.join(", ")))?;
         }
         if !self.console.gives_commands() {
@@ -159,7 +179,7 @@ impl Dialogue<'_> {
         }
         // The prompt comes back as usual, and these words are commands for this once.
         let command = self.console.command(self.session, self.output)?;
-        let choice = command.as_deref().and_then(chosen).filter(|word| !self.session.has_name(word));
+        let choice = command.as_deref().and_then(chosen).filter(|sequel| !self.session.has_name(sequel.word()));
         if choice.is_none() {
             self.console.put_back(command);
         }

@@ -180,6 +180,13 @@ pub(crate) struct LineOfPlay {
     pub storyboard: Option<Storyboard>,
 }
 
+impl LineOfPlay {
+    /// The storyboard, if it has more to show than the names of the positions.
+    pub fn pictures(&self) -> Option<&Storyboard> {
+        self.storyboard.as_ref().filter(|storyboard| storyboard.has_picture())
+    }
+}
+
 /// Plays the `moves` in turn from `start`, and yields each with the position that it is made in.
 ///
 /// Answers do not keep those positions, since in a long sum every one of them is as long as the sum.

@@ -122,10 +122,14 @@ impl AnswerTable {
     /// A table with more rows is laid out in chunks, so that the layout takes bounded memory.
     pub const CHUNK_ROWS: usize = 100_000;
 
+    /// Whether the table has a value for each case of two loops, with one name each.
+    pub fn is_array(&self) -> bool {
+        self.loops == [1, 1] && self.losing.is_none()
+    }
+
     /// Whether the table is over one name or two, and holds only integers, as a b-file does.
     pub fn is_sequence(&self) -> bool {
-        (self.loops == [1] || (self.loops == [1, 1] && self.losing.is_none()))
-            && self.cells.iter().all(Datum::is_integer)
+        (self.loops == [1] || self.is_array()) && self.cells.iter().all(Datum::is_integer)
     }
 
     /// Whether no chunk has come before this one.

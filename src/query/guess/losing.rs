@@ -6,9 +6,9 @@
 use super::condition::{Condition, Connective, Statement, Support};
 use super::evidence::{Evidence, Observation, information};
 use super::quantity::Quantity;
-use super::wording::{in_prose, tuple};
+use super::wording::in_prose;
 use super::{numbers, ratios, residues, runs};
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, tuple_text};
 
 /// How many exceptions a condition may have, on one variable and on more.
 const MOST_EXCEPTIONS: [usize; 2] = [12, 8];
@@ -214,7 +214,7 @@ impl PatternSearch<'_> {
         let mut remarks = Vec::new();
         let listed = |cases: &[&Observation]| {
             let verb = if cases.len() == 1 { "is" } else { "are" };
-            format!("{} {verb}", in_prose(cases.iter().map(|case| tuple(&case.point)), "and"))
+            format!("{} {verb}", in_prose(cases.iter().map(|case| tuple_text(&case.point)), "and"))
         };
         if !others.is_empty() {
             whole = whole.joined(Connective::And, &runs::one_of(self.names, &others).negated());

@@ -141,8 +141,14 @@ impl Question {
     /// then the easier to say.
     fn conjectures(&self, budget: &Budget) -> Result<Vec<Conjecture>> {
         let Question { names, cases, constants, .. } = self;
-        let search = FormulaSearch::new(names, cases, constants, budget)?;
+
         let mut losses = if self.sought == Sought::Numbers { None } else { self.readable_losses(budget)? };
+        if self.sought == Sought::Losses
+            && let Some(readable) = losses
+        {
+            return Ok(vec![readable]);
+        }
+        let search = FormulaSearch::new(names, cases, constants, budget)?;
         let mut values = None;
         if self.sought != Sought::Losses {
             let by_formula = values::by_formula(&search, names, cases, constants, budget)?;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::condition::{Condition, Connective, Statement, Support};
 use super::evidence::Evidence;
 use super::quantity::Quantity;
-use super::wording::{in_prose, tuple};
-use crate::base::{Budget, Result};
+use super::wording::in_prose;
+use crate::base::{Budget, Result, tuple_text};
 
 /// The greatest modulus for the only variable, for any other quantity, and for several variables at once.
 const LONGEST_PERIOD: usize = 1_000;
@@ -174,8 +174,8 @@ fn jointly(names: &[String], moduli: Vec<i64>, evidence: &Evidence, budget: &Bud
     let formulas: Vec<String> =
         names.iter().zip(&moduli).map(|(name, modulus)| format!("{name} % {modulus}")).collect();
     let divisors =
-        if moduli.iter().all(|modulus| *modulus == moduli[0]) { tuple(&moduli[..1]) } else { tuple(&moduli) };
-    let words = format!("{} modulo {divisors}", tuple(names));
+        if moduli.iter().all(|modulus| *modulus == moduli[0]) { tuple_text(&moduli[..1]) } else { tuple_text(&moduli) };
+    let words = format!("{} modulo {divisors}", tuple_text(names));
     let class_of = move |point: &[i64]| -> Option<Vec<i64>> {
         Some(point.iter().zip(&moduli).map(|(number, &modulus)| number.rem_euclid(modulus)).collect())
     };
@@ -183,8 +183,8 @@ fn jointly(names: &[String], moduli: Vec<i64>, evidence: &Evidence, budget: &Bud
     if !(1..=MOST_JOINT_REMAINDERS).contains(&lost.len()) {
         return Ok(None);
     }
-    let members: Vec<String> = lost.iter().map(|class| tuple(class)).collect();
-    let statements = Statement::membership(&tuple(&formulas), &words, &members);
+    let members: Vec<String> = lost.iter().map(tuple_text).collect();
+    let statements = Statement::membership(&tuple_text(&formulas), &words, &members);
     let condition = Condition::new(statements, 7 + 2 * lost.len(), move |point| Some(lost.contains(&class_of(point)?)));
     Ok(Some(condition.with_support(Support::Cases(3 * count))))
 }

@@ -6,8 +6,8 @@ use super::condition::{Condition, Connective, Statement, Support};
 use super::evidence::{Evidence, Observation};
 use super::quantity::Quantity;
 use super::recurrence::Recurrence;
-use super::wording::{free_letter, in_prose, tuple, with_commas};
-use crate::base::{Budget, Result};
+use super::wording::{free_letter, in_prose, with_commas};
+use crate::base::{Budget, Result, tuple_text};
 
 /// The most runs, or single positions, in a finite list.
 const MOST_RUNS: usize = 8;
@@ -79,8 +79,8 @@ pub(super) fn finite(quantity: &Quantity, evidence: &Evidence, budget: &Budget) 
 /// That a case is one of these few.
 pub(super) fn one_of(names: &[String], cases: &[&Observation]) -> Condition {
     let points: Vec<Vec<i64>> = cases.iter().map(|case| case.point.clone()).collect();
-    let members: Vec<String> = points.iter().map(|point| tuple(point)).collect();
-    let statements = Statement::membership(&tuple(names), &tuple(names), &members);
+    let members: Vec<String> = points.iter().map(tuple_text).collect();
+    let statements = Statement::membership(&tuple_text(names), &tuple_text(names), &members);
     Condition::new(statements, 2 * points.len(), move |point| Some(points.iter().any(|own| own == point)))
 }
 

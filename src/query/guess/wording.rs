@@ -14,12 +14,6 @@ pub(super) fn in_prose(items: impl IntoIterator<Item = impl ToString>, conjuncti
     }
 }
 
-/// One item as it is, and several as a tuple.
-pub(super) fn tuple(items: &[impl ToString]) -> String {
-    let listed = with_commas(items.iter().map(ToString::to_string));
-    if items.len() == 1 { listed } else { format!("({listed})") }
-}
-
 /// ` + 3` or ` - 3`, and nothing for 0.
 pub(super) fn added(number: i64) -> String {
     match number {

@@ -84,7 +84,7 @@ fn text(answer: &Answer, page: &mut Page) -> Result<()> {
         }
     }
     if let Answer::Line(line) = answer
-        && let Some(storyboard) = line.storyboard.as_ref().filter(|storyboard| storyboard.has_picture())
+        && let Some(storyboard) = line.pictures()
     {
         let rows = strip::as_rows(storyboard, Medium::Paper, page.budget)?;
         pieces.extend(rows.into_iter().map(|row| row.written_for(Medium::Paper)));
