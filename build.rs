@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-cfg=jit");
     }
     let mut table = String::from("&[\n");
-    for folder in ["paper", "classics"] {
+    for folder in ["paper", "classics", "partizan"] {
         let entries = fs::read_dir(Path::new("games").join(folder))?;
         let mut names =
             entries.map(|entry| Ok(entry?.file_name().display().to_string())).collect::<io::Result<Vec<_>>>()?;

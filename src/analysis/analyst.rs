@@ -46,7 +46,7 @@ impl Analyst {
     pub fn begin_command(&mut self, limits: Limits, tuning: Tuning) {
         self.evaluator().budget = Budget::new(limits);
         self.evaluator().listed = Default::default();
-        self.solver.rules.asked = Default::default();
+        self.solver.begin_command();
         self.set_tuning(tuning);
     }
 

@@ -19,7 +19,7 @@ pub(super) fn is_goal(solver: &mut Solver, position: &Position) -> Result<bool> 
         let is_goal = if let Some((_, term)) = part.copies_of() {
             is_goal(solver, term)?
         } else if has_goal_clause {
-            moves::ending(solver.evaluator(), part)?.is_some_and(|end| end.is_goal)
+            moves::ending(solver.evaluator(), part, None)?.is_some_and(|end| end.is_goal)
         } else {
             is_over(solver, &part.clone().into())?
         };

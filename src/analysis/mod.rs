@@ -14,6 +14,7 @@ mod sameness;
 mod scalar_games;
 mod screening;
 pub(crate) mod scrutiny;
+pub(crate) mod simplification;
 pub(crate) mod strategy;
 pub(crate) mod verify;
 pub(crate) mod winning;

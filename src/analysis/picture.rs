@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use crate::base::Budget;
 use crate::base::{Result, abridge};
 use crate::lang::value::{Graph, Part, Position, Type, Value, print};
 use crate::rules::{Evaluator, Move, Purpose};
@@ -26,8 +27,18 @@ pub(crate) enum Picture {
     Lines(Vec<String>),
     /// The piece on each square. An empty string is a square with no piece.
     Board(BTreeMap<Square, String>),
-    Graph(Graph),
+    Graph(Graph, Marks),
 }
+
+/// What stands on some vertices of a graph, or on some edges, each with its lesser end first.
+#[derive(Clone, Default)]
+pub(crate) struct Marks {
+    pub vertices: BTreeMap<i64, String>,
+    pub edges: BTreeMap<(i64, i64), String>,
+}
+
+/// The pieces that get the colour that they name, in the order of the palette.
+const NAMED_COLOURS: [&str; 3] = ["blue", "red", "green"];
 
 /// The rows and the columns of a board that are drawn.
 #[derive(Clone)]
@@ -64,7 +75,7 @@ impl Extent {
 pub(crate) struct Backdrop {
     extent: Option<Extent>,
     /// Each kind of piece, in the order in which they first showed.
-    pub pieces: Vec<String>,
+    pieces: Vec<String>,
     /// Every vertex and edge that a graph has had.
     pub vertices: BTreeSet<i64>,
     pub edges: BTreeSet<(i64, i64)>,
@@ -81,16 +92,31 @@ impl Backdrop {
             Picture::Board(board) => {
                 let corners = self.extent.iter().flat_map(Extent::corners);
                 self.extent = Extent::of(corners.chain(board.keys().copied())).or(self.extent.clone());
-                let kinds: BTreeSet<&String> =
-                    board.values().filter(|piece| !["", FILLED].contains(&&***piece)).collect();
-                let new: Vec<String> = kinds.into_iter().filter(|kind| !self.pieces.contains(kind)).cloned().collect();
-                self.pieces.extend(new);
+                self.add_pieces(board.values());
             }
-            Picture::Graph(graph) => {
+            Picture::Graph(graph, marks) => {
+                self.add_pieces(marks.vertices.values().chain(marks.edges.values()));
                 self.vertices.extend(graph.vertices().take(Backdrop::MOST_VERTICES + 1));
                 self.edges.extend(graph.edges().take(Backdrop::MOST_EDGES + 1));
             }
         }
+    }
+
+    fn add_pieces<'a>(&mut self, pieces: impl Iterator<Item = &'a String>) {
+        let kinds: BTreeSet<&String> = pieces.filter(|piece| !["", FILLED].contains(&piece.as_str())).collect();
+        let new: Vec<String> = kinds.into_iter().filter(|kind| !self.pieces.contains(kind)).cloned().collect();
+        self.pieces.extend(new);
+    }
+
+    /// The place in the palette of the colour of a `piece`, unless that is none. `blue`, `red` and `green` have their own, as
+    /// do `L` and `R` for the two players, and the other kinds take what is left in their order.
+    pub fn colour_of(&self, piece: &str) -> Option<usize> {
+        let own = |kind: &str| {
+            NAMED_COLOURS.iter().position(|&name| name == kind).or(["L", "R"].iter().position(|&name| name == kind))
+        };
+        let rank = || self.pieces.iter().filter(|kind| own(kind).is_none()).position(|kind| kind == piece);
+        let mut free = (0..).filter(|&colour| !self.pieces.iter().any(|kind| own(kind) == Some(colour)));
+        own(piece).or_else(|| free.nth(rank()?))
     }
 
     /// Whether this `graph`, which is one of the backdrop's, is small enough to be drawn.
@@ -115,7 +141,7 @@ pub(crate) struct Panel {
     backdrop: usize,
 }
 
-/// One position, with any `misere` around its parts taken off.
+/// One position, with any `misere`, `left_first` or `right_first` around its parts taken off.
 pub(crate) struct Scene {
     pub panels: Vec<Panel>,
     /// How many further parts are not drawn.
@@ -135,9 +161,9 @@ pub(crate) struct Storyboard {
     backdrops: Vec<Backdrop>,
 }
 
-/// The `parts`, with those inside each `misere` in its place.
+/// The `parts`, with those that one [encloses](Part::enclosed) in its place.
 pub(crate) fn leaves(parts: &[Part]) -> Vec<&Part> {
-    let of_part = |part| Part::misere_of(part).map_or_else(|| vec![part], |inner| leaves(inner.parts()));
+    let of_part = |part| Part::enclosed(part).map_or_else(|| vec![part], |inner| leaves(inner.parts()));
     parts.iter().flat_map(of_part).collect()
 }
 
@@ -148,7 +174,7 @@ pub(crate) fn moved_leaves(position: &Position, played: &Move) -> std::ops::Rang
     for &index in [played.part].iter().chain(&played.within) {
         let start = moved.start + leaves(&parts[..index]).len();
         moved = start..start + leaves(&parts[index..=index]).len();
-        parts = parts[index].misere_of().map_or(parts, Position::parts);
+        parts = parts[index].enclosed().map_or(parts, Position::parts);
     }
     moved
 }
@@ -211,6 +237,12 @@ pub(crate) fn picture(evaluator: &mut Evaluator, part: &Part) -> Result<Option<P
     if let Some(size) = part.star_size() {
         return Ok(Some(Picture::Heap(size)));
     }
+    if let Some(positive) = part.negative_of() {
+        return picture(evaluator, &positive.parts()[0]);
+    }
+    if let Some(form) = part.form() {
+        return Ok(Some(Picture::Lines(vec![form.brief(WIDEST_LINE)])));
+    }
     let shown_type = evaluator.program.game(part.game.id).and_then(|game| Some(game.show.as_ref()?.ty.clone()));
     let (value, ty) = match shown_type {
         Some(ty) => (evaluator.consult(part, Purpose::Picture)?, ty),
@@ -225,7 +257,9 @@ pub(crate) fn picture(evaluator: &mut Evaluator, part: &Part) -> Result<Option<P
     Ok(Some(if ty == Type::Str {
         Picture::Lines(lines(value.text()))
     } else if ty == Type::Graph {
-        Picture::Graph(value.graph().clone())
+        Picture::Graph(value.graph().clone(), Marks::default())
+    } else if let Type::Tuple(_) = ty {
+        Picture::Graph(value.field(0).graph().clone(), marks(&value.field(1), &evaluator.budget)?)
     } else {
         board(&value, &ty).unwrap_or_else(|| Picture::Lines(vec![print::brief(&value, &ty, WIDEST_LINE)]))
     }))
@@ -240,13 +274,30 @@ fn lines(text: &str) -> Vec<String> {
     lines
 }
 
+fn piece(text: &str) -> String {
+    if text == "." { String::new() } else { abridge(text.trim(), WIDEST_PIECE) }
+}
+
+/// The marks of a `map` from vertices, or from edges.
+fn marks(map: &Value, budget: &Budget) -> Result<Marks> {
+    budget.tick(16 * map.len())?;
+    let mut marks = Marks::default();
+    for (key, text) in map.map().entries().iter().filter(|(_, text)| !piece(text.text()).is_empty()) {
+        if let &Value::Pair(from, to) = key {
+            marks.edges.insert((from.min(to), from.max(to)), piece(text.text()));
+        } else {
+            marks.vertices.insert(key.int(), piece(text.text()));
+        }
+    }
+    Ok(marks)
+}
+
 /// A set of cells, or a map from cells to pieces. `None` if it is too large for a grid.
 fn board(value: &Value, ty: &Type) -> Option<Picture> {
     if value.len() > (LARGEST_GRID * LARGEST_GRID) as usize {
         return None;
     }
     let board: BTreeMap<Square, String> = if ty.key_and_value().is_some() {
-        let piece = |text: &str| if text == "." { String::new() } else { abridge(text.trim(), WIDEST_PIECE) };
         value.map().entries().iter().map(|(cell, text)| (cell.cell(), piece(text.text()))).collect()
     } else {
         value.items().map(|cell| (cell.cell(), FILLED.to_owned())).collect()

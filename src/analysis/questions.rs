@@ -8,9 +8,12 @@ use crate::exec::{self, Calls, Host, Mode};
 use crate::lang::builtin::Ask;
 use crate::lang::ir::Expr;
 use crate::lang::value::{Part, Position, Value};
+use crate::rules::legality::require_impartial;
 use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, inquiry};
 use crate::solver::outcomes;
+use crate::solver::partizan;
+use crate::theory::partizan::{OutcomeClass, Side};
 use crate::theory::{GrundyValue, Outcome};
 
 /// The value of an expression with no free variable.
@@ -28,6 +31,9 @@ impl Host for Analyst {
     fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value> {
         if ask.is_question() && ask != Ask::Screen || ask == Ask::Over {
             require_legal(self.evaluator(), position)?;
+            if !matches!(ask, Ask::Value | Ask::Winner) {
+                require_impartial(position)?;
+            }
         }
         let solver = &mut self.solver;
         match ask {
@@ -43,6 +49,20 @@ impl Host for Analyst {
             }
             Ask::Outcome | Ask::Wins | Ask::Loses => {
                 Ok(Value::Int(from_outcome(ask, outcomes::outcome(solver, position)?)))
+            }
+            Ask::Value => partizan::value(solver, position).map(Value::Form),
+            Ask::Winner => {
+                let outcomes = outcomes::for_each_side(solver, position)?;
+                let drawn = || {
+                    let first = if outcomes[0] == Outcome::Draw { Side::Left } else { Side::Right };
+                    Diagnostic::runtime(format!(
+                        "{} is a draw if {} begins, so it has no winner",
+                        position.brief(),
+                        first.name()
+                    ))
+                    .help("ask `outcome(left_first(p))` and `outcome(right_first(p))`")
+                };
+                OutcomeClass::of(outcomes).map(|class| Value::Int(class as i64)).ok_or_else(drawn)
             }
             Ask::Finite => Ok(Value::bool(solver.value(position)?.finite().is_some())),
             Ask::Grundy => match solver.value(position)? {

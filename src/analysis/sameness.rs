@@ -8,13 +8,21 @@ use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use crate::base::{Budget, PositionId, Result};
+use crate::theory::partizan::Side;
 
 /// What sameness looks at in a position, with its options as positions or as classes.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Profile<T> {
     pub is_goal: bool,
-    /// Each option, with whether the move to it is a claim.
-    pub options: Vec<(T, bool)>,
+    pub options: Vec<(T, MoveKind)>,
+}
+
+/// What two moves must have in common to match.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct MoveKind {
+    /// `None` if the players are not told apart.
+    pub mover: Option<Side>,
+    pub is_claim: bool,
 }
 
 /// Equal exactly for positions that are the same game.
@@ -38,8 +46,7 @@ pub(super) fn classes(
     let (mut ending, endless): (Vec<PositionId>, Vec<PositionId>) =
         profiles.keys().partition(|&id| heights.contains_key(id));
     let by_class = |id: &PositionId, classes: &HashMap<PositionId, Class>| {
-        let mut options: Vec<_> =
-            profiles[id].options.iter().map(|&(option, is_claim)| (classes[&option], is_claim)).collect();
+        let mut options: Vec<_> = profiles[id].options.iter().map(|&(option, kind)| (classes[&option], kind)).collect();
         options.sort_unstable();
         options.dedup();
         Profile { is_goal: profiles[id].is_goal, options }

@@ -6,20 +6,52 @@ use indexmap::IndexMap;
 use super::analyst::Analyst;
 use super::endings::is_goal;
 use super::positions::{Concern, PositionInterner};
+use super::sameness::MoveKind;
 use super::sameness::{self, Class, Profile};
 use crate::base::{Metered, PositionId, Result, Tuning};
+use crate::lang::builtin::{BoardOp, Op};
 use crate::lang::ir::Labels;
+use crate::lang::ir::{Expr, Head};
 use crate::lang::value::Position;
 use crate::rules::hints::{self, Applied};
 use crate::rules::{Evaluates, Visit, moves};
 use crate::solver::Solver;
+use crate::solver::partizan;
 use crate::syntax::ast::HintKind;
 use crate::theory::GrundyValue;
+use crate::theory::partizan::{Form, Side};
+use std::fmt;
 
 pub(crate) struct WrongHint {
     pub hint: Applied,
     /// The values of the position and of what the hint gives, by the rules alone.
-    pub values: [GrundyValue; 2],
+    pub values: [AnyValue; 2],
+    /// Whether it turns the board of a partizan game by `canonical`.
+    pub turns_the_board: bool,
+}
+
+/// What a position of either kind is worth.
+#[derive(Clone, PartialEq)]
+pub(crate) enum AnyValue {
+    Impartial(GrundyValue),
+    /// `None` if play can go round a cycle.
+    Partizan(Option<Form>),
+}
+
+impl fmt::Display for AnyValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// The characters that a partizan value may take.
+        const WIDTH: usize = 200;
+        match self {
+            AnyValue::Impartial(value) => write!(f, "value {value}"),
+            AnyValue::Partizan(Some(form)) => write!(f, "value {}", form.brief(WIDTH)),
+            AnyValue::Partizan(None) => f.write_str("no value, for a cycle"),
+        }
+    }
+}
+
+impl WrongHint {
+    pub const TURN_ADVICE: &str = "a quarter turn can swap the players: write `canonical_upright` for `canonical`";
 }
 
 /// How much a `verify` has looked at.
@@ -68,7 +100,9 @@ impl Verifier<'_> {
         for &part in reachable.keys() {
             self.add_claims(part, &mut claims)?;
         }
-        let classes = self.classes(claims.iter().filter_map(|claim| claim.sides).flatten().collect())?;
+        let is_partizan = claims.iter().any(|claim| claim.hint.from.is_partizan());
+        let movers = if is_partizan { &Side::BOTH.map(Some)[..] } else { &[None] };
+        let classes = self.classes(claims.iter().filter_map(|claim| claim.sides).flatten().collect(), movers)?;
         let mut verified = Verified { positions: reachable.len(), hints: claims.len(), wrong: None };
         let mut wrong = Vec::new();
         for claim in claims {
@@ -76,7 +110,8 @@ impl Verifier<'_> {
                 Some([from, to]) => classes[&from] == classes[&to],
                 None => {
                     let [from, to] = self.values(&claim.hint)?;
-                    from == to
+                    // A `worth` promises a value, so it is wrong where a partizan game has none.
+                    from == to && from != AnyValue::Partizan(None)
                 }
             };
             if !holds {
@@ -91,7 +126,8 @@ impl Verifier<'_> {
         let smallest =
             wrong.into_iter().min_by(|a, b| height(a).cmp(&height(b)).then_with(|| a.hint.from.cmp(&b.hint.from)));
         if let Some(Claim { hint, .. }) = smallest {
-            verified.wrong = Some(WrongHint { values: self.values(&hint)?, hint });
+            verified.wrong =
+                Some(WrongHint { values: self.values(&hint)?, turns_the_board: self.turns_the_board(&hint), hint });
         }
         Ok(verified)
     }
@@ -100,8 +136,25 @@ impl Verifier<'_> {
         self.positions.position(id, &self.solver.evaluator().program)
     }
 
-    fn values(&mut self, hint: &Applied) -> Result<[GrundyValue; 2]> {
-        Ok([self.solver.value(&hint.from.clone().into())?, self.solver.value(&hint.to)?])
+    fn values(&mut self, hint: &Applied) -> Result<[AnyValue; 2]> {
+        let is_partizan = hint.from.is_partizan();
+        let mut value = |position: &Position| match is_partizan {
+            true => partizan::value_unless_cyclic(self.solver, position).map(AnyValue::Partizan),
+            false => self.solver.value(position).map(AnyValue::Impartial),
+        };
+        Ok([value(&hint.from.clone().into())?, value(&hint.to)?])
+    }
+
+    /// Whether a wrong `hint` of a partizan game uses `canonical` of a board, itself or through a function.
+    fn turns_the_board(&mut self, hint: &Applied) -> bool {
+        let program = &self.solver.evaluator().program;
+        let is_turn = |node: &Expr| matches!(node.head, Head::Op(Op::Board(BoardOp::Canonical)));
+        let has_turn = |node: &Expr| match node.head {
+            Head::Call(id) => program.routine(id).is_some_and(|routine| routine.body.any(&is_turn)),
+            _ => is_turn(node),
+        };
+        let Some(game) = program.game(hint.from.game.id).filter(|_| hint.from.is_partizan()) else { return false };
+        game.hints_of(hint.kind).any(|own| game.with_lets(own.target.clone()).any(&has_turn))
     }
 
     /// Adds the hints that apply to `part`.
@@ -148,8 +201,9 @@ impl Verifier<'_> {
         Ok(reachable)
     }
 
-    /// The classes of the positions that are `waiting`, and of all that play can reach from them.
-    fn classes(&mut self, mut waiting: Vec<PositionId>) -> Result<HashMap<PositionId, Class>> {
+    /// The classes of the positions that are `waiting`, and of all that play can reach from them. The moves of each of
+    /// the `movers` must match by themselves.
+    fn classes(&mut self, mut waiting: Vec<PositionId>, movers: &[Option<Side>]) -> Result<HashMap<PositionId, Class>> {
         let mut profiles = IndexMap::new();
         while let Some(id) = waiting.pop() {
             if profiles.contains_key(&id) {
@@ -157,10 +211,13 @@ impl Verifier<'_> {
             }
             let position = self.position(id)?;
             let mut options = Vec::new();
-            moves::each(self.solver, &position, Labels::Without, &mut |solver, found| {
-                options.push((self.positions.id_after(solver, &position, &found, Concern::Goals)?, found.is_claim));
-                Ok(Visit::Next)
-            })?;
+            for &mover in movers {
+                moves::each_of(self.solver, &position, mover, Labels::Without, &mut |solver, found| {
+                    let target = self.positions.id_after(solver, &position, &found, Concern::Goals)?;
+                    options.push((target, MoveKind { mover, is_claim: found.is_claim }));
+                    Ok(Visit::Next)
+                })?;
+            }
             waiting.extend(options.iter().map(|&(option, _)| option).filter(|option| !profiles.contains_key(option)));
             profiles.insert(id, Profile { is_goal: is_goal(self.solver, &position)?, options });
         }
@@ -175,7 +232,7 @@ fn add_part_ids(
     position: &Position,
     ids: &mut Vec<PositionId>,
 ) -> Result<()> {
-    for part in position.parts().iter().filter(|part| part.star_size().is_none()) {
+    for part in position.parts().iter().filter(|part| part.star_size().is_none() && part.form().is_none()) {
         match part.inner() {
             Some(inner) => add_part_ids(positions, solver, inner, ids)?,
             None => ids.push(positions.id_of_parts(vec![part.clone()], solver.budget())?),

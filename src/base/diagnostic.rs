@@ -54,6 +54,8 @@ pub(crate) enum Cause {
     Overflow,
     /// One value has too many items or too much text. Unlike other limits, this has a place in the source.
     ValueTooLarge,
+    /// A partizan value is wanted of a game in which play can go round.
+    Cycle,
     /// A call names a parameter that its function lacks.
     UnknownParameter,
     /// Nothing has failed, but an answer may not be what the user thinks.
@@ -88,7 +90,8 @@ pub(crate) struct Detail {
 pub(crate) struct Winner {
     /// As the language writes it.
     pub position: String,
-    /// The word under the `outcome` key in JSON.
+    pub is_partizan: bool,
+    /// The word under the `outcome` key in JSON, or for a partizan position under `winner`.
     pub outcome: &'static str,
     /// The same for a reader.
     pub sentence: String,

@@ -150,6 +150,7 @@ impl Key {
             | Value::Tuple(_)
             | Value::Set(_)
             | Value::Map(_)
+            | Value::Form(_)
             | Value::Graph(_)
             | Value::Position(_) => None,
         }

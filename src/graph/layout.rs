@@ -87,7 +87,13 @@ impl KeyField {
                 let len = Short::of_text(first.text()).map_or(0, |text| text.len);
                 (FieldKind::Text(alphabet.clone()), alphabet.bits_of_text(len))
             }
-            Type::Set(_) | Type::List(_) | Type::Tuple(_) | Type::Map(_) | Type::Graph | Type::Position => return None,
+            Type::Set(_)
+            | Type::List(_)
+            | Type::Tuple(_)
+            | Type::Map(_)
+            | Type::Form
+            | Type::Graph
+            | Type::Position => return None,
         };
         Some(KeyField { kind, shift: 0, width: width.max(1) })
     }

@@ -3,6 +3,7 @@
 
 use super::key::Key;
 use crate::theory::Nimber;
+use crate::theory::partizan::Side;
 
 /// One part of an option: a state of the instance that is being expanded, or a Nim heap.
 ///
@@ -27,6 +28,12 @@ impl Summand {
 
     pub fn heap(size: Nimber) -> Summand {
         Summand { key: Key { low: size, high: 0 }, last: 0 }
+    }
+
+    /// No part of an option: it says that the options after it are for this `owner`. Only the rules of a partizan
+    /// component emit one, and until they do, its options are for both players.
+    pub fn signal(owner: Option<Side>) -> Summand {
+        Summand::heap(Side::signal(owner).cast_unsigned())
     }
 
     #[inline(always)]

@@ -109,11 +109,13 @@ fn in_graph(before: &Graph, after: &[&Graph]) -> Vec<Spot> {
 pub(super) fn changes(before: &Surface, after: &[Surface]) -> Vec<Spot> {
     let (mut rows, mut boards, mut graphs) = (Vec::new(), Vec::new(), Vec::new());
     let mut tokens: Vec<i64> = Vec::new();
+    let mut marked = Vec::new();
     for surface in after {
         match surface {
             Surface::Rows(own) => rows.extend(own),
             Surface::Board(board) => boards.push(board),
-            Surface::Graph(graph, own) => {
+            Surface::Graph(graph, own, marks) => {
+                marked.extend(&marks.vertices);
                 graphs.push(graph);
                 tokens.extend(own);
             }
@@ -123,9 +125,14 @@ pub(super) fn changes(before: &Surface, after: &[Surface]) -> Vec<Spot> {
     match before {
         Surface::Rows(before) => in_rows(before, &rows),
         Surface::Board(before) => on_board(before, &boards),
-        Surface::Graph(before, earlier) => {
-            let arrivals = tokens.into_iter().filter(|vertex| !earlier.contains(vertex)).map(Spot::Vertex);
-            arrivals.chain(in_graph(before, &graphs)).collect()
+        Surface::Graph(before, earlier, marks) => {
+            let arrivals = tokens.into_iter().filter(|vertex| !earlier.contains(vertex));
+            let coloured = marked.into_iter().filter(|&(vertex, mark)| marks.vertices.get(vertex) != Some(mark));
+            arrivals
+                .chain(coloured.map(|(&vertex, _)| vertex))
+                .map(Spot::Vertex)
+                .chain(in_graph(before, &graphs))
+                .collect()
         }
         Surface::Blank => vec![],
     }
@@ -165,9 +172,9 @@ fn centres(before: &Surface, changes: &[Spot]) -> Vec<Spot> {
     let vertices =
         || changes.iter().filter_map(|spot| if let Spot::Vertex(vertex) = spot { Some(*vertex) } else { None });
     let is_centre = |spot: &Spot| match (*spot, before) {
-        (Spot::Vertex(vertex), Surface::Graph(_, tokens)) if !tokens.is_empty() => !tokens.contains(&vertex),
+        (Spot::Vertex(vertex), Surface::Graph(_, tokens, _)) if !tokens.is_empty() => !tokens.contains(&vertex),
         (Spot::Edge((from, to)), _) => vertices().eq([from, to]),
-        (Spot::Vertex(centre), Surface::Graph(graph, _)) if graph.has(centre) => {
+        (Spot::Vertex(centre), Surface::Graph(graph, ..)) if graph.has(centre) => {
             vertices().eq(graph.ends(centre).chain([centre]).collect::<BTreeSet<i64>>())
         }
         (Spot::Square(centre), _) => {

@@ -115,20 +115,31 @@ fn surface_view<'a>(
             let Extent { rows, columns } = Extent::of(squares.into_iter()).unwrap_or(frame);
             let square = |square| {
                 let piece = board.get(&square).map_or("", String::as_str);
-                let kind = backdrop.pieces.iter().position(|kind| kind == piece);
-                json!({"id": Spot::Square(square).to_string(), "piece": piece, "colour": kind})
+
+                json!({"id": Spot::Square(square).to_string(), "piece": piece, "colour": backdrop.colour_of(piece)})
             };
             let row = |row: i64| columns.clone().map(|column| square((row, column))).collect::<Json>();
             json!({"kind": "board", "squares": rows.map(row).collect::<Json>()})
         }
-        Surface::Graph(graph, tokens) if backdrop.can_lay_out(graph) => {
+        Surface::Graph(graph, tokens, marks) if backdrop.can_lay_out(graph) => {
+            let mark =
+                |mark: Option<&String>| mark.map(|mark| json!({"name": mark, "colour": backdrop.colour_of(mark)}));
             let places = scene::places(&backdrop.vertices, &backdrop.edges, budget)?;
             let vertex = |(&vertex, &(x, y)): (&i64, _)| {
                 let has_token = tokens.contains(&vertex);
-                json!({"id": vertex.to_string(), "x": x, "y": y, "isThere": graph.has(vertex), "hasToken": has_token})
+                json!({
+                    "id": vertex.to_string(),
+                    "x": x,
+                    "y": y,
+                    "isThere": graph.has(vertex),
+                    "hasToken": has_token,
+                    "mark": mark(marks.vertices.get(&vertex)),
+                })
             };
             let vertices: Json = places.iter().map(vertex).collect();
-            let edges: Json = graph.edges().map(|(from, to)| json!([from.to_string(), to.to_string()])).collect();
+            let edge =
+                |(from, to): (i64, i64)| json!([from.to_string(), to.to_string(), mark(marks.edges.get(&(from, to)))]);
+            let edges: Json = graph.edges().map(edge).collect();
             json!({"kind": "graph", "vertices": vertices, "edges": edges})
         }
         Surface::Graph(..) | Surface::Blank => json!({"kind": "blank"}),

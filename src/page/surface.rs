@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crate::analysis::picture::Marks;
 use crate::analysis::picture::{Picture, Square, picture};
 use crate::base::{DefId, Result};
 use crate::lang::value::{Graph, Part, Type, Value};
@@ -24,7 +25,7 @@ pub(super) enum Surface {
     Rows(Vec<Row>),
     Board(BTreeMap<Square, String>),
     /// With the vertices that have a token on them.
-    Graph(Graph, Vec<i64>),
+    Graph(Graph, Vec<i64>, Marks),
     /// Nothing can be clicked.
     Blank,
 }
@@ -115,8 +116,10 @@ impl Surfaces {
             (Some(Picture::Lines(lines)), _) if lines.iter().any(|line| has_counters(line)) => Reading::Picture,
             (None, &[only]) if is_coins(only) => Reading::Coins(only),
             (Some(Picture::Lines(_)) | None, _) => Reading::Heaps(heaps(part, &changing, &left)),
-            (Some(Picture::Graph(graph)), _) => Reading::Tokens(tokens(part, graph, &changing, &left)),
-            (Some(Picture::Heap(_) | Picture::Board(_)), _) => Reading::Picture,
+            (Some(Picture::Graph(graph, marks)), _) if marks.vertices.is_empty() && marks.edges.is_empty() => {
+                Reading::Tokens(tokens(part, graph, &changing, &left))
+            }
+            (Some(Picture::Heap(_) | Picture::Board(_) | Picture::Graph(..)), _) => Reading::Picture,
         });
     }
 
@@ -147,9 +150,9 @@ impl Surfaces {
             Some(Picture::Lines(lines)) if lines.is_empty() => Surface::Rows(vec![row_of_line("")]),
             Some(Picture::Lines(lines)) => Surface::Rows(lines.iter().map(|line| row_of_line(line)).collect()),
             Some(Picture::Board(board)) => Surface::Board(board),
-            Some(Picture::Graph(graph)) => {
+            Some(Picture::Graph(graph, marks)) => {
                 let tokens = if let Some(Reading::Tokens(indexes)) = reading { &indexes[..] } else { &[] };
-                Surface::Graph(graph, tokens.iter().map(|&index| part.args[index].int()).collect())
+                Surface::Graph(graph, tokens.iter().map(|&index| part.args[index].int()).collect(), marks)
             }
             None => Surface::Blank,
         })

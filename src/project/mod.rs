@@ -133,7 +133,7 @@ impl Project {
 
     /// Whether the definition `id` can still be named at the prompt, directly or through a loaded file.
     pub fn is_current(&self, id: DefId) -> bool {
-        id <= Signature::COPIES
+        id.index() < Signature::all_built_in().len()
             || self.symbols.home_scope(id).is_some_and(|scope| !self.history.retired.contains(&scope))
     }
 

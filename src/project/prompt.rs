@@ -22,7 +22,7 @@ fn refers_to_definitions(ty: &Type) -> bool {
     match ty {
         Type::Position | Type::State(_) => true,
         Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) => ty.children().iter().any(refers_to_definitions),
-        Type::Int | Type::Nat | Type::Bool | Type::Str | Type::Graph | Type::Hole => false,
+        Type::Int | Type::Nat | Type::Form | Type::Bool | Type::Str | Type::Graph | Type::Hole => false,
     }
 }
 
@@ -41,7 +41,7 @@ fn gather(errors: Vec<DeclarationError>) -> Result<()> {
 
 /// The definition, to be added under `id`, of a constant whose `value` is already known.
 fn constant(id: DefId, name: &str, value: Value, ty: &Type, span: &Span) -> Definition {
-    let signature = Arc::new(Signature { id, name: name.to_owned(), params: vec![] });
+    let signature = Arc::new(Signature::new(id, name, vec![]));
     let interface = Interface::Callable { kind: Kind::Constant, signature, defaults: vec![], result: Some(ty.clone()) };
     let routine = Routine { params: vec![], body: Expr::literal(value, ty.clone(), span) };
     let function = Function { routine, memoized: true, asks: None, reads_data: false };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::position::legal_position;
 use super::position::{appraise_parts, appraised_moves, played_subject_of, strategy_for, subject_of};
 use super::settings::Settings;
 use super::{Answer, Explanation, LineEnd, LineOfPlay, show};
@@ -10,6 +11,7 @@ use crate::analysis::strategy::{self, Effort};
 use crate::analysis::{Analyst, Basis};
 use crate::base::{Metered, Result};
 use crate::lang::check::CheckedQuery;
+use crate::lang::value::Position;
 use crate::rules::{Evaluates, hints};
 use crate::solver::{appraise, outcomes, report};
 use crate::theory::Outcome;
@@ -20,9 +22,8 @@ const MOST_EXPLAINED: usize = 2_000;
 const LONGEST_LINE: usize = 2_000;
 const LONGEST_DRAWN: usize = 60;
 
-pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
-    let position = subject.position.clone();
+pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<Answer> {
+    let subject = subject_of(analyst, query, position.clone())?;
     let options = appraised_moves(analyst, &subject, MOST_EXPLAINED)?;
     let parts = appraise_parts(analyst, &position)?;
     let hints = hints::applied_to(analyst.evaluator(), &position)?;
@@ -36,7 +37,8 @@ pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Ans
 }
 
 pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
-    let subject = played_subject_of(analyst, query)?;
+    let position = legal_position(analyst, query)?;
+    let subject = played_subject_of(analyst, query, position)?;
     let mut at = subject.position.clone();
     let mut moves = Vec::new();
     let mut basis = Basis::Exact;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::answer::Standing;
+use super::partizan::verdict;
 use super::position::{legal_position, name_of};
 use super::{Answer, Arrow, ArrowKind, Format, GraphNode, PositionGraph, Settings, show};
 use crate::analysis::endings::is_over;
@@ -14,6 +16,7 @@ use crate::lang::value::Position;
 use crate::rules::{Move, Visit, moves};
 use crate::solver::appraise;
 use crate::theory::Outcome;
+use crate::theory::partizan::Side;
 
 /// The largest graph that a format takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +55,14 @@ struct Neighbourhood {
     arrows: Vec<Arrow>,
 }
 
+/// Whether the `mover` has a move that is drawn. A claim that ends the whole game is not.
+fn has_moves(analyst: &mut Analyst, position: &Position, mover: Option<Side>) -> Result<bool> {
+    let position = mover.map_or_else(|| Ok(position.clone()), |mover| position.with_turn(mover))?;
+    Ok(!is_over(&mut analyst.solver, &position)?)
+}
+
 fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit: SizeLimit) -> Result<Neighbourhood> {
+    let movers = if root.is_partizan() { &Side::BOTH.map(Some)[..] } else { &[None] };
     let mut indexes = BTreeMap::from([(root.packed(analyst.budget())?, 0)]);
     let mut positions = vec![(root, 0)];
     let mut arrows = Vec::new();
@@ -62,15 +72,18 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
         if most_depth.is_some_and(|most| depth >= most) {
             break;
         }
-        if !is_over(&mut analyst.solver, &position)? {
-            moves::each(analyst, &position, Labels::With, &mut |analyst, played| {
+        for &mover in movers {
+            if !has_moves(analyst, &position, mover)? {
+                continue;
+            }
+            moves::each_of(analyst, &position, mover, Labels::With, &mut |analyst, played| {
                 let target = played.after(&position);
                 let to = *indexes.entry(target.packed(analyst.budget())?).or_insert_with(|| {
                     positions.push((target, depth + 1));
                     first_moves.push((from, played.clone()));
                     positions.len() - 1
                 });
-                arrows.push(Arrow { from, to, label: played.label, kind: ArrowKind::Plain });
+                arrows.push(Arrow { from, to, label: played.label, kind: ArrowKind::Plain, mover });
                 if positions.len() > limit.positions || arrows.len() > limit.moves {
                     return Err(too_large(limit, depth));
                 }
@@ -84,13 +97,23 @@ fn explore(analyst: &mut Analyst, root: Position, most_depth: Option<u64>, limit
 
 /// Marks each arrow to a lost position as winning if `strategy` would recommend it, and otherwise as idle.
 fn mark_wins(analyst: &mut Analyst, vertices: &[GraphNode], arrows: &mut [Arrow], limit: SizeLimit) -> Result<()> {
-    for outgoing in arrows.chunk_by_mut(|a, b| a.from == b.from) {
-        let GraphNode { position, appraisal, .. } = &vertices[outgoing[0].from];
-        let recommended = strategy::recommend(analyst, position, appraisal, limit.moves)?.moves;
+    for outgoing in arrows.chunk_by_mut(|a, b| (a.from, a.mover) == (b.from, b.mover)) {
+        let GraphNode { position, standing, .. } = &vertices[outgoing[0].from];
+        let recommended = match (standing, outgoing[0].mover) {
+            (Standing::Impartial(appraisal), _) => {
+                strategy::recommend(analyst, position, appraisal, limit.moves)?.moves
+            }
+            (Standing::Partizan(_), mover) => {
+                let with_turn = position.with_turn(mover.unwrap_or(Side::Left))?;
+                let appraisal = standing.outcome(mover).into();
+                let moves = strategy::recommend(analyst, &with_turn, &appraisal, limit.moves)?.moves;
+                moves.into_iter().map(|played| played.without_turn(position)).collect()
+            }
+        };
         let progress: Vec<Position> = recommended.iter().map(|played| played.after(position)).collect();
         for arrow in outgoing {
             let target = &vertices[arrow.to];
-            if target.appraisal.outcome == Outcome::Lose {
+            if target.standing.outcome(arrow.mover.map(Side::opponent)) == Outcome::Lose {
                 arrow.kind = if progress.contains(&target.position) { ArrowKind::Winning } else { ArrowKind::Idle };
             }
         }
@@ -103,10 +126,14 @@ pub(super) fn graph(analyst: &mut Analyst, query: &CheckedQuery, settings: &Sett
     let name = name_of(analyst, query, &root)?;
     let limit = if matches!(settings.format(), Format::Svg | Format::Tikz | Format::Latex) { DRAWN } else { WRITTEN };
     let Neighbourhood { positions, first_moves, expanded, mut arrows } = explore(analyst, root, settings.depth, limit)?;
+    let is_partizan = positions[0].0.is_partizan();
     let mut vertices = Vec::new();
     for (index, (position, _)) in positions.into_iter().enumerate() {
         vertices.push(GraphNode {
-            appraisal: appraise(&mut analyst.solver, &position)?,
+            standing: match is_partizan {
+                true => Standing::Partizan(verdict(&mut analyst.solver, &position)?),
+                false => Standing::Impartial(appraise(&mut analyst.solver, &position)?),
+            },
             is_cut: index >= expanded && !is_over(&mut analyst.solver, &position)?,
             position,
         });

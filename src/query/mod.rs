@@ -9,6 +9,7 @@ mod explain;
 mod graph;
 mod guess;
 pub(crate) mod manual;
+mod partizan;
 mod period;
 mod position;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use crate::lang::check::CheckedQuery;
 use crate::lang::value::{Type, print};
 use crate::syntax::command::Verb;
 pub(crate) use answer::*;
+use partizan::Purpose;
 pub(crate) use position::{played_subject, strategy_for};
 pub(crate) use settings::{Format, Opponent, Settings};
 
@@ -81,16 +83,16 @@ pub(crate) fn run(
 ) -> Result<Answer> {
     recipient.prepare(if query.is_plotted { Verb::Plot } else { query.verb })?;
     let answer = match query.verb {
-        Verb::Eval if query.subject.ty == Type::Position => position::eval(analyst, query, recipient),
-        Verb::Eval => eval_value(analyst, query),
-        Verb::Moves => position::moves(analyst, query),
-        Verb::Strategy => position::strategy(analyst, query),
+        Verb::Eval if query.subject.ty != Type::Position => eval_value(analyst, query),
+        Verb::Eval | Verb::Moves | Verb::Strategy | Verb::Explain => {
+            about_position(analyst, query, Purpose::Advice, recipient)
+        }
         Verb::Solve => position::solve(analyst, query),
         Verb::Losing if query.is_plotted || matches!(settings.format(), Format::Svg | Format::Tikz) => {
             table::plot(analyst, query)
         }
         Verb::Table | Verb::Print | Verb::Losing => table::table(analyst, query, recipient).map(Answer::Table),
-        Verb::Explain => explain::explain(analyst, query),
+
         Verb::Line => explain::line(analyst, query, settings),
         Verb::Show => show::show(analyst, query),
         Verb::Play => position::play(analyst, query, settings),
@@ -100,8 +102,27 @@ pub(crate) fn run(
         Verb::Verify => check::verify(analyst, query),
         Verb::Period => period::period(analyst, query, recipient),
         Verb::Guess => guess::guess(analyst, query),
+        Verb::Thermograph => partizan::thermograph(analyst, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
+}
+
+/// `eval`, `moves`, `strategy` or `explain` of a position of either kind.
+fn about_position(
+    analyst: &mut Analyst,
+    query: &CheckedQuery,
+    purpose: Purpose,
+    recipient: &mut dyn Recipient,
+) -> Result<Answer> {
+    let position = position::legal_position(analyst, query)?;
+    match query.verb {
+        _ if position.is_partizan() => partizan::answer(analyst, query, position, purpose, recipient),
+        Verb::Eval => position::eval(analyst, query, position, recipient),
+        Verb::Moves => position::moves(analyst, query, position),
+        Verb::Strategy if purpose == Purpose::Snapshot => position::winning_moves(analyst, query, position),
+        Verb::Strategy => position::strategy(analyst, query, position),
+        _ => explain::explain(analyst, query, position),
+    }
 }
 
 /// `eval` of anything but a position.
@@ -114,8 +135,9 @@ fn eval_value(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
 
 /// The answer as a snapshot holds it: only what no choice of method can change.
 pub(crate) fn facts(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
+    analyst.solver.turn_value_ticks = u64::MAX;
     match query.verb {
-        Verb::Strategy => position::winning_moves(analyst, query),
+        Verb::Strategy => about_position(analyst, query, Purpose::Snapshot, &mut Whole::default()),
         Verb::Period => Ok(match run(analyst, query, &Settings::default(), &mut Whole::default())? {
             // Whether a period is proved depends on the method.
             Answer::Table(table) => Answer::Table(table.without_last_column()),

@@ -9,13 +9,16 @@ use crate::base::{Diagnostic, Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
+use crate::rules::legality::require_impartial;
 use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, Move, Visit, moves};
+use crate::solver::partizan;
 use crate::solver::{Solver, appraise, early_winner};
+use crate::theory::partizan::Side;
 use crate::theory::{GrundyValue, Outcome};
 
 /// Longer lists are cut, and say so.
-const MOST_MOVES: usize = 100_000;
+pub(super) const MOST_MOVES: usize = 100_000;
 const MOST_WINNING_MOVES: usize = 1_000;
 
 /// The position that `query` is about, which must be legal.
@@ -44,15 +47,17 @@ fn subject(
     Ok(SubjectPosition {
         appraisal,
         is_over: is_over(&mut analyst.solver, &position)?,
-        rests_on_worth: strategy::rests_on_worth(&mut analyst.solver, &position)?,
+        rests_on_worth: match position.turn() {
+            Some((_, inner)) if inner.is_partizan() => partizan::rests_on_worth(&mut analyst.solver, inner)?,
+            _ => strategy::rests_on_worth(&mut analyst.solver, &position)?,
+        },
         position,
         name,
     })
 }
 
-/// The subject of `query`, with its value wherever that can be found.
-pub(super) fn subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<SubjectPosition> {
-    let position = legal_position(analyst, query)?;
+/// The subject of `query`, which is this `position`, with its value wherever that can be found.
+pub(super) fn subject_of(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<SubjectPosition> {
     let name = name_of(analyst, query, &position)?;
     subject(analyst, name, position, appraise)
 }
@@ -62,8 +67,11 @@ pub(crate) fn played_subject(analyst: &mut Analyst, name: Position, position: Po
     subject(analyst, name, position, |solver, position| Effort::default().appraise(solver, position))
 }
 
-pub(super) fn played_subject_of(analyst: &mut Analyst, query: &CheckedQuery) -> Result<SubjectPosition> {
-    let position = legal_position(analyst, query)?;
+pub(super) fn played_subject_of(
+    analyst: &mut Analyst,
+    query: &CheckedQuery,
+    position: Position,
+) -> Result<SubjectPosition> {
     let name = name_of(analyst, query, &position)?;
     played_subject(analyst, name, position)
 }
@@ -73,12 +81,17 @@ pub(super) fn appraise_parts(analyst: &mut Analyst, position: &Position) -> Resu
 }
 
 /// If the winner is found long before the value, the `recipient` is told at once, and a limit does not lose it.
-pub(super) fn eval(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut dyn Recipient) -> Result<Answer> {
-    let position = legal_position(analyst, query)?;
+pub(super) fn eval(
+    analyst: &mut Analyst,
+    query: &CheckedQuery,
+    position: Position,
+    recipient: &mut dyn Recipient,
+) -> Result<Answer> {
     let name = name_of(analyst, query, &position)?;
     let winner = match early_winner(&mut analyst.solver, &position)? {
         Some(outcome) => Some(Winner {
             position: name.source(analyst.budget())?,
+            is_partizan: false,
             outcome: outcome.word(),
             sentence: format!("{}: {}", name.brief(), outcome.who_wins()),
         }),
@@ -106,7 +119,7 @@ pub(super) fn appraised_moves(analyst: &mut Analyst, subject: &SubjectPosition, 
     let total = finite(&subject.appraisal);
     let mut moves = Vec::new();
     let mut dropped = Vec::new();
-    let last = moves::each_with_dropped(analyst, position, Labels::With, &mut |analyst, played| {
+    let last = moves::each_with_dropped(analyst, position, None, Labels::With, &mut |analyst, played| {
         if moves.len() + dropped.len() == most {
             return Ok(Visit::Stop);
         }
@@ -132,8 +145,8 @@ pub(super) fn appraised_moves(analyst: &mut Analyst, subject: &SubjectPosition, 
     Ok(MoveList { moves, dropped, is_cut: last == Visit::Stop })
 }
 
-pub(super) fn moves(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
+pub(super) fn moves(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<Answer> {
+    let subject = subject_of(analyst, query, position)?;
     let list = appraised_moves(analyst, &subject, MOST_MOVES)?;
     Ok(Answer::Moves { subject, list })
 }
@@ -186,29 +199,36 @@ pub(crate) fn strategy_for(analyst: &mut Analyst, subject: SubjectPosition) -> R
     Ok(strategy)
 }
 
-pub(super) fn strategy(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = played_subject_of(analyst, query)?;
+pub(super) fn strategy(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<Answer> {
+    let subject = played_subject_of(analyst, query, position)?;
     strategy_for(analyst, subject).map(Answer::Strategy)
 }
 
 /// Every winning move in written order, with or without progress.
-pub(super) fn winning_moves(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
-    let subject = subject_of(analyst, query)?;
+pub(super) fn winning_moves(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<Answer> {
+    let subject = subject_of(analyst, query, position)?;
     let moves = winning::all(&mut analyst.solver, &subject.position)?;
     Ok(Answer::Strategy(strategy_of_moves(subject, moves)))
 }
 
 /// The start of a game. If the machine is to play and cannot solve it, that is said at once.
 pub(super) fn play(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {
+    let position = with_a_turn(legal_position(analyst, query)?)?;
     Ok(Answer::Play(match settings.opponent {
-        Opponent::Machine => played_subject_of(analyst, query)?.position,
-        Opponent::Human => legal_position(analyst, query)?,
+        Opponent::Machine => played_subject_of(analyst, query, position)?.position,
+        Opponent::Human => position,
     }))
+}
+
+/// The `position` with Left to move, if it is partizan.
+fn with_a_turn(position: Position) -> Result<Position> {
+    if position.is_partizan() { position.with_turn(Side::Left) } else { Ok(position) }
 }
 
 pub(super) fn solve(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let position = legal_position(analyst, query)?;
     let name = name_of(analyst, query, &position)?;
+    require_impartial(&position)?;
     let moves = analyst.lengths.solution(&mut analyst.solver, &position)?;
     Ok(Answer::Solution { position, name, moves })
 }

@@ -11,9 +11,11 @@ use crate::lang::builtin::{Ask, Comparison, Op};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
+use crate::rules::legality::require_impartial;
 use crate::rules::legality::require_legal;
 use crate::rules::{Evaluates, Visit};
 use crate::solver::outcomes;
+use crate::solver::partizan;
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 
@@ -41,6 +43,9 @@ fn datum_of(analyst: &mut Analyst, subject: Value, ty: &Type) -> Result<Datum> {
         return Ok(Datum::new(subject, ty));
     }
     require_legal(analyst.evaluator(), subject.position())?;
+    if subject.position().is_partizan() {
+        return Ok(Datum::new(Value::Form(partizan::value(&mut analyst.solver, subject.position())?), &Type::Form));
+    }
     analyst.solver.value(subject.position()).map(Datum::Grundy)
 }
 
@@ -91,6 +96,9 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
         } else if table.is_bare {
             row.push(Datum::new(subject, &query.subject.ty));
         } else {
+            if query.verb == Verb::Plot && query.subject.ty == Type::Position {
+                require_impartial(subject.position())?;
+            }
             let value = datum_of(analyst, subject.clone(), &query.subject.ty)?;
             if let Datum::Grundy(value) = &value
                 && (instances.is_empty() || value.finite().is_none())

@@ -42,6 +42,7 @@ impl BareLine<'_, '_> {
             Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) => {
                 value.items().zip(ty.children().iter().cycle()).try_for_each(|(item, ty)| self.value(&item, ty))
             }
+            Type::Form => self.word(&value.form().exact(self.page.budget)?),
             Type::Int | Type::Nat | Type::Hole => self.word(&value.int().to_string()),
             Type::Bool | Type::State(_) | Type::Graph | Type::Position => {
                 self.word(&print::source(value, ty, self.page.budget)?)

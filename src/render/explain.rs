@@ -3,18 +3,20 @@
 use std::collections::BTreeSet;
 
 use super::layout::{TextCell, columns, paragraph};
+use super::moves::mover_name;
 use super::moves::{MoveText, advice, appraised_rows, basis_note, dropped_rows, numbered_moves, value_text, verdict};
 use super::naming::Naming;
 use super::scene::strip;
 use super::{Ink, Style, printable};
 use crate::base::{Budget, Result, abridge, counted};
 use crate::query::{Appraisal, Appraised, Explanation, LineEnd, LineOfPlay, MoveList, SubjectPosition};
+use crate::rules::hints::Applied;
 use crate::solver::report::{Means, MethodReport};
 use crate::syntax::ast::HintKind;
 use crate::theory::{GrundyValue, Nimber, Outcome, mex};
 
 /// How many moves, hints and methods are listed.
-const MOST_ROWS: usize = 40;
+pub(super) const MOST_ROWS: usize = 40;
 /// How many parts of a sum are listed, and how many characters of each.
 const MOST_PARTS: usize = 200;
 const WIDEST_PART: usize = 50;
@@ -53,6 +55,11 @@ fn by_mex(explanation: &Explanation, style: Style) -> String {
     let count = if *is_cut { format!("more than {} moves", moves.len()) } else { counted(moves.len(), "move") };
     let shown = if moves.len() > MOST_ROWS { format!("; the first {MOST_ROWS} are") } else { String::new() };
     let rows = appraised_rows(&subject.position, &moves[..moves.len().min(MOST_ROWS)], style);
+    if let Some(mover) = mover_name(&subject.position, 0) {
+        let reason = "A move wins if it leaves the opponent a position that is lost. For the value of the game, and what \
+                      becomes of each option, explain it without the turn.";
+        return format!("{mover} has {count}{shown}:\n{rows}{}", paragraph(reason, style));
+    }
     let reason = if *is_cut || moves.iter().any(|option| option.appraisal.value.is_none()) {
         "Its value is the mex of all their values: the least natural number that none of them has.".to_owned()
     } else {
@@ -218,10 +225,8 @@ fn method(report: &MethodReport, style: Style) -> String {
     text
 }
 
-pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
-    let Explanation { strategy, parts, options: MoveList { dropped, .. }, hints, methods, .. } = explanation;
-    let why = if parts.len() > 1 { by_nim_sum(explanation, style) } else { by_mex(explanation, style) };
-    let dropped = dropped_rows(&strategy.subject.position, &dropped[..dropped.len().min(MOST_ROWS)], style);
+/// The `hints` that a position is looked up through, and how each of its games is solved.
+pub(super) fn hints_and_methods(hints: &[Applied], methods: &[MethodReport], style: Style) -> String {
     let hint_lines = hints.iter().take(MOST_ROWS).map(|hint| {
         let relation = match hint.kind {
             HintKind::Worth => "is worth",
@@ -236,11 +241,18 @@ pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
         )
     });
     let method_lines = methods.iter().take(MOST_ROWS).map(|report| method(report, style));
+    hint_lines.chain(method_lines).collect()
+}
+
+pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
+    let Explanation { strategy, parts, options: MoveList { dropped, .. }, hints, methods, .. } = explanation;
+    let why = if parts.len() > 1 { by_nim_sum(explanation, style) } else { by_mex(explanation, style) };
+    let dropped = dropped_rows(&strategy.subject.position, &dropped[..dropped.len().min(MOST_ROWS)], style);
     let sections = [
         verdict(&strategy.subject, style),
         why + &dropped,
         advice(strategy, style),
-        hint_lines.chain(method_lines).collect(),
+        hints_and_methods(hints, methods, style),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
@@ -253,13 +265,18 @@ pub(super) fn player(turn: usize) -> &'static str {
 pub(super) fn line(line: &LineOfPlay, style: Style, budget: &Budget) -> Result<String> {
     let mut rows = numbered_moves(&line.subject.position, &line.moves, budget)?;
     for (turn, row) in rows.iter_mut().enumerate() {
-        row.insert(1, TextCell::left(player(turn)).inked(Ink::Faint));
+        row.insert(
+            1,
+            TextCell::left(mover_name(&line.subject.position, turn).unwrap_or(player(turn).to_owned()))
+                .inked(Ink::Faint),
+        );
     }
     let turn = line.moves.len();
     let count = counted(line.moves.len(), "move");
+    let mover = mover_name(&line.subject.position, turn).unwrap_or(format!("the {} player", player(turn)));
     let end = match line.end {
-        LineEnd::Over(Outcome::Lose) => format!("After {count} the {} player has lost.", player(turn)),
-        LineEnd::Over(Outcome::Win) => format!("After {count} the {} player has won.", player(turn)),
+        LineEnd::Over(Outcome::Lose) => format!("After {count} {mover} has lost."),
+        LineEnd::Over(Outcome::Win) => format!("After {count} {mover} has won."),
         LineEnd::Over(Outcome::Draw) => format!("After {count} the game is drawn."),
         LineEnd::Repeats => "This position has come before, so play goes round for ever.".to_owned(),
         LineEnd::Cut => format!("The line is cut after {count}; the game goes on."),

@@ -2,13 +2,16 @@
 
 use indexmap::IndexMap;
 
+use super::colour::of_piece;
 use super::colour::{Colour, INFINITE, INK, LOSING, POINT, WHITE, web};
 use super::layout::width;
 use super::moves::value_text;
 use super::naming::Naming;
 use super::{printable, scene};
 use crate::base::{Budget, Result, abridge};
+use crate::query::{Appraisal, Standing, Verdict};
 use crate::query::{ArrowKind, GraphNode, PositionGraph};
+use crate::theory::partizan::Side;
 use crate::theory::{GrundyValue, Outcome};
 
 const LOSING_FILL: Colour = [251, 220, 196];
@@ -26,7 +29,14 @@ const WIDEST_PICTURE: usize = 40;
 pub(super) fn caption(graph: &PositionGraph, vertex: &GraphNode) -> [String; 2] {
     let ellipsis = if vertex.is_cut { "  …" } else { "" };
     let name = Naming::of(&graph.vertices[0].position).position(&vertex.position);
-    [name, value_text(&vertex.appraisal) + ellipsis].map(|line| abridge(&line, WIDEST_CAPTION))
+    let value = match &vertex.standing {
+        Standing::Impartial(appraisal) => value_text(appraisal),
+        Standing::Partizan(Verdict { value: Some(value), .. }) => value.brief(WIDEST_CAPTION),
+        Standing::Partizan(verdict) => {
+            verdict.winner().map_or("a draw is in it".to_owned(), |own| format!("{} wins", own.word()))
+        }
+    };
+    [name, value + ellipsis].map(|line| abridge(&line, WIDEST_CAPTION))
 }
 
 /// How the box of a position is painted.
@@ -42,9 +52,13 @@ impl BoxLook {
     pub const INFINITE: BoxLook = BoxLook { fill: INFINITE_FILL, border: INFINITE, border_width: 1 };
 
     pub fn of(vertex: &GraphNode) -> BoxLook {
-        if vertex.appraisal.outcome == Outcome::Lose {
+        if Side::BOTH.iter().all(|&side| vertex.standing.outcome(Some(side)) == Outcome::Lose) {
             BoxLook::LOSING
-        } else if matches!(vertex.appraisal.value, Some(GrundyValue::Infinite(_))) {
+        } else if matches!(
+            vertex.standing,
+            Standing::Impartial(Appraisal { value: Some(GrundyValue::Infinite(_)), .. })
+                | Standing::Partizan(Verdict { value: None, .. })
+        ) {
             BoxLook::INFINITE
         } else {
             BoxLook { fill: WHITE, border: INK, border_width: 1 }
@@ -52,11 +66,13 @@ impl BoxLook {
     }
 }
 
-/// All the moves from one position to another, which are drawn as one arrow.
+/// All of one player's moves from one position to another, which are drawn as one arrow.
 pub(super) struct MergedArrow {
     pub from: usize,
     pub to: usize,
     pub kind: ArrowKind,
+    /// `None` in an impartial graph.
+    pub mover: Option<Side>,
     /// The labels of the moves, joined. It may be empty.
     pub label: String,
 }
@@ -64,8 +80,9 @@ pub(super) struct MergedArrow {
 pub(super) fn merged_arrows(graph: &PositionGraph, budget: &Budget) -> Result<Vec<MergedArrow>> {
     let mut merged = IndexMap::new();
     for arrow in &graph.arrows {
-        let unlabelled = MergedArrow { from: arrow.from, to: arrow.to, kind: arrow.kind, label: String::new() };
-        let label = &mut merged.entry((arrow.from, arrow.to)).or_insert(unlabelled).label;
+        let unlabelled =
+            MergedArrow { from: arrow.from, to: arrow.to, kind: arrow.kind, mover: arrow.mover, label: String::new() };
+        let label = &mut merged.entry((arrow.from, arrow.to, arrow.mover)).or_insert(unlabelled).label;
         let separator = if label.is_empty() { "" } else { ", " };
         let added = printable(&abridge(arrow.label.text(), LONGEST_LABEL + 1));
         *label = abridge(&format!("{label}{separator}{added}"), LONGEST_LABEL);
@@ -112,11 +129,13 @@ pub(super) fn dot(graph: &PositionGraph, budget: &Budget) -> Result<String> {
             web(border)
         );
     }
-    for MergedArrow { from, to, kind, label } in merged_arrows(graph, budget)? {
+    for MergedArrow { from, to, kind, mover, label } in merged_arrows(graph, budget)? {
+        let colour = web(mover.map_or(POINT, |side| of_piece(side as usize)));
         let marked = match kind {
-            ArrowKind::Plain => String::new(),
-            ArrowKind::Winning => format!(", color=\"{}\", penwidth=3", web(POINT)),
-            ArrowKind::Idle => format!(", color=\"{}\", style=dashed", web(POINT)),
+            ArrowKind::Plain if mover.is_none() => String::new(),
+            ArrowKind::Plain => format!(", color=\"{colour}\""),
+            ArrowKind::Winning => format!(", color=\"{colour}\", penwidth=3"),
+            ArrowKind::Idle => format!(", color=\"{colour}\", style=dashed"),
         };
         text += &format!("  n{from} -> n{to} [label=\"{}\"{marked}];\n", quoted(&label));
     }

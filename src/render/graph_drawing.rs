@@ -1,13 +1,17 @@
 //! Draws the position graph: a box for each position where `layers` puts it, the moves as arrows, and a legend.
 
+use super::colour::of_piece;
 use super::colour::{Colour, POINT, WHITE};
 use super::drawing::{Anchor, Drawing, Lettering, Paint, Pen, Point, Segment, Shape};
 use super::graph::{BoxLook, MergedArrow, caption, merged_arrows};
 use super::layers::{self, LABEL_HEIGHT};
+use super::layout::printable_players;
 use super::scene::Painter;
 use crate::analysis::picture::Picture;
 use crate::base::{Budget, Result, abridge};
+use crate::query::Players;
 use crate::query::{ArrowKind, PositionGraph};
+use crate::theory::partizan::Side;
 
 const FAINT: Colour = [130, 130, 130];
 /// With more moves than this, their labels would bury the picture.
@@ -42,13 +46,18 @@ fn rounded_box(drawing: &mut Drawing, centre: Point, size: Point, look: BoxLook)
     drawing.add(Shape::Rectangle { corner, size, radius: 8.0, paint });
 }
 
-/// The line with these `segments`, and a head at its `tip` that points along the unit vector `heading`.
-fn arrow(drawing: &mut Drawing, kind: ArrowKind, segments: Vec<Segment>, tip: Point, heading: Point) {
+/// The pen for a move of this `kind`. In a partizan graph it has the colour of its `mover`.
+fn pen_for(kind: ArrowKind, mover: Option<Side>) -> Pen {
     let pen = match kind {
         ArrowKind::Plain => Pen::solid(FAINT, 1.0),
         ArrowKind::Winning => Pen::solid(POINT, 3.0),
         ArrowKind::Idle => Pen { colour: POINT, width: 2.0, is_dashed: true },
     };
+    mover.map_or(pen, |side| Pen { colour: of_piece(side as usize), ..pen })
+}
+
+/// The line with these `segments`, and a head at its `tip` that points along the unit vector `heading`.
+fn arrow(drawing: &mut Drawing, pen: Pen, segments: Vec<Segment>, tip: Point, heading: Point) {
     drawing.add(Shape::Path { segments, paint: Paint::stroked(pen) });
     let length = 7.0 + pen.width;
     let half_width = 2.5 + pen.width * 0.7;
@@ -63,7 +72,7 @@ fn arrow(drawing: &mut Drawing, kind: ArrowKind, segments: Vec<Segment>, tip: Po
 }
 
 /// An arrow through `points`, upright at each of them.
-fn route(drawing: &mut Drawing, kind: ArrowKind, points: &[Point]) {
+fn route(drawing: &mut Drawing, pen: Pen, points: &[Point]) {
     let [first, .., tip] = *points else { return };
     let heading = (tip.1 - first.1).signum();
     let mut segments = vec![Segment::Start(first)];
@@ -78,14 +87,14 @@ fn route(drawing: &mut Drawing, kind: ArrowKind, points: &[Point]) {
             Segment::Curve([(from.0, middle), (to.0, middle), to])
         });
     }
-    arrow(drawing, kind, segments, tip, (0.0, heading));
+    arrow(drawing, pen, segments, tip, (0.0, heading));
 }
 
 /// An arrow that leaves a box at `(x, y)`, the middle of its right side, and comes back.
-fn self_loop(drawing: &mut Drawing, kind: ArrowKind, (x, y): Point) {
+fn self_loop(drawing: &mut Drawing, pen: Pen, (x, y): Point) {
     let far = x + 1.25 * LOOP_WIDTH;
     let curve = Segment::Curve([(far, y - 14.0), (far, y + 10.0), (x + HEAD_OVERLAP, y + 10.0)]);
-    arrow(drawing, kind, vec![Segment::Start((x, y - 10.0)), curve], (x, y + 10.0), (-1.0, 0.0));
+    arrow(drawing, pen, vec![Segment::Start((x, y - 10.0)), curve], (x, y + 10.0), (-1.0, 0.0));
 }
 
 fn label(drawing: &mut Drawing, centre: Point, text: &str) {
@@ -106,14 +115,21 @@ fn legend(drawing: &mut Drawing, graph: &PositionGraph, arrows: &[MergedArrow]) 
         rounded_box(drawing, (left + 18.0, y), (36.0, 16.0), BoxLook::INFINITE);
         drawing.text((left + 46.0, y), Anchor::Start, LEGEND, "no finite value, as play can go round");
     }
-    let meanings =
-        [(ArrowKind::Winning, "a winning move"), (ArrowKind::Idle, "reaches a lost position, but makes no progress")];
-    for (kind, meaning) in meanings {
-        if arrows.iter().any(|arrow| arrow.kind == kind) {
+    let players = printable_players(&Players::of(&graph.vertices[0].position));
+    for mover in [None, Some(Side::Left), Some(Side::Right)] {
+        for kind in [ArrowKind::Plain, ArrowKind::Winning, ArrowKind::Idle] {
+            let whose = mover.map_or(String::new(), |side| format!(" for {}", players.name(side)));
+            let meaning = match kind {
+                _ if !arrows.iter().any(|arrow| (arrow.kind, arrow.mover) == (kind, mover)) => continue,
+                ArrowKind::Plain if mover.is_none() => continue,
+                ArrowKind::Plain => format!("a move{whose}"),
+                ArrowKind::Winning => format!("a winning move{whose}"),
+                ArrowKind::Idle => format!("reaches a lost position, but makes no progress{whose}"),
+            };
             y += 22.0;
             let line = vec![Segment::Start((left, y)), Segment::Line((left + 29.0, y))];
-            arrow(drawing, kind, line, (left + 36.0, y), (1.0, 0.0));
-            drawing.text((left + 46.0, y), Anchor::Start, LEGEND, meaning);
+            arrow(drawing, pen_for(kind, mover), line, (left + 36.0, y), (1.0, 0.0));
+            drawing.text((left + 46.0, y), Anchor::Start, LEGEND, &meaning);
         }
     }
 }
@@ -179,8 +195,11 @@ pub(super) fn drawing(graph: &PositionGraph, budget: &Budget) -> Result<Drawing>
     let height = contents.iter().map(|held| held.size().1).fold(0.0, f64::max) + 2.0 * PADDING.1;
     let node = |held: &Drawing| layers::Node { width: held.size().0 + 2.0 * PADDING.0, margin: 0.0 };
     let mut nodes: Vec<layers::Node> = contents.iter().map(node).collect();
+    // Where both players have a loop, the second stands further out.
+    let mut loop_offsets = Vec::new();
     for arrow in &loops {
-        nodes[arrow.from].margin = LOOP_WIDTH + room_for_label(arrow).unwrap_or(0.0);
+        loop_offsets.push(nodes[arrow.from].margin);
+        nodes[arrow.from].margin += LOOP_WIDTH + room_for_label(arrow).unwrap_or(0.0);
     }
     let edge =
         |arrow: &&MergedArrow| layers::Edge { from: arrow.from, to: arrow.to, label_width: room_for_label(arrow) };
@@ -195,15 +214,15 @@ pub(super) fn drawing(graph: &PositionGraph, budget: &Budget) -> Result<Drawing>
     }
     for (arrow, path) in others.iter().zip(&layout.routes) {
         budget.tick(16 * path.points.len())?;
-        route(&mut drawing, arrow.kind, &path.points);
+        route(&mut drawing, pen_for(arrow.kind, arrow.mover), &path.points);
         if let Some(centre) = path.label {
             label(&mut drawing, centre, &arrow.label);
         }
     }
-    for arrow in &loops {
+    for (arrow, offset) in loops.iter().zip(loop_offsets) {
         let (x, y) = layout.centres[arrow.from];
-        let side = x + nodes[arrow.from].width / 2.0;
-        self_loop(&mut drawing, arrow.kind, (side, y));
+        let side = x + nodes[arrow.from].width / 2.0 + offset;
+        self_loop(&mut drawing, pen_for(arrow.kind, arrow.mover), (side, y));
         if let Some(room) = room_for_label(arrow) {
             label(&mut drawing, (side + LOOP_WIDTH + 2.0 + room / 2.0, y), &arrow.label);
         }

@@ -2,7 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::base::abridge;
 use crate::lang::value::print::is_unprintable;
+use crate::query::Players;
+
+/// Two of the code points that Unicode keeps for a program's own use.
+pub(super) const VALUE_MARKS: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
 
 /// What the place that text goes to can show.
 #[derive(Clone, Copy)]
@@ -12,6 +17,8 @@ pub(crate) struct Style {
     pub width: usize,
     /// Whether [`columns`] puts a tab before each cell, and leaves the layout to a format that has tables of its own.
     pub has_tabs: bool,
+    /// Whether each partizan value stands between two [marks](VALUE_MARKS), for a format that sets it as mathematics.
+    pub marks_values: bool,
 }
 
 /// The role of a stretch of text, which picks its colour. The last three are for the syntax of the language.
@@ -29,9 +36,14 @@ pub(crate) enum Ink {
 
 impl Style {
     /// For files and pipes.
-    pub const PLAIN: Style = Style { colour: false, width: 100, has_tabs: false };
+    pub const PLAIN: Style = Style { colour: false, width: 100, has_tabs: false, marks_values: false };
     /// For text that is to be set anew. A user's own tabs never reach it, as they are not [`printable`].
-    pub const UNSET: Style = Style { colour: false, width: usize::MAX, has_tabs: true };
+    pub const UNSET: Style = Style { colour: false, width: usize::MAX, has_tabs: true, marks_values: false };
+
+    /// The `notation` of a partizan value, as it stands in text of this style.
+    pub(super) fn value(self, notation: &str) -> String {
+        if self.marks_values { marked_as_value(notation) } else { notation.to_owned() }
+    }
 
     /// `text` between the ANSI escapes for `ink`, if this style has colour.
     pub fn paint(self, ink: Ink, text: &str) -> String {
@@ -49,6 +61,10 @@ impl Style {
         };
         format!("\x1b[{code}m{text}\x1b[0m")
     }
+}
+
+pub(super) fn marked_as_value(notation: &str) -> String {
+    format!("{}{notation}{}", VALUE_MARKS[0], VALUE_MARKS[1])
 }
 
 /// A user's text on one line, with whatever would steer a terminal written as an escape.
@@ -156,4 +172,10 @@ pub(super) fn wrap<S: AsRef<str>>(words: impl IntoIterator<Item = S>, indent: us
 /// A sentence or two, wrapped.
 pub(super) fn paragraph(text: &str, style: Style) -> String {
     wrap(text.split(' '), 0, style.width) + "\n"
+}
+
+/// The `players`, with names that are fit to print.
+pub(super) fn printable_players(players: &Players) -> Players {
+    const WIDEST_NAME: usize = 40;
+    Players(players.0.as_ref().map(|names| names.each_ref().map(|name| abridge(&printable(name), WIDEST_NAME))))
 }

@@ -2,7 +2,7 @@
 //!
 //! | Format | Files |
 //! |---|---|
-//! | text | `text`, `moves`, `explain`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic` |
+//! | text | `text`, `moves`, `explain`, `partizan`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic` |
 //! | JSON | `json` |
 //! | CSV, Markdown | `sheet` |
 //! | LaTeX | `latex`, from a `sheet` or from `prose`; on `tex` |
@@ -12,7 +12,7 @@
 //! | the web page | `view` |
 //! | snapshot | `snapshot` |
 //!
-//! These serve more than one format: `scene` draws positions, `matrix` arranges a table over two loops as a grid, and
+//! These serve more than one format: `scene` draws positions and `thermograph` values, `matrix` arranges a table over two loops as a grid, and
 //! `chart` prepares a plot.
 
 mod bare;
@@ -32,6 +32,7 @@ mod matrix;
 pub(crate) mod moves;
 mod naming;
 mod page;
+mod partizan;
 mod pattern;
 pub(crate) mod play;
 mod plot_drawing;
@@ -43,6 +44,7 @@ pub(crate) mod snapshot;
 mod table_text;
 mod tex;
 pub(crate) mod text;
+mod thermograph;
 #[cfg(feature = "page")]
 pub(crate) mod view;
 
@@ -60,7 +62,9 @@ use sheet::Sheet;
 /// Fails if the answers of `verb` have no form in this `format`.
 pub(crate) fn check_format(format: Format, verb: Verb) -> Result<()> {
     let has_form = match format {
-        Format::Svg | Format::Tikz => matches!(verb, Verb::Show | Verb::Plot | Verb::Graph | Verb::Losing | Verb::Line),
+        Format::Svg | Format::Tikz => {
+            matches!(verb, Verb::Show | Verb::Plot | Verb::Graph | Verb::Losing | Verb::Line | Verb::Thermograph)
+        }
         Format::Dot => verb == Verb::Graph,
         Format::Bfile => matches!(verb, Verb::Table | Verb::Losing | Verb::Plot),
         Format::Text | Format::Json | Format::Csv | Format::Markdown | Format::Latex => true,
@@ -71,7 +75,7 @@ pub(crate) fn check_format(format: Format, verb: Verb) -> Result<()> {
 
 fn wrong_format(format: Format) -> Diagnostic {
     let commands = match format {
-        Format::Svg | Format::Tikz => "`show`, `line`, `graph`, `plot` and `losing`",
+        Format::Svg | Format::Tikz => "`show`, `line`, `graph`, `plot`, `losing` and `thermograph`",
         Format::Dot => "`graph`",
         _ => "`table` and `losing`",
     };
@@ -135,7 +139,8 @@ fn write(answer: &Answer, format: Format, page: &mut Page) -> Result<()> {
             page.put(&plot_text::plot(title, table, *losing, page.style, budget)?)
         }
         (Format::Svg, _) => page.put(&drawing(answer, format, Medium::Screen, budget)?.written_for(Medium::Screen)),
-        (Format::Tikz, _) | (Format::Latex, Answer::Show(_) | Answer::Graph(_) | Answer::Plot { .. }) => {
+        (Format::Tikz, _)
+        | (Format::Latex, Answer::Show(_) | Answer::Graph(_) | Answer::Plot { .. } | Answer::Thermograph(_)) => {
             page.put(&drawing(answer, format, Medium::Paper, budget)?.written_for(Medium::Paper))
         }
         (Format::Text, _) | (Format::Dot, Answer::Graph(_)) => page.put(&text::answer(answer, page.style, budget)?),
@@ -153,6 +158,7 @@ fn drawing(answer: &Answer, format: Format, medium: Medium, budget: &Budget) -> 
         Answer::Table(table) if table.losing.is_some() => {
             plot_drawing::plot("losing positions", table, None, medium, budget)
         }
+        Answer::Thermograph(report) => Ok(thermograph::drawing(report, medium)),
         Answer::Graph(graph) if graph.can_be_drawn => graph_drawing::drawing(graph, budget),
         Answer::Show(Shown { storyboard, .. }) => Painter::full(storyboard, budget).scene(&storyboard.scenes[0]),
         Answer::Line(LineOfPlay { storyboard: Some(storyboard), .. }) => strip::as_drawing(storyboard, medium, budget),

@@ -1,23 +1,27 @@
 //! The text that the answers about one position share: its verdict, lists of its moves, and advice on which to play.
 
+use super::layout::printable_players;
 use super::layout::{TextCell, columns, paragraph};
 use super::naming::Naming;
 use super::{Ink, Style, printable};
 use crate::analysis::Basis;
 use crate::base::{Budget, Result, abridge, counted};
 use crate::lang::value::{Part, Position};
+use crate::query::Players;
 use crate::query::{Appraisal, Appraised, MoveList, Strategy, SubjectPosition, replay};
 use crate::rules::Move;
 use crate::theory::Outcome;
 
 /// About what a listed move takes while it is being laid out.
-const BYTES_PER_MOVE: usize = 512;
+pub(super) const BYTES_PER_MOVE: usize = 512;
 /// How many characters are shown of a value, and of a label.
 const WIDEST_VALUE: usize = 200;
 const WIDEST_LABEL: usize = 200;
 
 /// In a sum with more parts than this, a move shows only what it leaves of its own part.
 const MOST_PARTS_SHOWN: usize = 16;
+
+pub(super) const WORTH_NOTE: &str = "This rests on a `worth` hint, which `verify` tests and `--no-hints` ignores.";
 
 /// The Grundy value, or `?` if only the outcome is known.
 pub(super) fn value_text(appraisal: &Appraisal) -> String {
@@ -40,12 +44,24 @@ impl MoveText {
         let places: Vec<String> = played.places(position).into_iter().map(place).collect();
         // Escapes lengthen a label, so it is cut after they are made. The cut before only saves work.
         let label = abridge(&printable(&abridge(played.label.text(), WIDEST_LABEL + 1)), WIDEST_LABEL);
-        let target = if position.parts().len() > MOST_PARTS_SHOWN {
-            format!("→ … + {} + …", naming.position(&played.left))
+        let inner = position.turn().map_or(position, |(_, inner)| inner);
+        let target = if inner.parts().len() > MOST_PARTS_SHOWN {
+            let left =
+                if position.turn().is_some() { played.clone().without_turn(inner).left } else { played.left.clone() };
+            format!("→ … + {} + …", naming.position(&left))
         } else {
             format!("→ {}", naming.position(&played.after(position)))
         };
         MoveText { place: places.join(" "), label, target }
+    }
+
+    /// Its label if it has one, and otherwise where it leads.
+    pub(super) fn shortest(self) -> String {
+        if self.label.is_empty() {
+            self.on_one_line()
+        } else {
+            MoveText { target: String::new(), ..self }.on_one_line()
+        }
     }
 
     pub fn on_one_line(self) -> String {
@@ -55,7 +71,7 @@ impl MoveText {
     }
 }
 
-fn move_row(position: &Position, played: &Move) -> Vec<TextCell> {
+pub(super) fn move_row(position: &Position, played: &Move) -> Vec<TextCell> {
     let MoveText { place, label, target } = MoveText::new(position, played);
     vec![TextCell::left(place), TextCell::left(label), TextCell::left(target)]
 }
@@ -93,7 +109,9 @@ pub(super) fn appraised_rows(position: &Position, moves: &[Appraised], style: St
             Outcome::Win => TextCell::left(""),
         };
         let mut row = move_row(position, played);
-        row.extend([TextCell::right(value_text(appraisal)), result]);
+        // With a turn in it, a position is no part of any sum, so its Grundy value says no more than its outcome.
+        let value = if position.turn_in_play().is_some() { String::new() } else { value_text(appraisal) };
+        row.extend([TextCell::right(value), result]);
         rows.push(row);
     }
     columns(&rows, style)
@@ -126,8 +144,26 @@ pub(super) fn all_moves(subject: &SubjectPosition, list: &MoveList, style: Style
     Ok(text + &worth_note(subject, style))
 }
 
+/// The name of the player who is to move after so many `moves` from `position`, if that says whose turn it is.
+pub(super) fn mover_name(position: &Position, moves: usize) -> Option<String> {
+    let (first, inner) = position.turn_in_play()?;
+    let mover = if moves.is_multiple_of(2) { first } else { first.opponent() };
+    Some(printable_players(&Players::of(inner)).name(mover).to_owned())
+}
+
 /// The heading of every answer about one position.
 pub(super) fn verdict(subject: &SubjectPosition, style: Style) -> String {
+    if let Some(mover) = mover_name(&subject.position, 0) {
+        let who = match (subject.appraisal.outcome, subject.is_over) {
+            (Outcome::Win, false) => format!("{mover} moves first, and wins"),
+            (Outcome::Lose, false) => format!("{mover} moves first, and loses"),
+            (Outcome::Draw, false) => format!("{mover} moves first, and it is a draw"),
+            (Outcome::Win, true) => format!("the game is over, and {mover} has won"),
+            (Outcome::Lose, true) => format!("the game is over, and {mover} has lost"),
+            (Outcome::Draw, true) => "the game is over, and it is a draw".to_owned(),
+        };
+        return format!("{}: {who}\n", subject.name.brief());
+    }
     let who = match (subject.appraisal.outcome, subject.is_over) {
         (outcome, false) => outcome.who_wins(),
         (Outcome::Win, true) => "the game is over, and the player to move has won",
@@ -152,7 +188,7 @@ pub(super) fn worth_note(subject: &SubjectPosition, style: Style) -> String {
     if !subject.rests_on_worth {
         return String::new();
     }
-    paragraph("This rests on a `worth` hint, which `verify` tests and `--no-hints` ignores.", style)
+    paragraph(WORTH_NOTE, style)
 }
 
 /// A warning for a choice of move that is not known to be the best.
@@ -191,21 +227,28 @@ pub(crate) fn advice(strategy: &Strategy, style: Style) -> String {
     let rows: Vec<Vec<TextCell>> =
         moves.iter().chain(resistance).map(|found| move_row(&subject.position, &found.played)).collect();
     let mut text = format!("{heading}\n{}", columns(&rows, style));
-    if *unsettled > 0 {
+    text += &unlisted_notes(*unsettled, *idle, style);
+    text += &basis_note(*basis, style);
+    // The note on that basis names the `worth` hint already.
+    if *basis != Basis::Hint {
+        text += &worth_note(subject, style);
+    }
+    text
+}
+
+/// What a strategy says of the moves that it has left `unsettled`, and of those that are `idle`.
+pub(super) fn unlisted_notes(unsettled: usize, idle: usize, style: Style) -> String {
+    let mut text = String::new();
+    if unsettled > 0 {
         let others = counted(unsettled, "other move");
         text += &paragraph(&format!("Unsettled: {others}, for which no proof was found either way."), style);
     }
-    if *idle > 0 {
+    if idle > 0 {
         let others = counted(idle, "other move");
         text += &paragraph(
             &format!("Left out: {others} to a lost position, with which play could go round a cycle for ever."),
             style,
         );
-    }
-    text += &basis_note(*basis, style);
-    // The note on that basis names the `worth` hint already.
-    if *basis != Basis::Hint {
-        text += &worth_note(subject, style);
     }
     text
 }

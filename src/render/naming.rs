@@ -31,8 +31,12 @@ impl Naming {
         if is_nim { Naming::Heaps } else { Naming::Source }
     }
 
+    /// A position with a turn is named without it, since the text around says who is to move.
     pub fn position(self, position: &Position) -> String {
         let inner = misere_of(position);
+        if let Some((_, played)) = position.turn_in_play() {
+            return played.brief() + if inner.is_some() { " (misère)" } else { "" };
+        }
         let Some(sizes) = heap_sizes(inner.unwrap_or(position).parts()).filter(|_| self == Naming::Heaps) else {
             return position.brief();
         };

@@ -1,6 +1,7 @@
 //! What is said about a game in play: who has moved, who has won, and the lesson.
 
 use super::moves::MoveText;
+use super::moves::mover_name;
 use super::naming::Naming;
 use crate::analysis::play::{GameInPlay, GameResult, Lesson, Player, Ply};
 use crate::lang::value::Position;
@@ -37,7 +38,14 @@ fn ordinal(number: usize) -> String {
 }
 
 pub(crate) fn position(position: &Position) -> String {
-    Naming::of(position).position(position)
+    let turn = mover_name(position, 0).map_or(String::new(), |mover| format!(", {mover} to move"));
+    Naming::of(position).position(position) + &turn
+}
+
+/// A line that says which side moves first from `start`, if the game has sides.
+pub(crate) fn first_side(start: &Position) -> String {
+    let Some(((first, _), name)) = start.turn_in_play().zip(mover_name(start, 0)) else { return String::new() };
+    format!("Whoever moves first is {name}. With `{}_first(…)` the other side begins.\n", first.opponent().word())
 }
 
 pub(crate) fn result(result: GameResult) -> String {

@@ -12,8 +12,9 @@ pub(super) enum Block {
     Code(String),
 }
 
-pub(super) fn blocks(answer: &Answer, budget: &Budget) -> Result<Vec<Block>> {
-    let text = super::text::answer(answer, Style::UNSET, budget)?;
+/// The `style` must have tabs.
+pub(super) fn blocks(answer: &Answer, style: Style, budget: &Budget) -> Result<Vec<Block>> {
+    let text = super::text::answer(answer, style, budget)?;
     let lines: Vec<&str> = text.lines().collect();
     let mut blocks = Vec::new();
     for group in lines.chunk_by(|a, b| a.starts_with('\t') && b.starts_with('\t')) {

@@ -12,7 +12,9 @@ use super::{Page, Style, printable};
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{Position, Type};
 use crate::query::{Answer, AnswerTable, Appraisal, Appraised, Datum, replay};
+use crate::query::{PartizanReport, SideMove, Verdict};
 use crate::rules::Move;
+use crate::theory::partizan::{Dyadic, Form, OutcomeClass, Side, Thermograph};
 
 /// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.
 const MEASURED_ROWS: usize = 20_000;
@@ -26,6 +28,8 @@ pub(super) struct SheetCell {
     pub text: String,
     pub is_number: bool,
     pub is_losing: bool,
+    /// Whether the text is the notation of a partizan value.
+    pub is_value: bool,
 }
 
 impl SheetCell {
@@ -35,6 +39,7 @@ impl SheetCell {
             text: text.to_owned(),
             is_number: text.trim_end_matches('.').parse::<i64>().is_ok(),
             is_losing: false,
+            is_value: false,
         }
     }
 
@@ -56,7 +61,7 @@ pub(super) struct Sheet<'a> {
 }
 
 fn text(text: impl ToString) -> SheetCell {
-    SheetCell { text: text.to_string(), is_number: false, is_losing: false }
+    SheetCell { text: text.to_string(), is_number: false, is_losing: false, is_value: false }
 }
 
 fn number(number: impl ToString) -> SheetCell {
@@ -70,9 +75,17 @@ fn users_text(string: &str, budget: &Budget) -> Result<SheetCell> {
     Ok(text(string))
 }
 
+/// It is empty if there is no value.
+fn value_cell(form: Option<&Form>, budget: &Budget) -> Result<SheetCell> {
+    let Some(form) = form else { return Ok(text("")) };
+    let notation = form.exact(budget)?;
+    Ok(if notation.parse::<i64>().is_ok() { number(notation) } else { SheetCell { is_value: true, ..text(notation) } })
+}
+
 fn datum_cell(datum: &Datum, budget: &Budget) -> Result<SheetCell> {
     Ok(match datum {
         Datum::Other(other) if other.ty == Type::Str => users_text(other.value.text(), budget)?,
+        _ if let Some(form) = datum.form() => value_cell(Some(form), budget)?,
         Datum::Missing => number(""),
         Datum::Other(_) => text(datum.source(budget)?),
         _ => SheetCell { is_losing: datum.is_losing(), ..number(datum.source(budget)?) },
@@ -120,6 +133,48 @@ impl<'a> Sheet<'a> {
         Sheet::new(&["move", "part", "label", "to"], rows)
     }
 
+    /// The moves or the winning moves of each player, or else the position and its parts.
+    fn of_partizan(report: &'a PartizanReport, budget: &'a Budget) -> Sheet<'a> {
+        let position = &report.position;
+        let lists: [&[SideMove]; 2] = match (&report.moves, &report.strategies) {
+            (Some(both), _) => both.each_ref().map(|own| &own.moves[..]),
+            (_, Some(both)) => both.each_ref().map(|own| &own.winning[..]),
+            (None, None) => {
+                let row = |position: &Position, verdict: &Verdict| {
+                    let winner = verdict.winner().map_or("", OutcomeClass::word);
+                    Ok(vec![text(position.source(budget)?), value_cell(verdict.value.as_ref(), budget)?, text(winner)])
+                };
+                let parts = position
+                    .parts()
+                    .iter()
+                    .zip(&report.parts)
+                    .map(move |(part, own)| row(&part.clone().into(), &own.verdict));
+                return Sheet::new(
+                    &["position", "value", "winner"],
+                    [row(&report.name, &report.verdict)].into_iter().chain(parts),
+                );
+            }
+        };
+        let row = move |side: Side, found: &SideMove| {
+            let leaves = vec![value_cell(found.value.as_ref(), budget)?, text(found.outcome.word())];
+            Ok([vec![text(side.word())], move_cells(position, &found.played, budget)?, leaves].concat())
+        };
+        let rows = Side::BOTH
+            .into_iter()
+            .zip(lists)
+            .flat_map(move |(side, moves)| moves.iter().map(move |found| row(side, found)));
+        Sheet::new(&["player", "part", "label", "to", "value", "outcome"], rows)
+    }
+
+    /// The corners of the two walls.
+    fn of_thermograph(thermograph: &'a Thermograph, budget: &'a Budget) -> Sheet<'a> {
+        let row = move |t: Dyadic| {
+            let stops = Side::BOTH.map(|side| thermograph.wall_at(side, &t));
+            [t].into_iter().chain(stops).map(|number| value_cell(Some(&number.into()), budget)).collect()
+        };
+        Sheet::new(&["t", "left", "right"], thermograph.turning_points().into_iter().map(row))
+    }
+
     fn of_table(table: &'a AnswerTable, budget: &'a Budget) -> Sheet<'a> {
         let header: Vec<&str> = table.columns.iter().map(String::as_str).collect();
         let rows = table.rows().map(|row| row.iter().map(|datum| datum_cell(datum, budget)).collect());
@@ -160,6 +215,8 @@ impl<'a> Sheet<'a> {
             }
             Answer::Moves { subject, list } => Sheet::of_moves(&subject.position, &list.moves, budget),
             Answer::Strategy(strategy) => Sheet::of_moves(&strategy.subject.position, &strategy.moves, budget),
+            Answer::Partizan(report) if report.reasons.is_none() => Sheet::of_partizan(report, budget),
+            Answer::Thermograph(report) => Sheet::of_thermograph(&report.thermograph, budget),
             Answer::Line(line) => Sheet::of_line(&line.subject.position, &line.moves, budget),
             Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_solution(position, moves, budget),
             Answer::Games(games) => Sheet::new(

@@ -6,9 +6,11 @@ use std::fmt;
 
 use crate::base::{Budget, Diagnostic, Result, Span};
 use crate::lang::value::{Type, print};
+use crate::query::PartizanReport;
 use crate::query::{Answer, AnswerTable, Appraised, SubjectPosition};
 use crate::syntax::scan::{Scanner, Token};
 use crate::syntax::text::normalise;
+use crate::theory::partizan::{Form, Side};
 
 pub(crate) const VERSION_LINE: &str = "grundy snapshot 1";
 
@@ -50,6 +52,24 @@ fn moves(subject: &SubjectPosition, moves: &[Appraised], budget: &Budget) -> Res
     Ok(text)
 }
 
+/// The value and the two outcomes of a partizan position, and a line for each of the moves that the `report` lists.
+fn partizan(report: &PartizanReport, budget: &Budget) -> Result<String> {
+    let value = |form: &Option<Form>| form.as_ref().map_or(Ok("none".to_owned()), |form| form.exact(budget));
+    let mut text = format!("value {}\n", value(&report.verdict.value)?);
+    for side in Side::BOTH {
+        text += &format!("{} first {}\n", side.word(), report.verdict.outcomes[side as usize].word());
+    }
+    for (side, own) in Side::BOTH.into_iter().zip(report.moves.iter().flatten()) {
+        for found in &own.moves {
+            let label = print::source(&found.played.label, &Type::Str, budget)?;
+            let to = found.played.after(&report.position).source(budget)?;
+            let result = if found.value.is_some() { value(&found.value)? } else { found.outcome.word().to_owned() };
+            text += &format!("{} {label} -> {to}: {result}\n", side.word());
+        }
+    }
+    Ok(text)
+}
+
 /// A line such as `a = 1, b = 2: 3` for each row. The rows of `losing` have no value, and their count follows them.
 fn rows(table: &AnswerTable, budget: &Budget) -> Result<String> {
     // With no loop, as in the table of `period`, every column is named.
@@ -77,12 +97,13 @@ pub(crate) fn entry(command: &Span, answer: &Answer, budget: &Budget) -> Result<
     let facts = match answer {
         Answer::Value { source, .. } => format!("{source}\n"),
         Answer::Eval { subject, .. } => facts(subject)?,
-        Answer::Moves { list, .. } if list.is_cut => {
+        Answer::Moves { .. } | Answer::Partizan(_) if answer.is_cut() => {
             return Err(Diagnostic::limit("limit reached: too many moves for a snapshot").at(command));
         }
         Answer::Moves { subject, list } => moves(subject, &list.moves, budget)?,
         Answer::Strategy(strategy) => moves(&strategy.subject, &strategy.moves, budget)?,
         Answer::Table(table) => rows(table, budget)?,
+        Answer::Partizan(report) => partizan(report, budget)?,
         Answer::Period(report) => report.found.as_ref().map_or("no period\n".to_owned(), |found| {
             format!(
                 "period {}\npreperiod {}\ngain {}\nexceptions {}\n",

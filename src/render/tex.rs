@@ -2,6 +2,7 @@
 
 use unicode_normalization::char::decompose_canonical;
 
+use super::layout::VALUE_MARKS;
 use super::layout::printable;
 
 /// How wide a table or a picture may be, in points at a font size of 10. That fits an indented line of the standard
@@ -27,6 +28,27 @@ const SYMBOLS: [(char, &str); 44] = [
     ('♥', "\\heartsuit"), ('♦', "\\diamondsuit"), ('α', "\\alpha"), ('β', "\\beta"), ('γ', "\\gamma"),
     ('δ', "\\delta"), ('λ', "\\lambda"), ('π', "\\pi"), ('φ', "\\varphi"), ('│', "|"),
 ];
+
+/// What the notation of partizan values spells in ASCII. A spelling stands before those that it starts with.
+#[rustfmt::skip]
+const VALUE_SYMBOLS: [(&str, &str); 16] = [
+    ("^^", "{\\Uparrow}"), ("vv", "{\\Downarrow}"), ("^", "{\\uparrow}"), ("v", "{\\downarrow}"), ("*", "{\\ast}"),
+    ("+-", "{\\pm}"), ("-", "{-}"), ("{", "\\{"), ("}", "\\}"), ("||", "\\|\\allowbreak "), ("|", "|\\allowbreak "),
+    (",", ",\\allowbreak "), ("(", "("), (")", ")"), ("/", "/"), (" ", "\\ \\allowbreak "),
+];
+
+/// The symbols that have a script: how each opens in ASCII and in LaTeX, and how it closes in each.
+const SCRIPTS: [(&str, &str, char, &str); 6] = [
+    ("Tiny(", "\\mathbf{+}_{", ')', "}"),
+    ("Miny(", "\\mathbf{-}_{", ')', "}"),
+    ("^<", "\\uparrow^{", '>', "}"),
+    ("v<", "\\downarrow_{", '>', "}"),
+    ("^[", "\\uparrow^{[", ']', "]}"),
+    ("v[", "\\downarrow_{[", ']', "]}"),
+];
+
+/// A fraction or a script with more characters than this could not be broken over lines.
+const LONGEST_FRACTION: usize = 12;
 
 /// The combining accents that every font encoding has, each with its command.
 #[rustfmt::skip]
@@ -68,6 +90,7 @@ fn character(c: char) -> String {
         return format!("${command}$");
     }
     match c {
+        _ if VALUE_MARKS.contains(&c) => String::new(),
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
         '\\' => "\\textbackslash{}".to_owned(),
         '~' => "\\textasciitilde{}".to_owned(),
@@ -86,7 +109,64 @@ fn character(c: char) -> String {
 
 /// `text` as one line of LaTeX. It must go through [`with_definitions`].
 pub(super) fn escaped(text: &str) -> String {
-    printable(text).chars().map(character).collect()
+    let text = printable(text);
+    let mut latex = String::new();
+    let mut rest = text.as_str();
+    while let Some((before, from_value)) = rest.split_once(VALUE_MARKS[0]) {
+        let value;
+        (value, rest) = from_value.split_once(VALUE_MARKS[1]).unwrap_or((from_value, ""));
+        latex.extend(before.chars().map(character));
+        if !value.is_empty() {
+            latex += &format!("${}$", mathematics(value));
+        }
+    }
+    latex + &rest.chars().map(character).collect::<String>()
+}
+
+/// The `notation` of a partizan value in the usual symbols. It may be any stretch of one: every group is closed here.
+fn mathematics(notation: &str) -> String {
+    let mut latex = String::new();
+    let mut rest = notation;
+    while let Some(next) = rest.chars().next() {
+        let (digits, after) = split_digits(rest);
+        let (piece, after) = if !digits.is_empty() {
+            match after
+                .strip_prefix('/')
+                .map(split_digits)
+                .filter(|(below, _)| (1..=LONGEST_FRACTION).contains(&below.len()))
+            {
+                Some((below, after)) if digits.len() <= LONGEST_FRACTION => {
+                    (format!("\\frac{{{digits}}}{{{below}}}"), after)
+                }
+                _ => (
+                    Vec::from_iter(digits.as_bytes().chunks(LONGEST_FRACTION).map(String::from_utf8_lossy))
+                        .join("\\allowbreak "),
+                    after,
+                ),
+            }
+        } else if let Some(found) = with_script(rest) {
+            found
+        } else if let Some((spelling, symbol)) = VALUE_SYMBOLS.iter().find(|(spelling, _)| rest.starts_with(spelling)) {
+            ((*symbol).to_owned(), &rest[spelling.len()..])
+        } else {
+            (format!("\\mbox{{{}}}", character(next)), &rest[next.len_utf8()..])
+        };
+        latex += &piece;
+        rest = after;
+    }
+    latex
+}
+
+fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+/// The tiny, miny or uptimal that `notation` starts with, and what follows it.
+fn with_script(notation: &str) -> Option<(String, &str)> {
+    let (opening, symbol, closing, end) = SCRIPTS.iter().find(|(opening, ..)| notation.starts_with(opening))?;
+    let (script, after) =
+        notation[opening.len()..].split_once(*closing).filter(|(script, _)| script.len() <= LONGEST_FRACTION)?;
+    Some((format!("{{{symbol}{}{end}}}", mathematics(script)), after))
 }
 
 /// `latex` after the definitions that it needs.
@@ -95,8 +175,9 @@ pub(super) fn with_definitions(latex: String) -> String {
 }
 
 /// An upper bound for the width of a character in Computer Modern, in points at a font size of 10.
-pub(super) fn character_width(c: char) -> f64 {
+fn character_width(c: char) -> f64 {
     match c {
+        _ if VALUE_MARKS.contains(&c) => 0.0,
         'i' | 'j' | 'l' | 'f' | '.' | ',' | '\'' | '`' | '|' | '[' | ']' | '!' | ':' | ';' => 3.1,
         'r' | 's' | 't' | 'I' | '(' | ')' | '-' => 4.0,
         // A blank is wider after a full stop.
@@ -113,5 +194,14 @@ pub(super) fn character_width(c: char) -> f64 {
 
 /// As [`character_width`], for a text that is printable.
 pub(super) fn width(text: &str) -> f64 {
-    text.chars().map(character_width).sum()
+    widths(text).sum()
+}
+
+/// The width of each character of `text`. In a value, a minus and a comma are wider.
+pub(super) fn widths(text: &str) -> impl Iterator<Item = f64> {
+    const IN_A_VALUE: f64 = 7.9;
+    text.chars().scan(false, |is_in_value, c| {
+        *is_in_value = c == VALUE_MARKS[0] || *is_in_value && c != VALUE_MARKS[1];
+        Some(if *is_in_value && "-,".contains(c) { IN_A_VALUE } else { character_width(c) })
+    })
 }

@@ -3,7 +3,9 @@
 use super::layout::{TextCell, columns, printable_lines, width, wrap};
 use super::moves::{advice, all_moves, numbered_moves, value_text, verdict, worth_note};
 use super::{Ink, Style, diagnostic, explain, graph, pattern, printable, scene};
+use super::{partizan, thermograph};
 use crate::analysis::Verified;
+use crate::analysis::verify::WrongHint;
 use crate::base::{Budget, Result, counted, size_text};
 use crate::lang::check::library;
 use crate::lang::value::Position;
@@ -36,6 +38,8 @@ pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<S
         Answer::Strategy(strategy) => verdict(&strategy.subject, style) + &advice(strategy, style),
         Answer::Solution { position, name, moves } => solution(name, position, moves.as_deref(), style, budget)?,
         Answer::Explanation(explanation) => explain::explanation(explanation, style),
+        Answer::Partizan(report) => partizan::text(report, style, budget)?,
+        Answer::Thermograph(report) => thermograph::text(report, style),
         Answer::Line(line) => explain::line(line, style, budget)?,
         Answer::Show(shown) => scene::text::latest(&shown.storyboard, ""),
         Answer::Graph(graph) => graph::dot(graph, budget)?,
@@ -150,10 +154,12 @@ fn verification(verified: &Verified, style: Style) -> String {
     let rows = [&from, &to]
         .into_iter()
         .zip(&wrong.values)
-        .map(|(side, value)| vec![TextCell::left(side), TextCell::left(format!("has value {value}"))]);
+        .map(|(side, value)| vec![TextCell::left(side), TextCell::left(format!("has {value}"))]);
     let mut text = format!("a `{word}` hint is {}: {from} {claim} {to}\n", style.paint(Ink::Strong, "wrong"));
     text += &columns(&rows.collect::<Vec<_>>(), style);
-    if wrong.values[0] == wrong.values[1] {
+    if wrong.turns_the_board {
+        text += &format!("  In a partizan game {}.\n", WrongHint::TURN_ADVICE);
+    } else if wrong.values[0] == wrong.values[1] && wrong.hint.kind == HintKind::SameAs {
         text += "  The values agree, but the moves or the goals do not match: this would hold as a `worth`.\n";
     }
     text + &diagnostic::excerpt(&wrong.hint.span, style)

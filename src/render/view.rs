@@ -7,6 +7,7 @@ use super::page::Page;
 use super::prose::{self, Block};
 use super::sheet::{Row, Sheet, SheetCell};
 use crate::base::{Budget, Result, abridge, counted};
+use crate::query::LineOfPlay;
 use crate::query::{Answer, AnswerTable, Format, Settings};
 
 /// A browser is slow to lay out more than this. The downloads have it all.
@@ -64,7 +65,7 @@ fn sheet(answer: &Answer, budget: &Budget) -> Result<Vec<Json>> {
 
 fn text(answer: &Answer, budget: &Budget) -> Result<Vec<Json>> {
     let mut blocks = Vec::new();
-    for block in prose::blocks(answer, budget)? {
+    for block in prose::blocks(answer, Style::UNSET, budget)? {
         match block {
             Block::Paragraph(line) => blocks.push(paragraph(&line)),
             Block::Code(line) => blocks.extend(code(line.strip_prefix("  ").unwrap_or(&line))),
@@ -135,6 +136,7 @@ pub(crate) fn blocks(answer: &Answer, settings: &Settings) -> Result<Vec<Json>> 
             let size = counted(graph.vertices.len(), "position");
             vec![paragraph(&format!("With {size} the graph is too large to draw. Download it, or try `set depth 1`."))]
         }
+        Answer::Thermograph(_) => [vec![picture(answer, "The thermograph", settings)?], text(answer, budget)?].concat(),
         Answer::Line(line) if line.pictures().is_some() => {
             [text(answer, budget)?, vec![picture(answer, "The position after each move", settings)?]].concat()
         }
@@ -156,7 +158,7 @@ pub(crate) fn formats(answer: &Answer) -> Vec<Format> {
         Answer::Graph(graph) if graph.can_be_drawn => formats = vec![Svg, Tikz, Latex, Dot, Json],
         Answer::Graph(_) => formats = vec![Dot, Json],
         Answer::Show(_) => formats = vec![Svg, Tikz, Latex, Text, Json],
-        Answer::Line(line) if line.storyboard.is_some() => formats.extend([Svg, Tikz]),
+        Answer::Line(LineOfPlay { storyboard: Some(_), .. }) | Answer::Thermograph(_) => formats.extend([Svg, Tikz]),
         Answer::Table(table) | Answer::Plot { table, .. } => {
             if table.is_sequence() {
                 formats.push(Bfile);

@@ -14,14 +14,15 @@ use crate::base::{ComponentId, Result};
 use crate::lang::ir::Labels;
 use crate::lang::value::pack::pack_part;
 use crate::lang::value::{Part, Position};
+use crate::theory::partizan::Side;
 
 /// The components of a sum, ascending.
 pub(super) type Multiset = Vec<ComponentId>;
 
 struct Vertex {
     part: Part,
-    /// Its distinct options, once they have been listed.
-    options: Option<Arc<[Multiset]>>,
+    /// Its distinct options, once they have been listed: Left's and Right's, or if it is impartial only the first.
+    options: [Option<Arc<[Multiset]>>; 2],
 }
 
 #[derive(Default)]
@@ -32,6 +33,12 @@ pub(super) struct ComponentGraph {
 }
 
 impl ComponentGraph {
+    /// A graph whose first two components stand for the turn of Left and of Right, and are never moved in.
+    pub fn with_turns() -> ComponentGraph {
+        let turn = |_| Vertex { part: Part::star(0), options: [None, None] };
+        ComponentGraph { ids: HashMap::new(), vertices: Side::BOTH.map(turn).into() }
+    }
+
     pub fn part(&self, id: ComponentId) -> &Part {
         &self.vertices[id.index()].part
     }
@@ -57,21 +64,27 @@ impl ComponentGraph {
         let mut id = None;
         if moves::has_any(evaluator, &part)? {
             id = Some(ComponentId::new(self.vertices.len()));
-            self.vertices.push(Vertex { part, options: None });
+            self.vertices.push(Vertex { part, options: [None, None] });
         }
         self.ids.insert(packed, id);
         Ok(id)
     }
 
-    pub fn options(&mut self, evaluator: &mut Evaluator, id: ComponentId) -> Result<Arc<[Multiset]>> {
-        if let Some(options) = &self.vertices[id.index()].options {
+    pub fn options(
+        &mut self,
+        evaluator: &mut Evaluator,
+        id: ComponentId,
+        mover: Option<Side>,
+    ) -> Result<Arc<[Multiset]>> {
+        let place = mover.map_or(0, |side| side as usize);
+        if let Some(options) = &self.vertices[id.index()].options[place] {
             return Ok(options.clone());
         }
         let mut options = BTreeSet::new();
-        moves::each(evaluator, &self.part(id).clone().into(), Labels::Without, &mut |evaluator, found| {
+        moves::each_of(evaluator, &self.part(id).clone().into(), mover, Labels::Without, &mut |evaluator, found| {
             options.insert(self.multiset(evaluator, &found.left, Origin::Play)?);
             Ok(Visit::Next)
         })?;
-        Ok(self.vertices[id.index()].options.insert(options.into_iter().collect()).clone())
+        Ok(self.vertices[id.index()].options[place].insert(options.into_iter().collect()).clone())
     }
 }

@@ -99,7 +99,7 @@ fn is_of_places(board: &Value) -> bool {
 fn each_operand(joint: &JointGame, program: &Program, mut visit: impl FnMut(&Expr)) {
     let mut waiting: Vec<&Expr> = Vec::new();
     for game in joint.games() {
-        waiting.extend(game.moves.iter().chain(game.lets.iter().map(|(_, value)| value)));
+        waiting.extend(game.flows(None).chain(game.lets.iter().map(|(_, value)| value)));
         waiting.extend(game.hints.iter().map(|hint| &hint.target));
     }
     let mut called = BTreeSet::new();

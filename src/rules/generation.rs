@@ -81,7 +81,7 @@ impl<S: OptionSink> Host for Generation<'_, S> {
     fn emit_position(&mut self, emit: Emit, position: &Position) -> Result<Demand> {
         let Some(instances) = &mut self.instances else { unreachable!("a closed generator builds no position") };
         if first_fault(self.evaluator, position)?.is_some() {
-            let is_dropped = emit == Emit::Target && position.is_single();
+            let is_dropped = emit == Emit::Target && position.is_one_game();
             return if is_dropped { Ok(Demand::More) } else { Err(illegal_move()) };
         }
         let origin = if let Emit::Hinted(game, stage) = &emit {

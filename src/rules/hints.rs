@@ -38,7 +38,7 @@ pub(crate) enum Origin<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Copies {
     All,
-    /// As few as have the same value in normal play. See [`nim::fewest_copies`].
+    /// As few as have the same value in normal play. See [`nim::fewest_copies`]. Those of a partizan game stay one part.
     OfTheSameValue,
 }
 
@@ -71,8 +71,15 @@ pub(crate) fn applied_to(evaluator: &mut Evaluator, position: &Position) -> Resu
 /// The parts of the very same game as the legal `position`, after `same as`.
 pub(crate) fn normal_parts(evaluator: &mut Evaluator, position: &Position, origin: Origin) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
-    follow(evaluator, position, evaluator.stage_without_worth(), origin, Copies::All, &mut |_, part, _| {
-        parts.push(part.clone());
+    follow(evaluator, position, evaluator.stage_without_worth(), origin, Copies::All, &mut |evaluator, part, _| {
+        parts.push(match part.turn() {
+            Some((mover, inner)) => {
+                let mut own = evaluator.nested(|evaluator| normal_parts(evaluator, inner, Origin::Play))?;
+                own.sort();
+                Part::first(mover, own.into_iter().collect())?
+            }
+            None => part.clone(),
+        });
         Ok(())
     })?;
     Ok(parts)
@@ -91,7 +98,7 @@ pub(super) fn follow(
         Origin::Play => (SmallVec::new(), start),
         Origin::Hint(chain, stage) => (chain.into(), stage),
     };
-    let mut trip = Trip { start, chain, copies, arrive, applied: vec![] };
+    let mut trip = Trip { start, chain, copies, is_negated: false, arrive, applied: vec![] };
     trip.through_position(evaluator, position, own_stage)?;
     Ok(trip.applied)
 }
@@ -103,6 +110,8 @@ struct Trip<'a, 'b> {
     /// The games whose hints have led here.
     chain: SmallVec<[DefId; 4]>,
     copies: Copies,
+    /// Whether the part at hand stands under an odd number of minus signs.
+    is_negated: bool,
     arrive: &'a mut Arrival<'b>,
     applied: Vec<Applied>,
 }
@@ -112,8 +121,16 @@ impl Trip<'_, '_> {
     fn through_position(&mut self, evaluator: &mut Evaluator, position: &Position, own_stage: Stage) -> Result<()> {
         for part in position.parts() {
             evaluator.budget.tick(TICKS_PER_PART)?;
-            if let Some((count, term)) = part.copies_of() {
+            if let Some(inner) = part.negative_of() {
+                self.is_negated ^= true;
+                self.through_position(evaluator, inner, own_stage)?;
+                self.is_negated ^= true;
+            } else if let Some((count, term)) = part.copies_of() {
                 let followed = match self.copies {
+                    Copies::OfTheSameValue if term.is_partizan() => {
+                        self.arrive_at(evaluator, part)?;
+                        continue;
+                    }
                     Copies::All => Position::from(part.clone()).written_out(&evaluator.budget)?,
                     Copies::OfTheSameValue => {
                         (0..nim::fewest_copies(count)).flat_map(|_| term.parts()).cloned().collect()
@@ -147,7 +164,15 @@ impl Trip<'_, '_> {
                 return Ok(());
             }
         }
-        (self.arrive)(evaluator, part, &self.chain)
+        self.arrive_at(evaluator, part)
+    }
+
+    fn arrive_at(&mut self, evaluator: &mut Evaluator, part: &Part) -> Result<()> {
+        if self.is_negated {
+            (self.arrive)(evaluator, &part.negated()?, &self.chain)
+        } else {
+            (self.arrive)(evaluator, part, &self.chain)
+        }
     }
 
     /// The error for a hint that leads back to the game of `part`.

@@ -3,6 +3,7 @@
 //! They are what makes an evaluator a host for running code, and why running rules may come back to list moves.
 
 use super::evaluator::Evaluator;
+use super::legality::require_impartial;
 use super::legality::{first_fault, require_legal};
 use super::moves::{self, Move};
 use crate::base::{Budget, Result};
@@ -20,6 +21,7 @@ impl Host for Evaluator {
     fn ask(&mut self, ask: Ask, position: &Position) -> Result<Value> {
         if ask != Ask::Fault {
             require_legal(self, position)?;
+            require_impartial(position)?;
         }
         match ask {
             Ask::Fault => {
@@ -47,6 +49,8 @@ impl Host for Evaluator {
             | Ask::Remoteness
             | Ask::Solvable
             | Ask::Distance
+            | Ask::Value
+            | Ask::Winner
             | Ask::Screen => unreachable!("the checker lets no rule ask a question"),
         }
     }

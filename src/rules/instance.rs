@@ -111,7 +111,7 @@ impl Instance {
     }
 
     /// The delivery that suits its table.
-    pub(super) fn delivery(&self) -> Delivery {
+    pub fn delivery(&self) -> Delivery {
         if self.codec.is_hashed() { Delivery::Batches } else { Delivery::Dense }
     }
 

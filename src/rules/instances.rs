@@ -13,9 +13,12 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::evaluator::Evaluates;
 use super::evaluator::Evaluator;
 use super::hints::{self, Copies, Origin};
 use super::instance::Instance;
+use super::partizan_parts::PartizanParts;
+use super::whole_sums::SumPlay;
 use super::whole_sums::WholeSums;
 use crate::base::{DefId, InstanceId, Result};
 use crate::graph::{Component, Packing};
@@ -23,7 +26,8 @@ use crate::lang::ir::{Game, JointGame, Program, Stage};
 use crate::lang::value::pack::pack;
 use crate::lang::value::{Part, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
-use crate::theory::{Convention, Nimber};
+use crate::theory::Nimber;
+use crate::theory::partizan::Side;
 
 /// How many instances of one signature a position is tried in, and how often a layout is fitted for them.
 const MOST_SIBLINGS: usize = 8;
@@ -40,6 +44,7 @@ pub(crate) struct Resolved {
 pub(super) enum States {
     Game(Arc<Instance>),
     Sums(Box<WholeSums>),
+    Parts(PartizanParts),
 }
 
 struct Entry {
@@ -77,13 +82,18 @@ impl Instances {
         (0..self.entries.len()).map(InstanceId::new)
     }
 
-    /// The instance `id`, unless that stands for whole sums.
+    /// The instance `id`, if that is of a game.
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&Arc<Instance>> {
         match &self.entries[id.index()].states {
             States::Game(instance) => Some(instance),
-            States::Sums(_) => None,
+            States::Sums(_) | States::Parts(_) => None,
         }
+    }
+
+    /// How the states of the instance `id` are played, if they are whole sums.
+    pub fn sum_play(&self, id: InstanceId) -> Option<SumPlay> {
+        if let States::Sums(sums) = &self.entries[id.index()].states { Some(sums.play) } else { None }
     }
 
     pub(super) fn states_mut(&mut self, id: InstanceId) -> &mut States {
@@ -95,7 +105,7 @@ impl Instances {
         self.ids()
             .filter_map(|id| self.get(id))
             .flat_map(|instance| instance.joint.games())
-            .map(|game| game.signature.id)
+            .map(|game| game.signature.written_id())
     }
 
     pub fn packing(&self, id: InstanceId) -> Packing {
@@ -107,6 +117,7 @@ impl Instances {
         match &self.entries[id.index()].states {
             States::Game(instance) => instance.codec.bytes_held(),
             States::Sums(sums) => sums.bytes_held(),
+            States::Parts(parts) => parts.bytes_held(),
         }
     }
 
@@ -188,19 +199,59 @@ impl Instances {
         &mut self,
         evaluator: &mut Evaluator,
         sum: &Position,
-        convention: Convention,
+        play: SumPlay,
         origin: Origin,
     ) -> Result<Component> {
-        // No instance of a game has the id of `misere`, which has no rules of its own.
-        self.begin_signature(Signature::MISERE, evaluator);
-        self.signature.push(convention as u8);
-        let instance = self.ids.get(&self.signature).and_then(|siblings| siblings.general).unwrap_or_else(|| {
-            let id = self.add(States::Sums(Box::new(WholeSums::new(convention))));
-            self.ids.insert(self.signature.clone(), Siblings { general: Some(id), ..Siblings::default() });
-            id
-        });
+        let instance =
+            self.built_in(Signature::MISERE, play as u8, evaluator, || States::Sums(Box::new(WholeSums::new(play))));
         let States::Sums(sums) = self.states_mut(instance) else { unreachable!("the signature is that of whole sums") };
         Ok(Component { key: sums.key(evaluator, sum, origin)?, instance })
+    }
+
+    /// The legal partizan `part`, which is of no game, as one component.
+    fn partizan_part(&mut self, evaluator: &Evaluator, part: &Part) -> Result<Component> {
+        let instance = self.built_in(Signature::NEGATIVE, 0, evaluator, || States::Parts(PartizanParts::default()));
+        let States::Parts(parts) = self.states_mut(instance) else {
+            unreachable!("the signature is that of these parts")
+        };
+        Ok(Component { key: parts.key(part, &evaluator.budget)?, instance })
+    }
+
+    /// The instance that stands under the `id` of a built-in game, which no game with rules has, and this `variant`.
+    fn built_in(&mut self, id: DefId, variant: u8, evaluator: &Evaluator, new: impl FnOnce() -> States) -> InstanceId {
+        self.begin_signature(id, evaluator);
+        self.signature.push(variant);
+        self.ids.get(&self.signature).and_then(|siblings| siblings.general).unwrap_or_else(|| {
+            let id = self.add(new());
+            self.ids.insert(self.signature.clone(), Siblings { general: Some(id), ..Siblings::default() });
+            id
+        })
+    }
+
+    /// The components of the legal position `inner` with this `mover` to move, after the hints from `start` on.
+    fn resolve_turn(
+        &mut self,
+        evaluator: &mut Evaluator,
+        mover: Side,
+        inner: &Position,
+        start: Stage,
+    ) -> Result<Resolved> {
+        if !inner.is_partizan() {
+            return self.resolve(evaluator, inner, start, Origin::Play);
+        }
+        if let [only] = inner.parts()
+            && !evaluator.tuning.plain
+        {
+            if let Some(positive) = only.negative_of() {
+                return self.resolve_turn(evaluator, mover.opponent(), positive, start);
+            }
+            if let Some(games) = only.game.partizan.get().and_then(|own| own.by_turns) {
+                let part = Part::new(evaluator.program.signature(games[mover as usize]), only.args.iter().cloned())?;
+                return self.resolve(evaluator, &part.into(), start, Origin::Play);
+            }
+        }
+        let whole = self.whole_sum(evaluator, &inner.with_turn(mover)?, SumPlay::ByTurns, Origin::Play)?;
+        Ok(Resolved { components: smallvec::smallvec![whole], ..Resolved::default() })
     }
 
     fn begin_signature(&mut self, game: DefId, evaluator: &Evaluator) {
@@ -232,16 +283,23 @@ impl Instances {
             &mut |evaluator, part, chain| {
                 if let Some(game) = evaluator.program.game(part.game.id).cloned() {
                     resolved.components.push(self.component_of(evaluator, &game, &part.args)?.0);
+                } else if let Some((mover, inner)) = part.turn() {
+                    let own = evaluator.nested(|evaluator| self.resolve_turn(evaluator, mover, inner, start))?;
+                    resolved.components.extend(own.components);
+                    resolved.heap ^= own.heap;
+                    resolved.is_trusted |= own.is_trusted;
+                } else if part.is_partizan() {
+                    resolved.components.push(self.partizan_part(evaluator, part)?);
                 } else if let Some(inner) = part.misere_of() {
                     let origin = if chain.is_empty() { Origin::Play } else { Origin::Hint(chain, Stage::Moves) };
-                    resolved.components.push(self.whole_sum(evaluator, inner, Convention::Misere, origin)?);
+                    resolved.components.push(self.whole_sum(evaluator, inner, SumPlay::Misere, origin)?);
                 } else {
                     resolved.heap ^= part.star_size().unwrap_or(0) as Nimber;
                 }
                 Ok(())
             },
         )?;
-        resolved.is_trusted = applied.iter().any(|hint| hint.kind == HintKind::Worth);
+        resolved.is_trusted |= applied.iter().any(|hint| hint.kind == HintKind::Worth);
         Ok(resolved)
     }
 
@@ -250,19 +308,20 @@ impl Instances {
         match &self.entries[component.instance.index()].states {
             States::Game(instance) => instance.part(component.key, program),
             States::Sums(sums) => sums.part(component.key),
+            States::Parts(parts) => parts.part(component.key, program),
         }
     }
 
     /// The game inside, if `component` is `misere` of one game.
     pub fn lone_in_misere(&self, component: Component) -> Option<&Part> {
         match &self.entries[component.instance.index()].states {
-            States::Game(_) => None,
+            States::Game(_) | States::Parts(_) => None,
             States::Sums(sums) => sums.lone_in_misere(component.key),
         }
     }
 
     /// Notes what an option of the instance `from` has come to.
-    pub(super) fn note_option(&mut self, from: InstanceId, option: &Resolved) {
+    pub fn note_option(&mut self, from: InstanceId, option: &Resolved) {
         /// Most options lead where one of the last few did.
         const RECENT: usize = 16;
         let Entry { leads_to, rests_on_worth, .. } = &mut self.entries[from.index()];

@@ -24,6 +24,19 @@ pub(crate) fn require_legal(evaluator: &mut Evaluator, position: &Position) -> R
     Err(Diagnostic::runtime(format!("{} is not a legal position: {reason}", part.brief())).help(help))
 }
 
+/// Refuses a question that has no answer where the players have different moves.
+#[inline]
+pub(crate) fn require_impartial(position: &Position) -> Result<()> {
+    if position.is_partizan() { Err(partizan(position)) } else { Ok(()) }
+}
+
+#[cold]
+fn partizan(position: &Position) -> Diagnostic {
+    Diagnostic::runtime(format!("{} is partizan, so the answer depends on who is to move", position.brief())).help(
+        "ask `winner(p)` or `value(p)`, or say who begins: `left_first(p)` and `right_first(p)` are ordinary positions",
+    )
+}
+
 /// The fault of the first illegal part of `position`, if it has one.
 pub(crate) fn first_fault(evaluator: &mut Evaluator, position: &Position) -> Result<Option<Fault>> {
     evaluator.budget.tick(position.parts().len())?;

@@ -20,6 +20,7 @@ mod listed;
 mod memos;
 pub(crate) mod moves;
 mod numbers;
+mod partizan_parts;
 mod recoding;
 mod routines;
 mod specialisation;
@@ -37,3 +38,5 @@ pub(crate) use moves::{Move, Visit};
 pub(crate) use numbers::NumberRoutine;
 pub(crate) use routines::{Delivery, Purpose};
 pub(crate) use successors::Rules;
+
+pub(crate) use whole_sums::SumPlay;

@@ -2,6 +2,9 @@
 //!
 //! A listing hands each move to a visitor together with the `context` that it was started with, so that the visitor can
 //! solve the move's target before the next move is made.
+//!
+//! In a partizan position the moves are those of one *mover*. With none they are those of either player, which tells
+//! where play can go, and nothing about who wins.
 
 use super::evaluator::{Evaluates, Evaluator, in_rules};
 use super::legality::{Fault, first_fault};
@@ -11,16 +14,19 @@ use crate::exec::{self, Frame};
 use crate::lang::ir::Labels;
 use crate::lang::value::{Part, Position, Value};
 use crate::theory::Outcome;
+use crate::theory::partizan::{Form, Side};
 
 /// Building a listed move costs about this many steps of a rule.
 const TICKS_PER_MOVE: usize = 32;
+/// How many characters of a value the label of a move to it has.
+const WIDEST_FORM: usize = 60;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Move {
     pub label: Value,
     /// Which part of the sum the move is made in.
     pub part: usize,
-    /// If that part is a `misere`: which part of the sum inside it, and so on inward.
+    /// If that part [encloses](Part::enclosed) a sum: which part of that, and so on inward.
     pub within: Vec<usize>,
     /// What the part becomes.
     pub left: Position,
@@ -73,7 +79,7 @@ impl Move {
             if sum.parts().len() > 1 {
                 places.push((index, part));
             }
-            sum = part.misere_of().unwrap_or(sum);
+            sum = part.enclosed().unwrap_or(sum);
         }
         places
     }
@@ -87,6 +93,16 @@ impl Move {
     pub fn amount(&self) -> Option<&str> {
         let mut numbers = self.label.text().split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
         numbers.next().filter(|_| numbers.next().is_none())
+    }
+
+    /// This move of `left_first(inner)` or `right_first(inner)`, as a move of `inner`.
+    pub fn without_turn(self, inner: &Position) -> Move {
+        let (Some((&part, within)), Some((_, after))) = (self.within.split_first(), self.left.turn()) else {
+            return self;
+        };
+        let later = inner.parts().len() - part - 1;
+        let left = after.parts()[part..after.parts().len() - later].iter().cloned().collect();
+        Move { part, within: within.to_vec(), left, ..self }
     }
 
     /// The whole position that it leaves, if it is made in `position`.
@@ -134,23 +150,36 @@ pub(crate) fn each<C: Evaluates>(
     labels: Labels,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
-    each_with_dropped(context, position, labels, &mut |context, found| match found.dropped {
+    each_of(context, position, None, labels, visit)
+}
+
+/// As [`each`], for one `mover`.
+pub(crate) fn each_of<C: Evaluates>(
+    context: &mut C,
+    position: &Position,
+    mover: Option<Side>,
+    labels: Labels,
+    visit: &mut Visitor<C>,
+) -> Result<Visit> {
+    each_with_dropped(context, position, mover, labels, &mut |context, found| match found.dropped {
         Some(_) => Ok(Visit::Next),
         None => visit(context, found),
     })
 }
 
-/// As [`each`], and also visits the moves that are dropped.
+/// As [`each_of`], and also visits the moves that are dropped.
 pub(crate) fn each_with_dropped<C: Evaluates>(
     context: &mut C,
     position: &Position,
+    mover: Option<Side>,
     labels: Labels,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
     for (index, part) in position.parts().iter().enumerate() {
         context.evaluator().listed.add(part);
-        let last =
-            each_of_part(context, part, labels, &mut |context, found| visit(context, Move { part: index, ..found }));
+        let last = each_of_part(context, part, mover, labels, &mut |context, found| {
+            visit(context, Move { part: index, ..found })
+        });
         context.evaluator().listed.was_stopped = last.is_err();
         if last? == Visit::Stop {
             return Ok(Visit::Stop);
@@ -167,24 +196,25 @@ pub(crate) fn each_within_windows<C: Evaluates>(
     windows: &Value,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
-    each_by_rules(context, part, Purpose::WindowedMoves, Some(windows), &mut |context, found| match found.dropped {
+    each_by_rules(context, part, None, Purpose::WindowedMoves, Some(windows), &mut |context, found| match found.dropped
+    {
         Some(_) => Ok(Visit::Next),
         None => visit(context, found),
     })
 }
 
-/// How the rules end the legal `part`, if they do.
-pub(crate) fn ending(evaluator: &mut Evaluator, part: &Part) -> Result<Option<End>> {
+/// How the rules end the legal `part` for a `mover`, if they do.
+pub(crate) fn ending(evaluator: &mut Evaluator, part: &Part, mover: Option<Side>) -> Result<Option<End>> {
     let Some(game) = evaluator.program.game(part.game.id).filter(|game| !game.endings.is_empty()).cloned() else {
         return Ok(None);
     };
     let Ok(index) = usize::try_from(evaluator.consult(part, Purpose::Ending)?.int()) else { return Ok(None) };
-    Ok(Some(End { outcome: game.endings[index].outcome, is_goal: game.endings[index].is_goal, index }))
+    Ok(Some(End { outcome: game.endings[index].outcome_for(mover), is_goal: game.endings[index].is_goal, index }))
 }
 
 /// Whether the `move` clauses give the legal `part` of a game a move, whatever its endings say.
 pub(crate) fn has_written_move(evaluator: &mut Evaluator, part: &Part) -> Result<bool> {
-    let mut frame = evaluator.game_frame(part.game.id, Purpose::Moves(Labels::Without));
+    let mut frame = evaluator.game_frame(part.game.id, Purpose::Moves(Labels::Without, None));
     frame.bind(part.args.iter());
     while let Some(found) = next_written(evaluator, part, &mut frame)? {
         if found.dropped.is_none() {
@@ -194,7 +224,13 @@ pub(crate) fn has_written_move(evaluator: &mut Evaluator, part: &Part) -> Result
     Ok(false)
 }
 
-fn each_of_part<C: Evaluates>(context: &mut C, part: &Part, labels: Labels, visit: &mut Visitor<C>) -> Result<Visit> {
+fn each_of_part<C: Evaluates>(
+    context: &mut C,
+    part: &Part,
+    mover: Option<Side>,
+    labels: Labels,
+    visit: &mut Visitor<C>,
+) -> Result<Visit> {
     if let Some(size) = part.star_size() {
         for take in 1..=size {
             context.budget().tick(TICKS_PER_MOVE)?;
@@ -205,12 +241,62 @@ fn each_of_part<C: Evaluates>(context: &mut C, part: &Part, labels: Labels, visi
         return Ok(Visit::Next);
     }
     if let Some((count, term)) = part.copies_of() {
-        return each_in_copies(context, count, term, labels, visit);
+        return each_in_copies(context, count, term, mover, labels, visit);
     }
-    match part.misere_of() {
-        Some(inner) => each_in_misere(context, inner, labels, visit),
-        None => each_by_rules(context, part, Purpose::Moves(labels), None, visit),
+    if let Some(inner) = part.misere_of() {
+        return each_in_misere(context, inner, mover, labels, visit);
     }
+    if let Some((mover, inner)) = part.turn() {
+        return each_in_turn(context, inner, mover, labels, visit);
+    }
+    if let Some(inner) = part.negative_of() {
+        return each_with_dropped(context, inner, mover.map(Side::opponent), labels, &mut |context, found| {
+            visit(context, Move { left: found.left.negated()?, within: vec![], ..found })
+        });
+    }
+    match part.form() {
+        Some(form) => each_in_form(context, form, mover, labels, visit),
+        None => each_by_rules(context, part, mover, Purpose::Moves(labels, mover), None, visit),
+    }
+}
+
+/// The moves of the `mover` in `inner`, each of which passes the turn.
+fn each_in_turn<C: Evaluates>(
+    context: &mut C,
+    inner: &Position,
+    mover: Side,
+    labels: Labels,
+    visit: &mut Visitor<C>,
+) -> Result<Visit> {
+    each_with_dropped(context, inner, Some(mover), labels, &mut |context, found| {
+        context.budget().tick(inner.parts().len())?;
+        let after = found.after(inner);
+        let within = [&[found.part], &found.within[..]].concat();
+        // The opponent may still have moves in other parts, so a claim in a sum does not show that play is over.
+        let is_claim = found.is_claim && inner.parts().len() == 1;
+        visit(context, Move { left: after.with_turn(mover.opponent())?, part: 0, within, is_claim, ..found })
+    })
+}
+
+/// The moves of `position(form)`, which are to its canonical options.
+fn each_in_form<C: Evaluates>(
+    context: &mut C,
+    form: &Form,
+    mover: Option<Side>,
+    labels: Labels,
+    visit: &mut Visitor<C>,
+) -> Result<Visit> {
+    for side in Side::BOTH.into_iter().filter(|&side| mover.is_none_or(|mover| mover == side)) {
+        for option in form.options(side, context.budget())? {
+            context.budget().tick(TICKS_PER_MOVE)?;
+            let label =
+                if labels == Labels::With { format!("to {}", option.brief(WIDEST_FORM)) } else { String::new() };
+            if visit(context, Move::new(Value::str(label), Part::of_form(option).into()))? == Visit::Stop {
+                return Ok(Visit::Stop);
+            }
+        }
+    }
+    Ok(Visit::Next)
 }
 
 /// The moves in the first of so many copies of `term`, which stand for those in the others.
@@ -218,11 +304,12 @@ fn each_in_copies<C: Evaluates>(
     context: &mut C,
     count: i64,
     term: &Position,
+    mover: Option<Side>,
     labels: Labels,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
     let others = term.times(count - 1)?;
-    each_with_dropped(context, term, labels, &mut |context, found| {
+    each_with_dropped(context, term, mover, labels, &mut |context, found| {
         context.budget().tick(term.parts().len() + others.parts().len())?;
         let left = found.after(term).parts().iter().chain(others.parts()).cloned().collect();
         // A claim is not the only move here, so it does not show that play is over.
@@ -234,11 +321,12 @@ fn each_in_copies<C: Evaluates>(
 fn each_in_misere<C: Evaluates>(
     context: &mut C,
     inner: &Position,
+    mover: Option<Side>,
     labels: Labels,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
     let mut has_move = false;
-    let last = each_with_dropped(context, inner, labels, &mut |context, found| {
+    let last = each_with_dropped(context, inner, mover, labels, &mut |context, found| {
         has_move |= found.dropped.is_none();
         context.budget().tick(inner.parts().len())?;
         let left = Part::misere(found.after(inner))?.into();
@@ -255,11 +343,12 @@ fn each_in_misere<C: Evaluates>(
 fn each_by_rules<C: Evaluates>(
     context: &mut C,
     part: &Part,
+    mover: Option<Side>,
     purpose: Purpose,
     windows: Option<&Value>,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
-    if let Some(end) = ending(context.evaluator(), part)? {
+    if let Some(end) = ending(context.evaluator(), part, mover)? {
         return match end.outcome {
             Outcome::Lose => Ok(Visit::Next),
             Outcome::Win => visit(context, Move::claim("claim the win", Position::default())),
@@ -285,7 +374,7 @@ fn next_written(evaluator: &mut Evaluator, part: &Part, frame: &mut Frame) -> Re
     evaluator.budget.tick(TICKS_PER_MOVE)?;
     let found = Move::new(pair.field(0), pair.field(1).position().clone());
     let Some(Fault { part: illegal, reason }) = first_fault(evaluator, &found.left)? else { return Ok(Some(found)) };
-    if found.left.is_single() {
+    if found.left.is_one_game() {
         return Ok(Some(Move { dropped: Some(reason), ..found }));
     }
     let error =

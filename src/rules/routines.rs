@@ -10,6 +10,7 @@ use crate::exec::{self, Code, Frame, Mode, Tracing};
 use crate::lang::ir::generator::Endings;
 use crate::lang::ir::{Game, Labels, Stage};
 use crate::syntax::ast::HintKind;
+use crate::theory::partizan::Side;
 
 const MOST_SPARE_FRAMES: usize = 32;
 
@@ -45,7 +46,8 @@ pub(crate) enum Purpose {
     /// As `Fault`, but only whether there is none.
     Legality,
     Ending,
-    Moves(Labels),
+    /// The labelled moves of one player, or with `None` of either.
+    Moves(Labels, Option<Side>),
     /// The labelled moves within some windows of their loops: see [`Game::windowed_move_generator`].
     WindowedMoves,
     Hint(HintKind),
@@ -59,7 +61,9 @@ impl Purpose {
             // The others are traced, so that an error can name the bindings around it.
             Purpose::Fault => exec::compile(&game.fault(), Mode::Value, Tracing::On),
             Purpose::Ending => exec::compile(&game.ending(), Mode::Value, Tracing::On),
-            Purpose::Moves(labels) => exec::compile(&game.move_generator(labels), Mode::Flow, Tracing::On),
+            Purpose::Moves(labels, mover) => {
+                exec::compile(&game.move_generator(labels, mover), Mode::Flow, Tracing::On)
+            }
             Purpose::WindowedMoves => exec::compile(&game.windowed_move_generator(), Mode::Flow, Tracing::On),
             Purpose::Hint(kind) => exec::compile(&game.hint(kind), Mode::Value, Tracing::On),
             Purpose::Picture => exec::compile(&game.picture(), Mode::Value, Tracing::On),

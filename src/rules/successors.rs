@@ -11,14 +11,17 @@ use super::generation::Generation;
 use super::hints::Origin;
 use super::instance::Instance;
 use super::instances::{Instances, Resolved, States};
+use super::legality::require_impartial;
 use super::moves::{self, Visit};
 use super::routines::RoutineId;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
 use crate::exec::{self, Frame, Tracing};
+use crate::graph::Summand;
 use crate::graph::{Component, OptionSink, Packing, Successors, Worth};
 use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::{Labels, Stage};
 use crate::lang::value::{Part, Position};
+use crate::theory::partizan::Side;
 
 /// The work after which an instance's rules are worth specialising.
 const HOT_TICKS: u64 = 5_000;
@@ -89,8 +92,15 @@ impl Rules {
         self.resolve_from(position, self.evaluator.first_stage())
     }
 
-    /// The components of the legal `position`, after the hints from `start` on.
+    /// The components of the legal `position`, after the hints from `start` on. Every solver of impartial games starts
+    /// here, so a partizan position is refused.
     pub fn resolve_from(&mut self, position: &Position, start: Stage) -> Result<Resolved> {
+        require_impartial(position)?;
+        self.resolve_any(position, start)
+    }
+
+    /// As [`Rules::resolve_from`], for a position that may be partizan.
+    pub fn resolve_any(&mut self, position: &Position, start: Stage) -> Result<Resolved> {
         self.asked.note(position);
         self.instances.resolve(&mut self.evaluator, position, start, Origin::Play)
     }
@@ -99,9 +109,11 @@ impl Rules {
         self.instances.part(component, &self.evaluator.program)
     }
 
-    /// The instance of the legal `part` with no hint applied, if that is of a game.
+    /// The instance of the legal `part` with no hint applied, if that is of an impartial game.
     pub fn instance_of(&mut self, part: &Part) -> Result<Option<InstanceId>> {
-        let Some(game) = self.evaluator.program.game(part.game.id).cloned() else { return Ok(None) };
+        let Some(game) = self.evaluator.program.game(part.game.id).filter(|_| !part.is_partizan()).cloned() else {
+            return Ok(None);
+        };
         Ok(Some(self.instances.component_of(&mut self.evaluator, &game, &part.args)?.0.instance))
     }
 
@@ -137,10 +149,28 @@ impl Rules {
         let Ok(part) = self.part(component) else { return error };
         let stage = stage_for(self.evaluator.first_stage(), worth);
         let replayed = moves::each(self, &part.into(), Labels::Without, &mut |rules, found| {
-            rules.resolve_from(&found.left, stage)?;
+            rules.resolve_any(&found.left, stage)?;
             Ok(Visit::Next)
         });
         replayed.err().unwrap_or(error)
+    }
+
+    /// Emits each player's options in a partizan part that has no generator, by listing its moves.
+    fn listed_options(&mut self, component: Component, worth: Worth, sink: &mut impl OptionSink) -> Result<()> {
+        let position = self.part(component)?.into();
+        let stage = stage_for(self.evaluator.first_stage(), worth);
+        for mover in Side::BOTH.map(Some) {
+            sink.add(Summand::signal(mover));
+            moves::each_of(self, &position, mover, Labels::Without, &mut |rules, found| {
+                let option = rules.instances.resolve(&mut rules.evaluator, &found.left, stage, Origin::Play)?;
+                rules.instances.note_option(component.instance, &option);
+                option.components.into_iter().for_each(|part| sink.add_component(part));
+                sink.add(Summand::heap(option.heap));
+                sink.add(Summand::END);
+                Ok(Visit::Next)
+            })?;
+        }
+        Ok(())
     }
 
     /// Runs the game's rules as written, which serve all its instances.
@@ -153,6 +183,7 @@ impl Rules {
                 let instance = match instances.states_mut(component.instance) {
                     States::Game(instance) => instance.clone(),
                     States::Sums(sums) => return sums.options(evaluator, component.key, sink),
+                    States::Parts(_) => return self.listed_options(component, worth, sink),
                 };
                 if instance.is_recoded() {
                     let run_state = run_state_of(run_states, instance.id);

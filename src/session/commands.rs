@@ -34,6 +34,7 @@ pub(super) fn perform(
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
     let Platform { files, memory, .. } = settings.limits.platform.clone();
+    project.symbols.limits = settings.limits.clone();
     Ok(match command {
         Command::Nothing => Answer::Nothing,
         Command::Query(ref query) | Command::PlotOfLosing(ref query) => {

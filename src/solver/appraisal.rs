@@ -17,6 +17,9 @@ const TICKS_PER_OPEN_POSITION: u64 = 10;
 
 /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
 pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
+    if has_turn(solver, position) {
+        return appraise_turn(solver, position);
+    }
     let Some(component) = lone_component(solver, position)? else {
         return appraise_sum(solver, position, Wanted::Value);
     };
@@ -42,6 +45,9 @@ pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appra
 
 /// The winner of a legal position, and its value too if that takes no more than so many `ticks`, or than the winner.
 pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u64) -> Result<Appraisal> {
+    if has_turn(solver, position) {
+        return appraise_turn(solver, position);
+    }
     let started = solver.budget().ticks();
     let outcome = outcomes::outcome(solver, position)?;
     let factor = if outcomes::sighting(solver, position)?.has_cycle { VALUE_PER_CYCLIC_WINNER } else { 1 };
@@ -50,6 +56,28 @@ pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u
     match solver.optional(ticks.max(earned), |solver| value_unless_endless(solver, position, depth)) {
         Ok(Some(Some(value))) => Ok(value.into()),
         Err(error) if !is_runaway(&error) && error.kind() != ErrorKind::Limit => Err(error),
+        Ok(_) | Err(_) => Ok(outcome.into()),
+    }
+}
+
+/// Whether `position` is a partizan one with a player to move, whose winner need not come from its Grundy value.
+fn has_turn(solver: &Solver, position: &Position) -> bool {
+    !solver.rules.evaluator.tuning.plain && position.turn_in_play().is_some_and(|(_, inner)| inner.is_partizan())
+}
+
+/// The winner of a position with a turn. It cannot be a part of a sum, so it gets its Grundy value only if that is cheap.
+fn appraise_turn(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
+    let outcome = outcomes::outcome(solver, position)?;
+    if solver.turn_value_ticks == 0 {
+        return Ok(outcome.into());
+    }
+    let started = solver.budget().ticks();
+    let value =
+        solver.if_within_reach(solver.turn_value_ticks, |solver| value_unless_endless(solver, position, VERY_DEEP));
+    solver.turn_value_ticks = solver.turn_value_ticks.saturating_sub(solver.budget().ticks() - started);
+    match value {
+        Ok(Some(Some(value))) => Ok(value.into()),
+        Err(error) if error.is_stop() => Err(error),
         Ok(_) | Err(_) => Ok(outcome.into()),
     }
 }
@@ -74,7 +102,7 @@ fn value_unless_endless(solver: &mut Solver, position: &Position, depth: usize) 
 /// The winner of a legal position, if that is found well before its value. The two searches take turns, the winner's
 /// half as long, so this adds half to the cost of the value at the most.
 pub(crate) fn early_winner(solver: &mut Solver, position: &Position) -> Result<Option<Outcome>> {
-    if solver.rules.evaluator.tuning.plain {
+    if solver.rules.evaluator.tuning.plain || has_turn(solver, position) {
         return Ok(None);
     }
     let mut ticks = QUICK_VALUE_TICKS;

@@ -35,6 +35,7 @@ fn size(value: &Value, ty: &Type) -> u64 {
         Type::Bool | Type::State(_) => 0,
         Type::Str => value.text().len() as u64,
         Type::Graph => value.graph().size() as u64,
+        Type::Form => value.form().size() as u64,
         Type::Position => value.position().parts().iter().map(greatest_size).max().unwrap_or(0),
         Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) => {
             let items = value.items().zip(ty.children().iter().cycle()).take(MOST_ITEMS);
@@ -113,9 +114,14 @@ pub(super) fn advice(root: Component, last: Component, rules: &Rules) -> Option<
         Type::Graph => format!("len(edges({name})) <= {bound}"),
         Type::List(_) | Type::Set(_) | Type::Map(_) if is_long() => format!("len({name}) <= {bound}"),
         Type::List(item) | Type::Set(item) if item.is_scalar() => format!("all(abs(x) <= {bound} for x in {name})"),
-        Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Tuple(_) | Type::Position | Type::Bool | Type::State(_) => {
-            "…".to_owned()
-        }
+        Type::List(_)
+        | Type::Set(_)
+        | Type::Map(_)
+        | Type::Tuple(_)
+        | Type::Form
+        | Type::Position
+        | Type::Bool
+        | Type::State(_) => "…".to_owned(),
     };
     Some(format!(
         "the parameter `{name}` keeps growing; if play is not meant to go that far, give `{}` a clause such as \

@@ -9,6 +9,7 @@
 use super::cutoff::{Obstacle, Question};
 use super::growth::is_runaway;
 use super::method::Turn;
+use super::partizan;
 use super::proofs::{self, FIRST_TURN, Wanted, appraise_sum};
 use super::sums::{self, Reduced, lone_component, sole_component};
 use super::values::{DEEP, Solver, VERY_DEEP};
@@ -17,6 +18,7 @@ use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
 use crate::lang::value::Position;
 use crate::solve::cutoff::{CompoundOption, ProofRank};
+use crate::theory::partizan::Side;
 use crate::theory::{Convention, GrundyValue, Nimber, Outcome};
 
 /// An instance answers with values until they have taken this long. So a small game never needs a second search.
@@ -35,6 +37,21 @@ pub(crate) fn outcome(solver: &mut Solver, position: &Position) -> Result<Outcom
     if solver.rules.evaluator.tuning.plain {
         return Ok(solver.value(position)?.outcome());
     }
+    match position.turn() {
+        Some((mover, inner)) if inner.is_partizan() => match known(solver, position)? {
+            Some(outcome) => Ok(outcome),
+            None => partizan::outcome(solver, mover, inner, |solver| of_impartial(solver, position)),
+        },
+        _ => of_impartial(solver, position),
+    }
+}
+
+/// The outcome of a legal position for Left moving first, and for Right.
+pub(crate) fn for_each_side(solver: &mut Solver, position: &Position) -> Result<[Outcome; 2]> {
+    Ok([outcome(solver, &position.with_turn(Side::Left)?)?, outcome(solver, &position.with_turn(Side::Right)?)?])
+}
+
+fn of_impartial(solver: &mut Solver, position: &Position) -> Result<Outcome> {
     let resolved = solver.rules.resolve(position)?;
     if let Some(component) = sole_component(solver, &resolved) {
         return of_component(solver, component);
@@ -109,8 +126,9 @@ pub(crate) fn of_component(solver: &mut Solver, component: Component) -> Result<
 fn search(solver: &mut Solver, root: Component) -> Result<Outcome> {
     solver.prepare(root)?;
     let pruning = solver.rules.evaluator.tuning.pruning;
-    let is_swept =
-        |solver: &mut Solver| Ok(pruning != Pruning::Always && solver.planner.would_sweep(root, &mut solver.rules)?);
+    let is_swept = |solver: &mut Solver| -> Result<bool> {
+        Ok(pruning != Pruning::Always && solver.planner.would_sweep(root, &mut solver.rules)?)
+    };
     if !is_swept(solver)?
         && let Some(value) = sample(solver, root)?
     {
@@ -244,7 +262,9 @@ fn own_misere(solver: &mut Solver, root: Component) -> Result<Option<Question>> 
     let Some(inner) = part.misere_of().filter(|inner| inner.parts().len() == 1) else { return Ok(None) };
     let resolved = solver.rules.resolve_from(inner, solver.rules.evaluator.stage_without_worth())?;
     // A Nim heap is resolved to its normal value, so two of them could pass for none.
-    let is_itself = |own: &Component| solver.rules.part(*own).is_ok_and(|own| own == inner.parts()[0]);
+    let is_itself = |own: &Component| {
+        solver.rules.part(*own).and_then(|own| own.as_written()).is_ok_and(|own| own == inner.parts()[0])
+    };
     let own = sole_component(solver, &resolved).filter(is_itself);
     Ok(own.map(|root| Question { root, convention: Convention::Misere }))
 }

@@ -10,6 +10,7 @@ use super::values::Solver;
 use crate::base::{Budget, Diagnostic, Metered, Result};
 use crate::lang::ir::JointGame;
 use crate::lang::value::{Part, Position};
+use crate::rules::SumPlay;
 use crate::rules::hints::Origin;
 use crate::solve::PeriodicSweep;
 use crate::theory::period::{self, Period};
@@ -74,7 +75,7 @@ impl Solver {
         if *convention == Convention::Misere {
             let sums = rules
                 .instances
-                .whole_sum(&mut rules.evaluator, &Position::default(), *convention, Origin::Play)?
+                .whole_sum(&mut rules.evaluator, &Position::default(), SumPlay::Misere, Origin::Play)?
                 .instance;
             let Some(chosen) = &mut planner.plan(sums, rules)?.for_values else { return Ok(None) };
             let Some(method) = (&mut *chosen.method as &mut dyn Any).downcast_mut::<MisereHeaps>() else {

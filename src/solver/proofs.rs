@@ -8,8 +8,9 @@ use crate::base::{Diagnostic, ErrorKind, Result};
 use crate::graph::Component;
 use crate::lang::value::{Part, Position};
 use crate::rules::Rules;
+use crate::rules::SumPlay;
 use crate::rules::hints::Origin;
-use crate::theory::{Convention, GrundyValue, Outcome};
+use crate::theory::{GrundyValue, Outcome};
 
 /// The breadth of the outcome methods' first turn, and of a turn beside a value that is being sought or has failed.
 pub(super) const FIRST_TURN: usize = 8_000_000;
@@ -83,7 +84,7 @@ pub(super) fn give_turns(solver: &mut Solver, root: Component, turn: Turn) -> Re
 /// Among whole sums every option can be followed, also one that splits or is of another game.
 fn prove_as_whole_sum(solver: &mut Solver, sum: &Position, breadth: usize) -> Result<Option<Outcome>> {
     let Rules { evaluator, instances, .. } = &mut solver.rules;
-    let whole = instances.whole_sum(evaluator, sum, Convention::Normal, Origin::Play)?;
+    let whole = instances.whole_sum(evaluator, sum, SumPlay::Normal, Origin::Play)?;
     prove(solver, whole, breadth / PER_WHOLE_SUM)
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::partizan_state::PartizanState;
 use super::plan::Plan;
 pub(crate) use super::plan::Refusal;
 use super::slowdowns::slowdowns;
@@ -12,6 +13,7 @@ use crate::base::{InstanceId, Result, counted};
 use crate::graph::Component;
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::value::{Position, Signature, print};
+use crate::rules::SumPlay;
 use crate::rules::{Instance, Technique};
 
 /// With more instances than this, `stats` has one row for each game.
@@ -87,7 +89,8 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
             Some(instance) if instances.ids().len() <= MOST_INSTANCES_LISTED => name_with_arguments(instance),
             Some(instance) => name_of_games(instance),
             None if solver.tables.positions(id) + cutoff.positions == 0 => continue,
-            None => Signature::misere().name.clone(),
+            None if instances.sum_play(id) == Some(SumPlay::ByTurns) => "sums, by turns".to_owned(),
+            None => Signature::built_in(Signature::MISERE).name.clone(),
         };
         let methods = || solver.planner.existing(id).into_iter().flat_map(Plan::methods);
         let in_methods: usize = methods().map(|(method, _)| method.bytes_held()).sum();
@@ -95,7 +98,17 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
         row.positions +=
             methods().map(|(method, _)| method.positions()).fold(solver.solved(id).max(cutoff.positions), usize::max);
         row.bytes += solver.tables.bytes_held(id) + instances.bytes_held(id) + in_methods + cutoff.bytes;
+        if let Some(forms) = solver.partizan.tables.existing(id).filter(|forms| forms.is_followed) {
+            row.positions += forms.slots.len();
+            row.bytes += forms.slots.bytes_held();
+        }
         row.means.add(means(solver, id));
+    }
+    let PartizanState { store, memo, .. } = &solver.partizan;
+    if store.len() > 1 {
+        let name = counted(store.len(), "partizan value");
+        let bytes = store.bytes_held() + memo.bytes_held();
+        rows.insert(name.clone(), TableSummary { name, bytes, ..TableSummary::default() });
     }
     rows.into_values().collect()
 }
@@ -110,7 +123,7 @@ pub(crate) fn methods_used(solver: &mut Solver, position: &Position) -> Result<V
     }
     if resolved.heap != 0 || position.parts().iter().any(|part| part.star_size().is_some()) {
         reports.insert(MethodReport {
-            game: Signature::star().name.clone(),
+            game: Signature::built_in(Signature::STAR).name.clone(),
             description: "a Nim heap is worth its size".to_owned(),
             means: Means { threads: 1, ..Means::default() },
             refusals: vec![],
@@ -130,6 +143,9 @@ fn method_report(solver: &mut Solver, component: Component, game: String) -> Res
         }
     }
     match solver.rules.instances.get(id) {
+        None if solver.rules.instances.sum_play(id) == Some(SumPlay::ByTurns) => {
+            report.description = "the values of the parts, or else a search of whole sums".to_owned();
+        }
         None => {
             report.description = format!("a search of whole sums, since misère values do not add ({solved} so far)")
         }
@@ -165,6 +181,10 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
         means.methods.extend(name);
         means.threads = means.threads.max(method.threads());
     }
+    if let Some(forms) = solver.partizan.tables.existing(id).filter(|forms| forms.is_followed) {
+        means.methods.push("canonical forms");
+        means.threads = means.threads.max(forms.threads);
+    }
     let cutoff = solver.cutoffs.summary(id);
     if cutoff.has_answered {
         means.methods.push("cut-off search");
@@ -180,8 +200,9 @@ fn means(solver: &Solver, id: InstanceId) -> Means {
 
 /// `kayles`, or `grow and shrink` for games that call one another.
 fn name_of_games(instance: &Instance) -> String {
-    let names: Vec<&str> = instance.joint.hosts().map(|game| game.signature.name.as_str()).collect();
-    names.join(" and ")
+    let names: IndexSet<&str> = instance.joint.hosts().map(|game| game.signature.name.as_str()).collect();
+    let is_by_turns = instance.joint.hosts().any(|game| game.signature.turn_of.is_some());
+    Vec::from_iter(names).join(" and ") + if is_by_turns { " by turns" } else { "" }
 }
 
 /// `subtraction, takes = [1, 3, 4]`
@@ -192,4 +213,23 @@ fn name_with_arguments(instance: &Instance) -> String {
         name += &format!(", {} = {}", slot.var.name, print::brief(value, &slot.var.ty, 30));
     }
     name
+}
+
+/// A report for each partizan game that the value of the legal `position` comes from.
+pub(crate) fn partizan_methods(solver: &mut Solver, position: &Position) -> Result<Vec<MethodReport>> {
+    let resolved = solver.rules.resolve_any(position, solver.rules.evaluator.first_stage())?;
+    let mut reports = IndexSet::new();
+    for id in solver.rules.instances.reached_from(&resolved) {
+        let forms = solver.partizan.tables.existing(id).filter(|forms| forms.is_followed);
+        let (Some(instance), Some(forms)) = (solver.rules.instances.get(id), forms) else { continue };
+        let solved = counted(forms.slots.len(), "position");
+        let description = format!("the canonical form of each position that it reaches ({solved} so far)");
+        reports.insert(MethodReport {
+            game: name_of_games(instance),
+            description,
+            means: means(solver, id),
+            refusals: vec![],
+        });
+    }
+    Ok(reports.into_iter().collect())
 }

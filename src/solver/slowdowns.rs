@@ -131,6 +131,7 @@ fn misfit(value: &Value, ty: &Type) -> Option<(&'static str, &'static str)> {
             "pass the graph on unchanged, and keep a set of the vertices that are left",
         )),
         Type::Position => Some(("is a position", "keep the arguments of that position instead")),
+        Type::Form => Some(("is a partizan value", "add `position(v)` beside the game instead")),
         Type::Tuple(fields) => value.items().zip(fields.iter()).find_map(|(field, ty)| misfit(&field, ty)),
         Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole => None,
     }

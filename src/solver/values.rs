@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::cutoff::Cutoffs;
+use super::partizan_state::PartizanState;
 
 use super::planner::Planner;
 use super::whereabouts;
@@ -19,12 +20,18 @@ pub(super) const DEEP: usize = 50_000;
 /// How deep it may go where the value is wanted, before a proof of the outcome is looked for beside it.
 pub(super) const VERY_DEEP: usize = 20 * DEEP;
 
+/// See [`Solver::turn_value_ticks`].
+const TURN_VALUE_TICKS: u64 = 1_000_000;
+
 pub(crate) struct Solver {
     pub rules: Rules,
     pub tables: Tables,
     pub(super) planner: Planner,
     pub(super) search: Search,
     pub(super) cutoffs: Cutoffs,
+    pub(super) partizan: PartizanState,
+    /// What this command may still spend on the Grundy values of positions with a turn, which no sum has a use for.
+    pub turn_value_ticks: u64,
     /// By instance: the ticks that values have taken where only the winner was asked for.
     pub(super) sampled: Vec<u64>,
     /// The instances in which some play has seemed to go on for ever.
@@ -41,10 +48,17 @@ impl Solver {
             planner: Planner::default(),
             search: Search::new(),
             cutoffs: Cutoffs::default(),
+            partizan: PartizanState::default(),
+            turn_value_ticks: TURN_VALUE_TICKS,
             sampled: vec![],
             runaways: HashSet::new(),
             unvalued: HashMap::new(),
         }
+    }
+
+    pub fn begin_command(&mut self) {
+        self.rules.asked = Default::default();
+        self.turn_value_ticks = TURN_VALUE_TICKS;
     }
 
     /// The value of a legal position.

@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 use super::command_table::Verb;
 use crate::base::Span;
 use crate::theory::Outcome;
+use crate::theory::partizan::Side;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
@@ -27,6 +28,8 @@ pub(crate) enum ExprKind {
     Int(i64),
     Bool(bool),
     Text(SmolStr),
+    /// `value"…"`, with the place of the text between its quotes.
+    ValueLiteral(Span),
     /// A string with insertions: its literal stretches and inserted expressions, in order.
     Template(Vec<Expr>),
     Name(Name),
@@ -150,12 +153,28 @@ pub(crate) enum HintKind {
 /// A clause of a game. An `Ending` is `lose if`, `win if` or `draw if`, with its condition.
 #[derive(Debug)]
 pub(crate) enum Clause {
-    Move { label: Option<Expr>, steps: Vec<Step>, target: Expr },
+    /// With no `owner` it is for both players.
+    Move {
+        owner: Option<Side>,
+        label: Option<Expr>,
+        steps: Vec<Step>,
+        target: Expr,
+    },
     Let(Pattern, Expr),
-    Require { condition: Expr, reason: Option<Expr> },
+    Require {
+        condition: Expr,
+        reason: Option<Expr>,
+    },
     Ending(Outcome, Expr),
+    /// `left wins if` or `right wins if`.
+    Victory(Side, Expr),
+    Players([Name; 2]),
     Goal(Expr),
-    Hint { kind: HintKind, target: Expr, condition: Option<Expr> },
+    Hint {
+        kind: HintKind,
+        target: Expr,
+        condition: Option<Expr>,
+    },
     Show(Expr),
 }
 
@@ -280,7 +299,11 @@ impl ExprKind {
     /// Visits the expressions directly inside, in written order.
     pub fn each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match self {
-            ExprKind::Int(_) | ExprKind::Bool(_) | ExprKind::Text(_) | ExprKind::Name(_) => {}
+            ExprKind::Int(_)
+            | ExprKind::Bool(_)
+            | ExprKind::Text(_)
+            | ExprKind::ValueLiteral(_)
+            | ExprKind::Name(_) => {}
             ExprKind::Template(items) | ExprKind::Tuple(items) | ExprKind::Collection(_, items) => {
                 items.iter().for_each(visit);
             }

@@ -14,6 +14,7 @@ use super::command_table::Verb;
 use super::{Builder, Children, Pair, Rule, scan};
 use crate::base::{Diagnostic, Result, Source, Span};
 use crate::theory::Outcome;
+use crate::theory::partizan::Side;
 
 /// A file with more mistakes than this is most likely not a `.game` file at all.
 const MOST_ERRORS: usize = 50;
@@ -80,6 +81,7 @@ fn check_steps(query: &Query) -> Result<()> {
         | Verb::Solve
         | Verb::Play
         | Verb::Show
+        | Verb::Thermograph
         | Verb::Graph => (steps.is_empty(), "takes no steps; `table` does"),
     };
     if is_valid {
@@ -95,19 +97,21 @@ fn check_steps(query: &Query) -> Result<()> {
 impl<'a> Builder<'a> {
     fn add_to_file(&mut self, pair: Pair<'a>, file: &mut File) -> Result<()> {
         match pair.as_rule() {
-            Rule::use_decl => file.uses.push(self.path(Children::of(pair).required())?),
+            Rule::use_decl => file.uses.push(self.plain_string(Children::of(pair).required(), "a path")?),
             Rule::test_decl => file.tests.push(self.test(pair)?),
             _ => file.declarations.push(self.declaration(pair)?),
         }
         Ok(())
     }
 
-    fn path(&mut self, string: Pair<'a>) -> Result<Name> {
-        let path = self.string(string)?;
-        let ExprKind::Text(text) = path.kind else {
-            return Err(Diagnostic::syntax(&path.span, "a path cannot hold an insertion").help("write `{{` for `{`"));
+    /// A `string` with no insertion, which stands as this `role`.
+    fn plain_string(&mut self, string: Pair<'a>, role: &str) -> Result<Name> {
+        let string = self.string(string)?;
+        let ExprKind::Text(text) = string.kind else {
+            let error = Diagnostic::syntax(&string.span, format!("{role} cannot hold an insertion"));
+            return Err(error.help("write `{{` for `{`"));
         };
-        Ok(Name { text, span: path.span })
+        Ok(Name { text, span: string.span })
     }
 
     fn declaration(&mut self, pair: Pair<'a>) -> Result<Declaration> {
@@ -136,7 +140,7 @@ impl<'a> Builder<'a> {
                         Diagnostic::syntax(&name.span, "`data` needs the type that the file is read as").help(help)
                     );
                 };
-                let Name { text, span } = self.path(children.required())?;
+                let Name { text, span } = self.plain_string(children.required(), "a path")?;
                 Body::Data(ty, DataPath { file: (text != "-").then(|| text.as_str().into()), span })
             }
             _ => unreachable!("{rule:?} is not a declaration"),
@@ -209,8 +213,12 @@ impl<'a> Builder<'a> {
             return Ok(Clause::Let(pattern, value));
         }
         let mut children = Children::of(pair);
+        let side = children
+            .optional(Rule::side)
+            .and_then(|word| Side::BOTH.into_iter().find(|side| side.word() == word.as_str()));
         Ok(match rule {
             Rule::move_clause => Clause::Move {
+                owner: side,
                 label: self.optional_string(&mut children)?,
                 steps: self.steps(&mut children)?,
                 target: self.expr(children.required())?,
@@ -219,6 +227,11 @@ impl<'a> Builder<'a> {
                 condition: self.expr(children.required())?,
                 reason: self.optional_string(&mut children)?,
             },
+            Rule::ending if let Some(side) = side => Clause::Victory(side, self.expr(children.required())?),
+            Rule::players => Clause::Players([
+                self.plain_string(children.required(), "a player's name")?,
+                self.plain_string(children.required(), "a player's name")?,
+            ]),
             Rule::ending => {
                 let outcome = match children.required().as_str() {
                     "lose" => Outcome::Lose,

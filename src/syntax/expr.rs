@@ -129,6 +129,7 @@ impl<'a> Builder<'a> {
         let kind = match rule {
             Rule::integer => ExprKind::Int(literal::integer(&span)?),
             Rule::boolean => ExprKind::Bool(span.text() == "true"),
+            Rule::value_literal => ExprKind::ValueLiteral(self.span(&children.required())),
             Rule::call => {
                 let name = self.name(&children.required());
                 match children.optional(Rule::args) {

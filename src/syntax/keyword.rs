@@ -39,7 +39,7 @@ const fn documented(word: &'static str, role: Role, example: &'static str, about
 
 #[rustfmt::skip]
 pub(crate) static KEYWORDS: &[Keyword] = &[
-    documented("game", Role::Declaration, "game take(n) { move \"take {k}\" for k in 1..3 -> take(n - k) }", "Declares a game. Its parameters are its state. Its clauses are move, let, require, lose if, win if, draw if, goal, same as, worth and show."),
+    documented("game", Role::Declaration, "game take(n) { move \"take {k}\" for k in 1..3 -> take(n - k) }", "Declares a game. Its parameters are its state. Its clauses are move, let, require, lose if, win if, draw if, goal, same as, worth and show; and for a partizan game, left move, right move, left wins if, right wins if and players."),
     documented("sum", Role::Declaration, "sum both(n) = dim(n) + heap(n)", "As a declaration, names a position or a sum of positions."),
     documented("state", Role::Declaration, "state Town = Port | Mill | Keep", "Declares a type of named states. Its name, as a value, is the list of them all."),
     documented("fn", Role::Declaration, "fn double(n) = 2 * n", "Declares a pure function. A recursive one is memoized, and returns int unless it says `-> TYPE`."),
@@ -59,8 +59,11 @@ pub(crate) static KEYWORDS: &[Keyword] = &[
     documented("goal", Role::Clause, "goal n == 1", "As `lose if`, and marks what `solve` looks for."),
     documented("same", Role::Clause, "same as pair(b, a) if a > b", "A hint: this is the very same game, renamed, mirrored or split into parts. `verify` tests it."),
     documented("worth", Role::Clause, "worth star(n % 4)", "A hint: this has the same Grundy value, by a theorem. `verify` tests it."),
-    documented("show", Role::Clause, "show \"{n} stones\"", "As a clause, how the state is drawn: a string, a board, a map from cells to strings, or a graph."),
+    documented("show", Role::Clause, "show \"{n} stones\"", "As a clause, how the state is drawn: a string, a board, a map from cells to strings, or a graph. A graph may come with a map that colours its vertices or its edges."),
 
+    documented("left", Role::Clause, "left move for k in [1, 3] -> uneven(n - k)", "Starts a move that only Left may make. `left wins if c` ends the game in Left's favour, whoever is to move."),
+    documented("right", Role::Clause, "right wins if n == 0", "As `left`, for the other player. A game with either is partizan: ask `winner(p)` or `value(p)`, or play `left_first(p)`."),
+    documented("players", Role::Clause, "players \"Maker\", \"Breaker\"", "What the text calls Left and Right."),
     plain("and", Role::Connective),
     plain("or", Role::Connective),
     plain("not", Role::Connective),
@@ -76,6 +79,8 @@ pub(crate) static KEYWORDS: &[Keyword] = &[
     plain("false", Role::Literal),
 
     plain("as", Role::Continuation),
+    plain("wins", Role::Continuation),
+    plain("value", Role::Continuation),
     documented("by", Role::Continuation, "9..1 by -2", "The step of a range. `a..b` includes b, and `a..<b` does not."),
 ];
 

@@ -44,12 +44,14 @@ const FOREIGN: [ForeignToken; 14] = [
 ];
 
 /// What to call each rule in "expected …", the most informative first.
-const WANTED: [(&[Rule], &str); 16] = [
+const WANTED: [(&[Rule], &str); 18] = [
     (&[Rule::ty], "a type"),
     (&[Rule::expr, Rule::prefix, Rule::argument], "an expression"),
     (&[Rule::clause_word], "a clause such as `move`"),
     (&[Rule::pattern, Rule::for_step, Rule::name, Rule::param], "a name"),
     (&[Rule::query], "a command"),
+    (&[Rule::kw_move], "`move`"),
+    (&[Rule::kw_wins], "`wins if`"),
     (&[Rule::kw_then], "`then`"),
     (&[Rule::kw_in], "`in`"),
     (&[Rule::kw_as], "`as`"),
@@ -104,7 +106,11 @@ pub(super) fn diagnose(source: &Arc<Source>, parsed: Range<usize>, entry: Rule, 
     // pest's only other error is that it has run out of stack.
     let ErrorVariant::ParsingError { positives, .. } = &error.variant else { return too_deep(&span) };
     let mistake = Mistake { source, offset, before, rest, wanted: positives, span };
-    mistake.in_string().or_else(|| mistake.foreign_habit()).unwrap_or_else(|| mistake.unexpected(entry))
+    mistake
+        .in_value_literal()
+        .or_else(|| mistake.in_string())
+        .or_else(|| mistake.foreign_habit())
+        .unwrap_or_else(|| mistake.unexpected(entry))
 }
 
 impl Mistake<'_> {
@@ -125,6 +131,14 @@ impl Mistake<'_> {
         self.wants(Rule::infix)
     }
 
+    /// The error for a `value"` that its line does not close. The parser has taken its word for a name.
+    fn in_value_literal(&self) -> Option<Diagnostic> {
+        let is_literal = self.rest.starts_with(scan::is_quote) && scan::last_word(self.before) == "value";
+        is_literal.then(|| {
+            Diagnostic::syntax(&self.span, "this value is never closed").help("end it with `\"` on the same line")
+        })
+    }
+
     /// The error for a failure inside a string, or `None` if no string is open there.
     fn in_string(&self) -> Option<Diagnostic> {
         let open = Scanner::left_open(self.before);
@@ -133,6 +147,13 @@ impl Mistake<'_> {
         // A string may span lines, but one that fails on a later line has most likely lost its closing quote.
         let is_on_one_line = !self.before[quote.at..].contains('\n');
         let insertion = open.get(depth + 1);
+        if insertion.is_some() && self.before[..quote.at].strip_suffix('(').map(scan::last_word) == Some("value") {
+            let error = Diagnostic::syntax(
+                &self.span_at(quote.at, quote.symbol.len_utf8()),
+                "in a string, `{` starts an insertion",
+            );
+            return Some(error.help("write the literal with no parentheses, as in `value\"{2|0}\"`"));
+        }
         Some(match insertion {
             Some(brace) if is_on_one_line => self.foreign_habit().unwrap_or_else(|| {
                 let message = "this `{` starts an insertion, which must be an expression and then `}`";
@@ -230,7 +251,7 @@ impl Mistake<'_> {
         let mut error = Diagnostic::syntax(&self.span, message);
         let is_word = Scanner::new(self.rest).next().is_some_and(|(token, _)| token == Token::Word);
         if self.wants(Rule::clause_word) && is_word && !scan::starts_declaration(self.rest) {
-            let all = "the clauses are `move`, `let`, `require`, `lose if`, `win if`, `draw if`, `goal`, `same as`, `worth` and `show`";
+            let all = "the clauses are `move`, `let`, `require`, `lose if`, `win if`, `draw if`, `goal`, `same as`, `worth` and `show`, and `left move`, `right move`, `left wins if`, `right wins if` and `players`";
             return error.help(all).suggest(&met, keyword::words(Role::Clause));
         }
         if let Some(bracket) = Scanner::left_open(self.before).last()

@@ -55,8 +55,8 @@ struct Children<'a>(std::vec::IntoIter<Pair<'a>>);
 /// Whether `rule` is a token that the grammar names only so that an error can say that it is missing.
 fn is_punctuation(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, kw_as | kw_else | kw_for | kw_if | kw_in | kw_let | kw_then)
-        || matches!(rule, arrow | assign | bar | colon | comma | semicolon)
+    matches!(rule, kw_as | kw_else | kw_for | kw_if | kw_in | kw_let | kw_move | kw_then | kw_wins)
+        || matches!(rule, any_quote | arrow | assign | bar | colon | comma | semicolon)
         || matches!(rule, lparen | rparen | lbracket | rbracket | lbrace | rbrace)
 }
 

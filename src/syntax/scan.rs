@@ -123,6 +123,11 @@ impl Iterator for Scanner<'_> {
                 self.open.pop();
                 Token::Symbol
             }
+            c if is_quote(c) && last_word(&self.text[..start]) == "value" => {
+                self.skip_while(|c| !is_quote(c) && c != '\n');
+                self.at += self.peek().filter(|&c| is_quote(c)).map_or(0, char::len_utf8);
+                Token::Text
+            }
             c if is_quote(c) || matches!(c, '(' | '[' | '{') => {
                 self.open.push(Opener { at: start, symbol: c });
                 Token::Symbol
@@ -158,6 +163,11 @@ pub(crate) fn blank_prefix(text: &str) -> usize {
 /// The word at the very start of `text`, which may be empty.
 pub(crate) fn first_word(text: &str) -> &str {
     &text[..text.len() - text.trim_start_matches(is_letter).len()]
+}
+
+/// The word at the very end of `text`, which may be empty.
+pub(super) fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(is_letter).len()..]
 }
 
 pub(crate) fn starts_declaration(text: &str) -> bool {

@@ -1,8 +1,9 @@
-//! The mathematics of impartial games, with no knowledge of the language.
+//! The mathematics of games, with no knowledge of the language.
 
 pub(crate) mod coupled;
 mod grundy_value;
 pub(crate) mod nim;
+pub(crate) mod partizan;
 pub(crate) mod period;
 pub(crate) mod primes;
 pub(crate) mod rule;

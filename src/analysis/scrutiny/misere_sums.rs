@@ -45,7 +45,8 @@ impl SumSearch {
                 continue;
             }
             // The moves may fail where an ending keeps them from being tried, which shows nothing.
-            if let Some(end) = moves::ending(evaluator, &part)?.filter(|end| end.outcome == Outcome::Win)
+            if let Some(end) = moves::ending(evaluator, &part, None)?.filter(|end| end.outcome == Outcome::Win)
+                && game.endings[end.index].winner.is_none()
                 && let Ok(false) = moves::has_written_move(evaluator, &part)
             {
                 let span = game.endings[end.index].condition.span.clone();

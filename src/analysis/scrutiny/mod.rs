@@ -69,7 +69,9 @@ impl Features {
                 expr.walk(&mut |node| match node.head {
                     Head::Part(ref game) if met.insert(game.id) => waiting.push(game.id),
                     Head::Call(function) if met.insert(function) => waiting.push(function),
-                    Head::Op(Op::Position(op)) => features.has_sum |= op != PositionOp::Parts,
+                    Head::Op(Op::Position(op)) => {
+                        features.has_sum |= !matches!(op, PositionOp::Parts | PositionOp::Negate)
+                    }
                     _ => {}
                 });
             }
@@ -83,7 +85,7 @@ fn add_games(position: &Position, games: &mut Vec<Part>) {
     for part in position.parts() {
         match part.inner() {
             Some(inner) => add_games(inner, games),
-            None if part.star_size().is_none() => games.push(part.clone()),
+            None if part.star_size().is_none() && part.form().is_none() => games.push(part.clone()),
             None => {}
         }
     }
@@ -95,7 +97,12 @@ impl Scrutiny {
         let rules = &mut analyst.solver.rules;
         let asked = std::mem::take(&mut rules.asked);
         let mut sums: Vec<Position> = asked.positions().cloned().collect();
-        sums.extend(asked.latest_root.and_then(|root| rules.part(root).ok()).map(Position::from));
+        sums.extend(
+            asked
+                .latest_root
+                .and_then(|root| rules.part(root).and_then(|part| part.as_written()).ok())
+                .map(Position::from),
+        );
         let mut parts = Vec::new();
         sums.iter().for_each(|sum| add_games(sum, &mut parts));
 

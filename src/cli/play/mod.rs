@@ -115,8 +115,9 @@ impl Dialogue<'_> {
     fn instructions(&self) -> String {
         let has_machine = self.session.settings.opponent == Opponent::Machine;
         let second = if has_machine { ", and `second` to let the machine begin" } else { "" };
+        let side = words::first_side(self.game.history.first().map_or(&self.game.at, |ply| &ply.before));
         format!(
-            "Type a move's number or its label, or some text to list the moves that hold it.\n\
+            "{side}Type a move's number or its label, or some text to list the moves that hold it.\n\
              Also: `hint`, `undo`, `more`, `quit`{second}.\n"
         )
     }

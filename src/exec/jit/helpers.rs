@@ -137,6 +137,7 @@ pub(super) extern "C" fn unary(op: Unary, a: i64, _: i64) -> i64 {
 pub(super) enum BoardHelper {
     FirstComponent,
     Canonical,
+    CanonicalUpright,
 }
 
 impl BoardHelper {
@@ -147,6 +148,8 @@ impl BoardHelper {
             (BoardHelper::FirstComponent, false) => first_component::<false>,
             (BoardHelper::Canonical, true) => canonical::<true>,
             (BoardHelper::Canonical, false) => canonical::<false>,
+            (BoardHelper::CanonicalUpright, true) => canonical_upright::<true>,
+            (BoardHelper::CanonicalUpright, false) => canonical_upright::<false>,
         }
     }
 }
@@ -161,6 +164,17 @@ extern "C" fn canonical<const IS_DEFAULT: bool>(low: u64, high: u64, scratch: &m
     on_words(
         #[inline(always)]
         |bits| frame.canonical(bits).unwrap_or(0),
+        low,
+        high,
+        scratch,
+    )
+}
+
+extern "C" fn canonical_upright<const IS_DEFAULT: bool>(low: u64, high: u64, scratch: &mut BoardScratch) -> u64 {
+    let frame = if IS_DEFAULT { BoardFrame::default() } else { scratch.frame };
+    on_words(
+        #[inline(always)]
+        |bits| frame.canonical_upright(bits).unwrap_or(0),
         low,
         high,
         scratch,

@@ -137,6 +137,7 @@ impl RegisterBounds {
             | Instr::BoxPair { .. }
             | Instr::Sets { .. }
             | Instr::Canonical { .. }
+            | Instr::CanonicalUpright { .. }
             | Instr::PushInt { .. }
             | Instr::PushValue { .. }
             | Instr::AddInt { .. }

@@ -60,6 +60,7 @@ pub(crate) fn successors(code: &Code, pc: usize) -> Vec<usize> {
         | HasPair { .. }
         | Sets { .. }
         | Canonical { .. }
+        | CanonicalUpright { .. }
         | PushInt { .. }
         | PushValue { .. }
         | AddInt { .. }

@@ -192,6 +192,10 @@ pub(crate) enum Instr {
         v: ValueReg,
         x: ValueReg,
     },
+    CanonicalUpright {
+        v: ValueReg,
+        x: ValueReg,
+    },
     /// Appends to the list `v`.
     PushInt {
         v: ValueReg,
@@ -322,6 +326,7 @@ impl Instr {
             | HasPair { .. }
             | Sets { .. }
             | Canonical { .. }
+            | CanonicalUpright { .. }
             | PushInt { .. }
             | PushValue { .. }
             | AddInt { .. }

@@ -255,6 +255,7 @@ fn interpret<H: Host, const SINGLE_STEP: bool>(frame: &mut Frame, host: &mut H) 
                     values.set(v, apply!(Op::Board(BoardOp::Canonical), &values[x]));
                 }
             }
+            Instr::CanonicalUpright { v, x } => values.set(v, apply!(Op::Board(BoardOp::CanonicalUpright), &values[x])),
             Instr::PushInt { v, a } => attempt!(runtime::push(&mut values[v], Value::Int(ints[a]), host.budget())),
             Instr::AddInt { v, a } => attempt!(set::add(&mut values[v], Value::Int(ints[a]), host.budget())),
             Instr::AddPair { v, a, b } => {

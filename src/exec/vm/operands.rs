@@ -91,7 +91,9 @@ impl Operands {
             NextComponent { v, x, cursor, to: _ } => self.write(v).update(x).update(cursor),
             Forced { a } => self.read(a),
 
-            CopyValue { v, x } | Components { v, x } | Canonical { v, x } => self.read(x).write(v),
+            CopyValue { v, x } | Components { v, x } | Canonical { v, x } | CanonicalUpright { v, x } => {
+                self.read(x).write(v)
+            }
             BoxInt { v, a } => self.read(a).write(v),
             BoxPair { v, a, b } => self.read(a).read(b).write(v),
             UnboxInt { d, x } | Len { d, x } => self.read(x).write(d),

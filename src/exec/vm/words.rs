@@ -41,6 +41,7 @@ impl WordLayout {
             | Type::Map(_)
             | Type::Graph
             | Type::Position
+            | Type::Form
             | Type::Hole => None,
         }
     }

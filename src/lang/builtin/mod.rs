@@ -10,6 +10,8 @@ pub(crate) use op::*;
 pub(crate) use signature::{TypePattern, TypeVariables};
 pub(crate) use table::GROUPS;
 
+use crate::base::DefId;
+
 /// The built-ins that `help` and the manual list under one title.
 pub(crate) struct Group {
     pub title: &'static str,
@@ -51,10 +53,8 @@ pub(crate) enum Lowering {
     Str,
     /// The empty sum. It is a value, so it is named without parentheses.
     Zero,
-    /// A position of the built-in game `star`.
-    Star,
-    /// A position of the built-in game `misere`.
-    Misere,
+    /// A position of the built-in game with this id.
+    Game(DefId),
 }
 
 impl Builtin {

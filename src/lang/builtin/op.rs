@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::lang::data::DataFile;
 use crate::lang::value::Type;
+use crate::theory::partizan::Side;
 
 /// An operation from two integers to an integer. `And`, `Or` and `Xor` are bitwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +131,8 @@ pub(crate) enum Ask {
     Remoteness,
     Solvable,
     Distance,
+    Value,
+    Winner,
     /// As `Loses`, for the command `losing`. It counts the positions that are not lost, and is true if it has failed.
     Screen,
 }
@@ -273,6 +276,41 @@ pub(crate) enum PositionOp {
     /// `p * n`.
     Repeat,
     Parts,
+    Negate,
+}
+
+/// An operation that takes or gives partizan values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FormOp {
+    FromInt,
+    /// `value(text)`.
+    Parse,
+    /// `str(v)`.
+    Text,
+    Add,
+    Subtract,
+    Negate,
+    /// `v * n`.
+    Times,
+    /// The sum of the items of a collection.
+    Sum,
+    /// `a <= b`, in the order of games.
+    AtMost,
+    /// The item of a collection that this side likes at least as much as every other.
+    Best(Side),
+    /// `form(lefts, rights)`.
+    New,
+    Options(Side),
+    Confused,
+    IsNumber,
+    Birthday,
+    Stop(Side),
+    Mean,
+    Temperature,
+    Cool,
+    Heat,
+    Reduced,
+    AtomicWeight,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -310,5 +348,6 @@ pub(crate) enum Op {
     Board(BoardOp),
     Graph(GraphOp),
     Position(PositionOp),
+    Form(FormOp),
     Ask(Ask),
 }

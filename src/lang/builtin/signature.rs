@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::lang::value::WINNER;
 use crate::lang::value::{OUTCOME, Type};
 
 /// The type variables that a signature may use.
@@ -84,6 +85,8 @@ impl TypePattern {
             "graph" => TypePattern::Exact(Type::Graph),
             "position" => TypePattern::Exact(Type::Position),
             "Outcome" => TypePattern::Exact(Type::State(Arc::clone(&OUTCOME))),
+            "value" => TypePattern::Exact(Type::Form),
+            "Winner" => TypePattern::Exact(Type::State(Arc::clone(&WINNER))),
             "board" => TypePattern::parse("{(int, int)}"),
             _ => unreachable!("`{text}` in a built-in's signature is not a type"),
         }
@@ -108,7 +111,8 @@ impl TypeVariables {
             }
             // The items of `[]` suit anything.
             _ if *ty == Type::Hole => true,
-            TypePattern::Exact(wanted) => ty == wanted,
+            // An integer suits a value, since the checker converts it to one.
+            TypePattern::Exact(wanted) => ty == wanted || (ty, wanted) == (&Type::Int, &Type::Form),
             TypePattern::Sequence(wanted) => ty.item().is_some_and(|item| self.fit(wanted, &item)),
             TypePattern::List(wanted) => matches!(ty, Type::List(item) if self.fit(wanted, item)),
             // A list suits a set, since the checker converts it to one.
@@ -134,6 +138,7 @@ impl TypeVariables {
                 Type::List(_) | Type::Hole => Type::list(resolve_item(item)),
                 Type::Int
                 | Type::Nat
+                | Type::Form
                 | Type::Bool
                 | Type::Tuple(_)
                 | Type::Map(_)

@@ -1,9 +1,12 @@
 //! Every built-in, by group.
 
+use super::FormOp;
 use super::{
     Arith, Ask, BoardOp, Builtin, ChoiceOp, Example, Fold, GraphOp, Group, ListOp, Lowering, MapOp, NumberOp, Op,
     Overload, PositionOp, TextOp, Unary,
 };
+use crate::lang::value::Signature;
+use crate::theory::partizan::Side;
 
 /// Makes an array of built-ins from rows of the form `[signature => lowering, …] about, example => its output;`.
 macro_rules! builtins {
@@ -52,11 +55,15 @@ const fn graph(op: GraphOp) -> Lowering {
     Lowering::Op(Op::Graph(op))
 }
 
+const fn form(op: FormOp) -> Lowering {
+    Lowering::Op(Op::Form(op))
+}
+
 const fn ask(op: Ask) -> Lowering {
     Lowering::Op(Op::Ask(op))
 }
 
-pub(crate) static GROUPS: [Group; 10] = [
+pub(crate) static GROUPS: [Group; 12] = [
     Group { title: "Integers", builtins: &INTEGERS },
     Group { title: "Totals", builtins: &TOTALS },
     Group { title: "Lists", builtins: &LISTS },
@@ -67,6 +74,8 @@ pub(crate) static GROUPS: [Group; 10] = [
     Group { title: "Graphs", builtins: &GRAPHS },
     Group { title: "Positions", builtins: &POSITIONS },
     Group { title: "Questions", builtins: &QUESTIONS },
+    Group { title: "Partizan", builtins: &PARTIZAN },
+    Group { title: "Values", builtins: &VALUES },
 ];
 
 static INTEGERS: [Builtin; 13] = builtins! {
@@ -87,10 +96,11 @@ static INTEGERS: [Builtin; 13] = builtins! {
 };
 
 static TOTALS: [Builtin; 17] = builtins! {
-    ["min(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Min)] "The least item, in the order of `sort`.", "min(3, 1, 2)" => "1";
-    ["max(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Max)] "The greatest item, in the order of `sort`.", "max(1..5)" => "5";
-    ["sum(...xs: seq<int>) -> int" => reduce(Arith::Add, 0), "sum(...xs: [position]) -> position" => Lowering::Op(Op::Position(PositionOp::Sum))]
-        "The sum of integers, or of positions.", "sum(star(n) for n in 1..2)" => "star(1) + star(2)";
+    ["min(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Min)] "The least item, in the order of `sort`; of values, in the order of games.", "min(3, 1, 2)" => "1";
+    ["max(...xs: seq<T>) -> T" => Lowering::Fold(Fold::Max)] "The greatest item, likewise.", "max(1..5)" => "5";
+    ["sum(...xs: seq<int>) -> int" => reduce(Arith::Add, 0), "sum(...xs: [position]) -> position" => Lowering::Op(Op::Position(PositionOp::Sum)),
+        "sum(...xs: seq<value>) -> value" => form(FormOp::Sum)]
+        "The sum of integers, of positions or of values.", "sum(star(n) for n in 1..2)" => "star(1) + star(2)";
     ["product(...xs: seq<int>) -> int" => reduce(Arith::Multiply, 1)] "The product.", "product(1..5)" => "120";
     ["gcd(...xs: seq<int>) -> int" => reduce(Arith::Gcd, 0)] "The greatest common divisor.", "gcd(12, 18)" => "6";
     ["lcm(...xs: seq<int>) -> int" => reduce(Arith::Lcm, 1)] "The least common multiple.", "lcm(4, 6)" => "12";
@@ -199,8 +209,8 @@ static GRAPHS: [Builtin; 14] = builtins! {
 
 static POSITIONS: [Builtin; 7] = builtins! {
     ["zero: position" => Lowering::Zero] "The empty sum, which has no move.", "grundy(zero)" => "0";
-    ["star(n: nat) -> position" => Lowering::Star] "A Nim heap, of any size.", "grundy(star(5) + star(3))" => "6";
-    ["misere(p: position) -> position" => Lowering::Misere] "The whole of p as one game in which the player who cannot move wins.", "outcome(misere(star(1)))" => "Lose";
+    ["star(n: nat) -> position" => Lowering::Game(Signature::STAR)] "A Nim heap, of any size.", "grundy(star(5) + star(3))" => "6";
+    ["misere(p: position) -> position" => Lowering::Game(Signature::MISERE)] "The whole of p as one game in which the player who cannot move wins.", "outcome(misere(star(1)))" => "Lose";
     ["options(p: position) -> [position]" => ask(Ask::Options)] "The position after each move.", "options(star(2))" => "[star(1), star(0)]";
     ["moves(p: position) -> [(str, position)]" => ask(Ask::Moves)] "Each move's label and position.", "moves(star(1))" => "[(\"take 1\", star(0))]";
     ["over(p: position) -> bool" => ask(Ask::Over)] "Whether it has no move, or one claim and nothing else.", "over(star(0))" => "true";
@@ -218,4 +228,35 @@ static QUESTIONS: [Builtin; 9] = builtins! {
     ["remoteness(p: position) -> int" => ask(Ask::Remoteness)] "The moves left when the winner hurries and the loser delays. An error for a draw.", "remoteness(nim(2, 2))" => "4";
     ["solvable(p: position) -> bool" => ask(Ask::Solvable)] "Whether one player alone can reach a goal.", "solvable(traffic(I))" => "true";
     ["distance(p: position) -> int" => ask(Ask::Distance)] "The fewest moves to a goal. An error if there is no way.", "distance(traffic(A))" => "4";
+};
+
+static PARTIZAN: [Builtin; 5] = builtins! {
+    ["left_first(p: position) -> position" => Lowering::Game(Signature::first(Side::Left))]
+        "The whole of p as an ordinary position, in which Left moves first and turns alternate.", "outcome(left_first(domineering(2, 2)))" => "Win";
+    ["right_first(p: position) -> position" => Lowering::Game(Signature::first(Side::Right))]
+        "The same with Right first.", "outcome(right_first(domineering(2, 1)))" => "Lose";
+    ["winner(p: position) -> Winner" => ask(Ask::Winner)]
+        "Left or Right if that player wins whoever begins, and otherwise First or Second. An error for a draw.", "winner(domineering(5, 5))" => "Second";
+    ["value(p: position) -> value" => ask(Ask::Value), "value(n: int) -> value" => form(FormOp::FromInt), "value(text: str) -> value" => form(FormOp::Parse)]
+        "The canonical form of a position with no cycle, of an integer, or of what a text spells.", "value(domineering(2, 3))" => "value\"{2|-1/2}\"";
+    ["position(v: value) -> position" => Lowering::Game(Signature::OF_VALUE)]
+        "A value as a position to play, to add, or to name in a `worth`.", "winner(position(value\"^\") + star(1))" => "First";
+};
+
+static VALUES: [Builtin; 14] = builtins! {
+    ["form(lefts: seq<value>, rights: seq<value>) -> value" => form(FormOp::New)] "The value of the game with these options.", "form([0], [1])" => "value\"1/2\"";
+    ["left_options(v: value) -> [value]" => form(FormOp::Options(Side::Left))] "Left's options in the canonical form.", "left_options(value\"^*\")" => "[value\"0\", value\"*\"]";
+    ["right_options(v: value) -> [value]" => form(FormOp::Options(Side::Right))] "Right's options in the canonical form.", "right_options(value\"1/2\")" => "[value\"1\"]";
+    ["confused(a: value, b: value) -> bool" => form(FormOp::Confused)] "Whether neither is at most the other.", "confused(value\"*\", 0)" => "true";
+    ["is_number(v: value) -> bool" => form(FormOp::IsNumber)] "Whether it is a number.", "is_number(value\"{0|1}\")" => "true";
+    ["birthday(v: value) -> int" => form(FormOp::Birthday)] "The length of the longest play in the canonical form.", "birthday(value\"3/4\")" => "3";
+    ["left_stop(v: value) -> value" => form(FormOp::Stop(Side::Left))] "The number that play comes to if Left begins.", "left_stop(value\"{3||2|1}\")" => "value\"3\"";
+    ["right_stop(v: value) -> value" => form(FormOp::Stop(Side::Right))] "The number that play comes to if Right begins.", "right_stop(value\"{3||2|1}\")" => "value\"2\"";
+    ["mean(v: value) -> value" => form(FormOp::Mean)] "What one copy is worth among very many.", "mean(value\"{3|0}\")" => "value\"3/2\"";
+    ["temperature(v: value) -> value" => form(FormOp::Temperature)]
+        "How much it is worth to move first. A number with the denominator 2**k has -1/2**k.", "temperature(value\"{3|0}\")" => "value\"3/2\"";
+    ["cool(v: value, t: value) -> value" => form(FormOp::Cool)] "The value with a tax of t on each move, for a number t from 0 up.", "cool(value\"{3|0}\", 1)" => "value\"{2|1}\"";
+    ["heat(v: value, t: value) -> value" => form(FormOp::Heat)] "The value with a reward of t for each move that is not in a number.", "heat(value\"*\", 1)" => "value\"+-1\"";
+    ["reduced(v: value) -> value" => form(FormOp::Reduced)] "The simplest value that differs from it by an infinitesimal.", "reduced(value\"{2*|1^}\")" => "value\"{2|1}\"";
+    ["atomic_weight(v: value) -> value" => form(FormOp::AtomicWeight)] "About how many ups it is. An error unless it is all small.", "atomic_weight(value\"^^*\")" => "value\"2\"";
 };

@@ -3,13 +3,17 @@
 use std::ops::RangeInclusive;
 
 use super::Checker;
+use super::convert::beside_values;
 use super::convert::coerce;
 use super::types::{common_type, require_comparable, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
 use crate::lang::builtin::{Arith, Builtin, Fold, ListOp, Lowering, Op, TypePattern, TypeVariables};
+use crate::lang::builtin::{Comparison, FormOp};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Position, Signature, Type, Value};
 use crate::syntax::ast::Argument;
+use crate::syntax::ast::{self, ExprKind};
+use crate::theory::partizan::Side;
 
 /// A fold over so many integers that are written out becomes a chain of operations, and builds no list.
 const UNROLLED_ITEMS: RangeInclusive<usize> = 2..=16;
@@ -17,11 +21,13 @@ const UNROLLED_ITEMS: RangeInclusive<usize> = 2..=16;
 impl Checker<'_> {
     pub(super) fn call_builtin(&mut self, builtin: &Builtin, args: &[Argument], span: &Span) -> Result<Expr> {
         let mut values: Vec<Expr> = args.iter().map(|arg| self.expr(&arg.value)).collect::<Result<_>>()?;
+        refuse_inserted_value(builtin, args)?;
         let written_types: Vec<Type> = values.iter().map(|value| value.ty.clone()).collect();
         let is_one_collection =
             matches!(&values[..], [only] if only.ty.item().is_some() || matches!(only.ty, Type::Map(_)));
         let has_bare_items = builtin.overloads[0].takes_bare_items() && !is_one_collection;
         if has_bare_items {
+            values = beside_values(values);
             let item = common_type(&values, "argument")?;
             values = vec![Expr::op(Op::List, values, Type::list(item), span)];
         }
@@ -61,7 +67,26 @@ impl Checker<'_> {
             }
         };
         let signatures: Vec<&str> = builtin.overloads.iter().map(|overload| overload.signature).collect();
-        Err(Diagnostic::typing(span, message).help(format!("it is `{}`", signatures.join("`, or `"))))
+        let mut help = format!("it is `{}`", signatures.join("`, or `"));
+        if written_types.contains(&Type::Position) && signatures[0].contains(": value") {
+            help += "; `value(p)` is the value of a position";
+        }
+        Err(Diagnostic::typing(span, message).help(help))
+    }
+}
+
+/// Fails on `value("{2|0}")`, whose string is `"2"`.
+fn refuse_inserted_value(builtin: &Builtin, args: &[Argument]) -> Result<()> {
+    let reads_a_value =
+        builtin.overloads.iter().any(|own| matches!(own.lowering, Lowering::Op(Op::Form(FormOp::Parse))));
+    match args {
+        [Argument { value: ast::Expr { kind: ExprKind::Template(_), span, .. }, .. }] if reads_a_value => {
+            Err(Diagnostic::typing(span, "in a string, `{…}` is an insertion, and not a game").help(format!(
+                "write the literal `value{}`, or build the value with `form(lefts, rights)`",
+                span.brief()
+            )))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -110,8 +135,7 @@ fn lower(name: &str, lowering: &Lowering, mut args: Vec<Expr>, ty: Type, span: &
         }
         Lowering::Str => args.remove(0).shown(),
         Lowering::Zero => Expr::literal(Value::Position(Position::default()), ty, span),
-        Lowering::Star => Expr::new(Head::Part(Signature::star().clone()), args, Type::Position, span),
-        Lowering::Misere => Expr::new(Head::Part(Signature::misere().clone()), args, Type::Position, span),
+        Lowering::Game(id) => Expr::new(Head::Part(Signature::built_in(*id).clone()), args, Type::Position, span),
     })
 }
 
@@ -135,8 +159,9 @@ fn lower_fold(name: &str, fold: Fold, mut args: Vec<Expr>, ty: Type, span: &Span
         let first = items.args.remove(0);
         return items.args.into_iter().fold(first, |left, right| Expr::arith(op, left, right, span));
     }
+    let is_of_values = ty == Type::Form && matches!(fold, Fold::Min | Fold::Max);
     // A collection is first narrowed to the items that can be the answer, so that `max(1..1e18)` walks only its ends.
-    if matches!(fold, Fold::Min | Fold::Max | Fold::Last) && !is_list_comprehension(&items) {
+    if matches!(fold, Fold::Min | Fold::Max | Fold::Last) && !is_list_comprehension(&items) && !is_of_values {
         let narrow = if fold == Fold::Last { ListOp::Tail } else { ListOp::Extremes };
         items = Expr::op(Op::Lists(narrow), vec![items], Type::list(ty.clone()), span);
     }
@@ -147,6 +172,13 @@ fn lower_fold(name: &str, fold: Fold, mut args: Vec<Expr>, ty: Type, span: &Span
             format!("write `{name}_or(xs, default)` if there may be no items")
         };
         args.push(Expr::fail(Expr::text(&format!("`{name}` of nothing has no value"), span), &help, ty.clone()));
+    }
+    if is_of_values {
+        let best = Op::Form(FormOp::Best(if fold == Fold::Max { Side::Left } else { Side::Right }));
+        return items.share(|items| {
+            let has_items = items.clone().len().compare(Comparison::Greater, Expr::int(0, span));
+            has_items.choose(Expr::op(best, vec![items], ty, span), args.remove(0))
+        });
     }
     args.insert(0, items.into_flow());
     Expr::new(Head::Fold(fold), args, ty, span)

@@ -180,6 +180,7 @@ fn empty_collection(ty: &Type) -> Option<Value> {
         Type::Map(_)
         | Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Str
         | Type::Tuple(_)

@@ -8,6 +8,7 @@ use super::symbols::SymbolTable;
 use super::types::with_article;
 use crate::base::{Diagnostic, Result, Span, limits, stack};
 use crate::lang::builtin::Op;
+use crate::lang::ir::MoveClause;
 use crate::lang::ir::{Ending, Expr, Game, Head, Hint, Requirement};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::{self, Clause};
@@ -102,7 +103,7 @@ impl Checker<'_> {
     /// Checks `clause`, and adds it to `game`.
     fn clause(&mut self, clause: &Clause, game: &mut Game) -> Result<()> {
         match clause {
-            Clause::Move { label, steps, target } => {
+            Clause::Move { owner, label, steps, target } => {
                 let span = &target.span;
                 let flow = self.steps(steps, &mut |this| {
                     let label = match label {
@@ -112,7 +113,7 @@ impl Checker<'_> {
                     let target = this.target(target, "the target of a move", game)?;
                     Ok(Expr::flow(Head::Move, vec![label, target], span))
                 })?;
-                game.moves.push(flow);
+                game.moves.push(MoveClause { owner: *owner, flow });
             }
             Clause::Let(pattern, value) => {
                 let value = self.expr(value)?;
@@ -127,11 +128,27 @@ impl Checker<'_> {
             }
             Clause::Ending(outcome, condition) => {
                 let condition = self.condition(condition)?;
-                game.endings.push(Ending { outcome: *outcome, is_goal: false, condition });
+                game.endings.push(Ending { outcome: *outcome, winner: None, is_goal: false, condition });
+            }
+            Clause::Victory(winner, condition) => {
+                let condition = self.condition(condition)?;
+                game.endings.push(Ending { outcome: Outcome::Win, winner: Some(*winner), is_goal: false, condition });
+            }
+            Clause::Players([left, right]) => {
+                if game.players.is_some() {
+                    return Err(
+                        Diagnostic::typing(&left.span, "a game has one `players`").help("remove one of the two")
+                    );
+                }
+                if left.text == right.text || left.text.trim().is_empty() || right.text.trim().is_empty() {
+                    let error = Diagnostic::typing(&left.span.to(&right.span), "the players need two different names");
+                    return Err(error.help("write `players \"Maker\", \"Breaker\"`"));
+                }
+                game.players = Some([left, right].map(|name| name.text.to_string()));
             }
             Clause::Goal(condition) => {
                 let condition = self.condition(condition)?;
-                game.endings.push(Ending { outcome: Outcome::Lose, is_goal: true, condition });
+                game.endings.push(Ending { outcome: Outcome::Lose, winner: None, is_goal: true, condition });
             }
             Clause::Hint { kind, target, condition } => {
                 let target = self.target(target, "a hint", game)?;

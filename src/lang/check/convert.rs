@@ -1,13 +1,16 @@
-//! The language's one implicit conversion: a list becomes a set where a set is wanted, also inside lists, maps and
-//! tuples.
+//! The language's two implicit conversions: a list becomes a set where a set is wanted, and an integer a partizan value
+//! where that is. Both work inside lists, maps and tuples too.
 
 use super::types::with_article;
 use crate::base::{Diagnostic, Result};
+use crate::lang::builtin::FormOp;
 use crate::lang::builtin::{Fold, MapOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::Type;
+use crate::lang::value::Value;
+use crate::theory::partizan::Dyadic;
 
-/// Whether a value of type `from` is a `to`, or would be with sets for some of its lists.
+/// Whether a value of type `from` is a `to`, or would be with sets for some of its lists and values for some integers.
 pub(super) fn is_convertible(from: &Type, to: &Type) -> bool {
     if let (Type::List(from), Type::List(to) | Type::Set(to)) = (from, to) {
         is_convertible(from, to)
@@ -15,9 +18,22 @@ pub(super) fn is_convertible(from: &Type, to: &Type) -> bool {
         is_convertible(from, to)
     } else if let (Type::Tuple(from), Type::Tuple(to)) = (from, to) {
         from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| is_convertible(from, to))
+    } else if let (Type::Set(from), Type::Set(to)) = (from, to)
+        && to.holds(&Type::Form)
+    {
+        is_convertible(from, to)
     } else {
-        from.unify(to).is_some()
+        (from, to) == (&Type::Int, &Type::Form) || from.unify(to).is_some()
     }
+}
+
+/// The `exprs`, with each integer as a partizan value if one of them is such a value.
+pub(super) fn beside_values(exprs: Vec<Expr>) -> Vec<Expr> {
+    let has_value = exprs.iter().any(|expr| expr.ty == Type::Form);
+    exprs
+        .into_iter()
+        .map(|expr| if has_value && expr.ty == Type::Int { convert(expr, &Type::Form) } else { expr })
+        .collect()
 }
 
 /// `expr` as a value of type `wanted`, or `None` if it cannot be one.
@@ -46,6 +62,8 @@ fn explicit_conversion(text: &str, found: &Type, wanted: &Type) -> Option<String
         Type::Int if *found == Type::Bool => format!("write `if {text} then 1 else 0`"),
         Type::Int if *found == Type::Position => format!("its value is `grundy({text})`"),
         Type::Int if *found == Type::Str => format!("write `int({text})` to read its digits"),
+        Type::Position if *found == Type::Form => format!("write `position({text})`"),
+        Type::Form if matches!(found, Type::Position | Type::Str) => format!("write `value({text})`"),
         Type::Position if *found == Type::Int => format!("a Nim heap of that size is `star({text})`"),
         Type::List(_) if matches!(found, Type::Set(_)) => format!("write `list({text})`"),
         Type::State(state) if *found == Type::Str => format!("write it without quotes, as in `{}`", state.members[0]),
@@ -59,6 +77,7 @@ fn explicit_conversion(text: &str, found: &Type, wanted: &Type) -> Option<String
         Type::Str => format!("write `str({text})`"),
         Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Tuple(_)
         | Type::List(_)
@@ -77,6 +96,12 @@ fn convert(expr: Expr, wanted: &Type) -> Expr {
         return Expr { ty, ..expr };
     }
     let span = expr.span.clone();
+    if *wanted == Type::Form {
+        return match expr.as_int() {
+            Some(integer) => Expr::literal(Value::Form(Dyadic::from(integer).into()), Type::Form, &span),
+            None => Expr::op(Op::Form(FormOp::FromInt), vec![expr], Type::Form, &span),
+        };
+    }
     let expr = Expr { ty: fill_holes(&expr.ty, wanted), ..expr };
     if let Type::Tuple(field_types) = wanted {
         return expr.share(|tuple| {
@@ -89,7 +114,7 @@ fn convert(expr: Expr, wanted: &Type) -> Expr {
         let ty = Type::Map(entries.ty.children()[0].clone().into());
         return Expr::op(Op::Map(MapOp::New), vec![entries], ty, &span);
     }
-    // What is left is a list. It is rebuilt by a comprehension that converts each item.
+    // What is left is a list or a set. It is rebuilt by a comprehension that converts each item.
     let wanted_item = &wanted.children()[0];
     let mut item_type = wanted_item.clone();
     let flow = expr.into_flow().map_leaves(&mut |leaf| {

@@ -115,7 +115,7 @@ impl Declarer<'_> {
                 defaults[index] = Some(self.define_default(declaration, &params, index)?);
             }
         }
-        let signature = Arc::new(Signature { id, name: declaration.name.text.to_string(), params });
+        let signature = Arc::new(Signature::new(id, &declaration.name.text, params));
         self.symbols.definition_mut(id).interface = Interface::Callable { kind, signature, defaults, result };
         self.bodies.push(PendingBody { id, declaration: declaration.clone(), default_of: None });
         Ok(())
@@ -146,7 +146,7 @@ impl Declarer<'_> {
         let name = &declaration.name.text;
         let interface = Interface::Callable {
             kind: Kind::Function,
-            signature: Arc::new(Signature { id, name: name.to_string(), params: params[..index].to_vec() }),
+            signature: Arc::new(Signature::new(id, name, params[..index].to_vec())),
             defaults: vec![],
             result: Some(params[index].ty.settled()),
         };

@@ -1,6 +1,7 @@
 //! Checks expressions. Calls and operators have modules of their own.
 
 use super::Checker;
+use super::convert::beside_values;
 use super::convert::coerce;
 use super::operator::negation;
 use super::types::{common_type, map_of, set_of, with_article, within_size_limit};
@@ -9,6 +10,7 @@ use crate::lang::builtin::{Fold, ListOp, MapOp, Op};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
 use crate::syntax::ast::{self, Brackets, ExprKind};
+use crate::theory::partizan::{self, Form, Misreading};
 
 /// Checking one node of an expression costs about this many steps of a rule.
 const TICKS_PER_NODE: usize = 32;
@@ -46,6 +48,7 @@ fn require_indexable(of: &Expr, usage: &str) -> Result<()> {
         Type::Set(_) => format!("write `list({})` for its items in order, or test with `in`", of.span.brief()),
         Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Tuple(_)
         | Type::Map(_)
@@ -101,6 +104,9 @@ impl Checker<'_> {
             ExprKind::Int(value) => Expr::int(*value, span),
             ExprKind::Bool(truth) => Expr::bool(*truth, span),
             ExprKind::Text(text) => Expr::text(text, span),
+            ExprKind::ValueLiteral(notation) => {
+                Expr::literal(Value::Form(self.value_literal(notation)?), Type::Form, span)
+            }
             ExprKind::Template(segments) => {
                 Expr::joined(self.exprs(segments)?.into_iter().map(Expr::shown).collect(), span)
             }
@@ -108,7 +114,7 @@ impl Checker<'_> {
             ExprKind::Call(name, args) => self.call(name, args, span)?,
             ExprKind::Tuple(fields) => self.tuple(fields, span)?,
             ExprKind::Collection(brackets, items) => {
-                let items = self.exprs(items)?;
+                let items = beside_values(self.exprs(items)?);
                 let item = common_type(&items, if *brackets == Brackets::Map { "entry" } else { "item" })?;
                 collection(*brackets, items, item, span)?
             }
@@ -143,7 +149,7 @@ impl Checker<'_> {
             }
             ExprKind::If(parts) => {
                 let mut args = vec![self.condition(&parts[0])?];
-                args.extend(self.exprs(&parts[1..])?);
+                args.extend(beside_values(self.exprs(&parts[1..])?));
                 let ty = common_type(&args[1..], "branch")?;
                 Expr::new(Head::If, args, ty, span)
             }
@@ -154,6 +160,17 @@ impl Checker<'_> {
             })?,
         };
         Ok(Expr { span: span.clone(), ..checked })
+    }
+
+    fn value_literal(&mut self, notation: &Span) -> Result<Form> {
+        partizan::read(notation.text(), &self.symbols.budget()).map_err(|misreading| match misreading {
+            Misreading::Mistake { at, problem, help } => {
+                let start = notation.start as usize + at;
+                let length = notation.source.text[start..].chars().next().map_or(0, char::len_utf8);
+                Diagnostic::syntax(&Span::new(&notation.source, start, start + length), problem).help(help)
+            }
+            Misreading::Failure(error) => error.at(notation),
+        })
     }
 
     fn tuple(&mut self, fields: &[ast::Expr], span: &Span) -> Result<Expr> {

@@ -108,7 +108,7 @@ impl<'a> FreeNames<'a> {
 
     fn clause(&mut self, clause: &'a Clause) {
         match clause {
-            Clause::Move { label, steps, target } => self.under_steps(steps, |this| {
+            Clause::Move { label, steps, target, .. } => self.under_steps(steps, |this| {
                 this.optional_expr(label);
                 this.expr(target);
             }),
@@ -124,7 +124,10 @@ impl<'a> FreeNames<'a> {
                 self.optional_expr(condition);
                 self.expr(target);
             }
-            Clause::Ending(_, expr) | Clause::Goal(expr) | Clause::Show(expr) => self.expr(expr),
+            Clause::Ending(_, expr) | Clause::Victory(_, expr) | Clause::Goal(expr) | Clause::Show(expr) => {
+                self.expr(expr)
+            }
+            Clause::Players(_) => {}
         }
     }
 

@@ -3,10 +3,10 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `symbols`, `scope`, `definition`, `library`, `undefined` | What has been declared, and what a name means |
-//! | `unit`, `declare`, `mentions`, `components` | A file's declarations, in the order in which they need one another |
+//! | `unit`, `declare`, `mentions`, `components`, `partizan` | A file's declarations, in the order in which they need one another |
 //! | `query` | Commands and tests |
 //! | `clause`, `expr`, `operator`, `call`, `builtin_call`, `pattern` | The [`Checker`], by kind of syntax |
-//! | `types`, `convert` | Types as written, their limits, and the one implicit conversion |
+//! | `types`, `convert` | Types as written, their limits, and the implicit conversions |
 //!
 //! Types are inferred from the leaves upward, in one pass. Only the items of an empty collection wait for their
 //! surroundings, as a [hole](crate::lang::value::Type::Hole).
@@ -25,6 +25,7 @@ pub(crate) mod library;
 mod locals;
 mod mentions;
 mod operator;
+mod partizan;
 mod pattern;
 mod query;
 mod scope;

@@ -3,9 +3,11 @@
 use std::cmp::Ordering;
 
 use super::Checker;
+use super::convert::is_convertible;
 use super::convert::{coerce, try_convert};
 use super::types::{require_comparable, with_article};
 use crate::base::{Diagnostic, Result, Span};
+use crate::lang::builtin::FormOp;
 use crate::lang::builtin::{Arith, Comparison, GraphOp, ListOp, MapOp, Op, PositionOp, SetOp, Unary};
 use crate::lang::ir::Expr;
 use crate::lang::value::Type;
@@ -83,8 +85,14 @@ fn describe(op: BinaryOp) -> Operator {
     Operator { spelling, on_integers, on_sets }
 }
 
-/// Gives the two operands one type, or returns `None` if they have none in common. A list opposite a set becomes a set.
+/// Gives the two operands one type, or returns `None` if they have none in common. A list opposite a set becomes a set,
+/// and an integer opposite a partizan value a value.
 fn unify_operands(mut left: Expr, mut right: Expr) -> Option<(Expr, Expr)> {
+    match [&left.ty, &right.ty].map(|ty| ty.holds(&Type::Form)) {
+        [true, false] if is_convertible(&right.ty, &left.ty) => right = try_convert(right, &left.ty)?,
+        [false, true] if is_convertible(&left.ty, &right.ty) => left = try_convert(left, &right.ty)?,
+        _ => {}
+    }
     if let (Type::Set(_), Type::List(_)) = (&left.ty, &right.ty) {
         right = try_convert(right, &left.ty)?;
     } else if let (Type::List(_), Type::Set(_)) = (&left.ty, &right.ty) {
@@ -117,7 +125,19 @@ fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
         return operation(repetition(&repeated.ty)?, repeated, count);
     }
     let has_set = matches!(left.ty, Type::Set(_)) || matches!(right.ty, Type::Set(_));
+    if left.ty == Type::Form || right.ty == Type::Form {
+        let (left, right) = unify_operands(left, right)?;
+        return match op {
+            Add => operation(Op::Form(FormOp::Add), left, right),
+            Subtract => operation(Op::Form(FormOp::Subtract), left, right),
+            _ => None,
+        };
+    }
     match left.ty.clone() {
+        Type::Position if are_alike && op == Subtract => {
+            let negative = Expr::op(Op::Position(PositionOp::Negate), vec![right], Type::Position, span);
+            operation(Op::Position(PositionOp::Plus), left, negative)
+        }
         Type::Int if are_alike => operation(Op::Arith(on_integers?), left, right),
         Type::Bool if are_alike && op == Xor => Some(left.compare(Comparison::NotEqual, right)),
         Type::Position if are_alike && matches!(op, Add | Xor) => {
@@ -145,6 +165,7 @@ fn apply(op: BinaryOp, left: Expr, right: Expr, span: &Span) -> Option<Expr> {
         }
         Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Str
         | Type::Tuple(_)
@@ -163,6 +184,7 @@ fn repetition(repeated: &Type) -> Option<Op> {
     match repeated {
         Type::List(_) | Type::Str => Some(Op::Lists(ListOp::Repeat)),
         Type::Position => Some(Op::Position(PositionOp::Repeat)),
+        Type::Form => Some(Op::Form(FormOp::Times)),
         Type::Int
         | Type::Nat
         | Type::Bool
@@ -195,6 +217,12 @@ pub(super) fn negation(operand: Expr, span: &Span) -> Result<Expr> {
     if is_vector(&operand.ty) {
         return Ok(each_field(operand, span, negate));
     }
+    if operand.ty == Type::Position {
+        return Ok(Expr::op(Op::Position(PositionOp::Negate), vec![operand], Type::Position, span));
+    }
+    if operand.ty == Type::Form {
+        return Ok(Expr::op(Op::Form(FormOp::Negate), vec![operand], Type::Form, span));
+    }
     coerce(operand, &Type::Int, "what follows `-`").map(negate)
 }
 
@@ -216,6 +244,12 @@ fn repair(op: BinaryOp, left: &Type, right: &Type) -> Option<&'static str> {
     Some(match op {
         BinaryOp::BitOr | BinaryOp::BitAnd if either_is(Type::Bool) => "on truths, write `or` and `and`",
         _ if either_is(Type::Bool) => "a truth is not a number: write `if c then 1 else 0`, or use `count`",
+        _ if either_is(Type::Form) && either_is(Type::Position) => {
+            "`value(p)` is the value of a position, and `position(v)` the position of a value"
+        }
+        _ if either_is(Type::Form) => {
+            "values add and subtract, and `k * v` repeats one; a fraction is written `value\"3/4\"`"
+        }
         _ if either_is(Type::Position) => {
             "`grundy(p)` is the value of a position, and `star(n)` the position of a value"
         }
@@ -270,18 +304,26 @@ fn compare(comparison: Comparison, left: Expr, right: Expr) -> Result<Expr> {
         return Err(Diagnostic::typing(&span, message).help("both sides must have the same type"));
     };
     let test = |op, first, second| Expr::op(op, vec![first, second], Type::Bool, &span);
-    if !matches!(left.ty, Type::Set(_)) || matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+    // Sets are ordered by inclusion, and partizan values as games.
+    let at_most = if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
         return Ok(test(Op::Compare(comparison), left, right));
-    }
-    // Sets are ordered by inclusion.
-    let (subset, superset) = if comparison.holds(Ordering::Less) { (left, right) } else { (right, left) };
+    } else if matches!(left.ty, Type::Set(_)) {
+        Op::Subset
+    } else if left.ty == Type::Form {
+        Op::Form(FormOp::AtMost)
+    } else if left.ty.holds(&Type::Form) {
+        let message = format!("{} has no order, since two values may be confused", with_article(&left.ty));
+        return Err(Diagnostic::typing(&span, message).help("compare the values one by one"));
+    } else {
+        return Ok(test(Op::Compare(comparison), left, right));
+    };
+    let (lesser, greater) = if comparison.holds(Ordering::Less) { (left, right) } else { (right, left) };
     if comparison.holds(Ordering::Equal) {
-        return Ok(test(Op::Subset, subset, superset));
+        return Ok(test(at_most, lesser, greater));
     }
-    Ok(subset.share(|subset| {
-        superset.share(|superset| {
-            let is_subset = test(Op::Subset, subset.clone(), superset.clone());
-            is_subset.and(test(Op::Compare(Comparison::NotEqual), subset, superset))
+    Ok(lesser.share(|lesser| {
+        greater.share(|greater| {
+            test(at_most, lesser.clone(), greater.clone()).and(test(Op::Compare(Comparison::NotEqual), lesser, greater))
         })
     }))
 }

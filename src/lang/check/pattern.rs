@@ -50,7 +50,7 @@ fn not_a_collection(value: &Expr) -> Diagnostic {
         Type::Graph => error.help("walk `vertices(g)` or `edges(g)`"),
         Type::Position => error.help("walk `options(p)`, `moves(p)` or `parts(p)`"),
         Type::Int => error.help(format!("to count, write a range such as `0..{}`", value.span.brief())),
-        Type::Nat | Type::Bool | Type::Tuple(_) | Type::State(_) | Type::Hole => {
+        Type::Nat | Type::Form | Type::Bool | Type::Tuple(_) | Type::State(_) | Type::Hole => {
             error.help("write the items in square brackets")
         }
         Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Str => unreachable!("these have items"),

@@ -90,6 +90,8 @@ fn coerce_subject(verb: Verb, subject: Expr) -> Result<Expr> {
         Verb::Plot | Verb::Period if subject.ty.is_scalar() => return Ok(subject),
         Verb::Guess if subject.ty == Type::Int || subject.winner_question().is_some() => return Ok(subject),
         Verb::Check => Type::Bool,
+        Verb::Thermograph if subject.ty == Type::Position => return Ok(subject),
+        Verb::Thermograph => Type::Form,
         Verb::Moves
         | Verb::Strategy
         | Verb::Line

@@ -17,9 +17,11 @@ use smol_str::SmolStr;
 use super::definition::{Definition, Interface, Kind, Mention};
 use super::library;
 use super::scope::Scope;
+use crate::base::Limits;
 use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Result, ScopeId};
 use crate::lang::builtin::Builtin;
 use crate::lang::ir::{Checked, Program};
+use crate::lang::value::WINNER;
 use crate::lang::value::{OUTCOME, Signature, Type};
 use crate::syntax::ast::Body;
 
@@ -28,7 +30,7 @@ pub(crate) type CheckShipped = fn(&mut SymbolTable, &str, &str) -> Result<ScopeI
 
 /// The scope of what is typed as a command.
 pub(crate) const PROMPT: ScopeId = ScopeId::new(0);
-/// The scope of `Outcome` and its members, which every other scope sees.
+/// The scope of `Outcome`, `Winner` and their members, which every other scope sees.
 const PRELUDE: ScopeId = ScopeId::new(1);
 
 /// What a name means.
@@ -57,6 +59,8 @@ pub(crate) struct SymbolTable {
     /// Every name that is or was among the mentions of a definition.
     mentioned: HashSet<SmolStr>,
     metering: Metering,
+    /// Those of the running command.
+    pub limits: Limits,
     /// What the checker has found suspect, until it is taken.
     warnings: Vec<Diagnostic>,
 }
@@ -72,10 +76,11 @@ impl SymbolTable {
             check_shipped,
             mentioned: HashSet::new(),
             metering: Metering::Off,
+            limits: Limits::default(),
             warnings: vec![],
         };
         // These come first, because their signatures have fixed ids. No scope names them.
-        for signature in [Signature::star(), Signature::misere(), Signature::copies()] {
+        for signature in Signature::all_built_in() {
             let interface = Interface::Callable {
                 kind: Kind::Game,
                 signature: signature.clone(),
@@ -84,10 +89,12 @@ impl SymbolTable {
             };
             symbols.add_unnamed(Definition::new(&signature.name, interface));
         }
-        for (index, member) in (0..).zip(&OUTCOME.members) {
-            symbols.define(PRELUDE, Definition::new(member, Interface::Member(OUTCOME.clone(), index)));
+        for state in [&OUTCOME, &WINNER] {
+            for (index, member) in (0..).zip(&state.members) {
+                symbols.define(PRELUDE, Definition::new(member, Interface::Member(Arc::clone(state), index)));
+            }
+            symbols.define(PRELUDE, Definition::new(&state.name, Interface::State(Arc::clone(state))));
         }
-        symbols.define(PRELUDE, Definition::new(&OUTCOME.name, Interface::State(OUTCOME.clone())));
         symbols
     }
 
@@ -196,6 +203,7 @@ impl SymbolTable {
         let definition_count = self.definitions.len();
         let scope_count = self.scopes.len();
         self.metering = Metering::On(Box::new(budget.clone()));
+        self.limits = budget.limits.clone();
         let mut checked = check(self);
         if let Metering::Stopped(stop) = std::mem::replace(&mut self.metering, Metering::Off) {
             checked = Err(stop);
@@ -208,6 +216,11 @@ impl SymbolTable {
             }
         }
         checked
+    }
+
+    /// The budget for computing one literal.
+    pub(super) fn budget(&self) -> Budget {
+        Budget::new(self.limits.clone())
     }
 
     /// Charges `ticks` to the budget of [`SymbolTable::within_budget`], if there is one. Once that has stopped the

@@ -8,7 +8,7 @@ use crate::lang::value::Type;
 use crate::syntax::ast::{Name, TypeExpr};
 
 /// The types that have a name without being declared.
-fn built_in_types() -> [(&'static str, Type); 7] {
+fn built_in_types() -> [(&'static str, Type); 8] {
     [
         ("int", Type::Int),
         ("nat", Type::Nat),
@@ -17,6 +17,7 @@ fn built_in_types() -> [(&'static str, Type); 7] {
         ("board", Type::board()),
         ("graph", Type::Graph),
         ("position", Type::Position),
+        ("value", Type::Form),
     ]
 }
 
@@ -108,6 +109,6 @@ fn named_type(symbols: &mut SymbolTable, scope: ScopeId, name: &Name) -> Result<
     }
     let candidates = built_in_types().map(|(name, _)| name).into_iter().chain(symbols.own_names(scope));
     Err(Diagnostic::name(&name.span, format!("`{}` is not a type", name.text))
-        .help("the types are int, nat, bool, str, board, graph, position, [T], {T}, {K: V}, (A, B) and each `state`")
+        .help("the types are int, nat, bool, str, board, graph, position, value, [T], {T}, {K: V}, (A, B) and each `state`")
         .suggest(&name.text, candidates))
 }

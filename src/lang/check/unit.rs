@@ -6,6 +6,7 @@
 //!    needs. So the result of a function is inferred before its callers are checked, unless they are in a cycle with
 //!    it.
 //! 4. Games come last, when it is known which functions run the solver.
+//! 5. Whatever leads to a clause for one player is marked as partizan (`partizan.rs`).
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use super::convert::coerce;
 use super::declare::{DeclarationError, PendingBody, TICKS_PER_EARLIER_PARAM, declare};
 use super::definition::{Definition, Interface, Kind};
 use super::mentions::FreeNames;
+use super::partizan;
 use super::query::{CheckedTest, check_query};
 use super::symbols::SymbolTable;
 use super::types::declared_type;
@@ -81,6 +83,7 @@ pub(crate) fn check_declarations(
             unit.check_game(&bodies[index], &group);
         }
     }
+    partizan::mark(unit.symbols, &Vec::from_iter(bodies.iter().map(|body| body.id)));
     unit.errors
 }
 

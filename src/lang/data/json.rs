@@ -10,6 +10,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexp
 use super::misfit;
 use crate::base::{Budget, Diagnostic, Result, abridge};
 use crate::lang::value::{Graph, Map, Type, Value};
+use crate::theory::partizan::{self, Dyadic, Misreading};
 
 const TICKS_PER_NODE: usize = 8;
 /// The characters of a string that an error quotes.
@@ -140,6 +141,9 @@ impl<'de> Visitor<'de> for JsonReader<'_> {
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Value, E> {
+        if *self.ty == Type::Form {
+            return Ok(Value::Form(Dyadic::from(number).into()));
+        }
         let fits = *self.ty == Type::Int || *self.ty == Type::Nat && number >= 0;
         if fits { Ok(Value::Int(number)) } else { self.mismatch(Unexpected::Signed(number)) }
     }
@@ -155,6 +159,13 @@ impl<'de> Visitor<'de> for JsonReader<'_> {
             && let Some(index) = state.members.iter().position(|member| member == text)
         {
             return Ok(Value::Int(index as i64));
+        }
+        if *self.ty == Type::Form {
+            return match partizan::read(text, self.budget) {
+                Ok(form) => Ok(Value::Form(form)),
+                Err(Misreading::Mistake { problem, .. }) => Err(E::custom(format!("this is no value: {problem}"))),
+                Err(Misreading::Failure(stop)) => self.unless_stopped(Err(stop)),
+            };
         }
         if *self.ty == Type::Str {
             Ok(Value::str(text))

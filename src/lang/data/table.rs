@@ -74,7 +74,7 @@ fn field_value(field: &str, ty: &Type) -> Result<Value, String> {
         },
         Type::Str => Ok(Value::str(field)),
         Type::Graph => Graph::from_graph6(field).map(Value::from).map_err(|why| format!("is not graph6: {why}")),
-        Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Position => {
+        Type::Tuple(_) | Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Form | Type::Position => {
             unreachable!("a shape has only types of fields")
         }
     }

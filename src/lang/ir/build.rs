@@ -2,6 +2,7 @@
 
 use super::{Emit, Expr, Head, Var};
 use crate::base::Span;
+use crate::lang::builtin::FormOp;
 use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, MapOp, Op, SetOp, TextOp};
 use crate::lang::value::{Type, Value};
 
@@ -104,8 +105,12 @@ impl Expr {
         Expr::op(Op::Print(self.ty.clone()), vec![self], Type::Str, &span)
     }
 
-    /// This value if it is a string, and otherwise [`Expr::printed`].
+    /// This value if it is a string, the notation of a partizan value, and otherwise [`Expr::printed`].
     pub fn shown(self) -> Expr {
+        if self.ty == Type::Form {
+            let span = self.span.clone();
+            return Expr::op(Op::Form(FormOp::Text), vec![self], Type::Str, &span);
+        }
         if self.ty == Type::Str { self } else { self.printed() }
     }
 
@@ -322,6 +327,7 @@ impl Expr {
             | Type::Set(_)
             | Type::Map(_)
             | Type::Int
+            | Type::Form
             | Type::Bool
             | Type::Str
             | Type::Graph

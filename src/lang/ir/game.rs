@@ -9,9 +9,11 @@ use std::sync::Arc;
 use super::{Expr, Head, Routine, Var};
 use crate::base::Span;
 use crate::lang::builtin::{Ask, Comparison, Fold, ListOp, Op};
+use crate::lang::value::PlayerNames;
 use crate::lang::value::{Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
+use crate::theory::partizan::Side;
 
 /// The longest loop that is always taken round by round. A longer one must grow with the state: the readers of shapes
 /// read it as a whole, and only such a loop is kept to windows.
@@ -25,7 +27,7 @@ pub(crate) enum Labels {
 }
 
 /// A `require` clause.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Requirement {
     pub condition: Expr,
     pub reason: Option<Expr>,
@@ -38,11 +40,33 @@ struct LegalityTest {
 }
 
 /// A clause that ends the game, such as `win if`. The outcome is that for the player to move.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ending {
     pub outcome: Outcome,
+    /// For `left wins if` and `right wins if`: the one player who has that outcome. The other has lost.
+    pub winner: Option<Side>,
     pub is_goal: bool,
     pub condition: Expr,
+}
+
+impl Ending {
+    /// The outcome for this `mover`. With none, it is that for a player who has a move, if either has.
+    pub fn outcome_for(&self, mover: Option<Side>) -> Outcome {
+        if is_open_to(self.winner, mover) { self.outcome } else { Outcome::Lose }
+    }
+}
+
+/// Whether what belongs to this `owner`, or with `None` to both players, is there for a `mover`, or with `None` for either.
+fn is_open_to(owner: Option<Side>, mover: Option<Side>) -> bool {
+    owner.is_none() || mover.is_none() || owner == mover
+}
+
+/// A `move` clause.
+#[derive(Debug)]
+pub(crate) struct MoveClause {
+    /// `None` if it is for both players.
+    pub owner: Option<Side>,
+    pub flow: Expr,
 }
 
 /// A `same as` or a `worth` clause.
@@ -62,10 +86,10 @@ pub(crate) struct Game {
     pub lets: Vec<(Var, Expr)>,
     pub requirements: Vec<Requirement>,
     pub endings: Vec<Ending>,
-    /// A flow for each `move` clause.
-    pub moves: Vec<Expr>,
+    pub moves: Vec<MoveClause>,
     pub hints: Vec<Hint>,
     pub show: Option<Expr>,
+    pub players: Option<PlayerNames>,
     /// Where the game's name is written.
     pub span: Span,
 }
@@ -84,6 +108,7 @@ impl Game {
             moves: vec![],
             hints: vec![],
             show: None,
+            players: None,
             span: span.clone(),
         }
     }
@@ -97,7 +122,19 @@ impl Game {
             .flat_map(|Requirement { condition, reason }| std::iter::once(condition).chain(reason));
         let endings = self.endings.iter().map(|ending| &ending.condition);
         let hints = self.hints.iter().flat_map(|hint| [&hint.condition, &hint.target]);
-        lets.chain(requirements).chain(endings).chain(&self.moves).chain(hints).chain(&self.show)
+        lets.chain(requirements).chain(endings).chain(self.flows(None)).chain(hints).chain(&self.show)
+    }
+
+    /// The flow of each `move` clause that this `mover` may use, or with `None` that either player may.
+    pub fn flows(&self, mover: Option<Side>) -> impl Iterator<Item = &Expr> {
+        self.moves.iter().filter(move |clause| is_open_to(clause.owner, mover)).map(|clause| &clause.flow)
+    }
+
+    /// Whether one of its own clauses tells the players apart.
+    pub fn has_sides(&self) -> bool {
+        self.players.is_some()
+            || self.moves.iter().any(|clause| clause.owner.is_some())
+            || self.endings.iter().any(|ending| ending.winner.is_some())
     }
 
     /// Which parameters every call of the game in its own clauses passes on as they are.
@@ -227,21 +264,21 @@ impl Game {
 
     /// The labelled move generator. It yields the label and the target of each way through the `move` clauses, legal or
     /// not.
-    pub fn move_generator(&self, labels: Labels) -> Routine {
-        self.routine(self.written_moves(labels))
+    pub fn move_generator(&self, labels: Labels, mover: Option<Side>) -> Routine {
+        self.routine(self.written_moves(labels, mover))
     }
 
     /// As [`Game::move_generator`] with labels, but a loop over a long range visits only the items within some
     /// windows. Those are one more parameter: a list of the first and the last item of each.
     pub fn windowed_move_generator(&self) -> Routine {
         let windows = Var::new("", Type::list(Type::cell()));
-        let mut routine = self.routine(windowed_loops(&self.written_moves(Labels::With), &windows));
+        let mut routine = self.routine(windowed_loops(&self.written_moves(Labels::With, None), &windows));
         routine.params.push(windows);
         routine
     }
 
-    fn written_moves(&self, labels: Labels) -> Expr {
-        Expr::each(self.moves.clone(), &self.span).map_leaves(&mut |leaf| {
+    fn written_moves(&self, labels: Labels, mover: Option<Side>) -> Expr {
+        Expr::each(self.flows(mover).cloned().collect(), &self.span).map_leaves(&mut |leaf| {
             let label = if labels == Labels::With { leaf.args[0].clone() } else { Expr::text("", &leaf.span) };
             Expr::tuple(vec![label, leaf.args[1].clone()], &leaf.args[1].span).yielded()
         })
@@ -290,6 +327,7 @@ fn faults(value: Expr) -> Expr {
         | Type::Map(_)
         | Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Str
         | Type::Graph

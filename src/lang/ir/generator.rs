@@ -10,6 +10,7 @@ use crate::base::Span;
 use crate::lang::builtin::{Arith, Comparison, Fold, Op, PositionOp};
 use crate::lang::value::{Signature, Type};
 use crate::syntax::ast::HintKind;
+use crate::theory::partizan::Side;
 use crate::theory::{Outcome, nim};
 
 /// Past this many nodes of copied tests and hints, the remaining moves build their targets as positions.
@@ -39,7 +40,7 @@ pub(crate) fn routine(
     let mut prepared = |hint: &Hint| Hint {
         kind: hint.kind,
         condition: hint.condition.clone(),
-        target: with_fewest_copies(&prepare(&hint.target, Order::AsWritten)),
+        target: with_fewest_copies(&prepare(&hint.target, Order::AsWritten), joint),
     };
     let hints: Vec<Vec<Hint>> = joint.games().map(|game| game.hints.iter().map(&mut prepared).collect()).collect();
     let mut builder = GeneratorBuilder { joint, stage, endings, hints: &hints, copied: 0 };
@@ -61,15 +62,16 @@ fn fewest_copies(count: Expr) -> Expr {
 }
 
 /// The `target` of a move or a hint, with each `k * position` among its terms cut down to [`nim::fewest_copies`].
-fn with_fewest_copies(target: &Expr) -> Expr {
+/// Copies of a partizan game do not cancel, so they stay.
+fn with_fewest_copies(target: &Expr, joint: &JointGame) -> Expr {
     let span = &target.span;
+    let within = |inner| with_fewest_copies(inner, joint);
     match (&target.head, &target.args[..]) {
+        _ if joint.may_be_partizan() => target.clone(),
         (Head::If | Head::Let(_), [value, branches @ ..]) => {
-            target.with_args([value.clone()].into_iter().chain(branches.iter().map(with_fewest_copies)).collect())
+            target.with_args([value.clone()].into_iter().chain(branches.iter().map(within)).collect())
         }
-        (Head::Op(Op::Position(PositionOp::Plus)), terms) => {
-            target.with_args(terms.iter().map(with_fewest_copies).collect())
-        }
+        (Head::Op(Op::Position(PositionOp::Plus)), terms) => target.with_args(terms.iter().map(within).collect()),
         (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) => match count.as_int() {
             Some(count @ 1..) => {
                 let copies = (0..nim::fewest_copies(count)).map(|_| term.copied()).collect();
@@ -108,25 +110,33 @@ fn terms(position: &Expr) -> Vec<&Expr> {
 }
 
 /// The flow that yields the terms of a `position`, as far as its text shows them.
-fn parts_of(position: &Expr) -> Expr {
+fn parts_of(position: &Expr, joint: &JointGame) -> Expr {
+    let parts_of = |inner: &Expr| parts_of(inner, joint);
     match (&position.head, &position.args[..]) {
         (Head::If | Head::Let(_), _) => position.with_branch_flows(parts_of),
         (Head::Op(Op::Position(PositionOp::Sum)), [list]) if is_built(list) => {
             items_of(list).map_leaves(&mut |leaf| parts_of(&leaf.args[0]))
         }
-        (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) => count.clone().share(|count| {
-            let span = &position.span;
-            let rounds = count
-                .clone()
-                .natural_test(&Type::Nat)
-                .choose(fewest_copies(count), Expr::fail_for_replay(Type::Int, span));
-            Expr::range(Expr::int(1, span), rounds).walking(|_| parts_of(term))
-        }),
+        (Head::Op(Op::Position(PositionOp::Repeat)), [term, count]) if !joint.may_be_partizan() => {
+            count.clone().share(|count| {
+                let span = &position.span;
+                let rounds = count
+                    .clone()
+                    .natural_test(&Type::Nat)
+                    .choose(fewest_copies(count), Expr::fail_for_replay(Type::Int, span));
+                Expr::range(Expr::int(1, span), rounds).walking(|_| parts_of(term))
+            })
+        }
         _ => match terms(position)[..] {
             [only] if std::ptr::eq(only, position) => position.clone().yielded(),
             ref terms => Expr::each(terms.iter().map(|term| parts_of(term)).collect(), &position.span),
         },
     }
+}
+
+/// The flow that says whose the options after it are. See [`Side::signal`].
+fn signal(owner: Option<Side>, span: &Span) -> Expr {
+    Expr::emit(Emit::Star, vec![Expr::int(Side::signal(owner), span)], span)
 }
 
 fn is_star(term: &Expr) -> bool {
@@ -191,19 +201,29 @@ impl<'a> GeneratorBuilder<'a> {
         let game = self.game(member);
         let span = &game.span;
         // Once a loop over choices is written out, a sum over one of them shows its terms.
-        let with_choices_open = |clause: &Expr| {
+        let mut with_choices_open = |clause: &Expr| {
             let unlabelled =
                 clause.map_leaves(&mut |leaf| leaf.with_args(vec![Expr::text("", &leaf.span), leaf.args[1].clone()]));
             let has_choice = unlabelled.any(&|node| matches!(node.head, Head::Op(Op::Choice(_))));
             if has_choice { prepare(&unlabelled, Order::Free) } else { unlabelled }
         };
-        let moves = Expr::each(game.moves.iter().map(with_choices_open).collect(), span);
-        let moves =
-            moves.map_leaves(&mut |leaf| self.option(&with_fewest_copies(&prepare(&leaf.args[1], Order::AsWritten))));
+        let mut clauses = Vec::new();
+        for clause in &game.moves {
+            if game.has_sides() {
+                clauses.push(signal(clause.owner, span));
+            }
+            clauses.push(with_choices_open(&clause.flow));
+        }
+        let moves = Expr::each(clauses, span).map_leaves(&mut |leaf| {
+            self.option(&with_fewest_copies(&prepare(&leaf.args[1], Order::AsWritten), self.joint))
+        });
         let body = game.endings.iter().rfold(moves, |rest, ending| {
             // A win is one move to the empty sum, and a draw is one move to the same position.
             let claim = match ending.outcome {
                 Outcome::Lose => vec![],
+                Outcome::Win if ending.winner.is_some() => {
+                    vec![signal(ending.winner, span), Expr::emit(Emit::End, vec![], span)]
+                }
                 Outcome::Win => vec![Expr::emit(Emit::End, vec![], span)],
                 Outcome::Draw => vec![Expr::emit(Emit::Move, self.state(OwnPart { member, args: &game.params }), span)],
             };
@@ -277,7 +297,7 @@ impl<'a> GeneratorBuilder<'a> {
         if terms.iter().all(|term| self.is_own(term)) {
             return self.with_terms(&terms, |this, terms| this.written_option(terms, span));
         }
-        let parts = parts_of(target);
+        let parts = parts_of(target, self.joint);
         if parts.leaves().iter().all(|leaf| self.is_own(&leaf.args[0])) {
             return self.counted_option(&parts);
         }
@@ -388,7 +408,7 @@ impl<'a> GeneratorBuilder<'a> {
     /// The flow that emits the parts of the `position` that a hint of a `member` gives. Those of that very member go on
     /// at `stage`.
     fn hinted(&mut self, member: usize, position: &Expr, stage: Stage) -> Expr {
-        parts_of(position).map_leaves(&mut |leaf| self.hinted_term(member, &leaf.args[0], stage))
+        parts_of(position, self.joint).map_leaves(&mut |leaf| self.hinted_term(member, &leaf.args[0], stage))
     }
 
     /// As [`GeneratorBuilder::hinted`], for a `position` that is one term.

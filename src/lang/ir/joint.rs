@@ -16,6 +16,7 @@ use crate::base::{DefId, Result};
 use crate::lang::builtin::{Arith, Op};
 use crate::lang::value::{Graph, Map, Param, Part, Position, StateType, Type, Value};
 use crate::syntax::ast::HintKind;
+use crate::theory::partizan::Dyadic;
 
 const MOST_MEMBERS: usize = 32;
 /// A game that leads to more games than this stays alone, so that the search for its members is short.
@@ -96,6 +97,7 @@ fn guests_of(hosts: &BTreeSet<DefId>, program: &Program) -> BTreeSet<DefId> {
         let mut take_in = |node: &Expr| {
             if let Head::Part(callee) = &node.head
                 && program.game(callee.id).is_some()
+                && callee.is_partizan() == program.signature(caller).is_partizan()
                 && !hosts.contains(&callee.id)
                 && !node.any(&may_be_far_larger)
                 && guests.insert(callee.id)
@@ -103,7 +105,7 @@ fn guests_of(hosts: &BTreeSet<DefId>, program: &Program) -> BTreeSet<DefId> {
                 waiting.push(callee.id);
             }
         };
-        for flow in program.game(caller).iter().flat_map(|game| &game.moves) {
+        for flow in program.game(caller).iter().flat_map(|game| game.flows(None)) {
             flow.walk(&mut |node| {
                 if matches!(node.head, Head::For(_)) && !node.args[0].free_reads().is_empty() {
                     node.args[1].walk(&mut take_in);
@@ -125,6 +127,7 @@ fn blank(ty: &Type) -> Value {
         Type::Map(_) => Value::Map(Map::default()),
         Type::Graph => Graph::new(std::iter::empty(), std::iter::empty()).into(),
         Type::Position => Value::Position(Position::default()),
+        Type::Form => Value::Form(Dyadic::ZERO.into()),
     }
 }
 
@@ -159,7 +162,8 @@ impl JointGame {
     /// The joint game of several games, unless they are better kept apart.
     fn joining(hosts: &BTreeSet<DefId>, guests: &BTreeSet<DefId>, program: &Program) -> Option<JointGame> {
         let games: Vec<&Arc<Game>> = hosts.iter().chain(guests).filter_map(|&id| program.game(id)).collect();
-        if !(2..=MOST_MEMBERS).contains(&games.len()) {
+        let is_mixed = games.windows(2).any(|pair| pair[0].signature.is_partizan() != pair[1].signature.is_partizan());
+        if is_mixed || !(2..=MOST_MEMBERS).contains(&games.len()) {
             return None;
         }
         let names = games.iter().map(|game| game.signature.name.clone()).collect();
@@ -232,6 +236,16 @@ impl JointGame {
     /// Whether one of its games has a hint of this `kind`.
     pub fn has_hint(&self, kind: HintKind) -> bool {
         self.games().any(|game| game.hints_of(kind).next().is_some())
+    }
+
+    /// Whether all its positions are partizan. The members are alike in that.
+    pub fn is_partizan(&self) -> bool {
+        self.members[0].game.signature.is_partizan()
+    }
+
+    /// Whether some of its positions may be partizan, if only by their arguments.
+    pub fn may_be_partizan(&self) -> bool {
+        self.is_partizan() || self.slots.iter().any(|slot| slot.ty.holds(&Type::Position))
     }
 
     /// Its games but the guests.

@@ -24,6 +24,7 @@ mod sifting;
 pub(crate) mod signed;
 pub(crate) mod simplify;
 pub(crate) mod subgraphs;
+pub(crate) mod turns;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -34,7 +35,7 @@ use smol_str::SmolStr;
 use crate::base::{DefId, Span};
 use crate::lang::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op};
 use crate::lang::value::{Signature, Type, Value};
-pub(crate) use game::{Ending, Game, Hint, Labels, Requirement};
+pub(crate) use game::{Ending, Game, Hint, Labels, MoveClause, Requirement};
 pub(crate) use joint::JointGame;
 pub(crate) use program::{Checked, Program};
 

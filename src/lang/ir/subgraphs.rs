@@ -96,6 +96,7 @@ fn masked_type(ty: &Type) -> Type {
         Type::Tuple(fields) => Type::Tuple(fields.iter().map(masked_type).collect()),
         Type::Int
         | Type::Nat
+        | Type::Form
         | Type::Bool
         | Type::Str
         | Type::Set(_)

@@ -35,12 +35,13 @@ fn by_bits(op: BoardOp, board: Board, args: &[&Value]) -> Option<Value> {
         BoardOp::Shift => board.shift(args[1].cell()),
         BoardOp::Trim => board.trim(),
         BoardOp::Canonical => board.canonical(),
+        BoardOp::CanonicalUpright => Some(board.canonical_upright()),
 
         BoardOp::Components => {
             let splits = std::iter::successors(board.split_first(), |(_, rest)| rest.split_first());
             Some(Value::list(splits.map(|(component, _)| component)))
         }
-        BoardOp::Rect | BoardOp::Cells | BoardOp::Transpose | BoardOp::CanonicalUpright => None,
+        BoardOp::Rect | BoardOp::Cells | BoardOp::Transpose => None,
     }
 }
 
@@ -89,7 +90,12 @@ fn canonical(cells: &[Cell]) -> Result<Value> {
             upright.push(at_origin);
         }
     }
-    Ok(board(upright.into_iter().min_by(|a, b| a.iter().rev().cmp(b.iter().rev())).unwrap_or_default()))
+    Ok(least_from_the_last(upright))
+}
+
+/// The least of the `images`, if their cells are read from the last. As bits, that is the least number.
+fn least_from_the_last(images: Vec<Vec<Cell>>) -> Value {
+    board(images.into_iter().min_by(|a, b| a.iter().rev().cmp(b.iter().rev())).unwrap_or_default())
 }
 
 /// The least of the four images of the `cells` in which rows stay rows, each moved to the origin.
@@ -98,9 +104,9 @@ fn canonical_upright(cells: &[Cell]) -> Result<Value> {
     let mut images = Vec::new();
     for (down, right) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
         let mirrored: Vec<Cell> = at_origin.iter().map(|&(row, column)| (down * row, right * column)).collect();
-        images.push(trimmed(&mirrored)?);
+        images.push(cells_of(&trimmed(&mirrored)?));
     }
-    Ok(images.into_iter().min().unwrap_or(Value::EMPTY_SET))
+    Ok(least_from_the_last(images))
 }
 
 /// The list of the components, in the order of their least cells. Each is found by breadth-first search.

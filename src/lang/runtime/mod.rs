@@ -7,6 +7,7 @@
 
 mod board;
 mod choice;
+mod form;
 mod graph;
 pub(crate) mod integer;
 mod list;
@@ -59,6 +60,7 @@ pub(crate) fn apply(op: &Op, args: &[&Value], budget: &Budget) -> Result<Value> 
         Op::Board(op) => board::apply(*op, args, budget)?,
         Op::Graph(op) => graph::apply(*op, args, budget)?,
         Op::Position(op) => position::apply(*op, args, budget)?,
+        Op::Form(op) => form::apply(*op, args, budget)?,
         Op::Ask(_) => unreachable!("a question needs a game's rules"),
     })
 }

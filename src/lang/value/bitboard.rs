@@ -113,15 +113,7 @@ pub(crate) fn canonical(bits: u128) -> u128 {
     if bits == 0 {
         return 0;
     }
-    // Drop the empty rows on top, fold all rows into one to find the columns in use, and drop those to their left.
-    let bits = bits >> (bits.trailing_zeros() & !7);
-    let mut columns = bits as u64 | (bits >> 64) as u64;
-    columns |= columns >> 32;
-    columns |= columns >> 16;
-    let columns = (columns | columns >> 8) as u8;
-    let bits = bits >> columns.trailing_zeros();
-    let height = bits.ilog2() / 8 + 1;
-    let width = columns.ilog2() + 1 - columns.trailing_zeros();
+    let (bits, height, width) = trimmed(bits);
     match height.cmp(&width) {
         Ordering::Greater if height > 8 => least_tall_mirror(bits, height, width),
         Ordering::Greater => least_mirror(bits as u64, height, width).into(),
@@ -130,6 +122,54 @@ pub(crate) fn canonical(bits: u128) -> u128 {
             least_mirror(bits as u64, height, width).min(least_mirror(transpose(bits as u64), width, height)).into()
         }
     }
+}
+
+/// The canonical one of a board's four images that keep rows as rows, each moved to the origin: the one whose bits are
+/// the least number. That is the same image in every `stride`.
+#[inline(always)]
+pub(super) fn canonical_upright(bits: u128, stride: u32) -> u128 {
+    if bits == 0 {
+        return 0;
+    }
+    if stride == 8 {
+        let (bits, height, width) = trimmed(bits);
+        return if height > 8 {
+            least_tall_mirror(bits, height, width)
+        } else {
+            least_mirror(bits as u64, height, width).into()
+        };
+    }
+    let first_row = u128::MAX >> (128 - stride);
+    let mut rest = bits >> (bits.trailing_zeros() / stride * stride);
+    let top_aligned = rest;
+    let (mut columns, mut flipped, mut last_row) = (rest & first_row, rest & first_row, 0);
+    loop {
+        rest = rest.unbounded_shr(stride);
+        if rest == 0 {
+            break;
+        }
+        columns |= rest & first_row;
+        flipped = flipped << stride | rest & first_row;
+        last_row += stride;
+    }
+    let left = columns.trailing_zeros();
+    let (bits, flipped) = (top_aligned >> left, flipped >> left);
+    // To reverse the bits is to turn the board by half a turn.
+    let turned = |image: u128| image.reverse_bits() >> (127 - (last_row + columns.ilog2() - left));
+    bits.min(flipped).min(turned(bits)).min(turned(flipped))
+}
+
+/// A board with a cell, moved to the origin, and its height and width.
+#[inline(always)]
+fn trimmed(bits: u128) -> (u128, u32, u32) {
+    // Drop the empty rows on top, fold all rows into one to find the columns in use, and drop those to their left.
+    let bits = bits >> (bits.trailing_zeros() & !7);
+    let mut columns = bits as u64 | (bits >> 64) as u64;
+    columns |= columns >> 32;
+    columns |= columns >> 16;
+    let columns = (columns | columns >> 8) as u8;
+    let bits = bits >> columns.trailing_zeros();
+    (bits, bits.ilog2() / 8 + 1, columns.ilog2() + 1 - columns.trailing_zeros())
 }
 
 /// The component of the least cell, by flood fill, on a board with `stride` bits to a row. `first_column` has the

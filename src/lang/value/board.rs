@@ -98,6 +98,7 @@ impl Board {
             | Value::List(_)
             | Value::Set(_)
             | Value::Map(_)
+            | Value::Form(_)
             | Value::Graph(_)
             | Value::Position(_) => None,
         }
@@ -280,6 +281,13 @@ impl Board {
         }
         let bits = if self.frame == HOME { self.bits() } else { self.upright()? };
         Some(Value::Cells(Mask::new(bitboard::canonical(bits))))
+    }
+
+    /// The image that [`bitboard::canonical_upright`] picks.
+    #[inline(always)]
+    pub fn canonical_upright(self) -> Value {
+        let frame = BoardFrame { top: 0, left: 0, ..self.frame };
+        Board::new(bitboard::canonical_upright(self.bits(), self.stride()), frame).into_value()
     }
 
     /// The bits in the home frame, moved to the origin, and transposed if only that makes them fit.

@@ -99,6 +99,16 @@ impl BoardFrame {
         (self.is_narrow() && bits >> (HOME.rows() * stride) == 0).then(|| bitboard::widened(bits, stride))
     }
 
+    /// As [`BoardFrame::canonical`], for `canonical_upright`.
+    #[cfg(jit)]
+    #[inline(always)]
+    pub fn canonical_upright(self, bits: u128) -> Option<u128> {
+        if (self.top, self.left) == (0, 0) {
+            return Some(bitboard::canonical_upright(bits, self.stride.into()));
+        }
+        self.bits_of(&Board::new(bits, self).canonical_upright())
+    }
+
     /// The bits of `canonical` of the board that has these `bits`, if the frame covers that and bits can find it.
     #[cfg(jit)]
     #[inline(always)]

@@ -35,7 +35,7 @@ impl Value {
             Value::Pair(..) => 2,
             Value::Tuple(fields) => fields.len(),
             Value::Map(map) => map.entries().len(),
-            Value::Int(_) | Value::Graph(_) | Value::Position(_) => 0,
+            Value::Int(_) | Value::Form(_) | Value::Graph(_) | Value::Position(_) => 0,
         }
     }
 
@@ -73,7 +73,7 @@ impl Value {
             Value::Pair(first, second) => (Value::Int(**[first, second].get(at)?), *cursor + 1),
             Value::Tuple(fields) => (fields.get(at)?.clone(), *cursor + 1),
             Value::Map(map) => (entry(map, at)?, *cursor + 1),
-            Value::Range(_) | Value::Int(_) | Value::Graph(_) | Value::Position(_) => return None,
+            Value::Range(_) | Value::Int(_) | Value::Form(_) | Value::Graph(_) | Value::Position(_) => return None,
         };
         *cursor = after;
         Some(item)
@@ -103,7 +103,7 @@ impl Value {
                 let mut cursor = index;
                 self.next(&mut cursor)
             }
-            Value::Int(_) | Value::Graph(_) | Value::Position(_) => None,
+            Value::Int(_) | Value::Form(_) | Value::Graph(_) | Value::Position(_) => None,
         }
     }
 

@@ -20,9 +20,11 @@ mod position;
 pub(crate) mod print;
 mod range;
 mod short;
+mod signature;
 mod types;
 mod walk;
 
+use crate::theory::partizan::Form;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -31,10 +33,11 @@ pub(crate) use board::{Board, BoardFrame, Cell};
 pub(crate) use graph::Graph;
 pub(crate) use map::Map;
 pub(crate) use mask::Mask;
-pub(crate) use position::{Param, Part, Position, Signature};
+pub(crate) use position::{Part, Position};
 pub(crate) use range::Range;
 pub(crate) use short::Short;
-pub(crate) use types::{OUTCOME, StateType, Type};
+pub(crate) use signature::{Param, Partizan, PlayerNames, Signature};
+pub(crate) use types::{OUTCOME, StateType, Type, WINNER};
 
 /// An immutable value. Booleans and named states are `Int`s; only the static type tells them apart.
 ///
@@ -63,6 +66,8 @@ pub(crate) enum Value {
     Graph(Graph),
     Position(Position),
     Map(Map),
+    /// A partizan value.
+    Form(Form),
 }
 
 impl Value {
@@ -183,6 +188,11 @@ impl Value {
         graph
     }
 
+    pub fn form(&self) -> &Form {
+        let Value::Form(form) = self else { unreachable!("the checker passed a partizan value") };
+        form
+    }
+
     pub fn position(&self) -> &Position {
         let Value::Position(position) = self else { unreachable!("the checker passed a position") };
         position
@@ -217,7 +227,7 @@ impl Value {
         use Value::*;
         match self {
             Int(_) | Pair(..) | Range(_) | Short(_) | Bits(_) | Cells(_) | Board(_) => true,
-            Str(_) | Tuple(_) | List(_) | Set(_) | Map(_) | Graph(_) | Position(_) => false,
+            Str(_) | Tuple(_) | List(_) | Set(_) | Map(_) | Form(_) | Graph(_) | Position(_) => false,
         }
     }
 
@@ -225,9 +235,8 @@ impl Value {
         use Value::*;
         match self {
             Bits(_) | Cells(_) | Board(_) | Set(_) => true,
-            Int(_) | Pair(..) | Range(_) | Short(_) | Str(_) | Tuple(_) | List(_) | Map(_) | Graph(_) | Position(_) => {
-                false
-            }
+            Int(_) | Pair(..) | Range(_) | Short(_) | Str(_) | Tuple(_) | List(_) | Map(_) | Form(_) | Graph(_)
+            | Position(_) => false,
         }
     }
 }

@@ -75,7 +75,7 @@ impl Value {
             }
             Value::List(items) => index_of(items, item, meter)?.is_some(),
             Value::Short(_) | Value::Pair(..) | Value::Tuple(_) => self.items().any(|other| other == *item),
-            Value::Int(_) | Value::Map(_) | Value::Graph(_) | Value::Position(_) => false,
+            Value::Int(_) | Value::Map(_) | Value::Form(_) | Value::Graph(_) | Value::Position(_) => false,
         })
     }
 
@@ -124,6 +124,12 @@ fn compare_compound<M: Meter>(left: &Value, right: &Value, meter: &M) -> Result<
         Value::Position(a) => {
             if let Value::Position(b) = right {
                 return compare_lists(a.parts(), b.parts(), meter, compare_parts);
+            }
+        }
+        Value::Form(a) => {
+            if let Value::Form(b) = right {
+                meter.count(a.size().min(b.size()))?;
+                return Ok(a.cmp(b));
             }
         }
         Value::List(a) | Value::Set(a) => {

@@ -15,12 +15,14 @@
 //! | any other list, or a map | the length, and the items |
 //! | graph held as bits | 0, and what [`Graph::pack_bits`] writes |
 //! | any other graph | the set of vertices, the number of edges, and their ends |
+//! | partizan value | its exact text, as a string |
 //! | position | the number of parts, and each one's game and arguments |
 
 use std::sync::Arc;
 
 use super::{Board, Graph, Map, Mask, Part, Position, Range, Signature, Type, Value};
 use crate::base::{Budget, DefId, Result};
+use crate::theory::partizan;
 
 /// A list of this many scalars says whether it is a progression, so that a huge range is never walked.
 const LONG_LIST: i64 = 32;
@@ -71,6 +73,7 @@ pub(crate) fn pack(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget)
             pack_size(board.bits(), out);
         }
         Value::Graph(graph) => pack_graph(graph, out, budget)?,
+        Value::Form(form) => pack(&Value::str(form.exact(budget)?), &Type::Str, out, budget)?,
         Value::Position(position) => pack_position(position, out, budget)?,
         Value::Pair(..)
         | Value::Tuple(_)
@@ -101,7 +104,15 @@ fn pack_compound(value: &Value, ty: &Type, out: &mut Vec<u8>, budget: &Budget) -
             pack_size(value.len() as u128, out);
             pack_items(value, entry, out, budget)
         }
-        Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole | Type::Str | Type::Graph | Type::Position => {
+        Type::Int
+        | Type::Nat
+        | Type::Form
+        | Type::Bool
+        | Type::State(_)
+        | Type::Hole
+        | Type::Str
+        | Type::Graph
+        | Type::Position => {
             unreachable!("the checker passed a tuple, a list or a set")
         }
     }
@@ -224,6 +235,7 @@ impl Unpacker<'_> {
                 Value::Map(Map::of_sorted(entries.collect::<Result<_>>()?))
             }
             Type::Graph => self.graph()?.into(),
+            Type::Form => Value::Form(partizan::read(self.value(&Type::Str)?.text(), &Budget::unlimited())?),
             Type::Position => Value::Position((0..self.size()).map(|_| self.part()).collect::<Result<Position>>()?),
             Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Hole => Value::Int(self.int()),
         })

@@ -1,63 +1,17 @@
 //! Positions: sums of parts, each a game with its arguments.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::signature::{PlayerNames, Signature};
 use super::{Type, Value};
-use crate::base::{Budget, DefId, Diagnostic, Result, limits};
+use crate::base::{Budget, Diagnostic, Result, limits};
+use crate::theory::partizan::{Form, Side};
 
 /// `k * position` is written out, and prints as a plain sum, as long as that has no more parts than this.
 const MOST_COPIED_PARTS: u128 = 10_000;
-
-/// A parameter of a game.
-#[derive(Clone, Debug)]
-pub(crate) struct Param {
-    pub name: String,
-    /// The type as it was declared, so it may hold `nat`.
-    pub ty: Type,
-}
-
-/// What is needed to print and pack the positions of a game.
-#[derive(Debug)]
-pub(crate) struct Signature {
-    pub id: DefId,
-    pub name: String,
-    pub params: Vec<Param>,
-}
-
-/// The signature of a built-in game of one parameter.
-fn built_in(id: DefId, name: &str, param: &str, ty: Type) -> Arc<Signature> {
-    Arc::new(Signature { id, name: name.into(), params: vec![Param { name: param.into(), ty }] })
-}
-
-impl Signature {
-    pub const STAR: DefId = DefId::new(0);
-    pub const MISERE: DefId = DefId::new(1);
-    pub const COPIES: DefId = DefId::new(2);
-
-    pub fn star() -> &'static Arc<Signature> {
-        static STAR: LazyLock<Arc<Signature>> = LazyLock::new(|| built_in(Signature::STAR, "star", "n", Type::Nat));
-        &STAR
-    }
-
-    pub fn misere() -> &'static Arc<Signature> {
-        static MISERE: LazyLock<Arc<Signature>> =
-            LazyLock::new(|| built_in(Signature::MISERE, "misere", "p", Type::Position));
-        &MISERE
-    }
-
-    /// The signature of `count * term` as one part. It has no name in the language.
-    pub fn copies() -> &'static Arc<Signature> {
-        static COPIES: LazyLock<Arc<Signature>> = LazyLock::new(|| {
-            let params =
-                vec![Param { name: "count".into(), ty: Type::Int }, Param { name: "term".into(), ty: Type::Position }];
-            Arc::new(Signature { id: Signature::COPIES, name: "*".into(), params })
-        });
-        &COPIES
-    }
-}
 
 /// One term of a sum: a game with its arguments, such as `nim(1, 2)`.
 #[derive(Clone, Debug)]
@@ -81,11 +35,15 @@ impl Part {
     }
 
     pub fn star(size: i64) -> Part {
-        Part { game: Signature::star().clone(), args: smallvec::smallvec![Value::Int(size)], depth: 0 }
+        Part {
+            game: Signature::built_in(Signature::STAR).clone(),
+            args: smallvec::smallvec![Value::Int(size)],
+            depth: 0,
+        }
     }
 
     pub fn misere(inner: Position) -> Result<Part> {
-        Part::new(Signature::misere(), [Value::Position(inner)])
+        Part::new(Signature::built_in(Signature::MISERE), [Value::Position(inner)])
     }
 
     /// The size of the heap, if this is `star(n)`.
@@ -98,9 +56,73 @@ impl Part {
         (self.game.id == Signature::COPIES).then(|| (self.args[0].int(), self.args[1].position()))
     }
 
-    /// The position inside, if this is `misere` of one or stands for copies of one.
+    /// `left_first(inner)` or `right_first(inner)`.
+    pub fn first(mover: Side, inner: Position) -> Result<Part> {
+        Part::new(Signature::built_in(Signature::first(mover)), [Value::Position(inner)])
+    }
+
+    /// `position(form)`.
+    pub fn of_form(form: Form) -> Part {
+        Part {
+            game: Signature::built_in(Signature::OF_VALUE).clone(),
+            args: smallvec::smallvec![Value::Form(form)],
+            depth: 0,
+        }
+    }
+
+    /// The value, if this is `position(v)`.
+    pub fn form(&self) -> Option<&Form> {
+        (self.game.id == Signature::OF_VALUE).then(|| self.args[0].form())
+    }
+
+    /// Who is to move and in what, if this is `left_first(p)` or `right_first(p)`.
+    pub fn turn(&self) -> Option<(Side, &Position)> {
+        self.game.mover().map(|mover| (mover, self.args[0].position()))
+    }
+
+    /// The one part `p`, if this is `-p`.
+    pub fn negative_of(&self) -> Option<&Position> {
+        (self.game.id == Signature::NEGATIVE).then(|| self.args[0].position())
+    }
+
+    /// The same game with the players swapped. An impartial one is its own negative.
+    pub fn negated(&self) -> Result<Part> {
+        if let Some(inner) = self.negative_of() {
+            return Ok(inner.parts()[0].clone());
+        }
+        if let Some((count, term)) = self.copies_of() {
+            return Part::new(&self.game, [Value::Int(count), Value::Position(term.negated()?)]);
+        }
+        if !self.is_partizan() {
+            return Ok(self.clone());
+        }
+        Part::new(Signature::built_in(Signature::NEGATIVE), [Value::Position(self.clone().into())])
+    }
+
+    /// Whether it can come to a clause for one player alone, by its game or by a position among its arguments.
+    #[inline]
+    pub fn is_partizan(&self) -> bool {
+        self.game.is_partizan() || self.depth > 0 && self.game.mover().is_none() && self.holds_partizan()
+    }
+
+    fn holds_partizan(&self) -> bool {
+        self.args.iter().zip(&self.game.params).any(|(arg, param)| arg.holds_partizan(&param.ty))
+    }
+
+    /// This part as the user would write it, if it is of a game that holds the turn in a partizan one.
+    pub fn as_written(&self) -> Result<Part> {
+        let Some((mover, game)) = &self.game.turn_of else { return Ok(self.clone()) };
+        Part::first(*mover, Part::new(game, self.args.iter().cloned())?.into())
+    }
+
+    /// The position inside, if this is a built-in game that is made of one.
     pub fn inner(&self) -> Option<&Position> {
-        self.misere_of().or(self.copies_of().map(|(_, term)| term))
+        self.enclosed().or(self.negative_of()).or(self.copies_of().map(|(_, term)| term))
+    }
+
+    /// The sum that is played as one game here: `p`, if this is `misere(p)`, `left_first(p)` or `right_first(p)`.
+    pub fn enclosed(&self) -> Option<&Position> {
+        self.misere_of().or(self.turn().map(|(_, inner)| inner))
     }
 
     /// The position inside, if this is `misere(p)`.
@@ -152,6 +174,48 @@ impl Position {
         matches!(self.parts(), [only] if only.copies_of().is_none())
     }
 
+    /// Whether a move to this position is dropped if it is illegal. An illegal part of a sum is an error instead.
+    pub fn is_one_game(&self) -> bool {
+        self.turn().map_or(self, |(_, inner)| inner).is_single()
+    }
+
+    #[inline]
+    pub fn is_partizan(&self) -> bool {
+        self.parts().iter().any(Part::is_partizan)
+    }
+
+    /// Who is to move and in what, if this is just `left_first(p)` or `right_first(p)`.
+    #[inline]
+    pub fn turn(&self) -> Option<(Side, &Position)> {
+        if let [only] = self.parts() { only.turn() } else { None }
+    }
+
+    /// As [`Position::turn`], and also through a `misere` around that.
+    pub fn turn_in_play(&self) -> Option<(Side, &Position)> {
+        let [only] = self.parts() else { return None };
+        only.misere_of().map_or_else(|| only.turn(), Position::turn_in_play)
+    }
+
+    /// `left_first(self)` or `right_first(self)`.
+    pub fn with_turn(&self, mover: Side) -> Result<Position> {
+        Part::first(mover, self.clone()).map(Position::from)
+    }
+
+    pub fn negated(&self) -> Result<Position> {
+        self.parts().iter().map(Part::negated).collect()
+    }
+
+    /// What its games call Left and Right, if some have names for them and all those agree.
+    pub fn player_names(&self) -> Option<PlayerNames> {
+        let of_part = |part: &Part| match part.inner() {
+            Some(inner) if part.negative_of().is_some() => inner.player_names().map(|[left, right]| [right, left]),
+            Some(inner) => inner.player_names(),
+            None => part.game.partizan.get()?.players.clone(),
+        };
+        let mut all = self.parts().iter().filter_map(of_part);
+        all.next().filter(|first| all.all(|other| other == *first))
+    }
+
     /// The sum of `count` copies of this one, for a natural `count`. If that has very many parts, one part holds the
     /// count in their place.
     pub fn times(&self, count: i64) -> Result<Position> {
@@ -165,7 +229,8 @@ impl Position {
         if parts <= MOST_COPIED_PARTS || count == 1 {
             return Ok(self.0.iter().cycle().take(parts as usize).cloned().collect());
         }
-        Ok(Part::new(Signature::copies(), [Value::Int(count), Value::Position(self.clone())])?.into())
+        Ok(Part::new(Signature::built_in(Signature::COPIES), [Value::Int(count), Value::Position(self.clone())])?
+            .into())
     }
 
     /// The same sum, with every count written out as so many copies.

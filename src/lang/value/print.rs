@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use super::{Graph, Part, Position, Type, Value};
 use crate::base::{Budget, Cause, Diagnostic, Result, abridge, limits, size_text};
+use crate::theory::partizan::Form;
 
 /// Ranges longer than this print as ranges.
 const LONGEST_LISTED_RANGE: i64 = 10_000;
@@ -158,7 +159,9 @@ impl<'a> Printer<'a> {
                 p.put(": ");
                 p.value(value, &entry.children()[1]);
             }),
-            Type::Int | Type::Nat | Type::Hole | Type::Str | Type::Graph | Type::Position => self.untyped(value),
+            Type::Int | Type::Nat | Type::Hole | Type::Str | Type::Form | Type::Graph | Type::Position => {
+                self.untyped(value)
+            }
         }
     }
 
@@ -168,6 +171,7 @@ impl<'a> Printer<'a> {
             Value::Int(number) => self.int(*number),
             Value::Str(text) => self.string(text),
             Value::Graph(graph) => self.graph(graph),
+            Value::Form(form) => self.form(form),
             Value::Position(position) if position.parts().is_empty() => self.put("zero"),
             Value::Position(position) => self.joined(["", " + ", ""], position.parts().iter(), Printer::part),
             Value::Pair(..)
@@ -217,6 +221,17 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn form(&mut self, form: &Form) {
+        let text = match self.kind {
+            TextKind::Source(budget) => form.exact(budget),
+            TextKind::Brief => Ok(form.brief(self.room)),
+        };
+        match text {
+            Ok(text) => self.put(format_args!("value\"{text}\"")),
+            Err(stop) => self.stop = Some(stop),
+        }
+    }
+
     fn graph(&mut self, graph: &Graph) {
         self.put("graph(");
         // The edges name every vertex that is not isolated.
@@ -232,6 +247,14 @@ impl<'a> Printer<'a> {
             self.put(format_args!("{count} * "));
             let brackets = if term.is_single() { ["", "", ""] } else { ["(", " + ", ")"] };
             return self.joined(brackets, term.parts().iter(), Printer::part);
+        }
+        if let Some(inner) = part.negative_of() {
+            return self.joined(["-", "", ""], inner.parts().iter(), Printer::part);
+        }
+        if part.game.turn_of.is_some()
+            && let Ok(written) = part.as_written()
+        {
+            return self.part(&written);
         }
         self.put(&part.game.name);
         if !part.args.is_empty() {

@@ -17,6 +17,8 @@ pub(crate) enum Type {
     Map(Arc<Type>),
     Graph,
     Position,
+    /// `value`: the canonical form of a partizan game.
+    Form,
     State(Arc<StateType>),
     /// The item type of `[]` or `{}`, until the surroundings say what it is.
     Hole,
@@ -39,6 +41,14 @@ impl PartialEq for StateType {
 /// The built-in `state Outcome`. Its members are in the order of [`crate::theory::Outcome`].
 pub(crate) static OUTCOME: LazyLock<Arc<StateType>> = LazyLock::new(|| {
     Arc::new(StateType { name: "Outcome".into(), members: ["Win", "Lose", "Draw"].map(String::from).into() })
+});
+
+/// The built-in `state Winner`. Its members are in the order of [`crate::theory::partizan::OutcomeClass`].
+pub(crate) static WINNER: LazyLock<Arc<StateType>> = LazyLock::new(|| {
+    Arc::new(StateType {
+        name: "Winner".into(),
+        members: ["Left", "Right", "First", "Second"].map(String::from).into(),
+    })
 });
 
 impl Type {
@@ -72,9 +82,17 @@ impl Type {
         Type::set(Type::cell())
     }
 
-    /// The types that a `show` clause may give.
-    pub fn drawable() -> [Type; 4] {
-        [Type::Str, Type::board(), Type::map(Type::cell(), Type::Str), Type::Graph]
+    /// The types that a `show` clause may give. A graph may come with the colours of its vertices, or of its edges.
+    pub fn drawable() -> [Type; 6] {
+        let coloured = |key| Type::pair(Type::Graph, Type::map(key, Type::Str));
+        [
+            Type::Str,
+            Type::board(),
+            Type::map(Type::cell(), Type::Str),
+            Type::Graph,
+            coloured(Type::Int),
+            coloured(Type::cell()),
+        ]
     }
 
     /// The type of the items, if a loop can walk a value of this type. A map is first made the list of its entries.
@@ -83,7 +101,7 @@ impl Type {
         match self {
             List(item) | Set(item) => Some(Type::clone(item)),
             Str => Some(Str),
-            Int | Nat | Bool | State(_) | Hole | Tuple(_) | Map(_) | Graph | Position => None,
+            Int | Nat | Form | Bool | State(_) | Hole | Tuple(_) | Map(_) | Graph | Position => None,
         }
     }
 
@@ -92,7 +110,7 @@ impl Type {
         use Type::*;
         match self {
             Int | Nat | Bool | State(_) | Hole => true,
-            Str | Tuple(_) | List(_) | Set(_) | Map(_) | Graph | Position => false,
+            Str | Tuple(_) | List(_) | Set(_) | Map(_) | Graph | Position | Form => false,
         }
     }
 
@@ -117,7 +135,7 @@ impl Type {
         match self {
             Tuple(fields) => fields,
             List(item) | Set(item) | Map(item) => std::slice::from_ref(item),
-            Int | Nat | Bool | State(_) | Hole | Str | Graph | Position => &[],
+            Int | Nat | Form | Bool | State(_) | Hole | Str | Graph | Position => &[],
         }
     }
 
@@ -139,7 +157,9 @@ impl Type {
             Type::List(item) => Type::list(item.settled()),
             Type::Set(item) => Type::set(item.settled()),
             Type::Map(entry) => Type::Map(Arc::new(entry.settled())),
-            Type::Int | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => self.clone(),
+            Type::Int | Type::Form | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => {
+                self.clone()
+            }
         }
     }
 
@@ -169,7 +189,14 @@ impl Type {
                 }
                 fields.iter().zip(other_fields.iter()).map(|(a, b)| a.unify(b)).collect::<Option<_>>().map(Type::Tuple)
             }
-            Type::Int | Type::Nat | Type::Bool | Type::State(_) | Type::Str | Type::Graph | Type::Position => None,
+            Type::Int
+            | Type::Nat
+            | Type::Form
+            | Type::Bool
+            | Type::State(_)
+            | Type::Str
+            | Type::Graph
+            | Type::Position => None,
         }
     }
 }
@@ -188,6 +215,7 @@ impl fmt::Display for Type {
             Type::Map(entry) => write!(f, "{{{}: {}}}", entry.children()[0], entry.children()[1]),
             Type::Graph => f.write_str("graph"),
             Type::Position => f.write_str("position"),
+            Type::Form => f.write_str("value"),
             Type::State(state) => f.write_str(&state.name),
         }
     }

@@ -40,6 +40,7 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
             }
             Type::Int
             | Type::Nat
+            | Type::Form
             | Type::Bool
             | Type::State(_)
             | Type::Hole
@@ -75,6 +76,7 @@ impl<'a, F: FnMut(&Value) -> bool> LeafWalk<'a, F> {
             | Value::Pair(..)
             | Value::Tuple(_)
             | Value::Str(_)
+            | Value::Form(_)
             | Value::Graph(_)
             | Value::Position(_) => {
                 unreachable!("the checker passed a collection")
@@ -98,6 +100,13 @@ impl Value {
         let is_natural = walk.all(self, declared);
         budget.tick(usize::try_from(walk.steps / 4).unwrap_or(usize::MAX))?;
         Ok(is_natural)
+    }
+
+    /// Whether this value of type `ty` holds a partizan position.
+    pub fn holds_partizan(&self, ty: &Type) -> bool {
+        let mut is_found = false;
+        self.each_position(ty, |position| is_found = is_found || position.is_partizan());
+        is_found
     }
 
     /// Visits the positions in this value of type `ty`, but not those inside their arguments.

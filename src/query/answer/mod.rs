@@ -1,5 +1,6 @@
 //! The answers of commands, as data that each format of `render` can write.
 
+mod partizan;
 mod table;
 
 use crate::analysis::picture::Storyboard;
@@ -11,6 +12,8 @@ use crate::rules::hints::Applied;
 pub(crate) use crate::solver::Appraisal;
 use crate::solver::report::{MethodReport, TableSummary};
 use crate::theory::Outcome;
+use crate::theory::partizan::Side;
+pub(crate) use partizan::*;
 pub(crate) use table::{AnswerTable, Datum, LosingCount, TableEnd};
 
 pub(crate) enum Answer {
@@ -46,6 +49,8 @@ pub(crate) enum Answer {
         moves: Option<Vec<Move>>,
     },
     Explanation(Box<Explanation>),
+    Partizan(Box<PartizanReport>),
+    Thermograph(ThermographReport),
     Line(LineOfPlay),
     Table(AnswerTable),
     Plot {
@@ -88,6 +93,9 @@ impl Answer {
 
     /// Whether the answer is a list of moves that stops before the last.
     pub fn is_cut(&self) -> bool {
+        if let Answer::Partizan(report) = self {
+            return report.is_cut();
+        }
         matches!(
             self,
             Answer::Moves { list: MoveList { is_cut: true, .. }, .. }
@@ -200,9 +208,25 @@ pub(crate) fn replay<'a>(start: &Position, moves: &'a [Move]) -> impl Iterator<I
 /// A position of a [`PositionGraph`].
 pub(crate) struct GraphNode {
     pub position: Position,
-    pub appraisal: Appraisal,
+    pub standing: Standing,
     /// Whether the position has moves that lie past the depth limit.
     pub is_cut: bool,
+}
+
+/// What is known of a position of either kind. All those of one graph are of the kind of its first.
+pub(crate) enum Standing {
+    Impartial(Appraisal),
+    Partizan(Verdict),
+}
+
+impl Standing {
+    /// The outcome for a `mover`, who need not be named in an impartial position.
+    pub fn outcome(&self, mover: Option<Side>) -> Outcome {
+        match self {
+            Standing::Impartial(appraisal) => appraisal.outcome,
+            Standing::Partizan(verdict) => verdict.outcomes[mover.unwrap_or(Side::Left) as usize],
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -219,6 +243,8 @@ pub(crate) struct Arrow {
     pub to: usize,
     pub label: Value,
     pub kind: ArrowKind,
+    /// `None` in an impartial graph.
+    pub mover: Option<Side>,
 }
 
 pub(crate) struct PositionGraph {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{OUTCOME, Type, Value, print};
 use crate::theory::GrundyValue;
+use crate::theory::partizan::Form;
 
 /// One cell of a table.
 #[derive(Clone, PartialEq)]
@@ -44,6 +45,17 @@ impl Datum {
         matches!(self, Datum::Grundy(GrundyValue::Finite(0)))
     }
 
+    /// The partizan value in the cell, if it is one.
+    pub fn form(&self) -> Option<&Form> {
+        if let Datum::Other(other) = self
+            && other.ty == Type::Form
+        {
+            Some(other.value.form())
+        } else {
+            None
+        }
+    }
+
     /// The exact text, however long.
     pub fn source(&self, budget: &Budget) -> Result<String> {
         if let Datum::Other(other) = self {
@@ -60,6 +72,7 @@ impl Datum {
             Datum::Int(number) => number.to_string(),
             Datum::Grundy(value) => value.to_string(),
             Datum::Missing => "none".to_owned(),
+            Datum::Other(other) if other.ty == Type::Form => other.value.form().brief(width),
             Datum::Other(other) => print::brief(&other.value, &other.ty, width),
         }
     }

@@ -4,6 +4,7 @@ mod tabular;
 
 use super::drawing::Medium;
 use super::layout::Style;
+use super::layout::VALUE_MARKS;
 use super::page::Page;
 use super::prose::{self, Block};
 use super::scene::strip;
@@ -59,6 +60,10 @@ fn sheet(mut sheet: Sheet, page: &mut Page) -> Result<()> {
 /// A `line` of running text, which may also break inside a long word.
 fn breakable(line: &str) -> String {
     let word = |word: &str| {
+        // A value may break after its own commas and bars.
+        if word.contains(VALUE_MARKS[0]) {
+            return tex::escaped(word);
+        }
         let letters: Vec<char> = word.chars().collect();
         let is_long = letters.len() > LONGEST_WORD || tex::width(word) > tex::LINE_WIDTH / 3.0;
         let pieces = letters.chunks(if is_long { 4 } else { LONGEST_WORD });
@@ -69,7 +74,7 @@ fn breakable(line: &str) -> String {
 
 fn text(answer: &Answer, page: &mut Page) -> Result<()> {
     let mut pieces = Vec::new();
-    for block in prose::blocks(answer, page.budget)? {
+    for block in prose::blocks(answer, Style { marks_values: true, ..Style::UNSET }, page.budget)? {
         match block {
             Block::Paragraph(line) => pieces.push(breakable(&line) + "\n"),
             Block::Code(line) => {

@@ -2,7 +2,9 @@
 //!
 //! Long text is wrapped onto further rows here, and not by LaTeX, which could not break a page inside a cell.
 
+use crate::base::abridge;
 use crate::render::layout::printable;
+use crate::render::layout::{VALUE_MARKS, marked_as_value};
 use crate::render::sheet::{Row, SheetCell};
 use crate::render::tex::{self, LINE_WIDTH};
 
@@ -11,6 +13,8 @@ const MOST_LINES: usize = 34;
 /// The space that comes with each column: as LaTeX has it, and in a table that would not fit with that.
 const USUAL_GAP: f64 = 12.0;
 const TIGHT_GAP: f64 = 6.0;
+/// No line has room for so many characters.
+const LONGEST_LINE: usize = 200;
 /// Text is not wrapped to less than this.
 const NARROWEST_WRAPPED: f64 = 64.0;
 /// A table may go across the page if it has no more columns than this, and no wider cell.
@@ -19,9 +23,14 @@ const WIDEST_ACROSS: f64 = 40.0;
 /// A block with room for more than this many columns ends at a multiple of it.
 const ROUND_COLUMNS: usize = 5;
 
+/// The printable text of a cell, with marks around it if it is a partizan value.
+fn text_of(cell: &SheetCell) -> String {
+    if cell.is_value { marked_as_value(&cell.text) } else { printable(&cell.text) }
+}
+
 fn width(cell: &SheetCell) -> f64 {
     // Bold figures and the minus sign are wider.
-    tex::width(&printable(&cell.text))
+    tex::width(&text_of(cell))
         + if cell.is_losing {
             1.0
         } else if cell.is_negative() {
@@ -37,7 +46,7 @@ fn latex(cell: &SheetCell) -> String {
     } else if cell.is_negative() {
         format!("${}$", cell.text)
     } else {
-        tex::escaped(&cell.text)
+        tex::escaped(&text_of(cell))
     }
 }
 
@@ -46,19 +55,31 @@ fn wrapped(cell: &SheetCell, room: f64) -> Vec<String> {
     if width(cell) <= room || cell.is_negative() {
         return vec![latex(cell)];
     }
-    let text = printable(&cell.text);
+    let text = text_of(cell);
     let mut lines = Vec::new();
     let mut rest = text.as_str();
+    // The mark that a line starts with, if the one before has ended inside a value.
+    let mut lead = String::new();
     while !rest.is_empty() {
         let mut used = 0.0;
-        let too_far = rest.char_indices().find(|&(at, c)| {
-            used += tex::character_width(c);
+        let ahead = lead.clone() + &abridge(rest, LONGEST_LINE);
+        let widths = tex::widths(&ahead).skip(lead.chars().count());
+        let too_far = rest.char_indices().zip(widths).find(|&((at, _), width)| {
+            used += width;
             at > 0 && used > room
         });
-        let end = too_far.map_or(rest.len(), |(at, _)| {
-            rest[..at].rfind(' ').filter(|&blank| 3 * blank > at).map_or(at, |blank| blank + 1)
+        let end = too_far.map_or(rest.floor_char_boundary(ahead.len()), |((at, _), _)| {
+            let is_break = |c: char| c == ' ' || ahead.contains(VALUE_MARKS[0]) && ",|".contains(c);
+            rest[..at].rfind(is_break).filter(|&before| 3 * before > at).map_or(at, |before| before + 1)
         });
-        lines.push(tex::escaped(rest[..end].trim_end()));
+        let line = lead + rest[..end].trim_end();
+        lines.push(tex::escaped(&line));
+        lead = line
+            .chars()
+            .rfind(|c| VALUE_MARKS.contains(c))
+            .filter(|&mark| mark == VALUE_MARKS[0])
+            .into_iter()
+            .collect();
         rest = &rest[end..];
     }
     lines

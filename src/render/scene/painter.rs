@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::stress;
 use super::text::{self, Detail};
+use crate::analysis::picture::Marks;
 use crate::analysis::picture::{Backdrop, Extent, FILLED, Panel, Picture, Scene, Square, Storyboard};
 use crate::base::{Budget, Result};
 use crate::lang::value::Graph;
@@ -44,7 +45,7 @@ fn disc(drawing: &mut Drawing, centre: Point, radius: f64, fill: Colour, text: &
 fn board(
     board: &BTreeMap<Square, String>,
     Extent { rows, columns }: Extent,
-    pieces: &[String],
+    backdrop: &Backdrop,
     detail: Detail,
 ) -> Drawing {
     let mut drawing = Drawing::default();
@@ -77,7 +78,7 @@ fn board(
     }
     drawing.rectangle((0.0, 0.0), size, Paint::stroked(GRID));
     for (&square, piece) in board {
-        if let Some(kind) = pieces.iter().position(|kind| kind == piece) {
+        if let Some(kind) = backdrop.colour_of(piece) {
             let (x, y) = corner(square);
             disc(&mut drawing, (x + SQUARE / 2.0, y + SQUARE / 2.0), 0.4 * SQUARE, colour::of_piece(kind), piece);
         }
@@ -132,7 +133,8 @@ fn edge(from: Point, to: Point, index: usize, count: usize) -> Vec<Segment> {
     vec![Segment::Start(from), Segment::Curve([control(0.3), control(0.7), to])]
 }
 
-fn network(graph: &Graph, places: &BTreeMap<i64, Point>) -> Drawing {
+fn network(graph: &Graph, marks: &Marks, backdrop: &Backdrop, places: &BTreeMap<i64, Point>) -> Drawing {
+    let colour_of = |mark: Option<&String>| backdrop.colour_of(mark?).map(colour::of_piece);
     let place = |vertex: i64| (places[&vertex].0 * EDGE_LENGTH, places[&vertex].1 * EDGE_LENGTH);
     let mut drawing = Drawing::default();
     // Vertices that have gone, or are yet to come, keep their room.
@@ -146,11 +148,13 @@ fn network(graph: &Graph, places: &BTreeMap<i64, Point>) -> Drawing {
     for copies in edges.chunk_by(|a, b| a == b) {
         for (index, &(from, to)) in copies.iter().enumerate() {
             let segments = edge(place(from), place(to), index, copies.len());
-            drawing.add(Shape::Path { segments, paint: Paint::stroked(Pen::solid(INK, 1.5)) });
+            let pen = colour_of(marks.edges.get(&(from, to))).map_or(Pen::solid(INK, 1.5), |own| Pen::solid(own, 4.0));
+            drawing.add(Shape::Path { segments, paint: Paint::stroked(pen) });
         }
     }
     for vertex in graph.vertices() {
-        disc(&mut drawing, place(vertex), VERTEX_RADIUS, WHITE, &vertex.to_string());
+        let fill = colour_of(marks.vertices.get(&vertex)).unwrap_or(WHITE);
+        disc(&mut drawing, place(vertex), VERTEX_RADIUS, fill, &vertex.to_string());
     }
     drawing
 }
@@ -183,11 +187,11 @@ impl<'a> Painter<'a> {
             Some(Picture::Board(squares)) => {
                 self.budget.tick(16 * squares.len())?;
                 if let Some(extent) = backdrop.extent_for(squares) {
-                    return Ok(board(squares, extent, &backdrop.pieces, self.detail));
+                    return Ok(board(squares, extent, backdrop, self.detail));
                 }
             }
-            Some(Picture::Graph(graph)) if backdrop.can_lay_out(graph) => {
-                return Ok(network(graph, self.places(backdrop)?));
+            Some(Picture::Graph(graph, marks)) if backdrop.can_lay_out(graph) => {
+                return Ok(network(graph, marks, backdrop, self.places(backdrop)?));
             }
             _ => {}
         }
@@ -201,7 +205,7 @@ impl<'a> Painter<'a> {
     pub fn scene(&mut self, scene: &Scene) -> Result<Drawing> {
         let titles = text::titles(scene, self.detail);
         let margin = titles.iter().map(|title| TITLE.width(title)).fold(0.0, f64::max);
-        let is_solid = |panel: &Panel| matches!(panel.picture, Some(Picture::Board(_) | Picture::Graph(_)));
+        let is_solid = |panel: &Panel| matches!(panel.picture, Some(Picture::Board(_) | Picture::Graph(..)));
         let is_across = scene.panels.iter().all(is_solid);
         let mut drawing = Drawing::default();
         let mut corner = (0.0, 0.0);

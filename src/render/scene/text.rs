@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::picture::Marks;
 use crate::analysis::picture::{Extent, Panel, Picture, Scene, Square, Storyboard};
 use crate::base::{abridge, counted};
 use crate::lang::value::Graph;
@@ -43,13 +44,15 @@ fn grid(board: &BTreeMap<Square, String>, Extent { rows, columns }: Extent, deta
     lines.iter().zip(&headings).map(line).collect()
 }
 
-fn neighbours(graph: &Graph) -> Vec<String> {
+fn neighbours(graph: &Graph, marks: &Marks) -> Vec<String> {
+    let marked = |mark: Option<&String>| mark.map_or(String::new(), |mark| format!(" ({})", printable(mark)));
     let line = |vertex: i64| {
-        let mut ends: Vec<String> = graph.ends(vertex).take(MOST_NEIGHBOURS + 1).map(|end| format!(" {end}")).collect();
+        let edge_to = |end: i64| format!(" {end}{}", marked(marks.edges.get(&(vertex.min(end), vertex.max(end)))));
+        let mut ends: Vec<String> = graph.ends(vertex).take(MOST_NEIGHBOURS + 1).map(edge_to).collect();
         if let Some(one_too_many) = ends.get_mut(MOST_NEIGHBOURS) {
             *one_too_many = " …".to_owned();
         }
-        format!("{vertex}:{}", ends.concat())
+        format!("{vertex}{}:{}", marked(marks.vertices.get(&vertex)), ends.concat())
     };
     let mut lines: Vec<String> = graph.vertices().take(MOST_VERTICES).map(line).collect();
     if lines.is_empty() {
@@ -75,7 +78,7 @@ pub(super) fn panel(storyboard: &Storyboard, panel: &Panel, detail: Detail) -> V
             Some(extent) => grid(board, extent, detail),
             None => vec!["no cell".to_owned()],
         },
-        Some(Picture::Graph(graph)) => neighbours(graph),
+        Some(Picture::Graph(graph, marks)) => neighbours(graph, marks),
     }
 }
 
@@ -84,6 +87,8 @@ pub(super) fn titles(scene: &Scene, detail: Detail) -> Vec<String> {
     let are_heaps = scene.panels.iter().all(|panel| panel.part.star_size().is_some());
     let naming = if are_heaps { Naming::Heaps } else { Naming::Source };
     let title = |index: usize| match detail {
+        // The picture is that of the game itself.
+        _ if scene.panels[index].part.negative_of().is_some() => format!("{}, swapped:", naming.number(index)),
         _ if scene.panels.len() == 1 => String::new(),
         Detail::Full => naming.number(index) + ":",
         Detail::Small if are_heaps => String::new(),

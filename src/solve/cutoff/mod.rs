@@ -28,4 +28,4 @@ mod walker;
 pub(crate) use look::CompoundOption;
 pub(crate) use shared_table::SharedTable;
 pub(crate) use store::{DenseStore, ProofRank, Store};
-pub(crate) use walker::{BusyMarks, Scene, Step, Walker};
+pub(crate) use walker::{Scene, Step, Walker};

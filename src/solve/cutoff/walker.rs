@@ -4,13 +4,12 @@
 //! Threads share the work as in Weill's ABDADA (1996): all search from the root, and each puts off the options that
 //! another is searching.
 
-use std::sync::atomic::AtomicU32;
-
 use super::bounds::{Bounds, Tally};
 use super::horizon::Horizon;
 use super::look::{CompoundOption, WaitingOptions, WonMarks};
 use super::order::MoveOrder;
 use super::store::ProofRank;
+use crate::solve::shared_slots::BusyMarks;
 
 use crate::base::InstanceId;
 use crate::graph::Key;
@@ -18,22 +17,6 @@ use crate::theory::{Convention, Outcome};
 
 /// A stack with more entries than this is kept as low as can be, and given back afterwards.
 pub(super) const HIGH_STACK: usize = 1 << 16;
-
-const BUSY_MARKS: usize = 1 << 12;
-
-/// Bits of the hashes of the positions that some thread is searching. Positions may share a mark, since a wrong one
-/// changes only the order of the search.
-pub(crate) struct BusyMarks(Vec<AtomicU32>);
-
-impl BusyMarks {
-    pub fn new() -> BusyMarks {
-        BusyMarks((0..BUSY_MARKS).map(|_| AtomicU32::new(0)).collect())
-    }
-
-    pub(super) fn mark_of(&self, key: Key) -> (&AtomicU32, u32) {
-        (&self.0[key.hash() as usize % BUSY_MARKS], (key.hash() >> 32) as u32 | 1)
-    }
-}
 
 /// What is the same for all the walkers of one search.
 #[derive(Clone, Copy)]

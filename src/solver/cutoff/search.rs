@@ -8,7 +8,8 @@ use crate::base::platform::Job;
 use crate::base::{InstanceId, Metered, Result};
 use crate::graph::{Component, Key, MOST_DIMENSIONS, Successors};
 use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules};
-use crate::solve::cutoff::{BusyMarks, DenseStore, ProofRank, Scene, SharedTable, Step, Store, Walker};
+use crate::solve::BusyMarks;
+use crate::solve::cutoff::{DenseStore, ProofRank, Scene, SharedTable, Step, Store, Walker};
 use crate::theory::{Convention, Outcome};
 
 /// The states of a box with more than this many are too thinly spread for a grid.
@@ -82,14 +83,14 @@ impl CutoffSearch {
     pub fn len(&self) -> usize {
         match &self.proofs {
             Proofs::Dense(store) => store.len(),
-            Proofs::Hashed(table) => table.len(),
+            Proofs::Hashed(table) => table.slots.len(),
         }
     }
 
     pub fn bytes_held(&self) -> usize {
         match &self.proofs {
             Proofs::Dense(store) => store.bytes_held(),
-            Proofs::Hashed(table) => table.bytes_held(),
+            Proofs::Hashed(table) => table.slots.bytes_held(),
         }
     }
 
@@ -154,12 +155,12 @@ impl CutoffSearch {
             Proofs::Dense(store) => return walker.walk(rules, &mut **store, scene),
             Proofs::Hashed(table) => table,
         };
-        table.make_room(rules.budget())?;
+        table.slots.make_room(rules.budget())?;
         let Some((instance, generator)) =
             closed.as_ref().and_then(|own| Some((own, own.compiled(Delivery::Decisive)?)))
         else {
             let (step, added) = walk_share(walker, rules, table, 1, scene);
-            table.count(added);
+            table.slots.count(added);
             return step;
         };
 
@@ -171,7 +172,7 @@ impl CutoffSearch {
         }
         let round = SharedRound { instance, generator, table, scene };
         let (step, added) = round.run(walker, &mut helpers[..threads - 1], &mut rules.evaluator);
-        table.count(added);
+        table.slots.count(added);
         step
     }
 }

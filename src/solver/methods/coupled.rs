@@ -61,7 +61,7 @@ pub(in crate::solver) fn offer(study: &Study, has_rival: bool) -> Option<Coupled
     let is_suited = (2..=MOST_DIMENSIONS).contains(&joint.state_of(&joint.slots).count())
         && joint.state_of(&joint.slots).all(|slot| matches!(slot.ty, Type::Nat | Type::Bool | Type::State(_)));
     let has_sum = |moves: &Expr| moves.any(&|node| matches!(node.head, Head::Op(Op::Position(_))));
-    let least_heap = match joint.games().flat_map(|game| &game.moves).any(has_sum) {
+    let least_heap = match joint.games().flat_map(|game| game.flows(None)).any(has_sum) {
         _ if has_rival => HUGE_HEAP,
         true => LEAST_SPLIT_HEAP,
         false => LEAST_HEAP,

@@ -224,7 +224,7 @@ fn audit_offsets(
         let part = instance.joint.part_of_numbers(&instance.fixed, &state)?;
         if targets.len() > MOST_AUDITED_OPTIONS
             || first_fault(evaluator, &part.clone().into())?.is_some()
-            || moves::ending(evaluator, &part)?.is_some()
+            || moves::ending(evaluator, &part, None)?.is_some()
         {
             continue;
         }

@@ -54,9 +54,11 @@ export function language(words: Word[]): Extension {
     state.isAtStart = false;
     if (stream.match(/^#.*/)) return "comment";
     if (stream.match(/^\d[\w]*/)) return "number";
-    if (stream.match(name)) {
+    // The braces of a partizan value start no insertion.
+if (stream.match(/^value"[^"]*"?/)) return "string";
+if (stream.match(name)) {
       const style = wordToken(kinds.get(stream.current()), stream, wasAtStart);
-      state.isAtStart = ["slow", "snapshot", "plot"].includes(stream.current());
+      state.isAtStart = ["slow", "snapshot", "plot", "left", "right"].includes(stream.current());
       return style;
     }
     const symbol = stream.next();

@@ -3,7 +3,7 @@
 // Whatever may be clicked has its id in `data-spot`.
 
 import { element, shape } from "../dom";
-import type { Panel, Row, Square, Vertex } from "../solver/replies";
+import type { Edge, Mark, Panel, Row, Square, Vertex } from "../solver/replies";
 
 /** How many colours of piece the style sheet has. */
 const COLOURS = 7;
@@ -75,10 +75,16 @@ function edgePath(from: Vertex, to: Vertex, index: number): string {
   return `M${x} ${y}Q${(x + toX) / 2 - bend * (toY - y)} ${(y + toY) / 2 + bend * (toX - x)} ${toX} ${toY}`;
 }
 
-function graph(vertices: Vertex[], edges: [string, string][], prefix: string): SVGElement {
+/** The classes of a vertex or an edge with this `mark`, and what its name gains. */
+function marking(mark: Mark | null): { look: string; words: string } {
+  if (!mark) return { look: "", words: "" };
+  return { look: ` coloured colour-${(mark.colour ?? 0) % COLOURS}`, words: `, ${mark.name}` };
+}
+
+function graph(vertices: Vertex[], edges: Edge[], prefix: string): SVGElement {
   const byId = new Map(vertices.map((vertex) => [vertex.id, vertex]));
   const copies = new Map<string, number>();
-  const lines = edges.map(([fromId, toId]) => {
+  const lines = edges.map(([fromId, toId, mark]) => { const { look, words } = marking(mark);
     const id = `${fromId}~${toId}`;
     const index = copies.get(id) ?? 0;
     copies.set(id, index + 1);
@@ -86,18 +92,18 @@ function graph(vertices: Vertex[], edges: [string, string][], prefix: string): S
     const d = from && to ? edgePath(from, to, index) : "";
     // The wide path is unseen, and is there to be hit by a finger.
     const paths = ["reach", "line"].map((role) => shape("path", { class: role, d }));
-    return shape("g", { class: "edge", "data-spot": prefix + id, "aria-label": `edge (${fromId}, ${toId})` }, ...paths);
+    return shape("g", { class: `edge${look}`, "data-spot": prefix + id, "aria-label": `edge (${fromId}, ${toId})${words}` }, ...paths);
   });
-  const dots = vertices.map(({ id, x, y, isThere, hasToken }) => {
+  const dots = vertices.map(({ id, x, y, isThere, hasToken, mark }) => { const { look, words } = marking(mark);
     const place = { transform: `translate(${x * EDGE_LENGTH} ${y * EDGE_LENGTH})` };
     if (!isThere) return shape("circle", { class: "gone", r: 3, ...place });
     const parts = [shape("circle", { r: VERTEX_RADIUS }), shape("text", {}, id)];
     return shape(
       "g",
       {
-        class: hasToken ? "vertex token" : "vertex",
+        class: hasToken ? "vertex token" : `vertex${look}`,
         "data-spot": prefix + id,
-        "aria-label": `vertex ${id}${hasToken ? ", with a token" : ""}`,
+        "aria-label": `vertex ${id}${hasToken ? ", with a token" : words}`,
         ...place,
       },
       ...parts,

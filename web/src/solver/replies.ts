@@ -66,13 +66,17 @@ export interface Vertex {
   x: number;
   y: number;
   isThere: boolean;
-  hasToken: boolean;
-}
+  hasToken: boolean; mark: Mark | null; }
+
+/** What stands on a vertex or an edge, and the place of its colour in the palette. */
+export interface Mark { name: string; colour: number | null; }
+
+export type Edge = [from: string, to: string, mark: Mark | null];
 
 export type Panel = { title: string; lines: string[] } & (
   | { kind: "rows"; rows: Row[] }
   | { kind: "board"; squares: Square[][] }
-  | { kind: "graph"; vertices: Vertex[]; edges: [string, string][] }
+  | { kind: "graph"; vertices: Vertex[]; edges: Edge[] }
   | { kind: "blank" }
 );
 

@@ -5,6 +5,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use super::calls::ASK;
 use super::control::Direction;
 use super::translator::{FastPath, NoFastPath, Translator};
+use crate::exec::jit::helpers::BoardHelper;
 use crate::exec::vm::bytecode::{Action, Site};
 use crate::exec::vm::instr::Instr;
 
@@ -77,7 +78,8 @@ impl<'a> Translator<'a> {
             Instr::HasInt { d, x, a } => self.has_int(d, x, a)?,
             Instr::HasPair { d, x, a, b } => self.has_cell(d, x, a, b)?,
             Instr::Sets { op, v, x, y } => self.combine_sets(op, v, x, y)?,
-            Instr::Canonical { v, x } => self.canonical(v, x)?,
+            Instr::Canonical { v, x } => self.canonical(BoardHelper::Canonical, v, x)?,
+            Instr::CanonicalUpright { v, x } => self.canonical(BoardHelper::CanonicalUpright, v, x)?,
             Instr::PushInt { v, a } => self.push_int(v, a)?,
             Instr::AddInt { v, a } => self.add_int(v, a)?,
             Instr::AddPair { v, a, b } => self.add_cell(v, a, b)?,

@@ -207,11 +207,11 @@ impl Translator<'_> {
         Ok(())
     }
 
-    pub(super) fn canonical(&mut self, v: ValueReg, x: ValueReg) -> FastPath {
+    pub(super) fn canonical(&mut self, helper: BoardHelper, v: ValueReg, x: ValueReg) -> FastPath {
         let result = self.unboxed_board(v)?;
         let board = self.unboxed_board(x)?;
         let words = self.words(board);
-        let [low, high] = self.call_on_board(BoardHelper::Canonical, words);
+        let [low, high] = self.call_on_board(helper, words);
         // An image has no cell only if the board has none, or if the helper has failed.
         let [has_cells, had_cells] = [[low, high], words].map(|[low, high]| {
             let any_bits = self.builder.ins().bor(low, high);

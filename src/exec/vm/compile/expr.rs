@@ -192,6 +192,10 @@ impl Compiler {
                 let x = self.value_operand(board);
                 self.value_result(&expr.ty, |v| Instr::Canonical { v, x })
             }
+            (Op::Board(BoardOp::CanonicalUpright), [board]) => {
+                let x = self.value_operand(board);
+                self.value_result(&expr.ty, |v| Instr::CanonicalUpright { v, x })
+            }
             (Op::Lists(ListOp::Len), [collection]) => {
                 let x = self.value_operand(collection);
                 self.int_result(preferred, |d| Instr::Len { d, x })

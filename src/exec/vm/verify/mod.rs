@@ -315,6 +315,7 @@ impl<'a> Verification<'a> {
             | HasPair { .. }
             | Sets { .. }
             | Canonical { .. }
+            | CanonicalUpright { .. }
             | PushInt { .. }
             | PushValue { .. }
             | AddInt { .. }

@@ -38,8 +38,9 @@ pub(crate) fn offsets(
     let state: Vec<Var> = game.state_of(&game.params).cloned().collect();
     let mut specialised =
         |body: Expr| simplify(&game.with_lets(body), game.fixed_of(&game.params).zip(fixed), Order::AsWritten, oracle);
-    let targets =
-        specialised(Expr::each(game.moves.clone(), span).map_leaves(&mut |leaf| leaf.args[1].clone().yielded()));
+    let targets = specialised(
+        Expr::each(game.flows(None).cloned().collect(), span).map_leaves(&mut |leaf| leaf.args[1].clone().yielded()),
+    );
     let has_exceptions = !game.endings.is_empty() || !game.requires_nothing_of_state();
     let exceptions = has_exceptions.then(|| exceptions_in_row(&state, specialised(exception(game, &state))));
 

@@ -185,7 +185,13 @@ impl<'a> ShrinkingReader<'a, '_> {
             }
             (
                 Head::Op(
-                    Op::Board(BoardOp::Canonical | BoardOp::Trim | BoardOp::Transpose | BoardOp::Shift)
+                    Op::Board(
+                        BoardOp::Canonical
+                        | BoardOp::CanonicalUpright
+                        | BoardOp::Trim
+                        | BoardOp::Transpose
+                        | BoardOp::Shift,
+                    )
                     | Op::Graph(GraphOp::Canonical),
                 ),
                 [image_of, ..],

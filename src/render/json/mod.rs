@@ -1,13 +1,17 @@
 //! Answers as JSON. A key that has been released keeps its name and its meaning.
 
+mod partizan;
+
 use serde_json::{Value as Json, json};
 
 use super::{Page, scene};
 use crate::analysis::picture::{Panel, Picture};
+use crate::analysis::verify::{AnyValue, WrongHint};
 use crate::analysis::{Basis, Verified};
 use crate::base::limits::OUTPUT_BYTES;
 use crate::base::{Budget, Diagnostic, Result, Winner};
 use crate::lang::value::{Graph, Position, Type, Value, print};
+use crate::query::Standing;
 use crate::query::{
     Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Conjecture, Counterexample, Datum, Explanation,
     GraphNode, Guess, LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Shown, Sought, Strategy,
@@ -129,6 +133,7 @@ fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
             array(value.items(), |member| self::value(&member, item, budget))?
         }
         Type::Graph => vertices_and_edges(value.graph(), budget)?,
+        Type::Form => value.form().exact(budget)?.into(),
         Type::State(_) | Type::Position => print::source(value, ty, budget)?.into(),
     })
 }
@@ -292,11 +297,20 @@ fn method(report: &MethodReport) -> Json {
 
 fn graph(graph: &PositionGraph, budget: &Budget) -> Result<Json> {
     let node = |vertex: &GraphNode| {
-        Ok(flagged(valued(&vertex.position, &vertex.appraisal, budget)?, &[("cut", vertex.is_cut)]))
+        let standing = match &vertex.standing {
+            Standing::Impartial(appraisal) => valued(&vertex.position, appraisal, budget)?,
+            Standing::Partizan(own) => partizan::verdict(&vertex.position, own, budget)?,
+        };
+        Ok(flagged(standing, &[("cut", vertex.is_cut)]))
     };
     let edge = |arrow: &Arrow| {
         let label = string(arrow.label.text(), budget)?;
-        Ok(json!({"from": arrow.from, "to": arrow.to, "label": label, "winning": arrow.kind == ArrowKind::Winning}))
+        let mut edge =
+            json!({"from": arrow.from, "to": arrow.to, "label": label, "winning": arrow.kind == ArrowKind::Winning});
+        if let Some(mover) = arrow.mover {
+            edge["player"] = mover.word().into();
+        }
+        Ok(edge)
     };
     Ok(json!({"nodes": array(&graph.vertices, node)?, "edges": array(&graph.arrows, edge)?}))
 }
@@ -307,7 +321,16 @@ fn panel(panel: &Panel, budget: &Budget) -> Result<Json> {
         Some(Picture::Heap(size)) => json!({"heap": size}),
         Some(Picture::Lines(lines)) => json!({"lines": lines}),
         Some(Picture::Board(board)) => json!({"board": board.iter().collect::<Vec<_>>()}),
-        Some(Picture::Graph(graph)) => json!({"graph": vertices_and_edges(graph, budget)?}),
+        Some(Picture::Graph(graph, marks)) => {
+            let mut object = json!({"graph": vertices_and_edges(graph, budget)?});
+            if !marks.vertices.is_empty() {
+                object["marks"] = json!(Vec::from_iter(&marks.vertices));
+            }
+            if !marks.edges.is_empty() {
+                object["marks"] = json!(Vec::from_iter(&marks.edges));
+            }
+            object
+        }
     };
     Ok(merged(json!({"position": Position::from(panel.part.clone()).source(budget)?}), picture))
 }
@@ -355,9 +378,19 @@ fn verification(verified: &Verified, budget: &Budget) -> Result<Json> {
     let mut object =
         json!({"holds": verified.wrong.is_none(), "positions": verified.positions, "hints": verified.hints});
     if let Some(wrong) = &verified.wrong {
-        let from = valued(&wrong.hint.from.clone().into(), &wrong.values[0].clone().into(), budget)?;
-        let to = valued(&wrong.hint.to, &wrong.values[1].clone().into(), budget)?;
+        let side = |position: &Position, value: &AnyValue| match value {
+            AnyValue::Impartial(value) => valued(position, &value.clone().into(), budget),
+            AnyValue::Partizan(form) => {
+                let value = form.as_ref().map(|form| form.exact(budget)).transpose()?;
+                Ok(json!({"position": position.source(budget)?, "status": "partizan", "value": value}))
+            }
+        };
+        let (from, to) =
+            (side(&wrong.hint.from.clone().into(), &wrong.values[0])?, side(&wrong.hint.to, &wrong.values[1])?);
         object["wrong"] = json!({"hint": hint_word(wrong.hint.kind), "from": from, "to": to});
+        if wrong.turns_the_board {
+            object["wrong"]["help"] = WrongHint::TURN_ADVICE.into();
+        }
     }
     Ok(object)
 }
@@ -377,6 +410,8 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
         Answer::Solution { moves: None, .. } => json!({"moves": null}),
         Answer::Solution { position, moves: Some(moves), .. } => json!({"moves": steps(position, moves, budget)?}),
         Answer::Explanation(found) => explanation(found, budget)?,
+        Answer::Partizan(report) => partizan::report(report, budget)?,
+        Answer::Thermograph(report) => partizan::thermograph(report, budget)?,
         Answer::Line(line) => line_of_play(line, budget)?,
         Answer::Table(_) | Answer::Plot { .. } => unreachable!("a table is written row by row"),
         Answer::Period(PeriodReport { found: None, last, .. }) => {
@@ -422,6 +457,9 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
 /// The object that stands in place of an answer when a command fails.
 pub(crate) fn failure(error: &Diagnostic) -> Json {
     let known = match &error.0.winner {
+        Some(Winner { position, outcome, is_partizan: true, .. }) => {
+            json!({"position": position, "status": "partizan", "value": null, "winner": outcome})
+        }
         Some(Winner { position, outcome, .. }) => {
             json!({"position": position, "status": "unknown", "grundy": null, "outcome": outcome})
         }
