@@ -4,6 +4,7 @@
 
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::check::{CheckedTest, check_file};
+use crate::lang::value::Value;
 use crate::render::snapshot;
 use crate::syntax::command::{WordMeaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
@@ -22,6 +23,19 @@ pub fn parse(bytes: &[u8]) {
         shown(parse_command(&source, |_| WordMeaning::Nothing));
         is_unfinished(&source.text);
     });
+}
+
+/// Reads `bytes` as a partizan value. One that is read must be written as a text that gives it back.
+pub fn read_value(bytes: &[u8]) {
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let mut session = Session::new();
+    assert!(session.run("set timeout 0.05").is_ok());
+    let quoted = Value::from(text).to_string();
+    if let Some(report) =
+        shown(session.run(&format!("check value(str(v)) == v for text in [{quoted}] let v = value(text)")))
+    {
+        assert!(report.passed(), "{report}");
+    }
 }
 
 /// Checks `bytes` as a file, with no regard to its `use`s, so that nothing is read from the disk.

@@ -1,4 +1,4 @@
-//! Write an impartial game's rules in a few lines; ask who wins, how, and what the pattern is.
+//! Write a combinatorial game's rules in a few lines; ask who wins, how, and what the pattern is.
 //!
 //! A [`Session`] loads rules and runs the same commands as the `grundy` program.
 //!

@@ -40,6 +40,7 @@ const SECTIONS: &[Section] = &[
     ("octal", peers::octal),
     ("boards", peers::boards),
     ("pruning", peers::pruning),
+    ("partizan", peers::partizan),
     ("kayles", kayles),
 ];
 

@@ -1,6 +1,7 @@
 //! Beside the fastest public solvers for single games, which must be on the `PATH`:
 //! `RUSTFLAGS="-C target-cpu=native" cargo install igsolve ogsolve`.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::measure::{self, Measurement};
@@ -88,7 +89,7 @@ pub fn octal() -> Outcome {
 
 /// Our best run of a `script` on so many `threads`.
 fn scripted(script: &str, threads: usize) -> Outcome<Measurement> {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("script");
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("script");
     std::fs::write(&path, script)?;
     Ok(measure::best_reading(
         &mut grundy(["--threads", &threads.to_string(), "-f", "benches/workloads.game"]),
@@ -137,6 +138,46 @@ pub fn pruning() -> Outcome {
         agree(position, &pruned.output, &full.output).and(agree(position, &own.output, &full.output))?;
         let ratio = own.seconds / full.seconds.min(pruned.seconds);
         println!("| `{position}` | {:.2} | {:.2} | {:.2} | {ratio:.2}× |", full.seconds, pruned.seconds, own.seconds);
+    }
+    Ok(())
+}
+
+/// The crate `cgt` is under the AGPL, so it is no dependency. A program that prints its values is built apart.
+fn cgt_program() -> Outcome<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cgt");
+    std::fs::create_dir_all(folder.join("src"))?;
+    std::fs::write(folder.join("src/main.rs"), include_str!("cgt_peer.rs.txt"))?;
+    let manifest = "package = { name = 'peer', edition = '2024' }\ndependencies.cgt = '0.11'\nprofile.release.lto = true\n[workspace]";
+    std::fs::write(folder.join("Cargo.toml"), manifest)?;
+    let mut build = Command::new(env!("CARGO"));
+    measure::best(build.args(["build", "--quiet", "--release", "--target-dir", "target"]).current_dir(&folder), 1)?;
+    Ok(folder.join("target/release/peer"))
+}
+
+pub fn partizan() -> Outcome {
+    let peer = cgt_program()?;
+    println!("| Position | cgt s | grundy s | Time | cgt MB | grundy MB |\n|---|--:|--:|--:|--:|--:|");
+    let cases: [(&str, &[&str]); 5] = [
+        ("domineering(3, 9)", &["domineering", "3", "9"]),
+        ("domineering(5, 5)", &["domineering", "5", "5"]),
+        ("snort(path_graph(16))", &["snort", "16"]),
+        ("toads_and_frogs(\"TTTT.....FFFF\")", &["toads", "TTTT.....FFFF"]),
+        ("amazons(\"L...|....|...R\")", &["amazons", "x...|....|...o"]),
+    ];
+    for (position, arguments) in cases {
+        let theirs = measure::best(Command::new(&peer).args(arguments), 3)?;
+        let ours = scripted(&format!("print value({position})"), 1)?;
+        let question = format!("value\"{}\" == value\"{}\"", ours.output, theirs.output);
+        agree(position, &scripted(&question, 1)?.output, "true")?;
+        let (times, memory) = ([theirs.seconds, ours.seconds], [theirs.megabytes, ours.megabytes]);
+        print!("| `{position}` | {:.2} | {:.3} | 1/{:.0} |", times[0], times[1], times[0] / times[1]);
+        println!(" {:.0} | {:.0} |", memory[0], memory[1]);
+    }
+    let question = "print value(domineering(5, 6))";
+    for threads in [1, 2] {
+        let run = scripted(question, threads)?;
+        agree(question, &run.output, "-3/2")?;
+        println!("Domineering 5×6 with --threads {threads}: {:.2} s, {:.0} MB", run.seconds, run.megabytes);
     }
     Ok(())
 }

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use crate::base::Budget;
-use crate::base::{Result, abridge};
+use crate::base::{Budget, Result, abridge};
 use crate::lang::value::{Graph, Part, Position, Type, Value, print};
 use crate::rules::{Evaluator, Move, Purpose};
 
@@ -108,8 +107,8 @@ impl Backdrop {
         self.pieces.extend(new);
     }
 
-    /// The place in the palette of the colour of a `piece`, unless that is none. `blue`, `red` and `green` have their own, as
-    /// do `L` and `R` for the two players, and the other kinds take what is left in their order.
+    /// The place in the palette of the colour of a `piece`, unless that is none. `blue`, `red` and `green` have their
+    /// own, as do `L` and `R` for the two players, and the other kinds take what is left in their order.
     pub fn colour_of(&self, piece: &str) -> Option<usize> {
         let own = |kind: &str| {
             NAMED_COLOURS.iter().position(|&name| name == kind).or(["L", "R"].iter().position(|&name| name == kind))

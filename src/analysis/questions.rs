@@ -8,11 +8,9 @@ use crate::exec::{self, Calls, Host, Mode};
 use crate::lang::builtin::Ask;
 use crate::lang::ir::Expr;
 use crate::lang::value::{Part, Position, Value};
-use crate::rules::legality::require_impartial;
-use crate::rules::legality::require_legal;
+use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, inquiry};
-use crate::solver::outcomes;
-use crate::solver::partizan;
+use crate::solver::{outcomes, partizan};
 use crate::theory::partizan::{OutcomeClass, Side};
 use crate::theory::{GrundyValue, Outcome};
 

@@ -1,6 +1,7 @@
 //! Which positions of a finite graph are the very same game: the coarsest bisimulation.
 //!
-//! Two positions are the same if both or neither are goals, and each option of one is the same as an option of the other.
+//! Two positions are the same if both or neither are goals, and each option of one is the same as an option of the
+//! other.
 
 use std::collections::VecDeque;
 

@@ -28,7 +28,7 @@ const EXAMPLES: &str = "Examples:
 
 Exit status: 0 done, 1 an error or a failed check, 2 bad usage, 3 a limit reached, 130 interrupted.";
 
-/// Write an impartial game's rules in a few lines; ask who wins, how, and what the pattern is.
+/// Write a combinatorial game's rules in a few lines; ask who wins, how, and what the pattern is.
 #[derive(Parser)]
 #[command(name = "grundy", version, override_usage = USAGE, after_help = EXAMPLES, args_override_self = true)]
 pub(super) struct Arguments {

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::analysis::picture::Marks;
-use crate::analysis::picture::{Picture, Square, picture};
+use crate::analysis::picture::{Marks, Picture, Square, picture};
 use crate::base::{DefId, Result};
 use crate::lang::value::{Graph, Part, Type, Value};
 use crate::rules::Evaluator;

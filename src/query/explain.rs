@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::position::legal_position;
-use super::position::{appraise_parts, appraised_moves, played_subject_of, strategy_for, subject_of};
+use super::position::{appraise_parts, appraised_moves, legal_position, played_subject_of, strategy_for, subject_of};
 use super::settings::Settings;
 use super::{Answer, Explanation, LineEnd, LineOfPlay, show};
 use crate::analysis::endings::is_over;

@@ -9,11 +9,9 @@ use crate::base::{Diagnostic, Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
-use crate::rules::legality::require_impartial;
-use crate::rules::legality::require_legal;
+use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, Move, Visit, moves};
-use crate::solver::partizan;
-use crate::solver::{Solver, appraise, early_winner};
+use crate::solver::{Solver, appraise, early_winner, partizan};
 use crate::theory::partizan::Side;
 use crate::theory::{GrundyValue, Outcome};
 

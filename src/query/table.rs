@@ -11,11 +11,9 @@ use crate::lang::builtin::{Ask, Comparison, Op};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
-use crate::rules::legality::require_impartial;
-use crate::rules::legality::require_legal;
+use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, Visit};
-use crate::solver::outcomes;
-use crate::solver::partizan;
+use crate::solver::{outcomes, partizan};
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 

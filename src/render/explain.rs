@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::layout::{TextCell, columns, paragraph};
-use super::moves::mover_name;
-use super::moves::{MoveText, advice, appraised_rows, basis_note, dropped_rows, numbered_moves, value_text, verdict};
+use super::moves::{
+    MoveText, advice, appraised_rows, basis_note, dropped_rows, mover_name, numbered_moves, value_text, verdict,
+};
 use super::naming::Naming;
 use super::scene::strip;
 use super::{Ink, Style, printable};
@@ -227,7 +228,8 @@ fn method(report: &MethodReport, style: Style) -> String {
 
 /// The `hints` that a position is looked up through, and how each of its games is solved.
 pub(super) fn hints_and_methods(hints: &[Applied], methods: &[MethodReport], style: Style) -> String {
-    let hint_lines = hints.iter().take(MOST_ROWS).map(|hint| {
+    let changes = |hint: &&Applied| hint.to.parts() != std::slice::from_ref(&hint.from);
+    let hint_lines = hints.iter().filter(changes).take(MOST_ROWS).map(|hint| {
         let relation = match hint.kind {
             HintKind::Worth => "is worth",
             HintKind::SameAs => "is the same as",

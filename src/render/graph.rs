@@ -2,15 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::colour::of_piece;
-use super::colour::{Colour, INFINITE, INK, LOSING, POINT, WHITE, web};
+use super::colour::{Colour, INFINITE, INK, LOSING, POINT, WHITE, of_piece, web};
 use super::layout::width;
 use super::moves::value_text;
 use super::naming::Naming;
 use super::{printable, scene};
 use crate::base::{Budget, Result, abridge};
-use crate::query::{Appraisal, Standing, Verdict};
-use crate::query::{ArrowKind, GraphNode, PositionGraph};
+use crate::query::{Appraisal, ArrowKind, GraphNode, PositionGraph, Standing, Verdict};
 use crate::theory::partizan::Side;
 use crate::theory::{GrundyValue, Outcome};
 

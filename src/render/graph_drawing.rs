@@ -1,7 +1,6 @@
 //! Draws the position graph: a box for each position where `layers` puts it, the moves as arrows, and a legend.
 
-use super::colour::of_piece;
-use super::colour::{Colour, POINT, WHITE};
+use super::colour::{Colour, POINT, WHITE, of_piece};
 use super::drawing::{Anchor, Drawing, Lettering, Paint, Pen, Point, Segment, Shape};
 use super::graph::{BoxLook, MergedArrow, caption, merged_arrows};
 use super::layers::{self, LABEL_HEIGHT};
@@ -9,8 +8,7 @@ use super::layout::printable_players;
 use super::scene::Painter;
 use crate::analysis::picture::Picture;
 use crate::base::{Budget, Result, abridge};
-use crate::query::Players;
-use crate::query::{ArrowKind, PositionGraph};
+use crate::query::{ArrowKind, Players, PositionGraph};
 use crate::theory::partizan::Side;
 
 const FAINT: Colour = [130, 130, 130];

@@ -2,7 +2,8 @@
 //!
 //! | Format | Files |
 //! |---|---|
-//! | text | `text`, `moves`, `explain`, `partizan`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic` |
+//! | text | `text`, `moves`, `explain`, `partizan`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic`
+//! |
 //! | JSON | `json` |
 //! | CSV, Markdown | `sheet` |
 //! | LaTeX | `latex`, from a `sheet` or from `prose`; on `tex` |
@@ -12,8 +13,8 @@
 //! | the web page | `view` |
 //! | snapshot | `snapshot` |
 //!
-//! These serve more than one format: `scene` draws positions and `thermograph` values, `matrix` arranges a table over two loops as a grid, and
-//! `chart` prepares a plot.
+//! These serve more than one format: `scene` draws positions and `thermograph` values, `matrix` arranges a table over
+//! two loops as a grid, and `chart` prepares a plot.
 
 mod bare;
 pub(crate) mod bfile;

@@ -1,14 +1,12 @@
 //! The text that the answers about one position share: its verdict, lists of its moves, and advice on which to play.
 
-use super::layout::printable_players;
-use super::layout::{TextCell, columns, paragraph};
+use super::layout::{TextCell, columns, paragraph, printable_players};
 use super::naming::Naming;
 use super::{Ink, Style, printable};
 use crate::analysis::Basis;
 use crate::base::{Budget, Result, abridge, counted};
 use crate::lang::value::{Part, Position};
-use crate::query::Players;
-use crate::query::{Appraisal, Appraised, MoveList, Strategy, SubjectPosition, replay};
+use crate::query::{Appraisal, Appraised, MoveList, Players, Strategy, SubjectPosition, replay};
 use crate::rules::Move;
 use crate::theory::Outcome;
 

@@ -1,7 +1,6 @@
 //! What is said about a game in play: who has moved, who has won, and the lesson.
 
-use super::moves::MoveText;
-use super::moves::mover_name;
+use super::moves::{MoveText, mover_name};
 use super::naming::Naming;
 use crate::analysis::play::{GameInPlay, GameResult, Lesson, Player, Ply};
 use crate::lang::value::Position;

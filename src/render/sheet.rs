@@ -11,8 +11,7 @@ use super::moves::value_text;
 use super::{Page, Style, printable};
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{Position, Type};
-use crate::query::{Answer, AnswerTable, Appraisal, Appraised, Datum, replay};
-use crate::query::{PartizanReport, SideMove, Verdict};
+use crate::query::{Answer, AnswerTable, Appraisal, Appraised, Datum, PartizanReport, SideMove, Verdict, replay};
 use crate::rules::Move;
 use crate::theory::partizan::{Dyadic, Form, OutcomeClass, Side, Thermograph};
 

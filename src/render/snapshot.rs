@@ -6,8 +6,7 @@ use std::fmt;
 
 use crate::base::{Budget, Diagnostic, Result, Span};
 use crate::lang::value::{Type, print};
-use crate::query::PartizanReport;
-use crate::query::{Answer, AnswerTable, Appraised, SubjectPosition};
+use crate::query::{Answer, AnswerTable, Appraised, PartizanReport, SubjectPosition};
 use crate::syntax::scan::{Scanner, Token};
 use crate::syntax::text::normalise;
 use crate::theory::partizan::{Form, Side};

@@ -2,8 +2,7 @@
 
 use unicode_normalization::char::decompose_canonical;
 
-use super::layout::VALUE_MARKS;
-use super::layout::printable;
+use super::layout::{VALUE_MARKS, printable};
 
 /// How wide a table or a picture may be, in points at a font size of 10. That fits an indented line of the standard
 /// classes at each of their sizes.

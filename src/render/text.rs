@@ -2,8 +2,7 @@
 
 use super::layout::{TextCell, columns, printable_lines, width, wrap};
 use super::moves::{advice, all_moves, numbered_moves, value_text, verdict, worth_note};
-use super::{Ink, Style, diagnostic, explain, graph, pattern, printable, scene};
-use super::{partizan, thermograph};
+use super::{Ink, Style, diagnostic, explain, graph, partizan, pattern, printable, scene, thermograph};
 use crate::analysis::Verified;
 use crate::analysis::verify::WrongHint;
 use crate::base::{Budget, Result, counted, size_text};

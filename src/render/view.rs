@@ -7,8 +7,7 @@ use super::page::Page;
 use super::prose::{self, Block};
 use super::sheet::{Row, Sheet, SheetCell};
 use crate::base::{Budget, Result, abridge, counted};
-use crate::query::LineOfPlay;
-use crate::query::{Answer, AnswerTable, Format, Settings};
+use crate::query::{Answer, AnswerTable, Format, LineOfPlay, Settings};
 
 /// A browser is slow to lay out more than this. The downloads have it all.
 const MOST_CELLS: usize = 6_000;

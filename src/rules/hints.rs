@@ -38,7 +38,8 @@ pub(crate) enum Origin<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Copies {
     All,
-    /// As few as have the same value in normal play. See [`nim::fewest_copies`]. Those of a partizan game stay one part.
+    /// As few as have the same value in normal play. See [`nim::fewest_copies`]. Those of a partizan game stay one
+    /// part.
     OfTheSameValue,
 }
 

@@ -3,8 +3,7 @@
 //! They are what makes an evaluator a host for running code, and why running rules may come back to list moves.
 
 use super::evaluator::Evaluator;
-use super::legality::require_impartial;
-use super::legality::{first_fault, require_legal};
+use super::legality::{first_fault, require_impartial, require_legal};
 use super::moves::{self, Move};
 use crate::base::{Budget, Result};
 use crate::exec::{Calls, Host};

@@ -13,13 +13,11 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::evaluator::Evaluates;
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluates, Evaluator};
 use super::hints::{self, Copies, Origin};
 use super::instance::Instance;
 use super::partizan_parts::PartizanParts;
-use super::whole_sums::SumPlay;
-use super::whole_sums::WholeSums;
+use super::whole_sums::{SumPlay, WholeSums};
 use crate::base::{DefId, InstanceId, Result};
 use crate::graph::{Component, Packing};
 use crate::lang::ir::{Game, JointGame, Program, Stage};

@@ -65,7 +65,8 @@ fn has_turn(solver: &Solver, position: &Position) -> bool {
     !solver.rules.evaluator.tuning.plain && position.turn_in_play().is_some_and(|(_, inner)| inner.is_partizan())
 }
 
-/// The winner of a position with a turn. It cannot be a part of a sum, so it gets its Grundy value only if that is cheap.
+/// The winner of a position with a turn. It cannot be a part of a sum, so it gets its Grundy value only if that is
+/// cheap.
 fn appraise_turn(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
     let outcome = outcomes::outcome(solver, position)?;
     if solver.turn_value_ticks == 0 {

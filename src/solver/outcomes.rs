@@ -9,11 +9,10 @@
 use super::cutoff::{Obstacle, Question};
 use super::growth::is_runaway;
 use super::method::Turn;
-use super::partizan;
 use super::proofs::{self, FIRST_TURN, Wanted, appraise_sum};
 use super::sums::{self, Reduced, lone_component, sole_component};
 use super::values::{DEEP, Solver, VERY_DEEP};
-use super::{walks, whereabouts};
+use super::{partizan, walks, whereabouts};
 use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
 use crate::lang::value::Position;

@@ -7,9 +7,8 @@ use super::values::{DEEP, Solver, VERY_DEEP};
 use crate::base::{Diagnostic, ErrorKind, Result};
 use crate::graph::Component;
 use crate::lang::value::{Part, Position};
-use crate::rules::Rules;
-use crate::rules::SumPlay;
 use crate::rules::hints::Origin;
+use crate::rules::{Rules, SumPlay};
 use crate::theory::{GrundyValue, Outcome};
 
 /// The breadth of the outcome methods' first turn, and of a turn beside a value that is being sought or has failed.

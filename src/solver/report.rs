@@ -13,8 +13,7 @@ use crate::base::{InstanceId, Result, counted};
 use crate::graph::Component;
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::value::{Position, Signature, print};
-use crate::rules::SumPlay;
-use crate::rules::{Instance, Technique};
+use crate::rules::{Instance, SumPlay, Technique};
 
 /// With more instances than this, `stats` has one row for each game.
 const MOST_INSTANCES_LISTED: usize = 40;
@@ -106,9 +105,9 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
     }
     let PartizanState { store, memo, .. } = &solver.partizan;
     if store.len() > 1 {
-        let name = counted(store.len(), "partizan value");
+        let name = "partizan values".to_owned();
         let bytes = store.bytes_held() + memo.bytes_held();
-        rows.insert(name.clone(), TableSummary { name, bytes, ..TableSummary::default() });
+        rows.insert(name.clone(), TableSummary { name, positions: store.len(), bytes, ..TableSummary::default() });
     }
     rows.into_values().collect()
 }

@@ -9,7 +9,7 @@ fn every_case_passes() {
     let Ran { out, err, .. } = grundy(&["test", root().join("tests/cases").to_str().unwrap()]);
     // One corner of the language is a sum of claims. No true hint of these games may be warned of.
     assert!(err.matches("warning:").count() == 1 && err.contains("ends(1) + ends(1)"), "{err}");
-    assert!(out.ends_with("20 files: 215 passed, 0 failed, 2 slow skipped\n"), "{out}");
+    assert!(out.ends_with("21 files: 260 passed, 0 failed, 3 slow skipped\n"), "{out}");
 }
 
 #[test]

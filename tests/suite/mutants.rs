@@ -5,7 +5,10 @@ use grundy::Session;
 use crate::generator::Generator;
 use crate::support::{files, seeded};
 
-const SPICE: [&str; 24] = [
+const SPICE: [&str; 27] = [
+    "value\"{1|*}\"",
+    "domineering(2, 2)",
+    "left_first(-cutcake(2, 3))",
     "[]",
     "{}",
     "\"\"",
@@ -31,7 +34,8 @@ const SPICE: [&str; 24] = [
     "{(1e18, -1e18)}",
     "Win",
 ];
-const VERBS: [&str; 10] = ["eval", "moves", "strategy", "line", "explain", "solve", "graph", "verify", "table", "plot"];
+const VERBS: [&str; 11] =
+    ["thermograph", "eval", "moves", "strategy", "line", "explain", "solve", "graph", "verify", "table", "plot"];
 
 fn tokens(text: &str) -> Vec<&str> {
     let mut cuts: Vec<usize> = vec![0];
@@ -75,7 +79,8 @@ fn endure(session: &mut Session, command: &str) -> bool {
 
 #[test]
 fn no_mutant_panics() {
-    let paths = [files("tests/cases", "game"), files("games/paper", "game"), files("games/classics", "game")].concat();
+    let paths =
+        ["tests/cases", "games/paper", "games/classics", "games/partizan"].map(|own| files(own, "game")).concat();
     let texts: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let corners = texts.iter().find(|text| text.contains("# Precedence")).unwrap();
     let (mut random, mut answers) =

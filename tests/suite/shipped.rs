@@ -5,7 +5,7 @@ use grundy::Session;
 use crate::support::{files, grundy, json, root, session};
 
 fn shipped() -> Vec<std::path::PathBuf> {
-    [files("games/paper", "game"), files("games/classics", "game")].concat()
+    ["games/paper", "games/classics", "games/partizan"].map(|folder| files(folder, "game")).concat()
 }
 
 #[test]

@@ -9,7 +9,7 @@ function gameFiles(folder: string): string[] {
   return readdirSync(new URL(folder, ROOT)).filter((name) => name.endsWith(".game"));
 }
 
-for (const folder of ["games/paper/", "games/classics/"]) {
+for (const folder of ["games/paper/", "games/classics/", "games/partizan/"]) {
   test(`each game in ${folder} can be picked, answers its suggestions and passes its tests`, async ({
     visitor,
     page,
@@ -29,7 +29,7 @@ for (const folder of ["games/paper/", "games/classics/"]) {
 }
 
 test("states and values that need more than 32 bits are not cut short", async ({ visitor }) => {
-  const cases = ["kayles", "linear-clobber", "put-or-take", "tower-of-hanoi", "wythoff"].map(
+  const cases = ["kayles", "linear-clobber", "partizan", "put-or-take", "tower-of-hanoi", "wythoff"].map(
     (name) => `tests/cases/${name}.game`,
   );
   for (const path of ["tests/wasm/wide.game", ...cases]) {

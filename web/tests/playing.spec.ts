@@ -55,6 +55,27 @@ test("a click is matched to a move by what it changes", async ({ visitor }) => {
     expect.soft(await firstMove(visitor, position, spots), position).toContain(move);
 });
 
+test("in a partizan game a click is a move of the player whose turn it is", async ({ visitor }) => {
+  await visitor.ask("set opponent human");
+  const cases: [string, string[], string][] = [
+    ["domineering(2, 3)", ["0:0,1"], "cover (0, 1) and (1, 1)"],
+    ["right_first(domineering(2, 3))", ["0:0,0"], "cover (0, 0) and (0, 1)"],
+    ["col(path_graph(4))", ["0:1"], "colour 1"],
+    ["snort(cycle_graph(5))", ["0:3"], "colour 3"],
+    ['hackenbush_stalk("BRB")', ["0:2~3"], "cut (2, 3)"],
+    ['toads_and_frogs("T.T.F")', ["0:0,2"], "toad from 2"],
+    ["clobber(2, 2)", ["0:0,0", "0:0,1"], "(0, 0) takes (0, 1)"],
+    ['amazons("L..R")', ["0:0,1", "0:0,2"], "burn"],
+    ["cutcake(2, 4)", ["0:0,0"], "cut after column 1"],
+    ['toppling_dominoes("LRRL")', ["0:0,0"], "topple 0 to the left"],
+    ["partizan_subtraction(6, {1, 3}, {2})", ["0:0,3"], "take 3"],
+    ["domineering(2, 1) + heap(3)", ["1:0,1"], "take 2"],
+  ];
+  for (const [position, spots, move] of cases)
+    expect.soft(await firstMove(visitor, position, spots), position).toContain(move);
+  await expect((await visitor.ask("thermograph domineering(2, 10)")).locator("img")).toBeVisible();
+});
+
 test("any other game has a list of moves", async ({ visitor }) => {
   const game = await visitor.ask("play traffic(B)");
   await game.getByRole("button", { name: "drive to F" }).click();

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::lang::value::WINNER;
-use crate::lang::value::{OUTCOME, Type};
+use crate::lang::value::{OUTCOME, Type, WINNER};
 
 /// The type variables that a signature may use.
 const VARIABLES: [&str; 4] = ["T", "U", "K", "V"];

@@ -1,9 +1,8 @@
 //! Every built-in, by group.
 
-use super::FormOp;
 use super::{
-    Arith, Ask, BoardOp, Builtin, ChoiceOp, Example, Fold, GraphOp, Group, ListOp, Lowering, MapOp, NumberOp, Op,
-    Overload, PositionOp, TextOp, Unary,
+    Arith, Ask, BoardOp, Builtin, ChoiceOp, Example, Fold, FormOp, GraphOp, Group, ListOp, Lowering, MapOp, NumberOp,
+    Op, Overload, PositionOp, TextOp, Unary,
 };
 use crate::lang::value::Signature;
 use crate::theory::partizan::Side;

@@ -3,16 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::Checker;
-use super::convert::beside_values;
-use super::convert::coerce;
+use super::convert::{beside_values, coerce};
 use super::types::{common_type, require_comparable, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};
-use crate::lang::builtin::{Arith, Builtin, Fold, ListOp, Lowering, Op, TypePattern, TypeVariables};
-use crate::lang::builtin::{Comparison, FormOp};
+use crate::lang::builtin::{
+    Arith, Builtin, Comparison, Fold, FormOp, ListOp, Lowering, Op, TypePattern, TypeVariables,
+};
 use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Position, Signature, Type, Value};
-use crate::syntax::ast::Argument;
-use crate::syntax::ast::{self, ExprKind};
+use crate::syntax::ast::{self, Argument, ExprKind};
 use crate::theory::partizan::Side;
 
 /// A fold over so many integers that are written out becomes a chain of operations, and builds no list.

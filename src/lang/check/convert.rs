@@ -3,11 +3,9 @@
 
 use super::types::with_article;
 use crate::base::{Diagnostic, Result};
-use crate::lang::builtin::FormOp;
-use crate::lang::builtin::{Fold, MapOp, Op};
+use crate::lang::builtin::{Fold, FormOp, MapOp, Op};
 use crate::lang::ir::{Expr, Head};
-use crate::lang::value::Type;
-use crate::lang::value::Value;
+use crate::lang::value::{Type, Value};
 use crate::theory::partizan::Dyadic;
 
 /// Whether a value of type `from` is a `to`, or would be with sets for some of its lists and values for some integers.

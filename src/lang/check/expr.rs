@@ -1,8 +1,7 @@
 //! Checks expressions. Calls and operators have modules of their own.
 
 use super::Checker;
-use super::convert::beside_values;
-use super::convert::coerce;
+use super::convert::{beside_values, coerce};
 use super::operator::negation;
 use super::types::{common_type, map_of, set_of, with_article, within_size_limit};
 use crate::base::{Diagnostic, Result, Span};

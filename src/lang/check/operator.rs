@@ -3,12 +3,10 @@
 use std::cmp::Ordering;
 
 use super::Checker;
-use super::convert::is_convertible;
-use super::convert::{coerce, try_convert};
+use super::convert::{coerce, is_convertible, try_convert};
 use super::types::{require_comparable, with_article};
 use crate::base::{Diagnostic, Result, Span};
-use crate::lang::builtin::FormOp;
-use crate::lang::builtin::{Arith, Comparison, GraphOp, ListOp, MapOp, Op, PositionOp, SetOp, Unary};
+use crate::lang::builtin::{Arith, Comparison, FormOp, GraphOp, ListOp, MapOp, Op, PositionOp, SetOp, Unary};
 use crate::lang::ir::Expr;
 use crate::lang::value::Type;
 use crate::syntax::ast::{self, BinaryOp, Relation};

@@ -1,8 +1,8 @@
 //! The last pass over a unit: finds which of its definitions are partizan, and gives each such game its two
 //! [games by turns](crate::lang::ir::turns).
 //!
-//! A definition is partizan if its text can lead to a clause for one player alone, other than inside a `left_first` or a
-//! `right_first`.
+//! A definition is partizan if its text can lead to a clause for one player alone, other than inside a `left_first` or
+//! a `right_first`.
 
 use std::sync::Arc;
 

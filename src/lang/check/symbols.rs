@@ -17,12 +17,10 @@ use smol_str::SmolStr;
 use super::definition::{Definition, Interface, Kind, Mention};
 use super::library;
 use super::scope::Scope;
-use crate::base::Limits;
-use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Result, ScopeId};
+use crate::base::{Budget, DefId, Diagnostic, ErrorKind, Limits, Result, ScopeId};
 use crate::lang::builtin::Builtin;
 use crate::lang::ir::{Checked, Program};
-use crate::lang::value::WINNER;
-use crate::lang::value::{OUTCOME, Signature, Type};
+use crate::lang::value::{OUTCOME, Signature, Type, WINNER};
 use crate::syntax::ast::Body;
 
 /// Checks the shipped file with a path and a text, and returns its scope.

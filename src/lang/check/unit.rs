@@ -11,17 +11,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Checker;
 use super::clause::find_question;
 use super::components::components;
 use super::convert::coerce;
 use super::declare::{DeclarationError, PendingBody, TICKS_PER_EARLIER_PARAM, declare};
 use super::definition::{Definition, Interface, Kind};
 use super::mentions::FreeNames;
-use super::partizan;
 use super::query::{CheckedTest, check_query};
 use super::symbols::SymbolTable;
 use super::types::declared_type;
+use super::{Checker, partizan};
 use crate::base::{DefId, Diagnostic, Result, ScopeId};
 use crate::lang::builtin::Op;
 use crate::lang::data::DataFile;

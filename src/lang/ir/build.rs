@@ -2,8 +2,7 @@
 
 use super::{Emit, Expr, Head, Var};
 use crate::base::Span;
-use crate::lang::builtin::FormOp;
-use crate::lang::builtin::{Arith, Comparison, Fold, ListOp, MapOp, Op, SetOp, TextOp};
+use crate::lang::builtin::{Arith, Comparison, Fold, FormOp, ListOp, MapOp, Op, SetOp, TextOp};
 use crate::lang::value::{Type, Value};
 
 /// The type of a flow, which has no value.

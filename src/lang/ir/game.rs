@@ -9,8 +9,7 @@ use std::sync::Arc;
 use super::{Expr, Head, Routine, Var};
 use crate::base::Span;
 use crate::lang::builtin::{Ask, Comparison, Fold, ListOp, Op};
-use crate::lang::value::PlayerNames;
-use crate::lang::value::{Position, Signature, Type, Value};
+use crate::lang::value::{PlayerNames, Position, Signature, Type, Value};
 use crate::syntax::ast::HintKind;
 use crate::theory::Outcome;
 use crate::theory::partizan::Side;
@@ -56,7 +55,8 @@ impl Ending {
     }
 }
 
-/// Whether what belongs to this `owner`, or with `None` to both players, is there for a `mover`, or with `None` for either.
+/// Whether what belongs to this `owner`, or with `None` to both players, is there for a `mover`, or with `None` for
+/// either.
 fn is_open_to(owner: Option<Side>, mover: Option<Side>) -> bool {
     owner.is_none() || mover.is_none() || owner == mover
 }

@@ -23,7 +23,8 @@ pub(crate) fn with_turn(game: &Game, mover: Side, signature: Arc<Signature>, wit
         MoveClause { owner: None, flow }
     };
     let ending = |own: &Ending| Ending { outcome: own.outcome_for(Some(mover)), winner: None, ..own.clone() };
-    // A hint that splits the game would need the turn in a sum. A later one may count on its not applying, and goes too.
+    // A hint that splits the game would need the turn in a sum. A later one may count on its not applying, and goes
+    // too.
     let hint = |own: &Hint| {
         let target = target_for(mover, &own.target, with_turn);
         let needs_whole_sums = target.any(&|node| matches!(&node.head, Head::Part(game) if game.mover().is_some()));

@@ -1,8 +1,7 @@
 //! Building sums of positions, and taking them apart.
 
 use super::repeat_count;
-use crate::base::Diagnostic;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::builtin::PositionOp;
 use crate::lang::value::{Part, Position, Value};
 

@@ -11,11 +11,10 @@ use crate::analysis::{Basis, Verified};
 use crate::base::limits::OUTPUT_BYTES;
 use crate::base::{Budget, Diagnostic, Result, Winner};
 use crate::lang::value::{Graph, Position, Type, Value, print};
-use crate::query::Standing;
 use crate::query::{
     Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Conjecture, Counterexample, Datum, Explanation,
-    GraphNode, Guess, LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Shown, Sought, Strategy,
-    SubjectPosition, replay,
+    GraphNode, Guess, LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Shown, Sought, Standing,
+    Strategy, SubjectPosition, replay,
 };
 use crate::rules::Move;
 use crate::rules::hints::Applied;

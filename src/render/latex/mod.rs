@@ -3,8 +3,7 @@
 mod tabular;
 
 use super::drawing::Medium;
-use super::layout::Style;
-use super::layout::VALUE_MARKS;
+use super::layout::{Style, VALUE_MARKS};
 use super::page::Page;
 use super::prose::{self, Block};
 use super::scene::strip;

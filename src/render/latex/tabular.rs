@@ -3,8 +3,7 @@
 //! Long text is wrapped onto further rows here, and not by LaTeX, which could not break a page inside a cell.
 
 use crate::base::abridge;
-use crate::render::layout::printable;
-use crate::render::layout::{VALUE_MARKS, marked_as_value};
+use crate::render::layout::{VALUE_MARKS, marked_as_value, printable};
 use crate::render::sheet::{Row, SheetCell};
 use crate::render::tex::{self, LINE_WIDTH};
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::stress;
 use super::text::{self, Detail};
-use crate::analysis::picture::Marks;
-use crate::analysis::picture::{Backdrop, Extent, FILLED, Panel, Picture, Scene, Square, Storyboard};
+use crate::analysis::picture::{Backdrop, Extent, FILLED, Marks, Panel, Picture, Scene, Square, Storyboard};
 use crate::base::{Budget, Result};
 use crate::lang::value::Graph;
 use crate::render::colour::{self, Colour, INK, POINT, WHITE};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::picture::Marks;
-use crate::analysis::picture::{Extent, Panel, Picture, Scene, Square, Storyboard};
+use crate::analysis::picture::{Extent, Marks, Panel, Picture, Scene, Square, Storyboard};
 use crate::base::{abridge, counted};
 use crate::lang::value::Graph;
 use crate::render::layout::{Style, TextCell, printable, width};

@@ -15,7 +15,8 @@ use crate::theory::partizan::{Calculator, FormId, FormStore, Memo, Side, Triple}
 /// A component with more terms keeps only so many open ones, and is expanded again once those are valued. So memory
 /// grows with positions, and not with moves.
 const MOST_KEPT_TERMS: usize = 512;
-/// A walk on a cycle goes ever deeper. So the path is searched for a repeat at this depth, and at twice that, and so on.
+/// A walk on a cycle goes ever deeper. So the path is searched for a repeat at this depth, and at twice that, and so
+/// on.
 const FIRST_CYCLE_CHECK: usize = 64;
 const TICKS_PER_TERM: usize = 2;
 

@@ -108,8 +108,8 @@ impl Form {
         days.last().and_then(Dyadic::as_i64).ok_or_else(|| overflow("this birthday"))
     }
 
-    /// The canonical options of one `side`, in the order in which they are written. They are made one at a time, since a
-    /// nimber may have very many.
+    /// The canonical options of one `side`, in the order in which they are written. They are made one at a time, since
+    /// a nimber may have very many.
     pub fn options<'a>(&'a self, side: Side, budget: &Budget) -> Result<Box<dyn Iterator<Item = Form> + 'a>> {
         if let Some(triple) = self.as_triple() {
             return Ok(Box::new(triple.options(side).map(Form::from)));

@@ -24,16 +24,28 @@ fn at_a_glance(lesser: &Node, greater: &Node) -> Option<bool> {
     Some(is_at_least_zero(ups.saturating_sub(lesser_ups), star ^ lesser_star))
 }
 
-impl Calculator<'_> {
+impl<'a> Calculator<'a> {
     #[inline(always)]
     pub fn is_at_most(&mut self, lesser: FormId, greater: FormId) -> Result<bool> {
-        if lesser == greater {
+        self.compare((lesser, self.node(lesser)), (greater, self.node(greater)))
+    }
+
+    /// As [`Calculator::is_at_most`], for forms whose nodes are at hand.
+    #[inline(always)]
+    fn compare(&mut self, lesser: (FormId, &Node), greater: (FormId, &Node)) -> Result<bool> {
+        if lesser.0 == greater.0 {
             return Ok(true);
         }
-        match at_a_glance(self.node(lesser), self.node(greater)) {
+        match at_a_glance(lesser.1, greater.1) {
             Some(answer) => Ok(answer),
-            None => self.compare_by_options(lesser, greater),
+            None => self.compare_by_options(lesser.0, greater.0),
         }
+    }
+
+    /// The options of a `side`, or none in a number.
+    #[inline(always)]
+    fn moves_in(&self, node: &'a Node, side: Side) -> Result<&'a [FormId]> {
+        Ok(if node.kind == Kind::Number { &[] } else { self.store.options(node, self.budget)?.of(side) })
     }
 
     /// Whether the `side` likes `first` at least as much as `second`.
@@ -52,25 +64,28 @@ impl Calculator<'_> {
         if let Some(known) = self.memo.comparisons.get([lesser, greater]) {
             return Ok(known != 0);
         }
-        let holds = !self.deeper(|this| this.has_refutation(lesser, greater))?;
+        let holds = !self.deeper(
+            #[inline(always)]
+            |this| this.has_refutation(lesser, greater),
+        )?;
         self.memo.comparisons.insert([lesser, greater], holds.into(), self.budget)?;
         Ok(holds)
     }
 
-    /// Whether Left, moving first, wins `lesser - greater`. One of them is no number, so by the number avoidance theorem
-    /// she need not move in one that is.
+    /// Whether Left, moving first, wins `lesser - greater`. One of them is no number, so by the number avoidance
+    /// theorem she need not move in one that is.
     #[inline(always)]
     fn has_refutation(&mut self, lesser: FormId, greater: FormId) -> Result<bool> {
-        let moves_in = |id, side| if self.node(id).kind == Kind::Number { Ok(&[][..]) } else { self.options(id, side) };
-        let (lefts, rights) = (moves_in(lesser, Side::Left)?, moves_in(greater, Side::Right)?);
+        let (lesser_node, greater_node) = (self.node(lesser), self.node(greater));
+        let (lefts, rights) = (self.moves_in(lesser_node, Side::Left)?, self.moves_in(greater_node, Side::Right)?);
         self.budget.tick(TICKS_PER_COMPARISON + lefts.len() + rights.len())?;
         for &left in lefts {
-            if self.is_at_most(greater, left)? {
+            if self.compare((greater, greater_node), (left, self.node(left)))? {
                 return Ok(true);
             }
         }
         for &right in rights {
-            if self.is_at_most(right, lesser)? {
+            if self.compare((right, self.node(right)), (lesser, lesser_node))? {
                 return Ok(true);
             }
         }

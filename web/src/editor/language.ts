@@ -55,8 +55,8 @@ export function language(words: Word[]): Extension {
     if (stream.match(/^#.*/)) return "comment";
     if (stream.match(/^\d[\w]*/)) return "number";
     // The braces of a partizan value start no insertion.
-if (stream.match(/^value"[^"]*"?/)) return "string";
-if (stream.match(name)) {
+    if (stream.match(/^value"[^"]*"?/)) return "string";
+    if (stream.match(name)) {
       const style = wordToken(kinds.get(stream.current()), stream, wasAtStart);
       state.isAtStart = ["slow", "snapshot", "plot", "left", "right"].includes(stream.current());
       return style;

@@ -84,7 +84,8 @@ function marking(mark: Mark | null): { look: string; words: string } {
 function graph(vertices: Vertex[], edges: Edge[], prefix: string): SVGElement {
   const byId = new Map(vertices.map((vertex) => [vertex.id, vertex]));
   const copies = new Map<string, number>();
-  const lines = edges.map(([fromId, toId, mark]) => { const { look, words } = marking(mark);
+  const lines = edges.map(([fromId, toId, mark]) => {
+    const { look, words } = marking(mark);
     const id = `${fromId}~${toId}`;
     const index = copies.get(id) ?? 0;
     copies.set(id, index + 1);
@@ -92,9 +93,14 @@ function graph(vertices: Vertex[], edges: Edge[], prefix: string): SVGElement {
     const d = from && to ? edgePath(from, to, index) : "";
     // The wide path is unseen, and is there to be hit by a finger.
     const paths = ["reach", "line"].map((role) => shape("path", { class: role, d }));
-    return shape("g", { class: `edge${look}`, "data-spot": prefix + id, "aria-label": `edge (${fromId}, ${toId})${words}` }, ...paths);
+    return shape(
+      "g",
+      { class: `edge${look}`, "data-spot": prefix + id, "aria-label": `edge (${fromId}, ${toId})${words}` },
+      ...paths,
+    );
   });
-  const dots = vertices.map(({ id, x, y, isThere, hasToken, mark }) => { const { look, words } = marking(mark);
+  const dots = vertices.map(({ id, x, y, isThere, hasToken, mark }) => {
+    const { look, words } = marking(mark);
     const place = { transform: `translate(${x * EDGE_LENGTH} ${y * EDGE_LENGTH})` };
     if (!isThere) return shape("circle", { class: "gone", r: 3, ...place });
     const parts = [shape("circle", { r: VERTEX_RADIUS }), shape("text", {}, id)];

@@ -66,10 +66,15 @@ export interface Vertex {
   x: number;
   y: number;
   isThere: boolean;
-  hasToken: boolean; mark: Mark | null; }
+  hasToken: boolean;
+  mark: Mark | null;
+}
 
 /** What stands on a vertex or an edge, and the place of its colour in the palette. */
-export interface Mark { name: string; colour: number | null; }
+export interface Mark {
+  name: string;
+  colour: number | null;
+}
 
 export type Edge = [from: string, to: string, mark: Mark | null];
 
