@@ -9,6 +9,7 @@
 )]
 
 mod measure;
+mod misere;
 mod peers;
 mod workloads;
 
@@ -42,6 +43,8 @@ const SECTIONS: &[Section] = &[
     ("pruning", peers::pruning),
     ("partizan", peers::partizan),
     ("kayles", kayles),
+    ("misere", misere::quotients),
+    ("survey", misere::survey),
 ];
 
 fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
@@ -108,13 +111,11 @@ fn loading() -> Outcome {
 }
 
 fn kayles() -> Outcome {
-    // OEIS A316632. Misère Kayles is only timed.
+    // OEIS A316632.
     let grids = "[grundy(node_kayles(grid_graph(3, n))) for n in 1..16]";
     let run = measure::best(&mut grundy([grids]), 3)?;
     agree(grids, &run.output, "[2, 1, 1, 0, 3, 3, 2, 2, 2, 3, 3, 5, 2, 4, 1, 3]")?;
     println!("Node Kayles on 3×1 to 3×16: {:.2} s", run.seconds);
-    let run = measure::best(&mut grundy(["misere(kayles(60))"]), 1)?;
-    println!("misere(kayles(60)): {:.2} s, {:.0} MB", run.seconds, run.megabytes);
     Ok(())
 }
 

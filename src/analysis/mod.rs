@@ -4,6 +4,7 @@ mod analyst;
 mod distance;
 pub(crate) mod endings;
 mod huge_heap;
+mod misere_moves;
 pub(crate) mod picture;
 pub(crate) mod play;
 mod positions;

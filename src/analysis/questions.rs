@@ -10,7 +10,7 @@ use crate::lang::ir::Expr;
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, inquiry};
-use crate::solver::{outcomes, partizan};
+use crate::solver::{misere, outcomes, partizan};
 use crate::theory::partizan::{OutcomeClass, Side};
 use crate::theory::{GrundyValue, Outcome};
 
@@ -62,6 +62,9 @@ impl Host for Analyst {
                 };
                 OutcomeClass::of(outcomes).map(|class| Value::Int(class as i64)).ok_or_else(drawn)
             }
+            Ask::Genus => misere::genus(solver, position).map(Value::str),
+            Ask::MisereForm => misere::canonical_form(solver, position).map(Value::str),
+            Ask::Tame => misere::is_tame(solver, position).map(Value::bool),
             Ask::Finite => Ok(Value::bool(solver.value(position)?.finite().is_some())),
             Ask::Grundy => match solver.value(position)? {
                 GrundyValue::Finite(value) => Ok(Value::Int(value as i64)),

@@ -1,15 +1,15 @@
 //! Which winning moves to recommend, and which move perfect play makes.
 
 use super::analyst::Analyst;
-use super::huge_heap;
 use super::progress::{self, Basis, Candidates, REMOTENESS_TICKS};
 use super::proved::{self, Proved, Wanted};
 use super::winning::{self, Listing};
+use super::{huge_heap, misere_moves};
 use crate::base::{Diagnostic, Metered, Result, limits};
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::{Move, Visit, moves};
-use crate::solver::{Appraisal, Solver, appraise_winner, outcomes};
+use crate::solver::{Appraisal, Solver, appraise_winner, misere, outcomes};
 use crate::theory::Outcome;
 
 /// How many moves are compared when one has to be chosen.
@@ -64,6 +64,9 @@ impl Effort {
 
 /// Whether the value of the solved `position` may rest on a `worth`, here or further down.
 pub(crate) fn rests_on_worth(solver: &mut Solver, position: &Position) -> Result<bool> {
+    if position.parts().iter().all(|part| part.misere_of().is_some()) {
+        return Ok(false);
+    }
     let resolved = solver.rules.resolve(position)?;
     Ok(solver.rules.instances.rests_on_worth(&resolved))
 }
@@ -76,6 +79,13 @@ pub(crate) fn recommend(
     most: usize,
 ) -> Result<Recommendation> {
     let solver = &mut analyst.solver;
+    if misere::formula(solver, position)?.is_some() {
+        // It has no cycle, so every winning move makes progress.
+        let mut moves = winning::first(solver, position, Listing::Representative, most + 1)?;
+        let is_cut = moves.len() > most || misere_moves::skips_moves(solver, position, &moves)?;
+        moves.truncate(most);
+        return Ok(Recommendation { moves, basis: Basis::Exact, idle: 0, unsettled: 0, is_cut });
+    }
     if appraisal.value.is_none() && appraisal.outcome == Outcome::Win {
         return recommend_without_values(analyst, position, most);
     }
@@ -181,9 +191,13 @@ pub(crate) fn best_move(
     let outcome = outcomes::outcome(&mut analyst.solver, position)?;
     let mut sound_move = None;
     let mut basis = Basis::Sound;
+    let is_within_search = misere::formula(&mut analyst.solver, position)?.map(|formula| formula.is_within_search);
     match outcome {
         Outcome::Draw => return Ok(drawing_move(&mut analyst.solver, position)?.map(|found| (found, Basis::Exact))),
         Outcome::Lose => {}
+        Outcome::Win if is_within_search.is_some() => {
+            sound_move = winning::first(&mut analyst.solver, position, Listing::Representative, 1)?.pop();
+        }
         Outcome::Win => {
             let appraisal = effort.appraise(&mut analyst.solver, position)?;
             if appraisal.value.is_none() {
@@ -196,7 +210,7 @@ pub(crate) fn best_move(
             }
         }
     }
-    let exact = if basis == Basis::Hint {
+    let exact = if basis == Basis::Hint || is_within_search == Some(false) {
         None
     } else {
         analyst.if_within_reach(effort.ticks, |analyst| exact_move(analyst, position, outcome))?

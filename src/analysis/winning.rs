@@ -3,6 +3,7 @@
 //! In a sum of nim-value `s`, those are the moves that take a part of value `v` to the value `v xor s`.
 
 use super::huge_heap::{self, huge_heap};
+use super::misere_moves::{self, Coverage};
 use crate::base::{Metered, Result, limits};
 use crate::lang::ir::Labels;
 use crate::lang::value::{Part, Position};
@@ -81,6 +82,12 @@ fn each_move_to(
             return Ok(Visit::Next);
         }
         return visit(solver, Move::from_star(size, size - wanted as i64, labels));
+    }
+    if wanted == 0 && part.misere_of().is_some() {
+        let coverage = if listing == Listing::Representative { Coverage::Representative } else { Coverage::All };
+        if let Some(last) = misere_moves::each_winning(solver, &part.clone().into(), (labels, coverage), visit)? {
+            return Ok(last);
+        }
     }
     if listing == Listing::Representative
         && let Some(heap) = huge_heap(solver, part)?

@@ -328,3 +328,9 @@ pub(crate) trait Metered {
         }
     }
 }
+
+impl Metered for &Budget {
+    fn budget(&self) -> &Budget {
+        self
+    }
+}

@@ -198,11 +198,9 @@ impl Output {
         let destination = Destination::of(path, sources)?;
         self.note_what_is_unsaid(answer, format, settings);
 
-        let is_table = matches!(answer, Answer::Table(_));
+        let is_table = matches!(answer, Answer::Table(_)) || answer.stop().is_some();
         let mut limits = settings.limits.clone();
-        if let Answer::Table(table) = answer
-            && (table.stop().is_some() || matches!(destination, Destination::File(_)))
-        {
+        if answer.stop().is_some() || is_table && matches!(destination, Destination::File(_)) {
             // Ctrl-C asks for no more rows. Those that are finished are still wanted, unless a second one comes.
             limits.interrupt = Arc::default();
         }

@@ -85,6 +85,19 @@ fn on_board(before: &BTreeMap<Square, String>, after: &[&BTreeMap<Square, String
     let occupied = |board: &BTreeMap<Square, String>| -> BTreeSet<(Square, String)> {
         board.iter().filter(|(_, piece)| !piece.is_empty()).map(|(&square, piece)| (square, piece.clone())).collect()
     };
+    // A cut that takes nothing is marked at the first squares after it, wherever the other pieces are then drawn.
+    if let [first, _, ..] = after
+        && after.iter().map(|board| occupied(board).len()).sum::<usize>() == occupied(before).len()
+        && first.keys().all(|square| before.contains_key(square))
+        && after[1].keys().any(|square| first.contains_key(square))
+    {
+        let follows_cut = |&(row, column): &Square| {
+            let is_kept = |square: Square| first.contains_key(&square);
+            !is_kept((row, column))
+                && (is_kept((row.wrapping_sub(1), column)) || is_kept((row, column.wrapping_sub(1))))
+        };
+        return before.keys().copied().filter(follows_cut).map(Spot::Square).collect();
+    }
     let after: BTreeSet<(Square, String)> = after.iter().flat_map(|board| occupied(board)).collect();
     let squares: BTreeSet<Square> = occupied(before).symmetric_difference(&after).map(|(square, _)| *square).collect();
     squares.into_iter().map(Spot::Square).collect()

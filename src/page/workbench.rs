@@ -111,7 +111,7 @@ impl Workbench {
             reply["passed"] = answer.passed().into();
             reply["blocks"] = view::blocks(&answer, settings)?.into();
             reply["formats"] = view::formats(&answer).into_iter().map(Format::name).collect();
-            let stop = if let Answer::Table(table) = &answer { table.stop().cloned() } else { None };
+            let stop = answer.stop().cloned();
             this.answers.truncate(MOST_KEPT - 1);
             this.answers.push_front((id, answer));
             stop.map_or(Ok(()), Err)

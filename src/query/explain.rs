@@ -17,22 +17,29 @@ use crate::theory::Outcome;
 
 /// `explain` lists at most this many options. If there are more, it does not work out their mex.
 const MOST_EXPLAINED: usize = 2_000;
+/// What the values of the options of a misère sum may cost, where the explanation does not rest on them.
+const TICKS_BESIDE_A_FORMULA: u64 = 30_000_000;
 /// `line` is cut after this many moves, and draws its positions if it has no more than these.
 const LONGEST_LINE: usize = 2_000;
 const LONGEST_DRAWN: usize = 60;
 
 pub(super) fn explain(analyst: &mut Analyst, query: &CheckedQuery, position: Position) -> Result<Answer> {
     let subject = subject_of(analyst, query, position.clone())?;
+    let misere = super::misere::reason(&mut analyst.solver, &position)?;
+    if misere.is_some() {
+        analyst.solver.misere_value_ticks = analyst.solver.misere_value_ticks.min(TICKS_BESIDE_A_FORMULA);
+    }
     let options = appraised_moves(analyst, &subject, MOST_EXPLAINED)?;
     let parts = appraise_parts(analyst, &position)?;
     let hints = hints::applied_to(analyst.evaluator(), &position)?;
     let methods = report::methods_used(&mut analyst.solver, &position)?;
+
     let strategy = strategy_for(analyst, subject)?;
     let left = match strategy.moves.first() {
         Some(winning) => Some(appraise(&mut analyst.solver, &winning.played.left)?),
         None => None,
     };
-    Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, options, left, hints, methods })))
+    Ok(Answer::Explanation(Box::new(Explanation { strategy, parts, options, left, misere, hints, methods })))
 }
 
 pub(super) fn line(analyst: &mut Analyst, query: &CheckedQuery, settings: &Settings) -> Result<Answer> {

@@ -9,6 +9,7 @@ mod explain;
 mod graph;
 mod guess;
 pub(crate) mod manual;
+mod misere;
 mod partizan;
 mod period;
 mod position;
@@ -103,6 +104,7 @@ pub(crate) fn run(
         Verb::Period => period::period(analyst, query, recipient),
         Verb::Guess => guess::guess(analyst, query),
         Verb::Thermograph => partizan::thermograph(analyst, query),
+        Verb::Quotient => misere::quotient(analyst, query),
     };
     answer.map_err(|error| if error.is_stop() { error } else { error.at(&query.subject.span) })
 }
@@ -136,6 +138,7 @@ fn eval_value(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
 /// The answer as a snapshot holds it: only what no choice of method can change.
 pub(crate) fn facts(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     analyst.solver.turn_value_ticks = u64::MAX;
+    analyst.solver.misere_value_ticks = u64::MAX;
     match query.verb {
         Verb::Strategy => about_position(analyst, query, Purpose::Snapshot, &mut Whole::default()),
         Verb::Period => Ok(match run(analyst, query, &Settings::default(), &mut Whole::default())? {

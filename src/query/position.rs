@@ -126,7 +126,7 @@ pub(super) fn appraised_moves(analyst: &mut Analyst, subject: &SubjectPosition, 
             return Ok(Visit::Next);
         }
         let appraisal = match (total, finite(&parts[played.part])) {
-            (Some(total), Some(part)) => {
+            (Some(total), Some(part)) if position.parts()[played.part].misere_of().is_none() => {
                 // A move changes one part, so the others need not be added up again.
                 let other_parts = GrundyValue::Finite(total ^ part);
                 analyst.solver.value(&played.left)?.plus(&other_parts).into()

@@ -8,7 +8,7 @@ use super::moves::{
 };
 use super::naming::Naming;
 use super::scene::strip;
-use super::{Ink, Style, printable};
+use super::{Ink, Style, misere, printable};
 use crate::base::{Budget, Result, abridge, counted};
 use crate::query::{Appraisal, Appraised, Explanation, LineEnd, LineOfPlay, MoveList, SubjectPosition};
 use crate::rules::hints::Applied;
@@ -248,7 +248,12 @@ pub(super) fn hints_and_methods(hints: &[Applied], methods: &[MethodReport], sty
 
 pub(super) fn explanation(explanation: &Explanation, style: Style) -> String {
     let Explanation { strategy, parts, options: MoveList { dropped, .. }, hints, methods, .. } = explanation;
-    let why = if parts.len() > 1 { by_nim_sum(explanation, style) } else { by_mex(explanation, style) };
+    let SubjectPosition { position, is_over, .. } = &strategy.subject;
+    let why = match (&explanation.misere, position.parts()) {
+        (Some(reason), [only]) if !is_over && let Some(sum) = only.misere_of() => misere::reason(sum, reason, style),
+        _ if parts.len() > 1 => by_nim_sum(explanation, style),
+        _ => by_mex(explanation, style),
+    };
     let dropped = dropped_rows(&strategy.subject.position, &dropped[..dropped.len().min(MOST_ROWS)], style);
     let sections = [
         verdict(&strategy.subject, style),

@@ -2,8 +2,7 @@
 //!
 //! | Format | Files |
 //! |---|---|
-//! | text | `text`, `moves`, `explain`, `partizan`, `pattern`, `play`, `table_text`, `bare`, `plot_text`, `diagnostic`
-//! |
+//! | text | `text`, with a file for each kind of answer; `table_text`, `bare`, `plot_text`, `diagnostic` |
 //! | JSON | `json` |
 //! | CSV, Markdown | `sheet` |
 //! | LaTeX | `latex`, from a `sheet` or from `prose`; on `tex` |
@@ -30,6 +29,7 @@ mod latex;
 mod layers;
 mod layout;
 mod matrix;
+mod misere;
 pub(crate) mod moves;
 mod naming;
 mod page;
@@ -106,9 +106,7 @@ pub(crate) fn answer(answer: &Answer, format: Format, page: &mut Page) -> Result
     if written.is_ok() || written.as_ref().is_err_and(Diagnostic::is_stop) {
         page.flush()?;
     }
-    if let Answer::Table(table) = answer
-        && let Some(stop) = table.stop()
-    {
+    if let Some(stop) = answer.stop() {
         return Err(stop.clone());
     }
     written

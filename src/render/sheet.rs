@@ -11,8 +11,11 @@ use super::moves::value_text;
 use super::{Page, Style, printable};
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::value::{Position, Type};
-use crate::query::{Answer, AnswerTable, Appraisal, Appraised, Datum, PartizanReport, SideMove, Verdict, replay};
+use crate::query::{
+    Answer, AnswerTable, Appraisal, Appraised, Datum, PartizanReport, QuotientReport, SideMove, Verdict, replay,
+};
 use crate::rules::Move;
+use crate::theory::Outcome;
 use crate::theory::partizan::{Dyadic, Form, OutcomeClass, Side, Thermograph};
 
 /// The widths and the alignment of the columns are taken from the first rows: this many, or this many bytes of them.
@@ -174,6 +177,17 @@ impl<'a> Sheet<'a> {
         Sheet::new(&["t", "left", "right"], thermograph.turning_points().into_iter().map(row))
     }
 
+    /// The pretending function.
+    fn of_quotient(report: &'a QuotientReport, budget: &'a Budget) -> Sheet<'a> {
+        let header: Vec<&str> = report.columns.iter().map(String::as_str).chain(["element", "outcome"]).collect();
+        let rows = report.pretending.iter().map(move |(bindings, element)| {
+            let outcome = if report.quotient.losing.contains(element) { Outcome::Lose } else { Outcome::Win };
+            let bindings = bindings.iter().map(|datum| datum_cell(datum, budget));
+            bindings.chain([Ok(text(element)), Ok(text(outcome.word()))]).collect()
+        });
+        Sheet::new(&header, rows)
+    }
+
     fn of_table(table: &'a AnswerTable, budget: &'a Budget) -> Sheet<'a> {
         let header: Vec<&str> = table.columns.iter().map(String::as_str).collect();
         let rows = table.rows().map(|row| row.iter().map(|datum| datum_cell(datum, budget)).collect());
@@ -216,6 +230,7 @@ impl<'a> Sheet<'a> {
             Answer::Strategy(strategy) => Sheet::of_moves(&strategy.subject.position, &strategy.moves, budget),
             Answer::Partizan(report) if report.reasons.is_none() => Sheet::of_partizan(report, budget),
             Answer::Thermograph(report) => Sheet::of_thermograph(&report.thermograph, budget),
+            Answer::Quotient(report) => Sheet::of_quotient(report, budget),
             Answer::Line(line) => Sheet::of_line(&line.subject.position, &line.moves, budget),
             Answer::Solution { position, moves: Some(moves), .. } => Sheet::of_solution(position, moves, budget),
             Answer::Games(games) => Sheet::new(

@@ -2,7 +2,7 @@
 
 use super::layout::{TextCell, columns, printable_lines, width, wrap};
 use super::moves::{advice, all_moves, numbered_moves, value_text, verdict, worth_note};
-use super::{Ink, Style, diagnostic, explain, graph, partizan, pattern, printable, scene, thermograph};
+use super::{Ink, Style, diagnostic, explain, graph, misere, partizan, pattern, printable, scene, thermograph};
 use crate::analysis::Verified;
 use crate::analysis::verify::WrongHint;
 use crate::base::{Budget, Result, counted, size_text};
@@ -39,6 +39,7 @@ pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<S
         Answer::Explanation(explanation) => explain::explanation(explanation, style),
         Answer::Partizan(report) => partizan::text(report, style, budget)?,
         Answer::Thermograph(report) => thermograph::text(report, style),
+        Answer::Quotient(report) => misere::quotient(report, style, budget)?,
         Answer::Line(line) => explain::line(line, style, budget)?,
         Answer::Show(shown) => scene::text::latest(&shown.storyboard, ""),
         Answer::Graph(graph) => graph::dot(graph, budget)?,

@@ -15,7 +15,7 @@ pub(crate) struct Asked {
 
 impl Asked {
     #[inline]
-    pub(super) fn note(&mut self, position: &Position) {
+    pub fn note(&mut self, position: &Position) {
         self.count += 1;
         if self.count.is_power_of_two() {
             self.spread.push(position.clone());

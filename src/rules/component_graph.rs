@@ -17,7 +17,7 @@ use crate::lang::value::{Part, Position};
 use crate::theory::partizan::Side;
 
 /// The components of a sum, ascending.
-pub(super) type Multiset = Vec<ComponentId>;
+pub(crate) type Multiset = Vec<ComponentId>;
 
 struct Vertex {
     part: Part,
@@ -26,7 +26,7 @@ struct Vertex {
 }
 
 #[derive(Default)]
-pub(super) struct ComponentGraph {
+pub(crate) struct ComponentGraph {
     /// By packed part. One that has no move adds nothing to a sum, and has `None`.
     ids: HashMap<Vec<u8>, Option<ComponentId>>,
     vertices: Vec<Vertex>,
@@ -55,7 +55,8 @@ impl ComponentGraph {
         Ok(multiset)
     }
 
-    fn id_of(&mut self, evaluator: &mut Evaluator, part: Part) -> Result<Option<ComponentId>> {
+    /// The component that the legal `part` is with no hint applied, unless it has no move.
+    pub fn id_of(&mut self, evaluator: &mut Evaluator, part: Part) -> Result<Option<ComponentId>> {
         let mut packed = Vec::new();
         pack_part(&part, &mut packed, &evaluator.budget)?;
         if let Some(&known) = self.ids.get(&packed) {

@@ -50,6 +50,9 @@ impl Host for Evaluator {
             | Ask::Distance
             | Ask::Value
             | Ask::Winner
+            | Ask::Genus
+            | Ask::MisereForm
+            | Ask::Tame
             | Ask::Screen => unreachable!("the checker lets no rule ask a question"),
         }
     }

@@ -28,6 +28,7 @@ mod staircase;
 mod successors;
 mod whole_sums;
 
+pub(crate) use component_graph::ComponentGraph;
 pub(crate) use evaluator::{Evaluates, Evaluator};
 pub(crate) use generation::ClosedRules;
 pub(crate) use instance::Instance;

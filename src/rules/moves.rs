@@ -95,6 +95,12 @@ impl Move {
         numbers.next().filter(|_| numbers.next().is_none())
     }
 
+    /// This move of `inner`, as a move of `misere(inner)`.
+    pub fn in_misere(self, inner: &Position) -> Result<Move> {
+        let left = Part::misere(self.after(inner))?.into();
+        Ok(Move { left, part: 0, within: [&[self.part], &self.within[..]].concat(), ..self })
+    }
+
     /// This move of `left_first(inner)` or `right_first(inner)`, as a move of `inner`.
     pub fn without_turn(self, inner: &Position) -> Move {
         let (Some((&part, within)), Some((_, after))) = (self.within.split_first(), self.left.turn()) else {
@@ -175,9 +181,15 @@ pub(crate) fn each_with_dropped<C: Evaluates>(
     labels: Labels,
     visit: &mut Visitor<C>,
 ) -> Result<Visit> {
+    // A long game leaves many equal parts that have no move.
+    let mut spent: Option<&Part> = None;
     for (index, part) in position.parts().iter().enumerate() {
+        if spent.replace(part) == Some(part) {
+            continue;
+        }
         context.evaluator().listed.add(part);
         let last = each_of_part(context, part, mover, labels, &mut |context, found| {
+            spent = None;
             visit(context, Move { part: index, ..found })
         });
         context.evaluator().listed.was_stopped = last.is_err();
@@ -329,9 +341,7 @@ fn each_in_misere<C: Evaluates>(
     let last = each_with_dropped(context, inner, mover, labels, &mut |context, found| {
         has_move |= found.dropped.is_none();
         context.budget().tick(inner.parts().len())?;
-        let left = Part::misere(found.after(inner))?.into();
-        let within = [&[found.part], &found.within[..]].concat();
-        visit(context, Move { left, part: 0, within, ..found })
+        visit(context, found.in_misere(inner)?)
     })?;
     if has_move || last == Visit::Stop {
         return Ok(last);

@@ -108,7 +108,7 @@ impl Session {
                 Err(Diagnostic::usage("`play` needs a player")
                     .help("use `line` or `strategy`, or the `grundy` program"))
             }
-            Answer::Table(AnswerTable { end: TableEnd::Stopped(stop), .. }) => {
+            answer if let Some(stop) = answer.stop() => {
                 let stop = stop.clone();
                 self.finished_rows = Some(report);
                 Err(stop)
@@ -117,7 +117,8 @@ impl Session {
         }
     }
 
-    /// The rows that the last command had finished, if it was a `table` or `losing` that a limit stopped.
+    /// The rows that the last command had finished, if it was a `table` or `losing` that a limit stopped; or the
+    /// last that a stopped `quotient` had verified.
     ///
     /// ```
     /// let mut session = grundy::Session::new();

@@ -1,6 +1,7 @@
 //! The value of a position together with its winner, or the winner alone where the value is out of reach.
 
 use super::growth::{is_runaway, runs_away};
+use super::misere;
 use super::outcomes::{self, of_component};
 use super::proofs::{Appraisal, BESIDE_A_VALUE, Wanted, appraise_sum, prove};
 use super::sums::{lone_component, sum_value_within};
@@ -14,11 +15,19 @@ const QUICK_VALUE_TICKS: u64 = 4_000_000;
 /// A value costs a few times as much as a winner that has taken the whole of a game with cycles.
 const VALUE_PER_CYCLIC_WINNER: u64 = 4;
 const TICKS_PER_OPEN_POSITION: u64 = 10;
+/// So much of the work on each misère value is not counted, so that any number of cheap ones can be found.
+const FREE_MISERE_VALUE_TICKS: u64 = 100_000;
 
 /// The value of a legal position, or only its outcome if that has a short proof and the value is out of reach.
 pub(crate) fn appraise(solver: &mut Solver, position: &Position) -> Result<Appraisal> {
     if has_turn(solver, position) {
         return appraise_turn(solver, position);
+    }
+    if let Some(appraisal) = appraise_misere(solver, position, u64::MAX)? {
+        return Ok(appraisal);
+    }
+    if let Some(simpler) = solver.with_misere_parts_valued(position)? {
+        return appraise_sum(solver, &simpler, Wanted::Value);
     }
     let Some(component) = lone_component(solver, position)? else {
         return appraise_sum(solver, position, Wanted::Value);
@@ -48,6 +57,11 @@ pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u
     if has_turn(solver, position) {
         return appraise_turn(solver, position);
     }
+    if let Some(appraisal) = appraise_misere(solver, position, ticks)? {
+        return Ok(appraisal);
+    }
+    let simpler = solver.with_misere_parts_valued(position)?;
+    let position = simpler.as_ref().unwrap_or(position);
     let started = solver.budget().ticks();
     let outcome = outcomes::outcome(solver, position)?;
     let factor = if outcomes::sighting(solver, position)?.has_cycle { VALUE_PER_CYCLIC_WINNER } else { 1 };
@@ -58,6 +72,35 @@ pub(crate) fn appraise_winner(solver: &mut Solver, position: &Position, ticks: u
         Err(error) if !is_runaway(&error) && error.kind() != ErrorKind::Limit => Err(error),
         Ok(_) | Err(_) => Ok(outcome.into()),
     }
+}
+
+/// Who wins the legal `position`, if it is played in misère and the theory has taken it on.
+fn misere_winner(solver: &mut Solver, position: &Position) -> Result<Option<Outcome>> {
+    let Some(sum) = misere::suited(solver, position)? else { return Ok(None) };
+    let outcome = outcomes::outcome(solver, position)?;
+    Ok(misere::has_listed(solver, sum)?.then_some(outcome))
+}
+
+/// As [`misere_winner`], with the value too if that takes no more than so many `ticks`. The value may need an infinite
+/// quotient where the winner does not, so each that is missed leaves the command far less for the next.
+fn appraise_misere(solver: &mut Solver, position: &Position, ticks: u64) -> Result<Option<Appraisal>> {
+    let Some(outcome) = misere_winner(solver, position)? else { return Ok(None) };
+    if outcome == Outcome::Lose {
+        return Ok(Some(GrundyValue::Finite(0).into()));
+    }
+    let mut ticks = ticks.min(solver.misere_value_ticks);
+    if solver.misere_value_ticks == u64::MAX && ticks == u64::MAX {
+        return solver.value(position).map(|value| Some(value.into()));
+    }
+    if misere::is_beyond_search(solver, position)? {
+        ticks = ticks.min(QUICK_VALUE_TICKS);
+    }
+    let started = solver.budget().ticks();
+    let value = if ticks == 0 { None } else { solver.if_within_reach(ticks, |solver| solver.value(position))? };
+    let cost = (solver.budget().ticks() - started).saturating_sub(FREE_MISERE_VALUE_TICKS);
+    solver.misere_value_ticks =
+        if value.is_some() { solver.misere_value_ticks.saturating_sub(cost) } else { ticks / 64 };
+    Ok(Some(value.map_or(outcome.into(), Appraisal::from)))
 }
 
 /// Whether `position` is a partizan one with a player to move, whose winner need not come from its Grundy value.
@@ -106,6 +149,14 @@ pub(crate) fn early_winner(solver: &mut Solver, position: &Position) -> Result<O
     if solver.rules.evaluator.tuning.plain || has_turn(solver, position) {
         return Ok(None);
     }
+    if let Some(outcome) = misere_winner(solver, position)? {
+        let is_quick = outcome == Outcome::Lose
+            || misere::is_beyond_search(solver, position)?
+            || solver.if_within_reach(QUICK_VALUE_TICKS, |solver| solver.value(position))?.is_some();
+        return Ok((!is_quick).then_some(outcome));
+    }
+    let simpler = solver.with_misere_parts_valued(position)?;
+    let position = simpler.as_ref().unwrap_or(position);
     let mut ticks = QUICK_VALUE_TICKS;
     loop {
         let is_deep = match solver.turn(ticks, |solver| sum_value_within(solver, position, DEEP)) {

@@ -5,10 +5,12 @@
 
 mod appraisal;
 mod audit;
+mod clans;
 mod cutoff;
 mod growth;
 mod method;
 mod methods;
+pub(crate) mod misere;
 pub(crate) mod outcomes;
 pub(crate) mod partizan;
 mod partizan_state;
@@ -22,6 +24,7 @@ mod slowdowns;
 mod small_heaps;
 mod study;
 mod sums;
+mod valuation;
 mod values;
 mod walks;
 mod whereabouts;

@@ -12,7 +12,7 @@ use super::method::Turn;
 use super::proofs::{self, FIRST_TURN, Wanted, appraise_sum};
 use super::sums::{self, Reduced, lone_component, sole_component};
 use super::values::{DEEP, Solver, VERY_DEEP};
-use super::{partizan, walks, whereabouts};
+use super::{misere, partizan, walks, whereabouts};
 use crate::base::{ErrorKind, Metered, Pruning, Result};
 use crate::graph::Component;
 use crate::lang::value::Position;
@@ -35,6 +35,12 @@ const MOST_DEEPENING: usize = 32;
 pub(crate) fn outcome(solver: &mut Solver, position: &Position) -> Result<Outcome> {
     if solver.rules.evaluator.tuning.plain {
         return Ok(solver.value(position)?.outcome());
+    }
+    if let Some(sum) = misere::suited(solver, position)? {
+        return misere::outcome(solver, (position, sum), |solver| of_impartial(solver, position));
+    }
+    if let Some(simpler) = solver.with_misere_parts_valued(position)? {
+        return of_impartial(solver, &simpler);
     }
     match position.turn() {
         Some((mover, inner)) if inner.is_partizan() => match known(solver, position)? {

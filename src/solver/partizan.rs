@@ -9,8 +9,8 @@ use super::values::Solver;
 use super::{partizan_threads, whereabouts};
 use crate::base::{Cause, Diagnostic, ErrorKind, InstanceId, Metered, Native, Result};
 use crate::graph::Component;
-use crate::lang::builtin::{Op, PositionOp};
-use crate::lang::ir::{Expr, Game, Head, Stage};
+
+use crate::lang::ir::{Expr, Game, Stage};
 use crate::lang::value::{Part, Position};
 use crate::rules::hints::Origin;
 use crate::rules::{Instance, Resolved, Rules};
@@ -24,8 +24,6 @@ const ALONE_TICKS: u64 = 4_000_000;
 const ALONE_TICKS_WHEN_EAGER: u64 = 1;
 /// The first turn of the search for a winner, and of the values beside it.
 const FIRST_TURN_TICKS: u64 = 100_000;
-/// How many positions of a cycle its error shows.
-const MOST_SHOWN_OF_A_CYCLE: usize = 8;
 
 fn resolve(solver: &mut Solver, position: &Position) -> Result<Resolved> {
     solver.rules.resolve_any(position, solver.rules.evaluator.first_stage())
@@ -169,25 +167,16 @@ fn nimber(solver: &mut Solver, component: Component) -> Result<Option<FormId>> {
 }
 
 fn cycle_error(cycle: &[Component], rules: &Rules) -> Result<Diagnostic> {
-    let shown = cycle.iter().take(MOST_SHOWN_OF_A_CYCLE).map(|&component| rules.part(component));
-    let mut names: Vec<String> = shown.collect::<Result<Vec<Part>>>()?.iter().map(Part::brief).collect();
-    if cycle.len() > MOST_SHOWN_OF_A_CYCLE {
-        names.push("…".to_owned());
-    }
-    names.push(names[0].clone());
-    let way = if cycle.len() == 1 { ", by a pass or by the claim of a draw" } else { "" };
+    let parts: Vec<Part> = cycle.iter().map(|&component| rules.part(component)).collect::<Result<_>>()?;
     Ok(Diagnostic::runtime("play can go round a cycle, so there is no canonical form")
         .because(Cause::Cycle)
-        .note(format!("{}{way}", names.join(" → ")))
+        .note(whereabouts::round_a_cycle(parts.iter().map(Part::brief)))
         .help("`winner(p)`, `outcome(left_first(p))` and `strategy` work with cycles"))
 }
 
 /// Whether values can tell its winners for less than a search can. They can if it falls into parts, or has a `worth`.
 fn gains_by_values(game: &Arc<Game>) -> bool {
-    let is_sum = |node: &Expr| {
-        matches!(node.head, Head::Op(Op::Position(PositionOp::Plus | PositionOp::Sum | PositionOp::Repeat)))
-    };
-    game.hints_of(HintKind::Worth).next().is_some() || game.exprs().any(|expr| expr.any(&is_sum))
+    game.hints_of(HintKind::Worth).next().is_some() || game.exprs().any(|expr| expr.any(&Expr::is_sum_of_positions))
 }
 
 fn by_values(solver: &mut Solver, mover: Side, resolved: &Resolved) -> Result<Outcome> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::misere;
 use super::partizan_state::PartizanState;
 use super::plan::Plan;
 pub(crate) use super::plan::Refusal;
@@ -14,6 +15,7 @@ use crate::graph::Component;
 use crate::lang::ir::shape::Obstacle;
 use crate::lang::value::{Position, Signature, print};
 use crate::rules::{Instance, SumPlay, Technique};
+use crate::theory::misere::{Family, Gist};
 
 /// With more instances than this, `stats` has one row for each game.
 const MOST_INSTANCES_LISTED: usize = 40;
@@ -103,6 +105,13 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
         }
         row.means.add(means(solver, id));
     }
+    for family in solver.misere.iter().map(|clan| &clan.family).filter(|family| !family.answered_by.is_empty()) {
+        let name = Signature::built_in(Signature::MISERE).name.clone();
+        let row = rows.entry(name.clone()).or_insert_with(|| TableSummary { name, ..TableSummary::default() });
+        row.positions += family.positions();
+        row.bytes += family.bytes_held();
+        row.means.add(means_of_theory(family));
+    }
     let PartizanState { store, memo, .. } = &solver.partizan;
     if store.len() > 1 {
         let name = "partizan values".to_owned();
@@ -114,6 +123,19 @@ pub(crate) fn tables(solver: &Solver) -> Vec<TableSummary> {
 
 /// A report for each game that the value of the legal `position` comes from.
 pub(crate) fn methods_used(solver: &mut Solver, position: &Position) -> Result<Vec<MethodReport>> {
+    if let Some(sum) = misere::suited(solver, position)?
+        && misere::has_listed(solver, sum)?
+        && let Some(clan) = solver.misere.iter().last().filter(|clan| !clan.family.answered_by.is_empty())
+    {
+        let means = means_of_theory(&clan.family);
+        let description = match misere::formula(solver, position)?.map(|formula| formula.gist) {
+            Some(Gist::Tame(_)) => "its parts are tame, so it is played as Nim is",
+            Some(Gist::Image(_)) => "a quotient that the checker has verified",
+            None => "a search of whole sums, with one part for each canonical form, since misère values do not add",
+        };
+        let game = Signature::built_in(Signature::MISERE).name.clone();
+        return Ok(vec![MethodReport { game, description: description.to_owned(), means, refusals: vec![] }]);
+    }
     let resolved = solver.rules.resolve(position)?;
     let mut reports = IndexSet::new();
     for &component in &resolved.components {
@@ -166,6 +188,10 @@ fn method_report(solver: &mut Solver, component: Component, game: String) -> Res
         }
     }
     Ok(report)
+}
+
+fn means_of_theory(family: &Family) -> Means {
+    Means { methods: family.answered_by.clone(), threads: 1, ..Means::default() }
 }
 
 fn means(solver: &Solver, id: InstanceId) -> Means {

@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::clans::Clans;
 use super::cutoff::Cutoffs;
 use super::partizan_state::PartizanState;
 
@@ -22,6 +23,8 @@ pub(super) const VERY_DEEP: usize = 20 * DEEP;
 
 /// See [`Solver::turn_value_ticks`].
 const TURN_VALUE_TICKS: u64 = 1_000_000;
+/// See [`Solver::misere_value_ticks`]. It is about ten seconds.
+const MISERE_VALUE_TICKS: u64 = 400_000_000;
 
 pub(crate) struct Solver {
     pub rules: Rules,
@@ -30,6 +33,9 @@ pub(crate) struct Solver {
     pub(super) search: Search,
     pub(super) cutoffs: Cutoffs,
     pub(super) partizan: PartizanState,
+    pub misere: Clans,
+    /// What this command may still spend on the values of misère sums whose winners are known.
+    pub misere_value_ticks: u64,
     /// What this command may still spend on the Grundy values of positions with a turn, which no sum has a use for.
     pub turn_value_ticks: u64,
     /// By instance: the ticks that values have taken where only the winner was asked for.
@@ -49,6 +55,8 @@ impl Solver {
             search: Search::new(),
             cutoffs: Cutoffs::default(),
             partizan: PartizanState::default(),
+            misere: Clans::default(),
+            misere_value_ticks: MISERE_VALUE_TICKS,
             turn_value_ticks: TURN_VALUE_TICKS,
             sampled: vec![],
             runaways: HashSet::new(),
@@ -59,10 +67,11 @@ impl Solver {
     pub fn begin_command(&mut self) {
         self.rules.asked = Default::default();
         self.turn_value_ticks = TURN_VALUE_TICKS;
+        self.misere_value_ticks = MISERE_VALUE_TICKS;
     }
 
-    /// The value of a legal position.
-    pub fn value(&mut self, position: &Position) -> Result<GrundyValue> {
+    /// The value of a legal position, by the search and the methods of its components.
+    pub(super) fn searched_value(&mut self, position: &Position) -> Result<GrundyValue> {
         self.value_from(position, self.rules.evaluator.first_stage())
     }
 

@@ -42,3 +42,15 @@ pub(super) fn at_parts(mut error: Diagnostic, latest: &[Part], solved: usize) ->
 fn is_untold(error: &Diagnostic) -> bool {
     error.kind() == ErrorKind::Limit && error.0.whereabouts.is_empty()
 }
+
+/// `a → b → a`, for a cycle of the positions with these `names`.
+pub(super) fn round_a_cycle(names: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST_SHOWN: usize = 8;
+    let length = names.len();
+    let mut shown: Vec<String> = names.take(MOST_SHOWN).collect();
+    if length > MOST_SHOWN {
+        shown.push("…".to_owned());
+    }
+    shown.push(shown[0].clone());
+    shown.join(" → ") + if length == 1 { ", by a pass or by the claim of a draw" } else { "" }
+}

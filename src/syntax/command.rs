@@ -53,7 +53,11 @@ pub(crate) enum WordMeaning {
 
 /// Whether `word` is a command or a keyword that the first release lacked, so that a user's own name hides it.
 pub(crate) fn is_late_word(word: &str) -> bool {
-    word == "data" || matches!(Verb::named(&word.to_lowercase()), Some(Verb::Print | Verb::Show | Verb::Thermograph))
+    word == "data"
+        || matches!(
+            Verb::named(&word.to_lowercase()),
+            Some(Verb::Print | Verb::Show | Verb::Thermograph | Verb::Quotient)
+        )
 }
 
 /// The length of a pasted `grundy>` at the start of `line`.

@@ -26,6 +26,7 @@ pub(crate) enum Verb {
     Graph,
     Show,
     Thermograph,
+    Quotient,
 }
 
 pub(crate) struct CommandHelp {
@@ -41,7 +42,7 @@ const fn command(usage: &'static str, about: &'static str, example: &'static str
 
 /// The verbs, then the commands for working at the prompt.
 #[rustfmt::skip]
-pub(crate) const COMMANDS: [CommandHelp; 27] = [
+pub(crate) const COMMANDS: [CommandHelp; 28] = [
     command("eval EXPR", "A position's value and who wins; any other value as source text. The word may be left out.", "eval dim(16)"),
     command("moves POS", "Every move with its target's value, and the dropped ones with the reason.", "moves dim(6)"),
     command("strategy POS", "The winning moves; when there is none, a move that holds out.", "strategy ridinim(10, 10, 10)"),
@@ -60,6 +61,7 @@ pub(crate) const COMMANDS: [CommandHelp; 27] = [
     command("plot EXPR STEPS", "A scatter plot for one `for`, a heat map for two. `plot losing POS STEPS` gives points.", "plot kayles(n) for n in 0..100"),
     command("graph POS", "The position graph with values and winning moves marked: DOT, SVG or TikZ.", "graph traffic(A)"),
     command("thermograph EXPR", "Draws the thermograph of a partizan value or position, with its mean and temperature.", "thermograph domineering(2, 3)"),
+    command("quotient POS STEPS?", "The misère quotient of all sums of these positions' followers, and its period if one is proved.", "quotient kayles(n) for n in 0..200"),
     command("games", "The games that are loaded.", "games"),
     command("help NAME?", "Help on a command, a built-in or a game.", "help mex"),
     command("source NAME", "The text of a definition.", "source dim"),

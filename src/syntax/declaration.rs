@@ -69,7 +69,7 @@ fn check_steps(query: &Query) -> Result<()> {
     let Query { verb, steps, span, .. } = query;
     let loops = steps.iter().filter(|step| matches!(step, Step::For(..))).count();
     let (is_valid, requirement) = match verb {
-        Verb::Check | Verb::Verify | Verb::Print => return Ok(()),
+        Verb::Check | Verb::Verify | Verb::Print | Verb::Quotient => return Ok(()),
         Verb::Period => (matches!(steps.last(), Some(Step::For(..))), "needs a `for` over the heap as its last step"),
         Verb::Plot => (loops == 1 || loops == 2, "needs one `for` or two"),
         Verb::Table | Verb::Losing | Verb::Guess => (loops > 0, "needs a `for`"),

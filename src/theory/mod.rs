@@ -2,6 +2,7 @@
 
 pub(crate) mod coupled;
 mod grundy_value;
+pub(crate) mod misere;
 pub(crate) mod nim;
 pub(crate) mod partizan;
 pub(crate) mod period;

@@ -9,7 +9,7 @@ fn every_case_passes() {
     let Ran { out, err, .. } = grundy(&["test", root().join("tests/cases").to_str().unwrap()]);
     // One corner of the language is a sum of claims. No true hint of these games may be warned of.
     assert!(err.matches("warning:").count() == 1 && err.contains("ends(1) + ends(1)"), "{err}");
-    assert!(out.ends_with("21 files: 260 passed, 0 failed, 3 slow skipped\n"), "{out}");
+    assert!(out.ends_with("22 files: 276 passed, 0 failed, 3 slow skipped\n"), "{out}");
 }
 
 #[test]
@@ -20,10 +20,10 @@ fn the_cases_for_32_bits_hold_here_too() {
 
 #[test]
 fn the_plain_method_passes_them_too() {
-    // Clobber is out of reach without its hint, and the short proofs without a search that stops at them.
-    for path in files("tests/cases", "game")
-        .iter()
-        .filter(|path| !path.ends_with("linear-clobber.game") && !path.ends_with("winners.game"))
+    // Clobber is out of reach without its hint, the short proofs without a search that stops at them, and huge misère
+    // sums without their quotients.
+    let out_of_reach = ["linear-clobber.game", "winners.game", "misere.game"];
+    for path in files("tests/cases", "game").iter().filter(|path| !out_of_reach.iter().any(|name| path.ends_with(name)))
     {
         let ran = grundy(&["test", "--method", "plain", path.to_str().unwrap()]);
         assert_eq!(ran.status, 0, "{ran:?}");

@@ -23,6 +23,7 @@ mod limits;
 mod loading;
 mod manual;
 mod means;
+mod misere;
 mod mutants;
 mod native;
 mod near_misses;

@@ -34,8 +34,20 @@ const SPICE: [&str; 27] = [
     "{(1e18, -1e18)}",
     "Win",
 ];
-const VERBS: [&str; 11] =
-    ["thermograph", "eval", "moves", "strategy", "line", "explain", "solve", "graph", "verify", "table", "plot"];
+const VERBS: [&str; 12] = [
+    "quotient",
+    "thermograph",
+    "eval",
+    "moves",
+    "strategy",
+    "line",
+    "explain",
+    "solve",
+    "graph",
+    "verify",
+    "table",
+    "plot",
+];
 
 fn tokens(text: &str) -> Vec<&str> {
     let mut cuts: Vec<usize> = vec![0];

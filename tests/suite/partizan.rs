@@ -46,7 +46,7 @@ impl Sample {
         for at in 1..SIZE {
             let options = [0, 1].map(|side| {
                 let fewest = usize::from(flavour == Flavour::AllSmall || at > SIZE / 2);
-                let mut option = |random: &mut Generator| {
+                let option = |random: &mut Generator| {
                     let splits = flavour == Flavour::Splitting && random.below(4) == 0;
                     let bounds = if splits { vec![at.min(5); 2] } else { vec![at] };
                     bounds.into_iter().map(|bound| random.below(bound)).collect::<Vec<usize>>()

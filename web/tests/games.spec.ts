@@ -29,7 +29,7 @@ for (const folder of ["games/paper/", "games/classics/", "games/partizan/"]) {
 }
 
 test("states and values that need more than 32 bits are not cut short", async ({ visitor }) => {
-  const cases = ["kayles", "linear-clobber", "partizan", "put-or-take", "tower-of-hanoi", "wythoff"].map(
+  const cases = ["kayles", "linear-clobber", "misere", "partizan", "put-or-take", "tower-of-hanoi", "wythoff"].map(
     (name) => `tests/cases/${name}.game`,
   );
   for (const path of ["tests/wasm/wide.game", ...cases]) {

@@ -133,6 +133,9 @@ pub(crate) enum Ask {
     Distance,
     Value,
     Winner,
+    Genus,
+    MisereForm,
+    Tame,
     /// As `Loses`, for the command `losing`. It counts the positions that are not lost, and is true if it has failed.
     Screen,
 }

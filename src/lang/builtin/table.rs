@@ -62,7 +62,7 @@ const fn ask(op: Ask) -> Lowering {
     Lowering::Op(Op::Ask(op))
 }
 
-pub(crate) static GROUPS: [Group; 12] = [
+pub(crate) static GROUPS: [Group; 13] = [
     Group { title: "Integers", builtins: &INTEGERS },
     Group { title: "Totals", builtins: &TOTALS },
     Group { title: "Lists", builtins: &LISTS },
@@ -73,6 +73,7 @@ pub(crate) static GROUPS: [Group; 12] = [
     Group { title: "Graphs", builtins: &GRAPHS },
     Group { title: "Positions", builtins: &POSITIONS },
     Group { title: "Questions", builtins: &QUESTIONS },
+    Group { title: "Misère", builtins: &MISERE },
     Group { title: "Partizan", builtins: &PARTIZAN },
     Group { title: "Values", builtins: &VALUES },
 ];
@@ -227,6 +228,15 @@ static QUESTIONS: [Builtin; 9] = builtins! {
     ["remoteness(p: position) -> int" => ask(Ask::Remoteness)] "The moves left when the winner hurries and the loser delays. An error for a draw.", "remoteness(nim(2, 2))" => "4";
     ["solvable(p: position) -> bool" => ask(Ask::Solvable)] "Whether one player alone can reach a goal.", "solvable(traffic(I))" => "true";
     ["distance(p: position) -> int" => ask(Ask::Distance)] "The fewest moves to a goal. An error if there is no way.", "distance(traffic(A))" => "4";
+};
+
+static MISERE: [Builtin; 3] = builtins! {
+    ["genus(p: position) -> str" => ask(Ask::Genus)]
+        "The Grundy value, and the misère values beside 0, 1, 2, … heaps of two, up to the two that then alternate.", "genus(kayles(5))" => "\"4^146\"";
+    ["misere_form(p: position) -> str" => ask(Ask::MisereForm)]
+        "The misère canonical form. Two are equal just when no sum tells the games apart.", "misere_form(kayles(6))" => "\"*3\"";
+    ["tame(p: position) -> bool" => ask(Ask::Tame)]
+        "Whether that form and all its followers have the genus of some Nim position.", "tame(kayles(5))" => "false";
 };
 
 static PARTIZAN: [Builtin; 5] = builtins! {

@@ -100,6 +100,7 @@ fn coerce_subject(verb: Verb, subject: Expr) -> Result<Expr> {
         | Verb::Period
         | Verb::Guess
         | Verb::Verify
+        | Verb::Quotient
         | Verb::Solve
         | Verb::Play
         | Verb::Plot

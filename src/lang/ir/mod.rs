@@ -33,7 +33,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use smol_str::SmolStr;
 
 use crate::base::{DefId, Span};
-use crate::lang::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op};
+use crate::lang::builtin::{Arith, Ask, Comparison, Fold, ListOp, Op, PositionOp};
 use crate::lang::value::{Signature, Type, Value};
 pub(crate) use game::{Ending, Game, Hint, Labels, MoveClause, Requirement};
 pub(crate) use joint::JointGame;
@@ -268,6 +268,11 @@ impl Expr {
             Head::Yield | Head::Move => vec![self],
             _ => self.args[self.first_inner_flow()..].iter().flat_map(Expr::leaves).collect(),
         }
+    }
+
+    /// Whether this node adds positions.
+    pub fn is_sum_of_positions(&self) -> bool {
+        matches!(self.head, Head::Op(Op::Position(PositionOp::Plus | PositionOp::Sum | PositionOp::Repeat)))
     }
 
     /// Whether this node is just a read of `var`.

@@ -1,11 +1,12 @@
 //! The answers of commands, as data that each format of `render` can write.
 
+mod misere;
 mod partizan;
 mod table;
 
 use crate::analysis::picture::Storyboard;
 use crate::analysis::{Basis, Verified};
-use crate::base::{Budget, Limits, Span};
+use crate::base::{Budget, Diagnostic, Limits, Span};
 use crate::lang::value::{Position, Type, Value};
 use crate::rules::Move;
 use crate::rules::hints::Applied;
@@ -13,6 +14,7 @@ pub(crate) use crate::solver::Appraisal;
 use crate::solver::report::{MethodReport, TableSummary};
 use crate::theory::Outcome;
 use crate::theory::partizan::Side;
+pub(crate) use misere::*;
 pub(crate) use partizan::*;
 pub(crate) use table::{AnswerTable, Datum, LosingCount, TableEnd};
 
@@ -51,6 +53,7 @@ pub(crate) enum Answer {
     Explanation(Box<Explanation>),
     Partizan(Box<PartizanReport>),
     Thermograph(ThermographReport),
+    Quotient(Box<QuotientReport>),
     Line(LineOfPlay),
     Table(AnswerTable),
     Plot {
@@ -89,6 +92,15 @@ impl Answer {
     pub fn writing_budget(&self, limits: &Limits) -> Budget {
         let cells = if let Answer::Table(table) = self { table.cells.len() } else { 0 };
         Budget::for_writing(limits).with_grace_for(cells)
+    }
+
+    /// The limit or Ctrl-C that has ended its work, if it holds only what was finished by then.
+    pub fn stop(&self) -> Option<&Diagnostic> {
+        match self {
+            Answer::Table(table) => table.stop(),
+            Answer::Quotient(report) => report.stop.as_ref(),
+            _ => None,
+        }
     }
 
     /// Whether the answer is a list of moves that stops before the last.
@@ -161,6 +173,7 @@ pub(crate) struct Explanation {
     pub options: MoveList,
     /// The appraisal of what the first winning move leaves of its part.
     pub left: Option<Appraisal>,
+    pub misere: Option<MisereReason>,
     pub hints: Vec<Applied>,
     /// For each game, how its values are found.
     pub methods: Vec<MethodReport>,

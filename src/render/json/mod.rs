@@ -1,5 +1,6 @@
 //! Answers as JSON. A key that has been released keeps its name and its meaning.
 
+mod misere;
 mod partizan;
 
 use serde_json::{Value as Json, json};
@@ -258,6 +259,10 @@ fn explanation(explanation: &Explanation, budget: &Budget) -> Result<Json> {
         "hints": array(hints, |applied| hint(applied, budget))?,
         "methods": methods.iter().map(method).collect::<Json>(),
     });
+    let reasons = match &explanation.misere {
+        Some(reason) => merged(reasons, misere::reason(reason, budget)?),
+        None => reasons,
+    };
     Ok(flagged(merged(strategy(&explanation.strategy, budget)?, reasons), &[("cut", options.is_cut)]))
 }
 
@@ -411,6 +416,7 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
         Answer::Explanation(found) => explanation(found, budget)?,
         Answer::Partizan(report) => partizan::report(report, budget)?,
         Answer::Thermograph(report) => partizan::thermograph(report, budget)?,
+        Answer::Quotient(report) => misere::quotient(report, budget)?,
         Answer::Line(line) => line_of_play(line, budget)?,
         Answer::Table(_) | Answer::Plot { .. } => unreachable!("a table is written row by row"),
         Answer::Period(PeriodReport { found: None, last, .. }) => {

@@ -53,7 +53,7 @@ fn read(study: &mut Study) -> Result<Option<Subtraction>> {
 }
 
 /// The size of `part`, if its state is one natural number.
-fn heap_size(part: &Part, rules: &Rules) -> Option<u64> {
+pub(in crate::solver) fn heap_size(part: &Part, rules: &Rules) -> Option<u64> {
     let mut state = rules.evaluator.program.game(part.game.id)?.state_of(&part.args);
     if let (Some(&Value::Int(size)), None) = (state.next(), state.next()) { size.try_into().ok() } else { None }
 }

@@ -9,7 +9,7 @@ use super::triple::Triple;
 use crate::base::{Budget, Diagnostic, Result, stack};
 
 /// A browser's call stack is small, and cannot be measured from within.
-const DEEPEST: usize = if cfg!(target_family = "wasm") { 900 } else { usize::MAX };
+const DEEPEST_IN_A_BROWSER: usize = 900;
 const LEVELS_PER_STACK_CHECK: usize = 16;
 const FEWEST_SLOTS: usize = 64;
 
@@ -129,7 +129,7 @@ impl<'a> Calculator<'a> {
         work: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         if self.depth % LEVELS_PER_STACK_CHECK == LEVELS_PER_STACK_CHECK - 1
-            && (self.depth > DEEPEST || stack::is_short())
+            && (cfg!(target_family = "wasm") && self.depth > DEEPEST_IN_A_BROWSER || stack::is_short())
         {
             return Err(too_deep(self.depth).into());
         }

@@ -46,7 +46,14 @@ export class Selection {
     const size = (index: number): number => this.moves[index]?.changes.length ?? 0;
     const least = Math.min(...pool.map(size));
     const smallest = pool.filter((index) => size(index) === least);
-    return smallest.length === 1 ? smallest[0] : undefined;
+    const chosen = smallest.length > 1 ? smallest.filter((index) => this.#namesInOrder(index, spots)) : smallest;
+    return chosen.length === 1 ? chosen[0] : undefined;
+  }
+
+  /** Whether the label of a move names several squares in this order, as a step and then a shot. */
+  #namesInOrder(index: number, spots: string[]): boolean {
+    const places = spots.map((spot) => this.moves[index]?.text.indexOf(`(${spot.replace(",", ", ")})`) ?? -1);
+    return spots.length > 1 && places.every((place, rank) => place > (places[rank - 1] ?? -1));
   }
 
   /** The selection that a click on `spot` would make. It starts anew if no move fits both. */
@@ -63,6 +70,8 @@ export class Selection {
       return confirmed;
     }
     this.spots = this.extended(spot);
-    return this.#isDirect || this.candidates().length === 1 ? this.meant() : undefined;
+    const candidates = this.candidates();
+    const isWhole = candidates.every((index) => this.moves[index]?.changes.length === this.spots.length);
+    return this.#isDirect || candidates.length === 1 || isWhole ? this.meant() : undefined;
   }
 }
