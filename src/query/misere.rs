@@ -3,8 +3,10 @@
 use super::answer::{Answer, Datum, MisereReason, NamedQuotient, PretendingPeriod, QuotientReport};
 use super::cases::each_subject;
 use crate::analysis::Analyst;
-use crate::base::{Diagnostic, Metered, Result};
+use crate::base::{Budget, Diagnostic, Metered, Result};
 use crate::lang::check::CheckedQuery;
+use crate::lang::ir::simplify::{Order, simplify};
+use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Part, Position};
 use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, Visit};
@@ -46,6 +48,24 @@ fn heap_game(tally: &Tally) -> Option<usize> {
     if let [(Term::Heap { game, .. }, 1)] = tally[..] { Some(game) } else { None }
 }
 
+/// Whether the subject is a position of the same game with the same fixed arguments, whatever the case.
+fn stays_one_game(analyst: &mut Analyst, query: &CheckedQuery) -> bool {
+    let subject = simplify(&query.subject, [], Order::AsWritten, analyst.evaluator());
+    let Head::Part(signature) = &subject.head else { return false };
+    let Some(game) = analyst.evaluator().program.game(signature.id) else { return false };
+    let varies = |arg: &&Expr| query.loops.iter().flatten().chain(&query.lets).any(|var| arg.mentions(var));
+    game.state_of(&subject.args).filter(varies).count() == subject.args.iter().filter(varies).count()
+}
+
+/// Covers all the `cases` again. A later one may have enlarged the quotient, in which a period must be proved anew.
+fn cover_again(clan: &mut Clan, cases: &[(Vec<Datum>, Tally)], budget: &Budget) -> Result<()> {
+    while let Some((_, tally)) = cases.iter().rfind(|(_, tally)| clan.family.known_product(tally).is_none()) {
+        budget.tick(cases.len())?;
+        clan.family.product(tally, budget)?;
+    }
+    Ok(())
+}
+
 pub(super) fn quotient(analyst: &mut Analyst, query: &CheckedQuery) -> Result<Answer> {
     let mut clan = Clan::new(&analyst.solver.rules)?;
     let columns: Vec<String> = query.loops.iter().flatten().map(|var| var.name.to_string()).collect();
@@ -53,13 +73,14 @@ pub(super) fn quotient(analyst: &mut Analyst, query: &CheckedQuery) -> Result<An
     // The one game of which every case so far is a heap.
     let mut sole_game = None;
     let mut is_cut = false;
+    let is_one_game = stays_one_game(analyst, query);
     let finished = each_subject(analyst, query, |analyst, case, subject| {
         require_plain_play(analyst, subject.position())?;
         let Solver { rules, misere, .. } = &mut analyst.solver;
         let tally = misere.tally_in(&mut clan, rules, subject.position())?;
         sole_game = heap_game(&tally).filter(|&game| cases.is_empty() || sole_game == Some(game));
         let is_proved = sole_game.and_then(|game| clan.family.period(game)).is_some();
-        is_cut = is_proved && query.loops.len() == 1 && cases.len() >= MOST_CASES_PAST_A_PROOF;
+        is_cut = is_proved && is_one_game && cases.len() >= MOST_CASES_PAST_A_PROOF;
         if is_cut {
             return Ok(Visit::Stop);
         }
@@ -67,7 +88,7 @@ pub(super) fn quotient(analyst: &mut Analyst, query: &CheckedQuery) -> Result<An
         cases.push((case.data().take(columns.len()).collect(), tally));
         Ok(Visit::Next)
     });
-    let stop = match finished {
+    let stop = match finished.and_then(|_| cover_again(&mut clan, &cases, analyst.budget())) {
         Err(error) if !error.is_stop() => return Err(error),
         other => other.err(),
     };

@@ -30,13 +30,14 @@ pub(crate) struct ComponentGraph {
     /// By packed part. One that has no move adds nothing to a sum, and has `None`.
     ids: HashMap<Vec<u8>, Option<ComponentId>>,
     vertices: Vec<Vertex>,
+    has_turns: bool,
 }
 
 impl ComponentGraph {
     /// A graph whose first two components stand for the turn of Left and of Right, and are never moved in.
     pub fn with_turns() -> ComponentGraph {
         let turn = |_| Vertex { part: Part::star(0), options: [None, None] };
-        ComponentGraph { ids: HashMap::new(), vertices: Side::BOTH.map(turn).into() }
+        ComponentGraph { ids: HashMap::new(), vertices: Side::BOTH.map(turn).into(), has_turns: true }
     }
 
     pub fn part(&self, id: ComponentId) -> &Part {
@@ -46,7 +47,15 @@ impl ComponentGraph {
     /// The components of the legal `sum`.
     pub fn multiset(&mut self, evaluator: &mut Evaluator, sum: &Position, origin: Origin) -> Result<Multiset> {
         let mut multiset = Multiset::new();
-        for part in hints::normal_parts(evaluator, sum, origin)? {
+        let is_copies = |part: &Part| part.copies_of().is_some();
+        // Where turns alternate, the values of the parts tell the winner, so very many copies need not be written out.
+        let parts = if self.has_turns && sum.parts().iter().any(is_copies) {
+            let (copies, others): (Vec<Part>, Vec<Part>) = sum.parts().iter().cloned().partition(is_copies);
+            [hints::normal_parts(evaluator, &others.into_iter().collect(), origin)?, copies].concat()
+        } else {
+            hints::normal_parts(evaluator, sum, origin)?
+        };
+        for part in parts {
             if let Some(id) = self.id_of(evaluator, part)? {
                 multiset.push(id);
             }

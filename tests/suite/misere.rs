@@ -292,3 +292,14 @@ fn an_endless_quotient_ends_at_the_limit_with_the_last_that_was_verified() {
     let again = json(&mut Session::new(), &format!("quotient octal(\"0.07\", n) for n in 0..{}", found["up_to"]));
     assert_eq!((&found["order"], &found["pretending"]), (&again["order"], &again["pretending"]));
 }
+
+#[test]
+fn a_period_hides_no_case_of_another_game() {
+    let mut session = session("", &[]);
+    let two = json(&mut session, r#"quotient octal(code, n) for code in ["0.3", "0.77"], n in 0..30"#);
+    assert_eq!((two["pretending"].as_array().unwrap().len(), &two["order"]), (62, &40.into()));
+    let late = json(&mut session, "quotient (if n <= 10_000 then subtraction(n, 1) else star(2)) for n in 0..10_001");
+    assert_eq!((&late["order"], &late["proved"]), (&6.into(), &false.into()));
+    assert_eq!(json(&mut session, "quotient kayles(n + 1) for n in 0..1e18")["cut"], true);
+    holds(&mut session, "check wins(misere(10 ** 12 * star(1))) and loses(misere((10 ** 12 + 1) * star(1)))");
+}

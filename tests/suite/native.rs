@@ -48,6 +48,19 @@ fn an_error_late_in_a_hot_loop_is_the_interpreters() {
 }
 
 #[test]
+fn a_short_list_has_its_items_whatever_form_it_came_in() {
+    let source = "fn round(xs: [int], i) -> int = if i < 0 then round(xs, -i) else sum(xs[j % len(xs)] for j in 0..<i)";
+    for list in ["5..8", "8..5 by -1", "[5, 6, 7, 8]", "list({5, 6, 7, 8})", "[5, 6, 7, 8, 999][..<4]"] {
+        holds(&mut session(source, &["native eager"]), &format!("check round({list}, 400) == 2_600"));
+        // Here machine code takes over in the middle of the outer loop.
+        let mut session = session(source, &[]);
+        let rows = json(&mut session, &format!("table k for k in {list}, n in 1..6000"))["rows"].take();
+        let total: i64 = rows.as_array().unwrap().iter().map(|row| row[2].as_i64().unwrap()).sum();
+        assert_eq!((total, count_compiled(&mut session) > 0), (26 * 6000, cfg!(jit)), "{list}");
+    }
+}
+
+#[test]
 fn limits_stop_a_tight_loop() {
     let folder = Folder::new();
     folder.run(&["--timeout", "0.3", "count(n % 7 == 9 for n in 1..1e18)"]).fails(3, "within 0.3 s");

@@ -306,3 +306,16 @@ fn numbers_grow_as_they_need_and_counts_never_wrap() {
     grundy(&["4e18 * (4e18 * value\"^\")"]).fails(1, "overflow");
     grundy(&["birthday(4e18 * (4e18 * value(1)))"]).fails(1, "overflow");
 }
+
+#[test]
+fn very_many_copies_have_their_winner() {
+    let mut session = session("", &[]);
+    holds(
+        &mut session,
+        "check [winner(10 ** 9 * domineering(1, 2)), winner(10 ** 9 * domineering(2, 2))] == [Right, Second]",
+    );
+    assert_eq!(
+        json(&mut session, "strategy 10 ** 9 * domineering(1, 2)")["right"]["moves"][0]["label"],
+        "cover (0, 0) and (0, 1)"
+    );
+}

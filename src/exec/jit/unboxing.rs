@@ -11,6 +11,7 @@ use crate::exec::vm::index::{IntReg, ValueReg};
 use crate::exec::vm::operands::{Accesses, Operands};
 use crate::exec::vm::words::{WordLayout, Words};
 use crate::exec::vm::{Code, Frame};
+use crate::lang::value::Value;
 
 /// A value register that is unboxed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,6 +130,13 @@ impl Unboxing {
         for unboxed in &self.at[frame.pc].live {
             if !unboxed.try_unbox(frame) {
                 return Err(FailedGuard(unboxed.register));
+            }
+            // Machine code reads the items of a list that it never writes from the frame, as those of a `Short`.
+            if !unboxed.is_written
+                && unboxed.layout() == WordLayout::Short
+                && !matches!(frame.values[unboxed.register], Value::Short(_))
+            {
+                frame.values[unboxed.register] = unboxed.words.boxed(&frame.ints);
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The games that sums are made of, numbered so that each comes after the parts of its options.
 
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Diagnostic, Result};
 use crate::theory::rule::HeapRule;
 
 /// The number of a component.
@@ -59,7 +59,7 @@ impl Components {
 
     /// The Nim heap of this `size`, which is added with the smaller ones if need be.
     pub fn nim_heap(&mut self, size: u64, budget: &Budget) -> Result<Index> {
-        let size = budget.reserve_items(size.into(), size_of::<Options>())?;
+        let size = listable_size(size)?;
         while self.nim_heaps.len() <= size {
             budget.tick(1)?;
             let heap = self.push(Options::OfNimHeap(self.nim_heaps.len()));
@@ -143,4 +143,14 @@ impl Components {
             false
         });
     }
+}
+
+/// The `size` of a heap, if it and all smaller ones can be components.
+pub(super) fn listable_size(size: u64) -> Result<usize> {
+    const LARGEST: u64 = 10_000_000;
+    if size <= LARGEST {
+        return Ok(size as usize);
+    }
+    Err(Diagnostic::limit(format!("limit reached: this needs each of the heaps up to {size}"))
+        .help("`wins(misere(p))` and `quotient` can do without, if they prove a period"))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::components::{Components, Index};
+use super::components::{Components, Index, listable_size};
 use super::extension::QuotientSearch;
 use super::forms::{FormId, Forms};
 use super::monoid::{Element, IDENTITY, Monoid};
@@ -119,7 +119,7 @@ impl Family {
             Term::Component(component) => Ok(component),
             Term::NimHeap(size) => self.components.nim_heap(size, budget),
             Term::Heap { game, size } => {
-                let size = budget.reserve_items(size.into(), 0)?;
+                let size = listable_size(size)?;
                 while self.components.game(game).heaps.len() <= size {
                     budget.tick(1)?;
                     self.components.add_heap(game);

@@ -55,6 +55,7 @@ impl Forms {
             let is_covered =
                 |option| own.binary_search(option).or(self.options(*option).binary_search(&simpler)).is_ok();
             (is_won || simpler != FormId::ZERO)
+                && options.binary_search(&simpler).is_err()
                 && own.iter().all(|option| options.binary_search(option).is_ok())
                 && options.iter().all(is_covered)
         };
@@ -163,7 +164,7 @@ impl Forms {
         Ok(list)
     }
 
-    /// `*3`, `{*2, *3}`, or if that is long, `{G1, *2} where G1 = {*2}`.
+    /// `*3`, or the list of its options, `[*2, *3]`. If that is long, `[G1, *2] where G1 = [*2]`.
     pub fn text(&self, root: FormId, budget: &Budget) -> Result<String> {
         let followers = self.in_fixed_order(root, budget)?;
         let mut nim_sizes: Vec<Option<usize>> = Vec::new();
@@ -176,7 +177,7 @@ impl Forms {
             nim_sizes.push(is_nim_heap.then_some(options.len()));
             let written = |texts: &[String]| match options.len() {
                 size if is_nim_heap => nim_heap_text(size as u64),
-                _ => format!("{{{}}}", options.iter().map(|&own| &texts[own][..]).collect::<Vec<_>>().join(", ")),
+                _ => format!("[{}]", options.iter().map(|&own| &texts[own][..]).collect::<Vec<_>>().join(", ")),
             };
             nested = nested.and_then(|mut texts| {
                 texts.push(Some(written(&texts)).filter(|text| text.len() <= LONGEST_NESTED)?);

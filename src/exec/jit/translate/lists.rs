@@ -12,7 +12,7 @@ use super::values::payload_offset;
 use crate::exec::jit::unboxing::Unboxed;
 use crate::exec::vm::index::{IntReg, Target, ValueReg};
 use crate::exec::vm::words::WordLayout;
-use crate::lang::value::Short;
+use crate::lang::value::{Short, Value};
 
 /// Where the length starts in the last word.
 pub(super) const LENGTH_BIT: i64 = 56;
@@ -72,7 +72,10 @@ impl Translator<'_> {
 
     /// The item of `list` at an `index` that is below its length.
     pub(super) fn list_item(&mut self, list: Unboxed, index: Word) -> Word {
-        if !list.is_written && list.layout() == WordLayout::Short {
+        // A parameter is made a `Short` on entry. A constant may be a range, or a list in the general form.
+        let is_short = list.register.index() < self.code.value_params
+            || matches!(self.code.values[list.register.index()], Value::Short(_));
+        if !list.is_written && list.layout() == WordLayout::Short && is_short {
             // The boxed list in the frame is up to date, and one load from it is cheaper than the selects.
             let values = self.field(ContextField::Values);
             let address = self.builder.ins().iadd(values, index);
