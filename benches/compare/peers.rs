@@ -147,7 +147,8 @@ fn cgt_program() -> Outcome<PathBuf> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cgt");
     std::fs::create_dir_all(folder.join("src"))?;
     std::fs::write(folder.join("src/main.rs"), include_str!("cgt_peer.rs.txt"))?;
-    let manifest = "package = { name = 'peer', edition = '2024' }\ndependencies.cgt = '0.11'\nprofile.release.lto = true\n[workspace]";
+    let manifest = "package = { name = 'peer', edition = '2024' }\n\
+        dependencies.cgt = '0.11'\nprofile.release.lto = true\n[workspace]";
     std::fs::write(folder.join("Cargo.toml"), manifest)?;
     let mut build = Command::new(env!("CARGO"));
     measure::best(build.args(["build", "--quiet", "--release", "--target-dir", "target"]).current_dir(&folder), 1)?;

@@ -13,6 +13,22 @@ const WIDEST_PART: usize = 50;
 /// The width that a table is cut to, where the text is to be set anew.
 const WIDEST_ROW: usize = 100;
 
+/// A `word` such as `ab^2`. Where the text is set anew, its exponents are raised.
+fn written(word: &str, style: Style) -> String {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    if !style.has_tabs {
+        return word.to_owned();
+    }
+    let mut pieces = word.split('^');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        text.extend(piece[..piece.len() - rest.len()].bytes().map(|digit| RAISED[usize::from(digit - b'0')]));
+        text += rest;
+    }
+    text
+}
+
 /// `label: a, b, c`, wrapped under its first item.
 fn listed(label: &str, items: impl ExactSizeIterator<Item = String>, style: Style) -> String {
     let count = items.len();
@@ -32,8 +48,8 @@ fn presentation(quotient: &NamedQuotient, style: Style) -> String {
     let generator =
         |(name, position): &(String, Position)| format!("{name} for {}", abridge(&position.brief(), WIDEST_PART));
     listed("generators", quotient.generators.iter().map(generator), style)
-        + &listed("relations", quotient.relations.iter().map(|sides| sides.join(" = ")), style)
-        + &listed("losing", quotient.losing.iter().cloned(), style)
+        + &listed("relations", quotient.relations.iter().map(|sides| written(&sides.join(" = "), style)), style)
+        + &listed("losing", quotient.losing.iter().map(|word| written(word, style)), style)
 }
 
 /// The elements of the cases in rows, each led by its first case. With a period, a row is one period long if that fits.
@@ -53,7 +69,7 @@ fn pretending(report: &QuotientReport, style: Style, budget: &Budget) -> Result<
         for (name, datum) in report.columns.iter().zip(&cases[0].0) {
             bindings.push(format!("{name} = {}", abridge(&datum.source(budget)?, WIDEST_PART)));
         }
-        let elements = cases.iter().map(|(_, element)| TextCell::left(element));
+        let elements = cases.iter().map(|(_, element)| TextCell::left(written(element, style)));
         rows.push([TextCell::left(bindings.join(", ")).inked(Ink::Faint)].into_iter().chain(elements).collect());
     }
     if shown.len() < report.pretending.len() {
@@ -70,7 +86,9 @@ pub(super) fn quotient(report: &QuotientReport, style: Style, budget: &Budget) -
     text += &presentation(&report.quotient, style);
     match &report.pretending[..] {
         [] => {}
-        [(_, element)] if report.columns.is_empty() => text += &format!("The position pretends to be {element}.\n"),
+        [(_, element)] if report.columns.is_empty() => {
+            text += &format!("The position pretends to be {}.\n", written(element, style))
+        }
         _ => text += &format!("The positions pretend to be:\n{}", pretending(report, style, budget)?),
     }
     let scope = match (report.period, report.last_heap) {
@@ -132,10 +150,11 @@ pub(super) fn reason(sum: &Position, reason: &MisereReason, style: Style) -> Str
             } else {
                 "is not losing, so the player to move wins"
             };
+            let (parts, product) = (parts.iter().map(|word| written(word, style)), written(product, style));
             paragraph(&lead, style)
                 + &presentation(quotient, style)
                 + "\n"
-                + &parts_table(sum, parts.iter().cloned(), ["product".to_owned(), product.clone()], style)
+                + &parts_table(sum, parts, ["product".to_owned(), product.clone()], style)
                 + &paragraph(&format!("The product {product} {verdict}."), style)
         }
     }

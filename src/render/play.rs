@@ -38,7 +38,11 @@ fn ordinal(number: usize) -> String {
 
 pub(crate) fn position(position: &Position) -> String {
     let turn = mover_name(position, 0).map_or(String::new(), |mover| format!("{mover} to move in "));
-    turn + &Naming::of(position).position(position)
+    turn + &without_turn(position)
+}
+
+pub(crate) fn without_turn(position: &Position) -> String {
+    Naming::of(position).position(position)
 }
 
 /// A line that says which side moves first from `start`, if the game has sides.

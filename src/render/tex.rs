@@ -17,7 +17,7 @@ const CHARACTER_MACRO: &str = "\\providecommand{\\grundychar}[2]{\\ifdefined\\Um
 
 /// The characters that have a name in mathematics.
 #[rustfmt::skip]
-const SYMBOLS: [(char, &str); 44] = [
+const SYMBOLS: [(char, &str); 52] = [
     ('<', "<"), ('>', ">"), ('|', "|"), ('∞', "\\infty"), ('×', "\\times"), ('−', "-"), ('±', "\\pm"),
     ('·', "\\cdot"), ('•', "\\bullet"), ('→', "\\rightarrow"), ('←', "\\leftarrow"), ('↑', "\\uparrow"),
     ('↓', "\\downarrow"), ('↖', "\\nwarrow"), ('↗', "\\nearrow"), ('↘', "\\searrow"), ('↙', "\\swarrow"),
@@ -26,6 +26,7 @@ const SYMBOLS: [(char, &str); 44] = [
     ('°', "^\\circ"), ('○', "\\circ"), ('●', "\\bullet"), ('♠', "\\spadesuit"), ('♣', "\\clubsuit"),
     ('♥', "\\heartsuit"), ('♦', "\\diamondsuit"), ('α', "\\alpha"), ('β', "\\beta"), ('γ', "\\gamma"),
     ('δ', "\\delta"), ('λ', "\\lambda"), ('π', "\\pi"), ('φ', "\\varphi"), ('│', "|"),
+    ('⁰', "^0"), ('¹', "^1"), ('⁴', "^4"), ('⁵', "^5"), ('⁶', "^6"), ('⁷', "^7"), ('⁸', "^8"), ('⁹', "^9"),
 ];
 
 /// What the notation of partizan values spells in ASCII. A spelling stands before those that it starts with.

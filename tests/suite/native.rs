@@ -51,7 +51,7 @@ fn an_error_late_in_a_hot_loop_is_the_interpreters() {
 fn a_short_list_has_its_items_whatever_form_it_came_in() {
     let source = "fn round(xs: [int], i) -> int = if i < 0 then round(xs, -i) else sum(xs[j % len(xs)] for j in 0..<i)";
     for list in ["5..8", "8..5 by -1", "[5, 6, 7, 8]", "list({5, 6, 7, 8})", "[5, 6, 7, 8, 999][..<4]"] {
-        holds(&mut session(source, &["native eager"]), &format!("check round({list}, 400) == 2_600"));
+        holds(&mut session(source, &[]), &format!("check round({list}, n) == 6_500_000 for n in [1_000_000]"));
         // Here machine code takes over in the middle of the outer loop.
         let mut session = session(source, &[]);
         let rows = json(&mut session, &format!("table k for k in {list}, n in 1..6000"))["rows"].take();

@@ -127,7 +127,7 @@ impl Dialogue<'_> {
         self.say(&self.instructions())?;
         loop {
             let Some(result) = self.take_turns()? else {
-                self.say(&format!("The game is left at {}.\n", words::position(&self.game.at)))?;
+                self.say(&format!("The game is left at {}.\n", words::without_turn(&self.game.at)))?;
                 return Ok(None);
             };
             let lesson = self.session.work(|analyst| self.game.lesson(analyst, result))?;

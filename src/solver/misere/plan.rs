@@ -82,6 +82,8 @@ fn by_turns<T>(
     {
         return Ok(answer);
     }
+    // The winner of one game seldom needs more than a small part of its followers.
+    let share = if sum.is_single() && purpose == Purpose::Winners { 8 } else { 1 };
     let mut ticks = FIRST_TURN_TICKS;
     loop {
         match solver.turn(ticks, |solver| by_theory(solver, (sum, purpose), &ask))? {
@@ -90,7 +92,7 @@ fn by_turns<T>(
             None => {}
         }
         if needs_the_general_search(solver, sum)?
-            && let Some(answer) = solver.turn(ticks, &by_search)?
+            && let Some(answer) = solver.turn(ticks.saturating_mul(share), &by_search)?
         {
             return Ok(answer);
         }
