@@ -4,7 +4,7 @@
 
 use crate::base::{Budget, Diagnostic, Result};
 use crate::lang::check::{CheckedTest, check_file};
-use crate::lang::value::Value;
+use crate::lang::value::{Type, Value, print};
 use crate::render::snapshot;
 use crate::syntax::command::{WordMeaning, is_unfinished, parse_command};
 use crate::syntax::{parse_file, text};
@@ -28,13 +28,14 @@ pub fn parse(bytes: &[u8]) {
 /// Reads `bytes` as a partizan value. One that is read must be written as a text that gives it back.
 pub fn read_value(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
+    let Ok(quoted) = print::source(&Value::str(text), &Type::Str, &Budget::unlimited()) else { return };
     let mut session = Session::new();
     assert!(session.run("set timeout 0.05").is_ok());
-    let quoted = Value::from(text).to_string();
-    if let Some(report) =
-        shown(session.run(&format!("check value(str(v)) == v for text in [{quoted}] let v = value(text)")))
-    {
-        assert!(report.passed(), "{report}");
+    if shown(session.run(&format!("let v = first(value(text) for text in [{quoted}])"))).is_some() {
+        match session.run("check value(str(v)) == v") {
+            Ok(report) => assert!(report.passed(), "{report}"),
+            Err(error) => assert!(error.is_stop(), "{error}"),
+        }
     }
 }
 
