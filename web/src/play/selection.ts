@@ -52,7 +52,9 @@ export class Selection {
 
   /** Whether the label of a move names several squares in this order, as a step and then a shot. */
   #namesInOrder(index: number, spots: string[]): boolean {
-    const places = spots.map((spot) => this.moves[index]?.text.indexOf(`(${spot.replace(",", ", ")})`) ?? -1);
+    // The id of a square is `part:row,column`.
+    const names = spots.map((spot) => spot.replace(/^\d+:(.*),/, "($1, ") + ")");
+    const places = names.map((name) => this.moves[index]?.text.indexOf(name) ?? -1);
     return spots.length > 1 && places.every((place, rank) => place > (places[rank - 1] ?? -1));
   }
 
