@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::layout::{TextCell, columns, paragraph};
+use super::layout::{MOST_PARTS, TextCell, WIDEST_PART, columns, further_parts, paragraph};
 use super::moves::{
     MoveText, advice, appraised_rows, basis_note, dropped_rows, mover_name, numbered_moves, value_text, verdict,
 };
@@ -18,9 +18,7 @@ use crate::theory::{GrundyValue, Nimber, Outcome, mex};
 
 /// How many moves, hints and methods are listed.
 pub(super) const MOST_ROWS: usize = 40;
-/// How many parts of a sum are listed, and how many characters of each.
-const MOST_PARTS: usize = 200;
-const WIDEST_PART: usize = 50;
+
 const WIDEST_SET: usize = 400;
 /// Binary numbers with more digits than this are written with no blanks between them.
 const MOST_SPACED_DIGITS: u32 = 24;
@@ -136,9 +134,7 @@ fn by_nim_sum(explanation: &Explanation, style: Style) -> String {
         let name = if naming == Naming::Heaps { naming.number(index) } else { abridge(&part.brief(), WIDEST_PART) };
         rows.push(row(name, appraisal));
     }
-    if parts.len() > MOST_PARTS {
-        rows.push(vec![TextCell::left(format!("and {}", counted(parts.len() - MOST_PARTS, "more part")))]);
-    }
+    rows.extend(further_parts(parts.len()));
     rows.push(vec![TextCell::left(""), TextCell::left(""), TextCell::left("─".repeat(binary(0).len()))]);
     let sum_row = row("nim-sum".into(), &GrundyValue::Finite(total).into());
     rows.push(sum_row.into_iter().map(|cell| cell.inked(Ink::Strong)).collect());

@@ -2,12 +2,16 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::abridge;
+use crate::base::{abridge, counted};
 use crate::lang::value::print::is_unprintable;
 use crate::query::Players;
 
 /// Two of the code points that Unicode keeps for a program's own use.
 pub(super) const VALUE_MARKS: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
+
+/// How many parts of a sum an explanation lists, and how many characters of each.
+pub(super) const MOST_PARTS: usize = 200;
+pub(super) const WIDEST_PART: usize = 50;
 
 /// What the place that text goes to can show.
 #[derive(Clone, Copy)]
@@ -121,6 +125,11 @@ impl TextCell {
             Align::Right => gap + &text,
         }
     }
+}
+
+/// The row that stands for the parts that are not listed, if a sum of so many `parts` has any.
+pub(super) fn further_parts(parts: usize) -> Option<Vec<TextCell>> {
+    (parts > MOST_PARTS).then(|| vec![TextCell::left(format!("and {}", counted(parts - MOST_PARTS, "more part")))])
 }
 
 /// Indented rows with their cells in columns. A column that is empty throughout takes no room.

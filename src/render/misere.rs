@@ -1,6 +1,6 @@
 //! Misère quotients as text, and the reasons for the outcome of a misère sum.
 
-use super::layout::{TextCell, columns, paragraph, width, wrap};
+use super::layout::{MOST_PARTS, TextCell, WIDEST_PART, columns, further_parts, paragraph, width, wrap};
 use super::{Ink, Style};
 use crate::base::{Budget, Result, abridge, counted};
 use crate::lang::value::Position;
@@ -9,7 +9,6 @@ use crate::theory::misere::{Genus, TameValue};
 
 /// How many words of a list, and rows of a table, are shown. JSON has them all.
 const MOST_LISTED: usize = 200;
-const WIDEST_PART: usize = 50;
 /// The width that a table is cut to, where the text is to be set anew.
 const WIDEST_ROW: usize = 100;
 
@@ -112,12 +111,10 @@ fn parts_table(sum: &Position, cells: impl Iterator<Item = String>, total: [Stri
     let names = sum.parts().iter().map(|part| abridge(&part.brief(), WIDEST_PART));
     let mut rows: Vec<Vec<TextCell>> = names
         .zip(cells)
-        .take(MOST_LISTED)
+        .take(MOST_PARTS)
         .map(|(name, cell)| vec![TextCell::left(name), TextCell::left(cell)])
         .collect();
-    if sum.parts().len() > MOST_LISTED {
-        rows.push(vec![TextCell::left(format!("and {}", counted(sum.parts().len() - MOST_LISTED, "more part")))]);
-    }
+    rows.extend(further_parts(sum.parts().len()));
     rows.push(total.map(|cell| TextCell::left(cell).inked(Ink::Strong)).into());
     columns(&rows, style)
 }

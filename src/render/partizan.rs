@@ -1,7 +1,9 @@
 //! The answers about a partizan position as text: its value, each player's moves, and the reasons that a teacher gives.
 
 use super::explain::{MOST_ROWS, hints_and_methods};
-use super::layout::{Ink, Style, TextCell, columns, paragraph, printable_players};
+use super::layout::{
+    Ink, MOST_PARTS, Style, TextCell, WIDEST_PART, columns, further_parts, paragraph, printable_players,
+};
 use super::moves::{BYTES_PER_MOVE, MoveText, WORTH_NOTE, dropped_rows, move_row};
 use crate::analysis::simplification::Fate;
 use crate::base::{Budget, Result, abridge, counted};
@@ -12,8 +14,6 @@ use crate::theory::partizan::{Dyadic, Form, OutcomeClass, Side, Thermograph};
 /// How many characters are shown of the value that is asked for, and of any other.
 const WIDEST_ANSWER: usize = 600;
 const WIDEST_VALUE: usize = 60;
-const WIDEST_PART: usize = 50;
-const MOST_PARTS: usize = 200;
 /// How many values are named in one sentence.
 const MOST_NAMED: usize = 8;
 
@@ -100,9 +100,7 @@ impl Teller<'_> {
             }
             rows.push(row);
         }
-        if parts.len() > MOST_PARTS {
-            rows.push(vec![TextCell::left(format!("and {}", counted(parts.len() - MOST_PARTS, "more part")))]);
-        }
+        rows.extend(further_parts(parts.len()));
         columns(&rows, self.style)
     }
 

@@ -21,6 +21,12 @@ async function firstMove(visitor: Visitor, position: string, spots: string[]): P
   return (await game.locator(".history li").first().textContent({ timeout: 5000 })) ?? "";
 }
 
+/** Each case is a position, the spots to click, and some text of the move that they must make. */
+async function expectFirstMoves(visitor: Visitor, cases: [string, string[], string][]): Promise<void> {
+  for (const [position, spots, move] of cases)
+    expect.soft(await firstMove(visitor, position, spots), position).toContain(move);
+}
+
 test("a click is matched to a move by what it changes", async ({ visitor }) => {
   await visitor.write(BARE);
   await visitor.ask("set opponent human");
@@ -52,8 +58,7 @@ test("a click is matched to a move by what it changes", async ({ visitor }) => {
     ["euclid(25, 7)", ["0:0,11"], "take 2 × 7"],
     ["snip(path_graph(4))", ["0:1~2"], "snip(graph([(0, 1)]))"],
   ];
-  for (const [position, spots, move] of cases)
-    expect.soft(await firstMove(visitor, position, spots), position).toContain(move);
+  await expectFirstMoves(visitor, cases);
 });
 
 test("in a partizan game a click is a move of the player whose turn it is", async ({ visitor }) => {
@@ -72,8 +77,7 @@ test("in a partizan game a click is a move of the player whose turn it is", asyn
     ["partizan_subtraction(6, {1, 3}, {2})", ["0:0,3"], "take 3"],
     ["domineering(2, 1) + heap(3)", ["1:0,1"], "take 2"],
   ];
-  for (const [position, spots, move] of cases)
-    expect.soft(await firstMove(visitor, position, spots), position).toContain(move);
+  await expectFirstMoves(visitor, cases);
   await expect((await visitor.ask("thermograph domineering(2, 10)")).locator("img")).toBeVisible();
 });
 

@@ -3,8 +3,7 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `symbols`, `scope`, `definition`, `library`, `undefined` | What has been declared, and what a name means |
-//! | `unit`, `declare`, `mentions`, `components`, `partizan` | A file's declarations, in the order in which they need
-//! one another |
+//! | `unit`, `declare`, `mentions`, `components`, `partizan` | A file's declarations, each after those that it needs |
 //! | `query` | Commands and tests |
 //! | `clause`, `expr`, `operator`, `call`, `builtin_call`, `pattern` | The [`Checker`], by kind of syntax |
 //! | `types`, `convert` | Types as written, their limits, and the implicit conversions |
