@@ -31,6 +31,9 @@ mod os;
 #[doc(hidden)]
 pub mod page;
 mod project;
+#[cfg(feature = "python")]
+#[doc(hidden)]
+pub mod python;
 mod query;
 mod render;
 mod rules;

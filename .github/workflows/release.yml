@@ -1,4 +1,4 @@
-# Publishes the page from main, and for a tag such as v1.2.0 a release with the page and the programs.
+# Publishes the page from main, and for a tag such as v1.2.0 a release with the page, the programs and the wheels.
 # The repository's settings must name GitHub Actions as the source of its Pages.
 name: release
 
@@ -75,8 +75,41 @@ jobs:
           name: download-${{ matrix.name }}
           path: ${{ env.ARCHIVE }}
 
+  wheel:
+    if: startsWith(github.ref, 'refs/tags/')
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, name: linux-x86_64 }
+          - { runner: ubuntu-24.04-arm, name: linux-aarch64 }
+          - { runner: macos-15, name: macos-aarch64 }
+          - { runner: windows-2025, name: windows-x86_64 }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      # On Linux it builds in a container with an old C library, so that the wheel installs on a cluster too.
+      - uses: PyO3/maturin-action@v1
+        with:
+          working-directory: python
+          rust-toolchain: stable
+          manylinux: 2_28
+          args: --release --out dist
+      - run: pip install --no-index python/dist/*.whl
+      - run: grundy test games
+      - run: python -c 'import grundy; assert grundy.Session().eval("grundy(dim(n))", n=16) == 5'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: download-wheel-${{ matrix.name }}
+          path: python/dist/*.whl
+
   release:
-    needs: [page, program]
+    needs: [page, program, wheel]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

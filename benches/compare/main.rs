@@ -8,6 +8,7 @@
     reason = "a benchmark times real programs"
 )]
 
+mod cache;
 mod measure;
 mod misere;
 mod peers;
@@ -45,6 +46,7 @@ const SECTIONS: &[Section] = &[
     ("kayles", kayles),
     ("misere", misere::quotients),
     ("survey", misere::survey),
+    ("cache", cache::keeping),
 ];
 
 fn grundy<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {

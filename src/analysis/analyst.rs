@@ -44,6 +44,10 @@ impl Analyst {
 
     /// Starts a command, with a fresh budget.
     pub fn begin_command(&mut self, limits: Limits, tuning: Tuning) {
+        // Each table finds its journal when it is made, so none can go on to another cache.
+        if self.budget().limits.cache.as_ref().map(Arc::as_ptr) != limits.cache.as_ref().map(Arc::as_ptr) {
+            self.forget();
+        }
         self.evaluator().budget = Budget::new(limits);
         self.evaluator().listed = Default::default();
         self.solver.begin_command();

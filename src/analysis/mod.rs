@@ -5,6 +5,7 @@ mod distance;
 pub(crate) mod endings;
 mod huge_heap;
 mod misere_moves;
+mod own_tables;
 pub(crate) mod picture;
 pub(crate) mod play;
 mod positions;

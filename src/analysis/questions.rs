@@ -10,7 +10,7 @@ use crate::lang::ir::Expr;
 use crate::lang::value::{Part, Position, Value};
 use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, inquiry};
-use crate::solver::{misere, outcomes, partizan};
+use crate::solver::{answers, misere, outcomes};
 use crate::theory::partizan::{OutcomeClass, Side};
 use crate::theory::{GrundyValue, Outcome};
 
@@ -46,11 +46,12 @@ impl Host for Analyst {
                 Ok(Value::Int(self.screening.note(is_lost)))
             }
             Ask::Outcome | Ask::Wins | Ask::Loses => {
-                Ok(Value::Int(from_outcome(ask, outcomes::outcome(solver, position)?)))
+                Ok(Value::Int(from_outcome(ask, answers::outcome(solver, position)?)))
             }
-            Ask::Value => partizan::value(solver, position).map(Value::Form),
+            Ask::Value => answers::form(solver, position).map(Value::Form),
             Ask::Winner => {
-                let outcomes = outcomes::for_each_side(solver, position)?;
+                let mut with_turn = |side| answers::outcome(solver, &position.with_turn(side)?);
+                let outcomes = [with_turn(Side::Left)?, with_turn(Side::Right)?];
                 let drawn = || {
                     let first = if outcomes[0] == Outcome::Draw { Side::Left } else { Side::Right };
                     Diagnostic::runtime(format!(
@@ -65,8 +66,8 @@ impl Host for Analyst {
             Ask::Genus => misere::genus(solver, position).map(Value::str),
             Ask::MisereForm => misere::canonical_form(solver, position).map(Value::str),
             Ask::Tame => misere::is_tame(solver, position).map(Value::bool),
-            Ask::Finite => Ok(Value::bool(solver.value(position)?.finite().is_some())),
-            Ask::Grundy => match solver.value(position)? {
+            Ask::Finite => Ok(Value::bool(answers::value(solver, position)?.finite().is_some())),
+            Ask::Grundy => match answers::value(solver, position)? {
                 GrundyValue::Finite(value) => Ok(Value::Int(value as i64)),
                 infinite => {
                     Err(Diagnostic::runtime(format!("{} has no finite value: it is {infinite}", position.brief()))

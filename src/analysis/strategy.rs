@@ -1,6 +1,7 @@
 //! Which winning moves to recommend, and which move perfect play makes.
 
 use super::analyst::Analyst;
+use super::own_tables::{self, TableSet, Visited};
 use super::progress::{self, Basis, Candidates, REMOTENESS_TICKS};
 use super::proved::{self, Proved, Wanted};
 use super::winning::{self, Listing};
@@ -9,7 +10,7 @@ use crate::base::{Diagnostic, Metered, Result, limits};
 use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::{Move, Visit, moves};
-use crate::solver::{Appraisal, Solver, appraise_winner, misere, outcomes};
+use crate::solver::{Appraisal, Solver, appraise, appraise_winner, misere, outcomes};
 use crate::theory::Outcome;
 
 /// How many moves are compared when one has to be chosen.
@@ -35,11 +36,12 @@ pub(crate) struct Recommendation {
 pub(crate) struct Effort {
     ticks: u64,
     value_ticks: u64,
+    visited: Visited,
 }
 
 impl Default for Effort {
     fn default() -> Effort {
-        Effort { ticks: REMOTENESS_TICKS, value_ticks: VALUE_TICKS }
+        Effort { ticks: REMOTENESS_TICKS, value_ticks: VALUE_TICKS, visited: Visited::default() }
     }
 }
 
@@ -48,7 +50,7 @@ impl Effort {
     pub fn starting_at(appraisal: &Appraisal) -> Effort {
         match appraisal.value {
             Some(_) => Effort::default(),
-            None => Effort { ticks: BRIEF_REMOTENESS_TICKS, value_ticks: VALUE_TICKS / 16 },
+            None => Effort { ticks: BRIEF_REMOTENESS_TICKS, value_ticks: VALUE_TICKS / 16, ..Effort::default() },
         }
     }
 
@@ -68,11 +70,31 @@ pub(crate) fn rests_on_worth(solver: &mut Solver, position: &Position) -> Result
         return Ok(false);
     }
     let resolved = solver.rules.resolve(position)?;
-    Ok(solver.rules.instances.rests_on_worth(&resolved))
+    Ok(solver.rules.rests_on_worth(&resolved))
 }
 
 /// Up to `most` winning moves, any of which may be played again and again and the game still ends.
 pub(crate) fn recommend(
+    analyst: &mut Analyst,
+    position: &Position,
+    appraisal: &Appraisal,
+    most: usize,
+) -> Result<Recommendation> {
+    own_tables::choose(analyst, position, |analyst, tables| {
+        match (tables, &appraisal.value) {
+            (TableSet::Usual, _) => {}
+            (TableSet::Own, Some(_)) => {
+                appraise(&mut analyst.solver, position)?;
+            }
+            (TableSet::Own, None) => {
+                outcomes::outcome(&mut analyst.solver, position)?;
+            }
+        }
+        recommend_when_solved(analyst, position, appraisal, most)
+    })
+}
+
+fn recommend_when_solved(
     analyst: &mut Analyst,
     position: &Position,
     appraisal: &Appraisal,
@@ -184,6 +206,15 @@ fn put_lowering_first(solver: &mut Solver, position: &Position, moves: &mut Vec<
 
 /// The move of perfect play in a legal position that is not over.
 pub(crate) fn best_move(
+    analyst: &mut Analyst,
+    position: &Position,
+    effort: &mut Effort,
+) -> Result<Option<(Move, Basis)>> {
+    effort.visited.note(analyst, position)?;
+    own_tables::choose(analyst, position, |analyst, _| best_move_in_tables(analyst, position, effort))
+}
+
+fn best_move_in_tables(
     analyst: &mut Analyst,
     position: &Position,
     effort: &mut Effort,

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::cache::{Cache, Notebook};
 use super::diagnostic::{Cause, Diagnostic, ErrorKind, Result};
 use super::limits;
 use super::platform::{MemoryUse, Platform};
@@ -20,6 +21,8 @@ const TICKS_PER_POLL: i64 = 1 << 15;
 pub(crate) const SHORTEST_TURN_TICKS: u64 = 30_000;
 /// Asking how much memory is in use is a system call, so it is done no more often than this.
 const TIME_PER_MEMORY_CHECK: Duration = Duration::from_millis(4);
+/// A thread keeps its notes for the cache to itself for no longer than this.
+const TIME_PER_HAND_IN: Duration = Duration::from_millis(500);
 /// Any machine has this much memory to give, so a short command need not ask how much it has.
 const LEAST_MEMORY: u64 = 16 << 20;
 /// What writing an answer may take beyond the memory that finding it has left in use.
@@ -42,6 +45,8 @@ pub(crate) struct Limits {
     pub progress: Option<Progress>,
     /// `None` stands for one to a core.
     pub threads: Option<NonZeroUsize>,
+    /// Where finished work is kept, if anywhere.
+    pub cache: Option<Arc<Cache>>,
 }
 
 /// The meter of one command on one thread.
@@ -70,6 +75,9 @@ pub(crate) struct Budget {
     grace: u64,
     /// What was in use when the memory was first looked at.
     first_use: OnceCell<MemoryUse>,
+    /// What this thread has finished, and the cache has not yet been given.
+    pub(super) notebook: Notebook,
+    notebook_handed_in: Cell<Duration>,
 }
 
 impl Budget {
@@ -90,6 +98,8 @@ impl Budget {
             is_writing: false,
             grace: 0,
             first_use: OnceCell::new(),
+            notebook: Notebook::default(),
+            notebook_handed_in: Cell::new(now),
         }
     }
 
@@ -191,11 +201,31 @@ impl Budget {
             if let Some(progress) = &self.limits.progress {
                 progress(now - self.started, self.positions.get());
             }
+            if let Some(cache) = &self.limits.cache
+                && now - self.notebook_handed_in.get() > TIME_PER_HAND_IN
+            {
+                self.notebook_handed_in.set(now);
+                self.notebook.hand_in();
+                cache.flush_if_due(now - self.started);
+            }
         }
         if self.allowance_is_spent() {
             return Err(Diagnostic::limit("limit reached: this is too expensive to compute"));
         }
         Ok(())
+    }
+
+    /// Gives the cache all that this thread has noted, at the end of a command.
+    pub fn end_command(&self) {
+        if let Some(cache) = &self.limits.cache {
+            self.notebook.hand_in();
+            cache.end_command(self.elapsed());
+        }
+    }
+
+    /// Whether the work in hand will be given up within so many `ticks`.
+    pub fn is_given_up_within(&self, ticks: u64) -> bool {
+        self.is_optional.get() && self.allowance.get() <= self.ticks().saturating_add(ticks)
     }
 
     /// Counts an allocation before it is made, so that a large one can be refused.

@@ -71,6 +71,18 @@ pub(crate) struct FileStamp {
     pub bytes: u64,
 }
 
+/// How sure a write is to outlast a power cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Durability {
+    Buffered,
+    Synced,
+}
+
+fn no_disk() -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, "there is no disk on this platform")
+}
+
+/// Only the cache needs the methods that have a default, and a platform without them has none.
 pub(crate) trait Files: Send + Sync {
     /// The bytes of a file, up to the `most` that are wanted.
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>>;
@@ -89,6 +101,29 @@ pub(crate) trait Files: Send + Sync {
 
     /// The folder that `~` stands for.
     fn home(&self) -> Option<PathBuf>;
+
+    /// So many bytes of a file from `start` on, or fewer if it ends before.
+    fn read_part(&self, _path: &Path, _start: u64, _length: usize) -> io::Result<Vec<u8>> {
+        Err(no_disk())
+    }
+
+    /// Makes a folder, and those above it, unless it is there.
+    fn create_folder(&self, _path: &Path) -> io::Result<()> {
+        Err(no_disk())
+    }
+
+    /// Makes a file of these `parts`, and its folder if need be. The file appears whole or not at all.
+    fn create(&self, _path: &Path, _parts: &[&[u8]], _: Durability) -> io::Result<()> {
+        Err(no_disk())
+    }
+
+    fn rename(&self, _from: &Path, _to: &Path) -> io::Result<()> {
+        Err(no_disk())
+    }
+
+    fn remove(&self, _path: &Path) -> io::Result<()> {
+        Err(no_disk())
+    }
 }
 
 /// Standard input, as a `data` declaration reads it.

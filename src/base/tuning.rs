@@ -7,6 +7,8 @@ pub(crate) struct Tuning {
     pub plain: bool,
     pub native: Native,
     pub pruning: Pruning,
+    /// Whether tables may start from the cache. A choice of move on a cycle needs tables that have not.
+    pub recalls: bool,
 }
 
 /// Whether a search may leave out what its question does not need: the pruned search, the cut-off search and the sieve.
@@ -30,7 +32,7 @@ pub(crate) enum Native {
 impl Default for Tuning {
     fn default() -> Tuning {
         let native = if cfg!(jit) { Native::WhenHot } else { Native::Never };
-        Tuning { hints: true, plain: false, native, pruning: Pruning::Auto }
+        Tuning { hints: true, plain: false, native, pruning: Pruning::Auto, recalls: true }
     }
 }
 

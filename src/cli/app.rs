@@ -34,7 +34,10 @@ impl App {
 
     /// Does all that the `arguments` ask for, and reports any error.
     pub fn run(&mut self, arguments: &Arguments) -> Status {
-        self.try_run(arguments).unwrap_or_else(|error| self.report_error(&error))
+        let status = self.try_run(arguments).unwrap_or_else(|error| self.report_error(&error));
+        self.session.flush_cache();
+        self.output.warn_of(&mut self.session);
+        status
     }
 
     fn try_run(&mut self, arguments: &Arguments) -> Result<Status> {

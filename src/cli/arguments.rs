@@ -56,6 +56,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "SIZE")]
     max_memory: Option<String>,
 
+    /// Keep finished values in this folder, and start from those that it has
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    cache: Option<String>,
+
     /// Ignore `same as` and `worth`
     #[arg(long)]
     no_hints: bool,
@@ -152,10 +156,10 @@ fn names_file(word: &OsString) -> bool {
 }
 
 impl Arguments {
-    /// Reads the process's arguments. Exits if they ask for help, or do not parse.
-    pub fn read() -> Arguments {
+    /// Reads the `words` of a command line. Exits if they ask for help, or do not parse.
+    pub fn read(words: impl Iterator<Item = OsString>) -> Arguments {
         // A blank in front keeps clap from taking an expression for a flag, and means nothing to the language.
-        Arguments::parse_from(std::env::args_os().map(|word| match word.to_str() {
+        Arguments::parse_from(words.map(|word| match word.to_str() {
             Some(text) if is_negative_expression(text) => format!(" {text}").into(),
             _ => word,
         }))
@@ -168,6 +172,7 @@ impl Arguments {
             ("output", &self.output),
             ("timeout", &self.timeout),
             ("max-memory", &self.max_memory),
+            ("cache", &self.cache),
             ("method", &self.method),
             ("threads", &self.threads),
             ("depth", &self.depth),

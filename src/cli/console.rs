@@ -10,12 +10,10 @@ use super::output::Output;
 use crate::Session;
 use crate::base::limits::FILE_BYTES;
 use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
-use crate::syntax::command::{CommandHelp, is_unfinished, pasted_prompt};
-use crate::syntax::file::within_limit;
-use crate::syntax::{scan, text};
+use crate::session::lines::{Lines, next_command};
 
-/// A command of more bytes than this is not scanned again at every line while it has a bracket open.
-const LONG_COMMAND: usize = 4096;
+use crate::syntax::file::within_limit;
+use crate::syntax::text;
 
 pub(super) struct Console {
     is_terminal: bool,
@@ -30,16 +28,6 @@ pub(super) struct Console {
     /// A command that has been read and put back.
     next_command: Option<String>,
     interrupts: Arc<Interrupts>,
-}
-
-/// Whether `line` begins a command, even though the one before it is not finished.
-fn starts_afresh(line: &str, session: &mut Session) -> bool {
-    let word = scan::first_word(line);
-    let is_command = CommandHelp::named(word).is_some()
-        && word != "let"
-        && !session.hides_command(word)
-        && line[word.len()..].chars().next().is_none_or(|c| c == ' ');
-    is_command || scan::starts_declaration(line) || pasted_prompt(line) > 0
 }
 
 impl Console {
@@ -94,14 +82,6 @@ impl Console {
         Ok(())
     }
 
-    /// The next line of the pipe, or of what was pasted. It never shows a prompt.
-    fn next_line(&mut self) -> Result<Option<String>> {
-        while self.waiting.is_empty() && !self.has_ended && !self.is_terminal {
-            self.fill()?;
-        }
-        Ok(self.waiting.pop_front())
-    }
-
     /// One line in answer to `question`, or `None` if the user has left.
     pub fn reply(&mut self, question: &str, output: &Output) -> Result<Option<String>> {
         if self.is_terminal && self.waiting.is_empty() {
@@ -140,36 +120,23 @@ impl Console {
                 self.waiting.extend(typed.split('\n').map(String::from));
             }
         }
-        let Some(mut command) = self.next_line()? else { return Ok(None) };
-        let mut depth = bracket_change(&command);
-        while (depth > 0 && command.len() > LONG_COMMAND)
-            || is_unfinished(&command)
-            || self.next_line_is_indented(session)
-        {
-            let Some(line) = self.next_line()? else { break };
-            if starts_afresh(&line, session) && scan::tokens(&command).next().is_some() {
-                self.waiting.push_front(line);
-                break;
-            }
-            depth += bracket_change(&line);
-            command.extend(["\n", &line]);
-            within_limit("this input", command.len())?;
-        }
-        Ok(Some(command))
-    }
-
-    /// Whether the next line of what was pasted is indented, and so belongs to the command before it.
-    fn next_line_is_indented(&self, session: &mut Session) -> bool {
-        self.is_terminal
-            && self
-                .waiting
-                .front()
-                .is_some_and(|line| line.starts_with([' ', '\t']) && !starts_afresh(line.trim_start(), session))
+        next_command(self, session)
     }
 }
 
-/// How many more brackets `line` opens than it closes.
-fn bracket_change(line: &str) -> isize {
-    let symbols = scan::tokens(line).filter(|(token, _)| *token == scan::Token::Symbol).map(|(_, range)| &line[range]);
-    symbols.map(|symbol| isize::from("([{".contains(symbol)) - isize::from(")]}".contains(symbol))).sum()
+impl Lines for Console {
+    fn next_line(&mut self) -> Result<Option<String>> {
+        while self.waiting.is_empty() && !self.has_ended && !self.is_terminal {
+            self.fill()?;
+        }
+        Ok(self.waiting.pop_front())
+    }
+
+    fn put_back_line(&mut self, line: String) {
+        self.waiting.push_front(line);
+    }
+
+    fn next_pasted_line(&self) -> Option<&str> {
+        self.waiting.front().filter(|_| self.is_terminal).map(String::as_str)
+    }
 }

@@ -22,6 +22,7 @@ mod progress;
 mod runner;
 mod status;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use crate::os;
@@ -30,11 +31,17 @@ use arguments::Arguments;
 
 /// Runs the `grundy` program on the process's arguments.
 pub fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os()))
+}
+
+/// Runs the program on some `words`, of which the first is its name, and returns its exit status. The process must end
+/// then.
+pub(crate) fn run(words: impl Iterator<Item = OsString>) -> u8 {
     os::share_one_arena();
-    let arguments = Arguments::read();
+    let arguments = Arguments::read(words);
     let mut app = App::new();
     let status = app.run(&arguments);
     // Freeing gigabytes of tables would only delay the exit.
     std::mem::forget(app);
-    ExitCode::from(status as u8)
+    status as u8
 }

@@ -5,6 +5,7 @@
 //! 10 | length | 11 bytes   a packed state that is short
 //! 11 | length | number     a packed state, in the table's interner
 //! ```
+//! The cache stores keys, so a change to how one is made is a change to its format.
 
 use std::ops::Deref;
 
@@ -100,6 +101,11 @@ impl Key {
             INLINE => KeyForm::Packed((self.payload() >> (8 * INLINE_BYTES)) as usize),
             _ => KeyForm::Direct(self.payload()),
         }
+    }
+
+    #[inline(always)]
+    pub fn is_interned(self) -> bool {
+        self.form() == INTERNED
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::key::Key;
 use super::squeeze::{Alphabet, bits_of_list, list_bits, list_of_bits};
+use crate::base::cache::Writer;
 use crate::lang::value::{BoardFrame, Mask, Short, Type, Value, bitboard};
 
 /// A number beside collections gets at least this many bits if there is room, so that it may grow.
@@ -175,6 +176,16 @@ impl KeyLayout {
             shift += field.width;
         }
         Some(KeyLayout { fields })
+    }
+
+    /// Writes all that tells it from another layout of the same types.
+    pub fn describe(&self, out: &mut Writer) {
+        for KeyField { kind, width, .. } in &self.fields {
+            out.number((*width).into());
+            if let FieldKind::Text(alphabet) = kind {
+                out.chunk(alphabet.letters());
+            }
+        }
     }
 
     /// The key of a state, if it fits. Then no `nat` of it is negative.

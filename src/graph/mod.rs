@@ -6,6 +6,7 @@
 
 mod dense;
 mod interner;
+mod journal;
 mod key;
 mod layout;
 mod packing;
@@ -14,9 +15,11 @@ mod sink;
 pub(crate) mod squeeze;
 mod summand;
 
+use crate::base::cache::Marks;
 use crate::base::{InstanceId, Metered, Result};
 pub(crate) use dense::{DenseCells, DenseView, LEAST_MARKS};
 pub(crate) use interner::Interner;
+pub(crate) use journal::{KeyJournal, Topic};
 pub(crate) use key::{Component, Key, KeyForm};
 pub(crate) use layout::{Expectations, KeyLayout, KeyScheme};
 #[cfg(jit)]
@@ -45,4 +48,12 @@ pub(crate) trait Successors: Metered {
 
     /// A rough measure of how much play there is in a component.
     fn size(&self, component: Component) -> usize;
+
+    /// The journal in which a table of an instance is kept, if there is a cache.
+    fn journal(&self, _: InstanceId, _: Topic) -> Result<Option<KeyJournal>> {
+        Ok(None)
+    }
+
+    /// Tells the cache what has been met in the play of an instance.
+    fn mark(&self, _: InstanceId, _: Marks) {}
 }

@@ -78,6 +78,10 @@ pub(crate) struct Alphabet {
 }
 
 impl Alphabet {
+    pub fn letters(&self) -> &[u8] {
+        &self.letters
+    }
+
     /// The alphabet of those of the `characters` that a [`Short`] can hold.
     pub fn new(characters: impl IntoIterator<Item = u8>) -> Alphabet {
         let mut letters: Vec<u8> = characters.into_iter().filter(u8::is_ascii).chain([0]).collect();

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use crate::base::platform::{FileKind, FileStamp, Files};
+use crate::base::platform::{Durability, FileKind, FileStamp, Files};
 
 pub(super) struct Disk;
 
@@ -45,5 +45,41 @@ impl Files for Disk {
 
     fn home(&self) -> Option<PathBuf> {
         std::env::home_dir()
+    }
+
+    fn read_part(&self, path: &Path, start: u64, length: usize) -> io::Result<Vec<u8>> {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut bytes = Vec::with_capacity(length);
+        file.take(length as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path)
+    }
+
+    fn create(&self, path: &Path, parts: &[&[u8]], durability: Durability) -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        self.create_folder(folder)?;
+        // A temporary file is private by default, and other users may share the folder.
+        let mut draft =
+            tempfile::Builder::new().prefix("").suffix(".part").make_in(folder, |path| File::create_new(path))?;
+        let mut writer = BufWriter::new(draft.as_file_mut());
+        parts.iter().try_for_each(|part| writer.write_all(part))?;
+        let file = writer.into_inner()?;
+        if durability == Durability::Synced {
+            file.sync_all()?;
+        }
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        std::fs::rename(from, to)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        std::fs::remove_file(path)
     }
 }

@@ -109,11 +109,16 @@ impl Project {
 
     /// The warnings about the files of data that have been read.
     pub fn doubts_about_data(&self) -> Vec<Diagnostic> {
-        let data = changes::visible_scopes(&self.symbols).into_iter().flat_map(|scope| &self.symbols.scope(scope).data);
         let doubt = |definition: &Definition| {
             Some(definition.data_file()?.doubt()?.clone().at(&definition.declaration.as_ref()?.name.span))
         };
-        data.filter_map(|&id| doubt(self.symbols.definition(id))).collect()
+        self.data_definitions().filter_map(doubt).collect()
+    }
+
+    /// The `data` declarations that the prompt can reach.
+    pub fn data_definitions(&self) -> impl Iterator<Item = &Definition> {
+        let ids = changes::visible_scopes(&self.symbols).into_iter().flat_map(|scope| &self.symbols.scope(scope).data);
+        ids.map(|&id| self.symbols.definition(id))
     }
 
     /// A warning for each loaded file, and each file of data, that is no longer as it was read.

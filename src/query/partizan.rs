@@ -5,12 +5,12 @@ use super::answer::*;
 use super::position::{MOST_MOVES, legal_position, name_of, played_subject, strategy_for};
 use crate::analysis::simplification::fates;
 use crate::analysis::{self, Analyst};
-use crate::base::{Cause, Diagnostic, Metered, Result, Winner};
+use crate::base::{Cause, Metered, Result, Winner};
 use crate::lang::check::CheckedQuery;
 use crate::lang::ir::Labels;
 use crate::lang::value::{Position, Type};
 use crate::rules::{Evaluates, Move, Visit, hints, moves};
-use crate::solver::{Solver, outcomes, partizan, report};
+use crate::solver::{Solver, answers, outcomes, partizan, report};
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 use crate::theory::partizan::{Form, OutcomeClass, Side, Thermograph};
@@ -26,6 +26,10 @@ const MOST_EXPLAINED: usize = 2_000;
 /// The value of a legal position unless it has a cycle, and its outcomes.
 pub(super) fn verdict(solver: &mut Solver, position: &Position) -> Result<Verdict> {
     let value = partizan::value_unless_cyclic(solver, position)?;
+    with_outcomes(solver, position, value)
+}
+
+fn with_outcomes(solver: &mut Solver, position: &Position, value: Option<Form>) -> Result<Verdict> {
     let outcomes = match &value {
         Some(value) => value.outcomes(solver.budget())?,
         None => outcomes::for_each_side(solver, position)?,
@@ -53,18 +57,22 @@ fn announced_verdict(
     position: &Position,
     recipient: &mut dyn Recipient,
 ) -> Result<Verdict> {
-    let Some(outcomes) = early_outcomes(&mut analyst.solver, position)? else {
-        return verdict(&mut analyst.solver, position);
-    };
-    let winner = Winner {
-        position: name.source(analyst.budget())?,
-        is_partizan: true,
-        outcome: OutcomeClass::of(outcomes).map_or("draw", OutcomeClass::word),
-        sentence: format!("{}: {}", name.brief(), Players::of(position).who_wins(outcomes)),
-    };
-    recipient.announce(&winner);
-    verdict(&mut analyst.solver, position)
-        .map_err(|error: Diagnostic| if error.is_stop() { error.beside(winner) } else { error })
+    let mut winner = None;
+    let value = answers::form_by(&mut analyst.solver, position, |solver| {
+        if let Some(outcomes) = early_outcomes(solver, position)? {
+            recipient.announce(winner.insert(Winner {
+                position: name.source(solver.budget())?,
+                is_partizan: true,
+                outcome: OutcomeClass::of(outcomes).map_or("draw", OutcomeClass::word),
+                sentence: format!("{}: {}", name.brief(), Players::of(position).who_wins(outcomes)),
+            }));
+        }
+        partizan::value_unless_cyclic(solver, position)
+    });
+    value.and_then(|value| with_outcomes(&mut analyst.solver, position, value)).map_err(|error| match winner {
+        Some(winner) if error.is_stop() => error.beside(winner),
+        _ => error,
+    })
 }
 
 /// How much of its winning moves a `strategy` is to list.

@@ -11,7 +11,7 @@ use crate::lang::ir::Labels;
 use crate::lang::value::Position;
 use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, Move, Visit, moves};
-use crate::solver::{Solver, appraise, early_winner, partizan};
+use crate::solver::{Solver, answers, appraise, early_winner, partizan};
 use crate::theory::partizan::Side;
 use crate::theory::{GrundyValue, Outcome};
 
@@ -75,7 +75,11 @@ pub(super) fn played_subject_of(
 }
 
 pub(super) fn appraise_parts(analyst: &mut Analyst, position: &Position) -> Result<Vec<Appraisal>> {
-    position.parts().iter().map(|part| appraise(&mut analyst.solver, &part.clone().into())).collect()
+    position
+        .parts()
+        .iter()
+        .map(|part| answers::appraisal(&mut analyst.solver, &part.clone().into(), |_| Ok(())))
+        .collect()
 }
 
 /// If the winner is found long before the value, the `recipient` is told at once, and a limit does not lose it.
@@ -86,20 +90,21 @@ pub(super) fn eval(
     recipient: &mut dyn Recipient,
 ) -> Result<Answer> {
     let name = name_of(analyst, query, &position)?;
-    let winner = match early_winner(&mut analyst.solver, &position)? {
-        Some(outcome) => Some(Winner {
-            position: name.source(analyst.budget())?,
-            is_partizan: false,
-            outcome: outcome.word(),
-            sentence: format!("{}: {}", name.brief(), outcome.who_wins()),
-        }),
-        None => None,
+    let mut winner = None;
+    let mut announce = |solver: &mut Solver| {
+        if let Some(outcome) = early_winner(solver, &position)? {
+            recipient.announce(winner.insert(Winner {
+                position: name.source(solver.budget())?,
+                is_partizan: false,
+                outcome: outcome.word(),
+                sentence: format!("{}: {}", name.brief(), outcome.who_wins()),
+            }));
+        }
+        Ok(())
     };
-    if let Some(winner) = &winner {
-        recipient.announce(winner);
-    }
     let mut answer = || {
-        let subject = subject(analyst, name.clone(), position.clone(), appraise)?;
+        let appraisal = |solver: &mut Solver, position: &Position| answers::appraisal(solver, position, &mut announce);
+        let subject = subject(analyst, name.clone(), position.clone(), appraisal)?;
         let parts = if position.parts().len() > 1 { appraise_parts(analyst, &position)? } else { vec![] };
         Ok(Answer::Eval { parts, subject })
     };

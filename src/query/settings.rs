@@ -1,12 +1,14 @@
 //! The settings of a session. A flag on the command line and `set` at the prompt both go through [`Settings::set`].
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::Answer;
 use crate::analysis::play::Player;
+use crate::base::cache::Cache;
 use crate::base::{Diagnostic, Limits, Native, Pruning, Result, Tuning, size_text};
 use crate::syntax::file::expand_home;
 
@@ -182,6 +184,15 @@ impl Settings {
                 self.limits.memory =
                     Some(parse_size(&value).ok_or_else(|| wrong("a size such as `500M` or `2G`, of at least 1M"))?)
             }
+            "cache" if written.is_empty() => return Err(wrong("a folder, or `off`")),
+            "cache" if is_off => self.limits.cache = None,
+            "cache" => {
+                let files = &self.limits.platform.files;
+                let cache = Cache::open(&expand_home(&**files, written), files.clone())?;
+                if self.limits.cache.as_ref().is_none_or(|present| present.folder() != cache.folder()) {
+                    self.limits.cache = Some(Arc::new(cache));
+                }
+            }
             "hints" | "no-hints" => self.tuning.hints = switch()?,
             "native" if value == "eager" => self.tuning.native = Native::Eager,
             "native" | "no-native" => {
@@ -232,6 +243,7 @@ impl Settings {
             ("output", self.output.as_ref().map_or("off".into(), |path| path.display().to_string())),
             ("timeout", self.limits.timeout.map_or("off".into(), |timeout| timeout.as_secs_f64().to_string())),
             ("max-memory", self.limits.memory.map_or("default".into(), size_text)),
+            ("cache", self.limits.cache.as_ref().map_or("off".into(), |cache| cache.folder().display().to_string())),
             ("depth", self.depth.map_or("off".into(), |depth| depth.to_string())),
             ("offset", self.offset.map_or("off".into(), |offset| offset.to_string())),
             ("first", if self.machine_starts { "machine" } else { "you" }.to_owned()),

@@ -13,7 +13,7 @@ use crate::lang::ir::{Expr, Head};
 use crate::lang::value::{Type, Value};
 use crate::rules::legality::{require_impartial, require_legal};
 use crate::rules::{Evaluates, Visit};
-use crate::solver::{outcomes, partizan};
+use crate::solver::answers;
 use crate::syntax::command::Verb;
 use crate::theory::Outcome;
 
@@ -42,9 +42,9 @@ fn datum_of(analyst: &mut Analyst, subject: Value, ty: &Type) -> Result<Datum> {
     }
     require_legal(analyst.evaluator(), subject.position())?;
     if subject.position().is_partizan() {
-        return Ok(Datum::new(Value::Form(partizan::value(&mut analyst.solver, subject.position())?), &Type::Form));
+        return Ok(Datum::new(Value::Form(answers::form(&mut analyst.solver, subject.position())?), &Type::Form));
     }
-    analyst.solver.value(subject.position()).map(Datum::Grundy)
+    answers::value(&mut analyst.solver, subject.position()).map(Datum::Grundy)
 }
 
 /// For `losing`, the same `query` with a last step that lets only the lost positions through, which is far quicker than
@@ -84,7 +84,7 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
         analyst.budget().tick(TICKS_PER_CASE)?;
         if let Some(count) = &mut table.losing {
             require_legal(analyst.evaluator(), subject.position())?;
-            let outcome = outcomes::outcome(&mut analyst.solver, subject.position())?;
+            let outcome = answers::outcome(&mut analyst.solver, subject.position())?;
             count.tried += 1;
             if outcome != Outcome::Lose {
                 return Ok(Visit::Next);

@@ -46,7 +46,7 @@ mod table_text;
 mod tex;
 pub(crate) mod text;
 mod thermograph;
-#[cfg(feature = "page")]
+#[cfg(any(feature = "page", feature = "python"))]
 pub(crate) mod view;
 
 use crate::base::{Budget, Diagnostic, Result};

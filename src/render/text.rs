@@ -5,6 +5,7 @@ use super::moves::{advice, all_moves, numbered_moves, value_text, verdict, worth
 use super::{Ink, Style, diagnostic, explain, graph, misere, partizan, pattern, printable, scene, thermograph};
 use crate::analysis::Verified;
 use crate::analysis::verify::WrongHint;
+use crate::base::cache::{Holding, Inventory};
 use crate::base::{Budget, Result, counted, size_text};
 use crate::lang::check::library;
 use crate::lang::value::Position;
@@ -53,7 +54,10 @@ pub(crate) fn answer(answer: &Answer, style: Style, budget: &Budget) -> Result<S
         Answer::Verify(verified) => verification(verified, style),
         Answer::Games(listed) => games(listed, style),
         Answer::Page(page) => page_text(page, style),
-        Answer::Stats { tables, resident, compiled } => stats(tables, *resident, *compiled, style),
+        Answer::Stats { tables, resident, compiled, cache } => {
+            stats(tables, *resident, *compiled, style)
+                + &cache.as_ref().map_or(String::new(), |own| inventory(own, style))
+        }
         Answer::Settings(settings) => {
             let row = |(name, value): &(&str, String)| vec![TextCell::left(*name), TextCell::left(printable(value))];
             columns(&settings.iter().map(row).collect::<Vec<_>>(), style)
@@ -211,5 +215,29 @@ fn stats(tables: &[TableSummary], resident: u64, compiled: usize, style: Style) 
         columns(&tables.iter().map(row).collect::<Vec<_>>(), style),
         size_text(resident),
         counted(compiled, "routine")
+    )
+}
+
+fn inventory(Inventory { folder, rules, restored, written }: &Inventory, style: Style) -> String {
+    const MOST_RULES: usize = 20;
+    let entries = |count: u64| format!("{count} {}", if count == 1 { "entry" } else { "entries" });
+    let row = |rule: &Holding| {
+        vec![
+            TextCell::left(printable(&rule.name)),
+            TextCell::right(entries(rule.entries)),
+            TextCell::right(size_text(rule.bytes)),
+            TextCell::right(counted(rule.files, "file")),
+            TextCell::left(rule.fingerprint.to_string()),
+        ]
+    };
+    let mut text = columns(&rules.iter().take(MOST_RULES).map(row).collect::<Vec<_>>(), style);
+    if rules.len() > MOST_RULES {
+        text += &format!("and {} more\n", rules.len() - MOST_RULES);
+    }
+    format!(
+        "\n{text}the cache {} holds {} in {}; this session has read {restored} and written {written}\n",
+        printable(&folder.display().to_string()),
+        entries(rules.iter().map(|rule| rule.entries).sum()),
+        size_text(rules.iter().map(|rule| rule.bytes).sum())
     )
 }

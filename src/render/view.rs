@@ -1,4 +1,4 @@
-//! An answer as blocks for the web page to lay out: paragraphs, code, tables and pictures.
+//! An answer as blocks for the web page or a notebook to lay out: paragraphs, code, tables and pictures.
 
 use serde_json::{Value as Json, json};
 
@@ -7,14 +7,19 @@ use super::page::Page;
 use super::prose::{self, Block};
 use super::sheet::{Row, Sheet, SheetCell};
 use crate::base::{Budget, Result, abridge, counted};
-use crate::query::{Answer, AnswerTable, Format, LineOfPlay, Settings};
+use crate::query::{Answer, AnswerTable, Format, Settings};
 
-/// A browser is slow to lay out more than this. The downloads have it all.
+/// A browser is slow to lay out more than this.
 const MOST_CELLS: usize = 6_000;
 const MOST_COLUMNS: usize = 100;
 const WIDEST_CELL: usize = 400;
 const LONGEST_TEXT: usize = 50_000;
-const CUT_NOTE: &str = "This is only the first part. A download has all of it.";
+const CUT_NOTE: &str = if cfg!(feature = "page") {
+    "This is only the first part. A download has all of it."
+} else {
+    "This is only the first part. `print(report)` has all of it."
+};
+const TO_SEE_A_LARGE_GRAPH: &str = if cfg!(feature = "page") { "Download it" } else { "Take `report.format(\"dot\")`" };
 
 fn paragraph(text: &str) -> Json {
     json!({"kind": "paragraph", "text": abridge(text, LONGEST_TEXT)})
@@ -133,7 +138,9 @@ pub(crate) fn blocks(answer: &Answer, settings: &Settings) -> Result<Vec<Json>> 
         }
         Answer::Graph(graph) => {
             let size = counted(graph.vertices.len(), "position");
-            vec![paragraph(&format!("With {size} the graph is too large to draw. Download it, or try `set depth 1`."))]
+            vec![paragraph(&format!(
+                "With {size} the graph is too large to draw. {TO_SEE_A_LARGE_GRAPH}, or try `set depth 1`."
+            ))]
         }
         Answer::Thermograph(_) => [vec![picture(answer, "The thermograph", settings)?], text(answer, budget)?].concat(),
         Answer::Line(line) if line.pictures().is_some() => {
@@ -144,6 +151,7 @@ pub(crate) fn blocks(answer: &Answer, settings: &Settings) -> Result<Vec<Json>> 
 }
 
 /// The formats that `answer` can be downloaded in.
+#[cfg(feature = "page")]
 pub(crate) fn formats(answer: &Answer) -> Vec<Format> {
     use Format::{Bfile, Csv, Dot, Json, Latex, Markdown, Svg, Text, Tikz};
     let mut formats = vec![Text, Json, Csv, Markdown, Latex];
@@ -157,7 +165,8 @@ pub(crate) fn formats(answer: &Answer) -> Vec<Format> {
         Answer::Graph(graph) if graph.can_be_drawn => formats = vec![Svg, Tikz, Latex, Dot, Json],
         Answer::Graph(_) => formats = vec![Dot, Json],
         Answer::Show(_) => formats = vec![Svg, Tikz, Latex, Text, Json],
-        Answer::Line(LineOfPlay { storyboard: Some(_), .. }) | Answer::Thermograph(_) => formats.extend([Svg, Tikz]),
+        Answer::Line(line) if line.storyboard.is_some() => formats.extend([Svg, Tikz]),
+        Answer::Thermograph(_) => formats.extend([Svg, Tikz]),
         Answer::Table(table) | Answer::Plot { table, .. } => {
             if table.is_sequence() {
                 formats.push(Bfile);

@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::base::cache::Writer;
 use crate::base::{Budget, Result};
 use crate::graph::squeeze::Alphabet;
 use crate::graph::{Expectations, Interner, Key, KeyForm, KeyLayout, KeyScheme, Packing};
@@ -23,7 +24,7 @@ pub(crate) struct KeyCodec {
     /// For a state that is neither scalars alone, nor one list or set whose bits are its key as they are.
     layout: Option<Arc<KeyLayout>>,
     /// Numbers the states that are too long for a key. It only grows, so a key never changes its meaning.
-    interner: Mutex<Interner>,
+    pub(super) interner: Arc<Mutex<Interner>>,
 }
 
 /// Adds a `value` to the `leaves`, or its fields if it is a tuple.
@@ -58,7 +59,7 @@ impl KeyCodec {
             },
             board_frame: BoardFrame::default(),
             layout: None,
-            interner: Mutex::default(),
+            interner: Arc::default(),
         };
         if others.is_empty() {
             return codec;
@@ -108,6 +109,13 @@ impl KeyCodec {
             }
             None => KeyScheme::Unknown,
         }
+    }
+
+    /// Writes all that decides which key a state of its types has.
+    pub(super) fn describe(&self, out: &mut Writer) {
+        let BoardFrame { top, left, stride } = self.board_frame;
+        out.signed(top.into()).signed(left.into()).number(stride.into()).flag(self.layout.is_some());
+        self.layout.iter().for_each(|layout| layout.describe(out));
     }
 
     fn interner(&self) -> MutexGuard<'_, Interner> {

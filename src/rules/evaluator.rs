@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::keeper::{Keeper, KeptRule};
 use super::listed::Listed;
 use super::memos::Memos;
 use super::routines::{Purpose, RoutineId, Routines};
@@ -25,6 +26,7 @@ pub(crate) struct Evaluator {
     pub budget: Budget,
     pub tuning: Tuning,
     pub listed: Listed,
+    pub keeper: Arc<Keeper>,
     /// Room for packing a state.
     pub(super) scratch: Vec<u8>,
     routines: Routines,
@@ -62,6 +64,7 @@ impl Evaluator {
             budget,
             tuning,
             listed: Listed::default(),
+            keeper: Arc::default(),
             scratch: vec![],
             routines: Routines::default(),
             memos: Memos::default(),
@@ -74,9 +77,18 @@ impl Evaluator {
     pub fn sibling(&self, budget: Budget, tuning: Tuning) -> Evaluator {
         Evaluator {
             routines: self.routines.sharing(),
+            keeper: self.keeper.clone(),
             memos: self.memos.copy_of(|id| self.program.signature(id).params.is_empty()),
             ..Evaluator::new(self.program.clone(), budget, tuning)
         }
+    }
+
+    /// The rule of some `games` in the cache, if there is one. The plain method is a judge, and so does without.
+    pub fn kept_rule(&self, games: Vec<DefId>) -> Result<Option<Arc<KeptRule>>> {
+        if self.tuning.plain || !self.tuning.recalls {
+            return Ok(None);
+        }
+        self.keeper.rule(games, self.first_stage(), &self.program, &self.budget)
     }
 
     /// Where a position starts among the hints.

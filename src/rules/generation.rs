@@ -91,7 +91,7 @@ impl<S: OptionSink> Host for Generation<'_, S> {
         };
         let mut resolved = instances.resolve(self.evaluator, position, self.stage, origin)?;
         resolved.is_trusted |= emit == Emit::Trust;
-        instances.note_option(self.instance.id, &resolved);
+        instances.note_option(self.instance.id, &resolved, self.evaluator);
 
         if resolved.is_trusted {
             self.sink.rest_on_worth();

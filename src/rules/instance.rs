@@ -15,8 +15,10 @@ use super::expectations::{Sample, alphabet};
 use super::recoding::Recoding;
 use super::routines::Delivery;
 use super::specialisation::{Generator, Specialisation, on_masks, specialise};
-use crate::base::{InstanceId, Native, Result, Tuning};
-use crate::graph::Key;
+use crate::base::cache::{Marks, Writer};
+use crate::base::{InstanceId, Journal, Native, Result, Tuning};
+use crate::graph::{Key, KeyJournal, Topic};
+use crate::lang::ir::fingerprint::add_games;
 use crate::lang::ir::generator::Endings;
 use crate::lang::ir::subgraphs::WholeGraph;
 use crate::lang::ir::{JointGame, Program, Stage};
@@ -35,6 +37,8 @@ pub(crate) struct Instance {
     pub stage: Stage,
     /// Whether it belongs to the plain method, and so is never specialised.
     pub is_plain: bool,
+    /// Whether its tables are kept in the cache, if there is one.
+    is_kept: bool,
     pub codec: KeyCodec,
     recoding: Recoding,
     /// Whether its first state was its own key, so that its sets are likely to be bits.
@@ -59,6 +63,7 @@ impl Instance {
             fixed: joint.fixed_of(values).cloned().collect(),
             stage: evaluator.first_stage(),
             is_plain: evaluator.tuning.plain,
+            is_kept: evaluator.tuning.recalls && !evaluator.tuning.plain,
             codec: KeyCodec::new(types().zip(&state), || alphabet(joint, values, &evaluator.program), &boards),
             recoding,
             has_small_states: false,
@@ -170,6 +175,63 @@ impl Instance {
     pub(super) fn key(&self, slots: &[Value], evaluator: &mut Evaluator) -> Result<Option<Key>> {
         self.with_leaves(slots, |ints, values| self.codec.key(ints, values, &mut evaluator.scratch, &evaluator.budget))
             .transpose()
+    }
+
+    /// The journal of what a method has found about this instance under some `topic`, if there is a cache.
+    pub fn journal(&self, topic: &str, evaluator: &Evaluator) -> Result<Option<Journal>> {
+        let Evaluator { keeper, program, budget, .. } = evaluator;
+        let joint = &self.joint;
+        // A position in a state may be of any game, and its key names that by a number that holds for this process
+        // alone.
+        let has_position = || joint.state_of(&joint.slots).any(|slot| slot.ty.holds(&Type::Position));
+        if budget.limits.cache.is_none() || !self.is_kept || has_position() {
+            return Ok(None);
+        }
+        let mut games = joint.hosts().map(|game| game.signature.id).collect();
+        for (value, slot) in self.fixed.iter().zip(joint.fixed_of(&joint.slots)) {
+            add_games(value, &slot.ty, &mut games);
+        }
+        let Some(rule) = keeper.rule(games.into_iter().collect(), self.stage, program, budget)? else {
+            return Ok(None);
+        };
+
+        let budget = &budget.apart();
+        let mut name = Writer::default();
+        name.text(topic).list(joint.slots.iter().map(|slot| slot.is_fixed.into())).count(joint.members.len());
+        for member in &joint.members {
+            // With no hints in use, a guest that only a hint calls is not reached, and has no state in a table.
+            name.number(rule.print.reach.get_index_of(&member.game.signature.id).map_or(0, |number| number as u64));
+            name.list(member.slots.iter().map(|&slot| slot as u64));
+        }
+        self.fixed.iter().try_for_each(|value| rule.print.write_value(value, &mut name, budget))?;
+        self.codec.describe(&mut name);
+        match &self.recoding {
+            Recoding::None => {
+                name.text("as written");
+            }
+            Recoding::Zigzag => {
+                name.text("zigzag");
+            }
+            Recoding::Subgraphs(whole) => {
+                name.text("subgraphs").flag(whole.has_edge_bits());
+                rule.print.write_value(&whole.graph().clone().into(), &mut name, budget)?;
+            }
+        }
+        let journal = rule.journal(&name);
+        keeper.spread_marks(&rule);
+        Ok(Some(journal))
+    }
+
+    /// The same for a table by its keys.
+    pub fn key_journal(&self, topic: Topic, evaluator: &Evaluator) -> Result<Option<KeyJournal>> {
+        Ok(self.journal(topic.name(), evaluator)?.map(|journal| KeyJournal::new(journal, self.codec.interner.clone())))
+    }
+
+    /// Tells the cache what has been met in its play.
+    pub fn mark(&self, marks: Marks, evaluator: &Evaluator) {
+        if evaluator.budget.limits.cache.is_some() {
+            self.joint.hosts().for_each(|game| evaluator.keeper.mark(game.signature.written_id(), marks));
+        }
     }
 
     /// The position whose state has this `key`.

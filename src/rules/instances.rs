@@ -18,6 +18,7 @@ use super::hints::{self, Copies, Origin};
 use super::instance::Instance;
 use super::partizan_parts::PartizanParts;
 use super::whole_sums::{SumPlay, WholeSums};
+use crate::base::cache::Marks;
 use crate::base::{DefId, InstanceId, Result};
 use crate::graph::{Component, Packing};
 use crate::lang::ir::{Game, JointGame, Program, Stage};
@@ -255,7 +256,11 @@ impl Instances {
     fn begin_signature(&mut self, game: DefId, evaluator: &Evaluator) {
         self.signature.clear();
         self.signature.extend(game.index().to_le_bytes());
-        self.signature.extend([evaluator.first_stage() as u8, evaluator.tuning.plain.into()]);
+        self.signature.extend([
+            evaluator.first_stage() as u8,
+            evaluator.tuning.plain.into(),
+            evaluator.tuning.recalls.into(),
+        ]);
     }
 
     fn add(&mut self, states: States) -> InstanceId {
@@ -319,9 +324,12 @@ impl Instances {
     }
 
     /// Notes what an option of the instance `from` has come to.
-    pub fn note_option(&mut self, from: InstanceId, option: &Resolved) {
+    pub fn note_option(&mut self, from: InstanceId, option: &Resolved, evaluator: &Evaluator) {
         /// Most options lead where one of the last few did.
         const RECENT: usize = 16;
+        if option.is_trusted && !self.entries[from.index()].rests_on_worth {
+            self.mark(from, Marks::WORTH, evaluator);
+        }
         let Entry { leads_to, rests_on_worth, .. } = &mut self.entries[from.index()];
         *rests_on_worth |= option.is_trusted;
         for to in option.components.iter().map(|component| component.instance) {
@@ -356,7 +364,34 @@ impl Instances {
     }
 
     /// Whether the value of a `solved` position may rest on a `worth`, there or further down.
-    pub fn rests_on_worth(&self, solved: &Resolved) -> bool {
-        solved.is_trusted || self.reached_from(solved).into_iter().any(|id| self.entries[id.index()].rests_on_worth)
+    pub fn rests_on_worth(&self, solved: &Resolved, evaluator: &Evaluator) -> bool {
+        let reached = self.reached_from(solved);
+        solved.is_trusted
+            || reached.iter().any(|id| self.entries[id.index()].rests_on_worth)
+            || evaluator.tuning.uses_hints() && self.has_recalled(&reached, Marks::WORTH, evaluator)
+    }
+
+    /// Tells the cache what has been met in the play of an instance. Sums and other parts may be of any game.
+    pub fn mark(&self, id: InstanceId, marks: Marks, evaluator: &Evaluator) {
+        match self.get(id) {
+            Some(instance) => instance.mark(marks, evaluator),
+            None if evaluator.budget.limits.cache.is_none() => {}
+            None => evaluator.keeper.games().into_iter().for_each(|game| evaluator.keeper.mark(game, marks)),
+        }
+    }
+
+    /// If anything that is known of the instances `ids` has come from the cache: what has been met in their play.
+    pub fn recalled(&self, ids: &[InstanceId], evaluator: &Evaluator) -> Option<Marks> {
+        if evaluator.budget.limits.cache.is_none() || !evaluator.tuning.recalls {
+            return None;
+        }
+        let games = ids.iter().filter_map(|&id| self.get(id)).flat_map(|instance| instance.joint.hosts());
+        let games: BTreeSet<DefId> = games.map(|game| game.signature.written_id()).collect();
+        games.into_iter().filter_map(|game| evaluator.keeper.recalled(game)).reduce(|all, own| all | own)
+    }
+
+    /// Whether values of the instances `ids` have come from the cache, and may rest on any of these `marks`.
+    pub fn has_recalled(&self, ids: &[InstanceId], marks: Marks, evaluator: &Evaluator) -> bool {
+        self.recalled(ids, evaluator).is_some_and(|recalled| recalled.has_any(marks))
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod hints;
 pub(crate) mod inquiry;
 mod instance;
 mod instances;
+mod keeper;
 pub(crate) mod legality;
 mod listed;
 mod memos;
@@ -35,6 +36,7 @@ pub(crate) use instance::Instance;
 pub(crate) use specialisation::{Generator, Technique, specialise};
 
 pub(crate) use instances::Resolved;
+pub(crate) use keeper::KeptRule;
 pub(crate) use moves::{Move, Visit};
 pub(crate) use numbers::NumberRoutine;
 pub(crate) use routines::{Delivery, Purpose};

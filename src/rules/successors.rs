@@ -14,9 +14,10 @@ use super::instances::{Instances, Resolved, States};
 use super::legality::require_impartial;
 use super::moves::{self, Visit};
 use super::routines::RoutineId;
+use crate::base::cache::Marks;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Native, Result};
 use crate::exec::{self, Frame, Tracing};
-use crate::graph::{Component, OptionSink, Packing, Successors, Summand, Worth};
+use crate::graph::{Component, KeyJournal, OptionSink, Packing, Successors, Summand, Topic, Worth};
 use crate::lang::ir::generator::{self, Endings};
 use crate::lang::ir::{Labels, Stage};
 use crate::lang::value::{Part, Position};
@@ -129,6 +130,16 @@ impl Rules {
         Ok(self.resolve_from(&part.into(), Stage::Moves)?.components.first().copied())
     }
 
+    /// Whether the value of a `solved` position may rest on a `worth`, there or further down.
+    pub fn rests_on_worth(&self, solved: &Resolved) -> bool {
+        self.instances.rests_on_worth(solved, &self.evaluator)
+    }
+
+    /// Whether values of the instances `ids` have come from the cache, and may rest on any of these `marks`.
+    pub fn has_recalled(&self, ids: &[InstanceId], marks: Marks) -> bool {
+        self.instances.has_recalled(ids, marks, &self.evaluator)
+    }
+
     /// Whether the general generator has run for the instance `id`.
     pub fn has_run(&self, id: InstanceId) -> bool {
         !matches!(self.run_states.get(id.index()), None | Some(RunState::Cold(0)))
@@ -162,7 +173,7 @@ impl Rules {
             sink.add(Summand::signal(mover));
             moves::each_of(self, &position, mover, Labels::Without, &mut |rules, found| {
                 let option = rules.instances.resolve(&mut rules.evaluator, &found.left, stage, Origin::Play)?;
-                rules.instances.note_option(component.instance, &option);
+                rules.instances.note_option(component.instance, &option, &rules.evaluator);
                 option.components.into_iter().for_each(|part| sink.add_component(part));
                 sink.add(Summand::heap(option.heap));
                 sink.add(Summand::END);
@@ -280,6 +291,14 @@ impl Successors for Rules {
             _ => self.general_options(component, worth, sink),
         };
         result.map_err(|error| self.replay(component, worth, error))
+    }
+
+    fn journal(&self, id: InstanceId, topic: Topic) -> Result<Option<KeyJournal>> {
+        self.instances.get(id).map_or(Ok(None), |instance| instance.key_journal(topic, &self.evaluator))
+    }
+
+    fn mark(&self, id: InstanceId, marks: Marks) {
+        self.instances.mark(id, marks, &self.evaluator);
     }
 
     fn size(&self, component: Component) -> usize {

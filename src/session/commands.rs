@@ -80,6 +80,7 @@ pub(super) fn perform(
             tables: report::tables(&analyst.solver),
             compiled: analyst.evaluator().count_machine_code(),
             resident: memory.in_use().resident,
+            cache: settings.limits.cache.as_ref().map(|cache| cache.inventory()),
         },
         Command::Set(words) => match &words[..] {
             [] => Answer::Settings(settings.listed()),

@@ -1,6 +1,7 @@
 //! The one path that every input takes, from a file, the prompt, a pipe, the shell or another program.
 
 mod commands;
+pub(crate) mod lines;
 mod report;
 pub(crate) mod testing;
 mod typed_path;
@@ -144,6 +145,19 @@ impl Session {
         std::mem::take(&mut self.warnings.waiting)
     }
 
+    #[cfg(feature = "python")]
+    pub(crate) fn warn_of_changes_on_disk(&mut self) {
+        self.warnings.add(self.project.changes_on_disk(&*self.settings.limits.platform.files));
+    }
+
+    /// Writes what quick commands have left waiting for the cache. Dropping the session does that too, but cannot warn.
+    pub(crate) fn flush_cache(&mut self) {
+        if let Some(cache) = &self.settings.limits.cache {
+            cache.flush();
+            self.warnings.add(cache.take_warnings());
+        }
+    }
+
     /// The text that `grundy test` compares with `snapshots/NAME.snap`, for the file at `path`, which it loads.
     #[doc(hidden)]
     pub fn snapshot(&mut self, path: impl AsRef<Path>) -> Result<String, Diagnostic> {
@@ -187,6 +201,8 @@ impl Session {
             result
         });
         let result = result.map_err(|error| analyst.fail_command(error));
+        analyst.budget().end_command();
+        warnings.add(settings.limits.cache.iter().flat_map(|cache| cache.take_warnings()));
         project.symbols.publish(analyst.program_mut());
         if project.take_has_retired() {
             analyst.drop_outdated(|id| project.is_current(id));

@@ -2,7 +2,7 @@
 
 use super::periodic::{PeriodicSweep, next_look};
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, SequenceJournal};
 use crate::theory::Nimber;
 use crate::theory::coupled::{CoupledRule, KindSplit, Rest};
 use crate::theory::period::{self, Period};
@@ -24,6 +24,9 @@ pub(crate) struct CoupledSweep {
     proved: Option<Period>,
     /// The length at which to look for a period again.
     next_proof: usize,
+    /// Its terms go by heap, and then by kind in the `kept_order`.
+    journal: SequenceJournal,
+    kept_order: Vec<usize>,
 }
 
 /// The sequence of one kind.
@@ -47,7 +50,15 @@ impl CoupledSweep {
             marks: vec![false; size_of::<Marks>()].into_boxed_slice().try_into().ok()?,
             proved: None,
             next_proof: 0,
+            journal: SequenceJournal::default(),
+            kept_order: vec![],
         })
+    }
+
+    /// Keeps it in a `journal`, in which the kinds have this `order`.
+    pub fn keep_in(&mut self, journal: SequenceJournal, order: Vec<usize>) {
+        self.journal = journal;
+        self.kept_order = order;
     }
 
     pub fn bytes_held(&self) -> usize {
@@ -87,12 +98,29 @@ impl CoupledSweep {
                 ticks += self.push(self.order[index], size);
             }
             budget.count_positions(self.order.len());
+            if self.journal.is_due(self.len() * self.values.len()) {
+                self.exchange(budget)?;
+            }
             if self.len() >= self.next_proof {
                 self.try_proof(budget)?;
             }
             budget.tick(ticks)?;
         }
         Ok(self.known(kind, heap))
+    }
+
+    /// Notes its new values in the cache, and takes any further ones from there.
+    #[cold]
+    fn exchange(&mut self, budget: &Budget) -> Result<()> {
+        let kinds = self.values.len();
+        let term = |index: usize| self.values[self.kept_order[index % kinds]][index / kinds].into();
+        for heap in self.journal.exchange(self.values[0].len() * kinds, term, budget)?.chunks_exact(kinds) {
+            for (&kind, &value) in self.kept_order.iter().zip(heap) {
+                self.values[kind].push(value as u16);
+                self.bound = self.bound.max((value as usize + 1).next_power_of_two());
+            }
+        }
+        Ok(())
     }
 
     /// Values the next heap of one `kind`, which has this `size`. Returns about how much work that was.

@@ -12,7 +12,7 @@
 use smallvec::SmallVec;
 
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{BoxJournals, Budget, Journal, Result, SequenceJournal};
 use crate::graph::FEW_DIMENSIONS;
 use crate::theory::Nimber;
 use crate::theory::rule::LineRun;
@@ -162,14 +162,32 @@ pub(crate) struct LineSweep {
     /// The sides of the box in the sweep's coordinates. The first has no end.
     extent: Vec<u64>,
     values: Vec<u32>,
-    /// The next cell to be filled, in the sweep's coordinates.
+    /// How many cells the lines have passed. Any values beyond have come from the cache.
+    passed: usize,
+    /// Where the last slice starts that has cells from the cache. A line within an earlier slice is of no further use.
+    last_restored_slice: usize,
+    /// The next cell to be passed, in the sweep's coordinates.
     next_point: Vec<u64>,
+    /// A box goes there by its sides, and then its slowest axis.
+    journals: BoxJournals,
+    journal_of_box: SequenceJournal,
 }
 
 impl LineSweep {
-    pub fn new(runs: Vec<LineRun>) -> LineSweep {
+    pub fn new(runs: Vec<LineRun>, journal: Option<Journal>) -> LineSweep {
         let shape = BoxShape { sides: vec![0; runs[0].direction.len()], slowest: 0 };
-        LineSweep { runs, shape, lines: vec![], extent: vec![], values: vec![], next_point: vec![] }
+        LineSweep {
+            runs,
+            shape,
+            lines: vec![],
+            extent: vec![],
+            values: vec![],
+            passed: 0,
+            last_restored_slice: 0,
+            next_point: vec![],
+            journals: BoxJournals::new(journal),
+            journal_of_box: SequenceJournal::default(),
+        }
     }
 
     pub fn bytes_held(&self) -> usize {
@@ -188,6 +206,10 @@ impl LineSweep {
             if shape.index(&point) > affordable {
                 shape = BoxShape::around(&point, &vec![0; point.len()]);
             }
+            let kept = self.journals.boxes(budget)?.iter().filter_map(|name| name.split_last());
+            let kept = kept.map(|(&slowest, sides)| BoxShape { sides: sides.to_vec(), slowest: slowest as usize });
+            let serving = kept.filter(|kept| kept.covers(&point) && kept.index(&point) <= affordable);
+            shape = serving.min_by_key(|kept| kept.index(&point)).unwrap_or(shape);
             if shape.index(&point) > LARGEST_BOX {
                 return Ok(None);
             }
@@ -200,6 +222,14 @@ impl LineSweep {
         while self.values.len() <= index {
             budget.tick(TICKS_PER_CELL)?;
             self.fill_next_cell();
+            if self.journal_of_box.is_due(self.values.len()) {
+                let further = self.journal_of_box.exchange(self.values.len(), |cell| self.values[cell], budget)?;
+                if !further.is_empty() {
+                    self.values.extend(further);
+                    let slice = volume(self.extent[1..].iter().copied());
+                    self.last_restored_slice = (self.values.len() as u64 / slice * slice) as usize;
+                }
+            }
         }
         Ok(Some(self.values[index].into()))
     }
@@ -220,6 +250,12 @@ impl LineSweep {
         self.extent[0] = u64::MAX;
         self.next_point = vec![0; self.extent.len()];
         self.values = Vec::new();
+        self.passed = 0;
+        self.last_restored_slice = 0;
+        let mut name = shape.sides.clone();
+        name[shape.slowest] = 0;
+        name.push(shape.slowest as u64);
+        self.journal_of_box = self.journals.open(name, budget);
         self.shape = shape;
         Ok(())
     }
@@ -227,16 +263,21 @@ impl LineSweep {
     fn fill_next_cell(&mut self) {
         // No gap lies in a word that is full on any one line.
         let mut word = 0;
-        for lines in &mut self.lines {
-            word = word.max(lines.advance(&self.next_point, &self.values).full_words);
+        let is_needed =
+            |lines: &&mut ParallelLines| self.passed >= self.last_restored_slice || lines.run.direction[0] > 0;
+        for lines in self.lines.iter_mut().filter(is_needed) {
+            word = word.max(lines.advance(&self.next_point, &self.values[..self.passed]).full_words);
         }
         let union = |word: usize| {
             self.lines.iter().fold(0, |all, lines| all | lines.lines[lines.current].bits.get(word).unwrap_or(&0))
         };
-        while union(word) == u64::MAX {
-            word += 1;
+        if self.passed == self.values.len() {
+            while union(word) == u64::MAX {
+                word += 1;
+            }
+            self.values.push(64 * word as u32 + union(word).trailing_ones());
         }
-        self.values.push(64 * word as u32 + union(word).trailing_ones());
+        self.passed += 1;
 
         // The last coordinate counts up, and carries into those before it.
         for (at, &side) in self.next_point.iter_mut().zip(&self.extent).rev() {

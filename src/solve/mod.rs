@@ -9,6 +9,7 @@ pub(crate) mod cutoff;
 mod expansion;
 mod grid;
 mod heaps;
+mod kept_values;
 mod labelling;
 mod lines;
 mod mex_set;

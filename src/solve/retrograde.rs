@@ -8,7 +8,7 @@
 use std::hint::select_unpredictable;
 
 use crate::base::pages::{prefer_huge, prefetch, reserve_array};
-use crate::base::{Budget, InstanceId, Result};
+use crate::base::{Budget, InstanceId, Result, SequenceJournal};
 use crate::graph::{Batch, BatchSink, Component, Demand, Key, Successors, Summand, Worth};
 use crate::theory::Outcome;
 
@@ -53,6 +53,17 @@ impl Retrograde {
             _ => Outcome::Draw,
         };
         Ok(Some(Retrograde { outcomes: counts.iter().map(outcome).collect() }))
+    }
+
+    /// The outcomes of the first few states, as far as the cache has them.
+    pub fn restored(journal: &mut SequenceJournal, budget: &Budget) -> Result<Retrograde> {
+        let outcome = |term: u32| Outcome::ALL[term as usize % Outcome::ALL.len()];
+        Ok(Retrograde { outcomes: journal.all(budget)?.into_iter().map(outcome).collect() })
+    }
+
+    /// Notes those of its outcomes that the `journal` lacks.
+    pub fn keep(&self, journal: &mut SequenceJournal, budget: &Budget) -> Result<()> {
+        journal.exchange(self.len(), |state| self.outcomes[state] as u32, budget).map(drop)
     }
 
     #[inline(always)]

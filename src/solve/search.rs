@@ -10,8 +10,10 @@ use hashbrown::HashSet;
 
 use super::cell::{open_cell, open_height};
 use super::expansion::{Expansion, Shortcuts, Term};
+use super::kept_values::KeptValues;
 use super::labelling::TarjanStack;
 use super::tables::Tables;
+use crate::base::cache::Marks;
 use crate::base::{Budget, Result};
 use crate::graph::{Component, Successors, Worth};
 use crate::theory::GrundyValue;
@@ -49,6 +51,7 @@ pub(crate) struct Search {
     has_heights: bool,
     /// The components on a cycle through a `worth`, which are solved again without it.
     distrusted: HashSet<Component>,
+    kept: KeptValues,
     /// Where the last search that did not finish had got to.
     pub last_stand: LastStand,
 }
@@ -71,6 +74,7 @@ impl Search {
             has_heights: false,
             distrusted: HashSet::new(),
             last_stand: LastStand::default(),
+            kept: KeptValues::default(),
         }
     }
 
@@ -169,11 +173,14 @@ impl<G: Successors> SearchRun<'_, G> {
     /// Tries the shortcuts on `component`, or else expands it. Returns true if that alone has valued it.
     #[inline(always)]
     fn expand(&mut self, component: Component, room: u32) -> Result<bool> {
-        let Search { expansion, distrusted, .. } = &mut *self.search;
+        let Search { expansion, distrusted, kept, .. } = &mut *self.search;
         let terms_start = expansion.terms.len();
         self.tables.open(component.instance, self.graph);
         let by_shortcut = self.shortcuts.value(component, self.graph, self.tables)?;
         if by_shortcut.is_none() {
+            if self.graph.budget().limits.cache.is_some() {
+                kept.attend(component.instance, self.graph, self.tables)?;
+            }
             let is_distrusted = !distrusted.is_empty() && distrusted.contains(&component);
             let worth = if is_distrusted { Worth::Ignored } else { Worth::Trusted };
             expansion.begin();
@@ -183,9 +190,20 @@ impl<G: Successors> SearchRun<'_, G> {
         if expansion.terms.len() > terms_start {
             return Ok(false);
         }
-        let value = by_shortcut.unwrap_or_else(|| expansion.values.mex());
-        self.tables.set_finite(component, value, self.graph.budget())?;
+        match by_shortcut {
+            // A method keeps its own values in the cache.
+            Some(value) => self.tables.set_finite(component, value, self.graph.budget())?,
+            None => self.finish(component)?,
+        }
         Ok(true)
+    }
+
+    /// Values `component`, all of whose options have left their marks.
+    #[inline(always)]
+    fn finish(&mut self, component: Component) -> Result<()> {
+        let value = self.search.expansion.values.mex();
+        self.search.kept.note(component, &GrundyValue::Finite(value), self.graph.budget());
+        self.tables.set_finite(component, value, self.graph.budget())
     }
 
     /// Values `component` at once, or else puts it on the path.
@@ -238,8 +256,7 @@ impl<G: Successors> SearchRun<'_, G> {
         if self.search.expansion.terms.len() > terms_start {
             return self.finish_near_cycle();
         }
-        let value = self.search.expansion.values.mex();
-        self.tables.set_finite(component, value, self.graph.budget())?;
+        self.finish(component)?;
         self.search.path.pop();
         Ok(())
     }
@@ -272,6 +289,16 @@ impl<G: Successors> SearchRun<'_, G> {
         let first = height - depth;
         if !search.tarjan.cycles_through_worth(first, tables) {
             search.tarjan.label(first, lowest.is_some(), tables, budget)?;
+            if budget.limits.cache.is_some() {
+                if lowest.is_some() {
+                    let is_played =
+                        tables.has_played_cycle(search.tarjan.components(first).next().unwrap_or(component).instance);
+                    self.graph.mark(component.instance, if is_played { Marks::PLAYED_CYCLE } else { Marks::CLAIM });
+                }
+                for member in search.tarjan.components(first) {
+                    tables.value(member).iter().for_each(|value| search.kept.note(member, value, budget));
+                }
+            }
             search.tarjan.truncate(first);
             return Ok(());
         }

@@ -116,16 +116,42 @@ impl SharedSlots {
         }
     }
 
-    /// Doubles the table if it is more than half full.
+    /// Grows the table if it is more than half full.
     #[inline]
     pub fn make_room(&mut self, budget: &Budget) -> Result<()> {
-        if 2 * self.len <= self.slots.len() { Ok(()) } else { self.grow(budget) }
+        self.make_room_for(0, budget)
+    }
+
+    /// The same, as if it had so many `more` entries.
+    #[inline]
+    pub fn make_room_for(&mut self, more: usize, budget: &Budget) -> Result<()> {
+        let needed = self.len.saturating_add(more).saturating_mul(2);
+        if needed <= self.slots.len() { Ok(()) } else { self.grow(needed, budget) }
+    }
+
+    /// Enters some words from the cache, with room for so many `more`. `merged` is as for [`SharedSlots::record`], and
+    /// is given the new word too.
+    pub(super) fn restore(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (Key, u32)> + Clone,
+        more: usize,
+        merged: impl Fn(u32, u32) -> Option<u32>,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.make_room_for(more.max(entries.len()), budget)?;
+        entries.clone().for_each(|(key, _)| self.prefetch(key));
+        for (key, word) in entries {
+            self.len += usize::from(self.record(key, word, |known| merged(known, word)));
+        }
+        Ok(())
     }
 
     #[cold]
-    fn grow(&mut self, budget: &Budget) -> Result<()> {
-        pages::reserve_array(2 * self.slots.len(), size_of::<Slot>(), budget)?;
-        let mut grown = SharedSlots::empty(2 * self.slots.len());
+    fn grow(&mut self, needed: usize, budget: &Budget) -> Result<()> {
+        pages::check_addressable(needed, size_of::<Slot>())?;
+        let size = needed.next_power_of_two();
+        pages::reserve_array(size, size_of::<Slot>(), budget)?;
+        let mut grown = SharedSlots::empty(size);
         for slot in &mut self.slots {
             let head = *slot.head.get_mut();
             if head != 0 {

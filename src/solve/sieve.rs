@@ -3,8 +3,10 @@
 //! The states are walked upward. One that is not marked by then has no move to a lost state, so it is lost, and marks
 //! all the states that move to it. So the work is for the lost states alone, which are few where the moves are many.
 
+use std::ops::Range;
+
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, SequenceJournal, ones};
 use crate::graph::FEW_DIMENSIONS;
 
 const WORD_BITS: usize = u64::BITS as usize;
@@ -42,6 +44,10 @@ pub(crate) struct Sieve {
     marks: Vec<u64>,
     /// How many states have been walked past.
     walked: usize,
+    /// States that have come from the cache, of which the lost ones have still to mark those beyond.
+    restored: Range<usize>,
+    /// Its terms are the halves of the words that have been walked past.
+    pub journal: SequenceJournal,
 }
 
 impl Sieve {
@@ -116,6 +122,7 @@ impl Sieve {
 
     /// Walks on up to the state at `end`. The `exceptions` are those on the way, ascending.
     pub fn walk(&mut self, end: usize, exceptions: &[Exception], budget: &Budget) -> Result<()> {
+        self.mark_from_restored(budget)?;
         budget.tick((end - self.walked) / WORD_BITS + exceptions.len())?;
         for &Exception { index, .. } in exceptions.iter().filter(|exception| !exception.is_lost) {
             self.marks[index / WORD_BITS] |= 1 << (index % WORD_BITS);
@@ -125,14 +132,51 @@ impl Sieve {
             let lost = self.next_unmarked(ended.peek().copied().unwrap_or(end));
             if lost == end {
                 self.walked = end;
-                return Ok(());
+                return self.exchange_if_due(budget);
             }
             ended.next_if_eq(&lost);
             self.marks[lost / WORD_BITS] &= !(1 << (lost % WORD_BITS));
-            let marked = self.mark_moves_to(lost);
+            let marked = self.mark_moves_to(lost, 0);
             self.walked = lost + 1;
             budget.tick(1 + marked / MARKS_PER_TICK)?;
         }
+    }
+
+    /// Notes its new marks in the cache and takes any further ones from there, if it is time for that.
+    fn exchange_if_due(&mut self, budget: &Budget) -> Result<()> {
+        let words = self.walked / WORD_BITS;
+        if !self.journal.is_due(2 * words) {
+            return Ok(());
+        }
+        let further =
+            self.journal.exchange(2 * words, |half| (self.marks[half / 2] >> (half % 2 * 32)) as u32, budget)?;
+        for (word, &[low, high]) in self.marks[words..].iter_mut().zip(further.as_chunks().0) {
+            *word = u64::from(low) | u64::from(high) << 32;
+        }
+        let end = (words + further.len() / 2) * WORD_BITS;
+        if end > self.walked {
+            self.restored = self.walked..end;
+            self.walked = end;
+        }
+        Ok(())
+    }
+
+    /// Lets the lost states that have come from the cache mark those that are not walked past yet.
+    fn mark_from_restored(&mut self, budget: &Budget) -> Result<()> {
+        let Range { start, end } = self.restored;
+        for index in start / WORD_BITS..end / WORD_BITS {
+            let last_word = self.marks[end / WORD_BITS - 1];
+            let mut marked = 0;
+            for bit in ones((!self.marks[index]).into()) {
+                let lost = index * WORD_BITS + bit as usize;
+                marked += self.mark_moves_to(lost, (end - lost).saturating_sub(WORD_BITS));
+            }
+            // Marks may have fallen just short of the end, where an exception can be lost in spite of its moves.
+            self.marks[end / WORD_BITS - 1] = last_word;
+            self.restored.start = (index + 1) * WORD_BITS;
+            budget.tick(1 + marked / MARKS_PER_TICK)?;
+        }
+        Ok(())
     }
 
     /// The first state that is not marked and not walked past, or else `end`.
@@ -148,12 +192,18 @@ impl Sieve {
         end
     }
 
-    /// Marks the states that move to the one at `index`. Returns how many words of offsets it has looked at.
-    fn mark_moves_to(&mut self, index: usize) -> usize {
+    /// Marks the states that move to the one at `index`, by the words of offsets with at least this `least_distance`.
+    /// Returns how many it has looked at.
+    fn mark_moves_to(&mut self, index: usize, least_distance: usize) -> usize {
         let state = self.state(index);
         let room: Coordinates = std::array::from_fn(|axis| self.sides[axis] - state[axis]);
         let count = self.offsets.partition_point(|offset| offset.by[0] < room[0]);
-        for &OffsetWord { ref by, distance, bits } in &self.offsets[..count] {
+        let first = if least_distance == 0 {
+            0
+        } else {
+            self.offsets[..count].partition_point(|offset| offset.distance < least_distance)
+        };
+        for &OffsetWord { ref by, distance, bits } in &self.offsets[first..count] {
             if (by[1] >= room[1]) | (by[2] >= room[2]) | (by[3] >= room[3]) {
                 continue;
             }
@@ -167,6 +217,6 @@ impl Sieve {
             self.marks[word] |= shifted as u64;
             self.marks[word + 1] |= (shifted >> u64::BITS) as u64;
         }
-        count
+        count - first
     }
 }

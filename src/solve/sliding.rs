@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, SequenceJournal};
 
 /// The most heaps that are valued. A value must fit a `u32`, and all the values the address space.
 pub(crate) const MOST_HEAPS: u64 = if usize::BITS < 64 { 1 << 27 } else { u32::MAX as u64 };
@@ -128,13 +128,20 @@ pub(crate) struct SlidingSweep {
     windows: Vec<Range<usize>>,
     /// A greater mex is entered as this.
     ceiling: usize,
+    pub journal: SequenceJournal,
 }
 
 impl SlidingSweep {
     pub fn new(windows: usize) -> SlidingSweep {
         let mut counted = CountedValues::default();
         counted.make_room_for(0);
-        SlidingSweep { values: vec![], counted, windows: vec![0..0; windows], ceiling: usize::MAX }
+        SlidingSweep {
+            values: vec![],
+            counted,
+            windows: vec![0..0; windows],
+            ceiling: usize::MAX,
+            journal: SequenceJournal::default(),
+        }
     }
 
     /// The same sweep, with 1 in place of every greater value. Only the 0s of its options tell who wins a heap.
@@ -175,6 +182,17 @@ impl SlidingSweep {
     /// Fails if so many `more` values would not fit the memory.
     pub fn reserve(&self, more: usize, budget: &Budget) -> Result<()> {
         reserve_array(more, size_of::<u32>(), budget)
+    }
+
+    /// Notes its new values in the cache and takes any further ones from there, if it is time for that.
+    #[inline(always)]
+    pub fn exchange_if_due(&mut self, budget: &Budget) -> Result<()> {
+        if self.journal.is_due(self.values.len()) {
+            let mut further = self.journal.exchange(self.values.len(), |heap| self.values[heap], budget)?;
+            self.counted.make_room_for(further.iter().copied().max().unwrap_or(0) as usize);
+            self.values.append(&mut further);
+        }
+        Ok(())
     }
 
     /// Values the next heap. An error comes after that.

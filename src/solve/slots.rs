@@ -22,6 +22,11 @@ pub(super) struct Slots {
     used: usize,
 }
 
+/// How many slots so many `entries` need.
+fn size_for(entries: usize) -> usize {
+    (entries.saturating_mul(5) / 3 + 2).next_power_of_two()
+}
+
 impl Slots {
     pub fn bytes_held(&self) -> usize {
         size_of_val(&self.slots[..])
@@ -70,6 +75,12 @@ impl Slots {
         }
     }
 
+    #[inline]
+    pub fn make_room(&mut self, more: usize, budget: &Budget) -> Result<()> {
+        let size = size_for(self.used.saturating_add(more));
+        if more > 0 && size > self.slots.len() { self.rebuild(size, |_, _| true, budget) } else { Ok(()) }
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (Key, TableCell)> + '_ {
         self.slots.iter().filter(|slot| slot.cell != 0).map(|slot| (slot.key, slot.cell))
     }
@@ -83,7 +94,7 @@ impl Slots {
     /// Keeps the entries that `keep` accepts, in no more room than they need.
     pub fn retain(&mut self, keep: impl Fn(Key, TableCell) -> bool, budget: &Budget) -> Result<()> {
         let kept = self.entries().filter(|&(key, cell)| keep(key, cell)).count();
-        let size = if kept == 0 { 0 } else { (kept * 5 / 3 + 2).next_power_of_two() };
+        let size = if kept == 0 { 0 } else { size_for(kept) };
         self.rebuild(size, keep, budget)
     }
 

@@ -3,7 +3,7 @@
 use super::periodic::{PeriodicSweep, next_look};
 use super::sliding::{MOST_HEAPS, NextOptions, SlidingSweep};
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Journal, Result, SequenceJournal};
 use crate::theory::period::{self, Period};
 use crate::theory::rule::SUBTRACTION_THEOREM;
 use crate::theory::subtraction::{ALL_BUT_THEOREM, SubtractionRule, Terms};
@@ -39,7 +39,8 @@ impl SubtractionSweep {
         constants.iter().for_each(|&value| sweep.add_constant(value));
         first.iter().for_each(|&value| sweep.push_known(value));
         let depth = Some(rule.depth()).filter(|&depth| depth < MOST_HEAPS / 2).map(|depth| depth as usize);
-        // A look for a period with a gain is expensive, and none shows until the tail has reached well past the latest terms.
+        // A look for a period with a gain is expensive, and none shows until the tail has reached well past the latest
+        // terms.
         let depths_before_proof = if rule.tail.is_some() { 3 } else { 1 };
         SubtractionSweep {
             rule,
@@ -50,6 +51,13 @@ impl SubtractionSweep {
             proved: None,
             next_proof: depth.map_or(usize::MAX, |depth| depths_before_proof * depth + 1),
         }
+    }
+
+    /// The same sweep of these `terms`, kept in a part of the `journal` of its game.
+    pub fn kept_in(mut self, journal: Option<&Journal>, terms: Terms) -> SubtractionSweep {
+        let part = [self.convention == Convention::Misere, terms == Terms::Winners].map(u64::from);
+        self.sweep.journal = SequenceJournal::new(journal.map(|journal| journal.part(&part)));
+        self
     }
 
     pub fn bytes_held(&self) -> usize {
@@ -161,6 +169,7 @@ impl PeriodicSweep for SubtractionSweep {
         let mut options = NextOptions::none(self.rule.takes.len() + usize::from(self.rule.tail.is_some()));
         while self.len() as u64 <= heap.min(MOST_HEAPS - 1) && self.proved.is_none() {
             self.push(&mut options, budget)?;
+            self.sweep.exchange_if_due(budget)?;
             if self.len() >= self.next_proof {
                 self.try_proof(budget)?;
             }

@@ -80,6 +80,12 @@ impl Table {
         Ok(())
     }
 
+    /// Makes room for so many `more` entries at once, if they will all be hashed.
+    #[inline]
+    pub fn make_room(&mut self, more: usize, budget: &Budget) -> Result<()> {
+        if self.dimensions == 0 { self.slots.make_room(more, budget) } else { Ok(()) }
+    }
+
     /// Replaces every cell. `change` must keep 0 as it is, and return nothing wider than it takes.
     pub fn map_cells(&mut self, change: impl Fn(TableCell) -> TableCell) {
         self.grid.cells.map(&change);

@@ -72,6 +72,12 @@ impl Tables {
         self.tables[component.instance.index()].set(component.key, cell, budget)
     }
 
+    /// Readies the open table of an `instance` for so many `more` entries.
+    #[inline]
+    pub(super) fn make_room(&mut self, instance: InstanceId, more: usize, budget: &Budget) -> Result<()> {
+        self.tables[instance.index()].make_room(more, budget)
+    }
+
     /// The value that `cell` holds, if it is a rare one.
     #[inline]
     pub(super) fn rare(&self, cell: TableCell) -> Option<&GrundyValue> {

@@ -136,7 +136,7 @@ fn value_unless_endless(solver: &mut Solver, position: &Position, depth: usize) 
         }
         let last = solver.search.last_stand.latest.last().copied().unwrap_or(root);
         if has_run_away || runs_away(root, last, &mut solver.rules)? {
-            solver.runaways.insert(root.instance);
+            solver.note_runaway(root.instance);
             return Ok(None);
         }
     }

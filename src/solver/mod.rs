@@ -3,11 +3,13 @@
 //! The general search of `solve` serves every game. A *method* is a faster way for some of them. Each is one file in
 //! `methods`, and one line in the list of the `planner`.
 
+pub(crate) mod answers;
 mod appraisal;
 mod audit;
 mod clans;
 mod cutoff;
 mod growth;
+mod kept_answers;
 mod method;
 mod methods;
 pub(crate) mod misere;

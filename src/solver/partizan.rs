@@ -5,10 +5,12 @@
 use std::sync::Arc;
 
 use super::growth::is_runaway;
+use super::partizan_state::PartizanState;
 use super::values::Solver;
 use super::{partizan_threads, whereabouts};
+use crate::base::cache::Marks;
 use crate::base::{Cause, Diagnostic, ErrorKind, InstanceId, Metered, Native, Result};
-use crate::graph::Component;
+use crate::graph::{Component, Successors, Topic};
 
 use crate::lang::ir::{Expr, Game, Stage};
 use crate::lang::value::{Part, Position};
@@ -49,7 +51,7 @@ pub(crate) fn value_unless_cyclic(solver: &mut Solver, position: &Position) -> R
 /// Whether the value of the legal `position`, as far as it has been found, may rest on a `worth`.
 pub(crate) fn rests_on_worth(solver: &mut Solver, position: &Position) -> Result<bool> {
     let resolved = resolve(solver, position)?;
-    Ok(solver.rules.instances.rests_on_worth(&resolved))
+    Ok(solver.rules.rests_on_worth(&resolved))
 }
 
 /// The values of the components and of the Nim heap of a position.
@@ -83,7 +85,9 @@ fn walk(solver: &mut Solver, walker: &mut Walker) -> Result<()> {
     let mut alone = if is_eager { ALONE_TICKS_WHEN_EAGER } else { ALONE_TICKS };
     let mut may_share = solver.budget().threads() > 1;
     loop {
-        let pause = solver.turn(if may_share { alone } else { u64::MAX }, |Solver { rules, partizan, .. }| {
+        // A pause is also the time to read the cache.
+        let pauses = may_share || solver.partizan.has_unread_values;
+        let pause = solver.turn(if pauses { alone } else { u64::MAX }, |Solver { rules, partizan, .. }| {
             let mut means = Means { store: &partizan.store, memo: &mut partizan.memo, busy: None };
             walker.walk(rules, &mut partizan.tables, &mut means)
         })?;
@@ -92,6 +96,9 @@ fn walk(solver: &mut Solver, walker: &mut Walker) -> Result<()> {
             Some(Pause::Needs(component)) => supply(solver, walker, component)?,
             Some(Pause::Cycle(cycle)) => return Err(cycle_error(&cycle, &solver.rules)?),
             Some(Pause::TableIsFull) => unreachable!("on one thread a table grows as it fills"),
+            None if solver.partizan.restore_what_is_due(solver.rules.budget())? || !may_share => {
+                alone = alone.saturating_mul(2)
+            }
             None => match share(solver, walker)? {
                 Some(shared) => may_share = solver.partizan.tables.form(shared).is_some(),
                 // One step may take longer than a turn, and must be given the time to end.
@@ -123,7 +130,14 @@ fn share(solver: &mut Solver, walker: &Walker) -> Result<Option<Component>> {
 fn supply(solver: &mut Solver, walker: &mut Walker, component: Component) -> Result<()> {
     let instance = solver.rules.instances.get(component.instance);
     if instance.is_some_and(|instance| instance.joint.is_partizan() || instance.is_plain) {
-        solver.partizan.tables.of(component.instance).is_followed = true;
+        let PartizanState { store, tables, has_unread_values, .. } = &mut solver.partizan;
+        let table = tables.of(component.instance);
+        if !table.is_followed {
+            table.journal = solver.rules.journal(component.instance, Topic::Forms)?;
+            table.is_followed = true;
+            table.restore_if_due(store, solver.rules.budget())?;
+            *has_unread_values |= table.has_unread_values();
+        }
         walker.open(component);
         return Ok(());
     }
@@ -147,7 +161,7 @@ fn supply(solver: &mut Solver, walker: &mut Walker, component: Component) -> Res
         }
     };
     let resolved = instances.resolve(evaluator, term, stage, Origin::Play)?;
-    instances.note_option(component.instance, &resolved);
+    instances.note_option(component.instance, &resolved, evaluator);
     walker.open_multiple(component, count, &resolved.components, resolved.heap);
     Ok(())
 }
@@ -160,7 +174,8 @@ fn nimber(solver: &mut Solver, component: Component) -> Result<Option<FormId>> {
         let can_draw = solver.rules.instances.get(id).is_some_and(|own| own.joint.games().any(|game| game.can_draw()));
         can_draw || solver.tables.has_played_cycle(id) || solver.method_has_cycles(id)
     };
-    if solver.rules.instances.reached_from_any([component.instance]).into_iter().any(may_cycle) {
+    let reached = solver.rules.instances.reached_from_any([component.instance]);
+    if solver.rules.has_recalled(&reached, Marks::PLAYED_CYCLE | Marks::CLAIM) || reached.into_iter().any(may_cycle) {
         return Ok(None);
     }
     solver.partizan.store.triple(&Triple::infinitesimal(0, size), solver.budget()).map(Some)

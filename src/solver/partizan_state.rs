@@ -17,6 +17,8 @@ pub(super) struct PartizanState {
     pub tables: FormTables,
     /// The instances from which the search for a value has met a cycle.
     pub cyclic: HashSet<InstanceId>,
+    /// Whether the cache may have values for some table that have not been read yet.
+    pub has_unread_values: bool,
     /// The terms of the last long sum, ascending, and its value. The positions after each move differ little from it.
     last_sum: Option<(Vec<FormId>, FormId)>,
 }
@@ -34,6 +36,17 @@ fn without(terms: &[FormId], others: &[FormId]) -> Vec<FormId> {
 impl PartizanState {
     pub fn calculator<'a>(&'a mut self, budget: &'a Budget) -> Calculator<'a> {
         Calculator::new(&self.store, &mut self.memo, budget)
+    }
+
+    /// Fills from the cache each table for which that is due. Returns true if the last that was waiting has been
+    /// filled.
+    pub fn restore_what_is_due(&mut self, budget: &Budget) -> Result<bool> {
+        if !self.has_unread_values {
+            return Ok(false);
+        }
+        self.tables.iter_mut().try_for_each(|table| table.restore_if_due(&self.store, budget))?;
+        self.has_unread_values = self.tables.iter_mut().any(|table| table.has_unread_values());
+        Ok(!self.has_unread_values)
     }
 
     /// Two values whose sum is that of the `terms`. The second is small, and the first is quick to find again.

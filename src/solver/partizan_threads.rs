@@ -34,10 +34,11 @@ pub(super) fn search(
     let table = tables.of(root.instance);
     table.threads = table.threads.max(threads);
     loop {
+        table.restore_if_due(store, &evaluator.budget)?;
         table.slots.make_room(&evaluator.budget)?;
         let is_over: Arc<AtomicBool> = Arc::default();
         let walk = |walker: &mut Walker, memo: &mut Memo, evaluator: &mut Evaluator| {
-            let mut share = FormShare::new(&table.slots, threads);
+            let mut share = FormShare::new(table, threads);
             let mut rules = ClosedRules::new(evaluator, instance, generator);
             (walker.walk(&mut rules, &mut share, &mut Means { store, memo, busy: Some(&busy) }), share.added)
         };

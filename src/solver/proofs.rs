@@ -4,8 +4,9 @@ use super::growth::{self, is_runaway};
 use super::method::{Proof, Turn};
 use super::sums::{lone_component, sum_value_within};
 use super::values::{DEEP, Solver, VERY_DEEP};
+use crate::base::cache::Marks;
 use crate::base::{Diagnostic, ErrorKind, Result};
-use crate::graph::Component;
+use crate::graph::{Component, Successors};
 use crate::lang::value::{Part, Position};
 use crate::rules::hints::Origin;
 use crate::rules::{Rules, SumPlay};
@@ -62,6 +63,8 @@ pub(super) fn prove(solver: &mut Solver, root: Component, breadth: usize) -> Res
 
 /// Gives each outcome method of the instance of `root` one turn, until one has a proof.
 pub(super) fn give_turns(solver: &mut Solver, root: Component, turn: Turn) -> Result<Option<Outcome>> {
+    // These methods are for play that has a cycle or no end.
+    solver.rules.mark(root.instance, Marks::RUNAWAY);
     let count = solver.planner.plan(root.instance, &mut solver.rules)?.for_outcomes.len();
     for index in 0..count {
         let plan = solver.planner.plan(root.instance, &mut solver.rules)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::Result;
+use crate::base::{Journal, Result};
 use crate::graph::FEW_DIMENSIONS;
 use crate::lang::ir::generator::Endings;
 use crate::lang::ir::{Routine, Stage};
@@ -28,6 +28,11 @@ pub(super) struct NumericRule {
 impl<'a> Study<'a> {
     pub fn new(evaluator: &'a mut Evaluator, instance: Option<Arc<Instance>>) -> Study<'a> {
         Study { evaluator, instance, routine: None }
+    }
+
+    /// The journal of its instance for this `topic`, if there is a cache.
+    pub fn journal(&self, topic: &str) -> Result<Option<Journal>> {
+        self.instance.as_ref().map_or(Ok(None), |instance| instance.journal(topic, self.evaluator))
     }
 
     /// How many parameters the state has, if it is that of one game, and they are `nat`s and few enough for a grid.

@@ -4,12 +4,14 @@ use hashbrown::{HashMap, HashSet};
 
 use super::clans::Clans;
 use super::cutoff::Cutoffs;
+use super::kept_answers::KeptAnswers;
 use super::partizan_state::PartizanState;
+use crate::base::cache::Marks;
+use crate::graph::{Component, Successors};
 
 use super::planner::Planner;
 use super::whereabouts;
 use crate::base::{Budget, Diagnostic, InstanceId, Metered, Result};
-use crate::graph::Component;
 use crate::lang::ir::Stage;
 use crate::lang::value::Position;
 use crate::rules::{Evaluates, Evaluator, Rules};
@@ -34,6 +36,7 @@ pub(crate) struct Solver {
     pub(super) cutoffs: Cutoffs,
     pub(super) partizan: PartizanState,
     pub misere: Clans,
+    pub(super) answers: KeptAnswers,
     /// What this command may still spend on the values of misère sums whose winners are known.
     pub misere_value_ticks: u64,
     /// What this command may still spend on the Grundy values of positions with a turn, which no sum has a use for.
@@ -56,6 +59,7 @@ impl Solver {
             cutoffs: Cutoffs::default(),
             partizan: PartizanState::default(),
             misere: Clans::default(),
+            answers: KeptAnswers::default(),
             misere_value_ticks: MISERE_VALUE_TICKS,
             turn_value_ticks: TURN_VALUE_TICKS,
             sampled: vec![],
@@ -145,6 +149,12 @@ impl Solver {
         self.planner.existing(instance)?.sieve.as_ref()?.method.known(state)
     }
 
+    /// Notes that some play in an instance seems to go on for ever.
+    pub(super) fn note_runaway(&mut self, id: InstanceId) {
+        self.runaways.insert(id);
+        self.rules.mark(id, Marks::RUNAWAY);
+    }
+
     /// How many positions of an instance have a value.
     pub(super) fn solved(&self, id: InstanceId) -> usize {
         let by_method = self.planner.existing(id).and_then(|plan| plan.for_values.as_ref());
@@ -167,7 +177,9 @@ impl Solver {
         let reached = self.rules.instances.reached_from_any(solved);
         let instances = reached.iter().filter_map(|&id| self.rules.instances.get(id));
         let can_draw = instances.flat_map(|instance| instance.joint.games()).any(|game| game.can_draw());
-        can_draw && !reached.iter().any(|&id| self.tables.has_played_cycle(id) || self.method_has_cycles(id))
+        can_draw
+            && !self.rules.has_recalled(&reached, Marks::PLAYED_CYCLE)
+            && !reached.iter().any(|&id| self.tables.has_played_cycle(id) || self.method_has_cycles(id))
     }
 
     /// Ends the notes of a command's `error` with where its search stood, if a limit has stopped one.

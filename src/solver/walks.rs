@@ -8,8 +8,9 @@ use super::cutoff::{
 };
 use super::values::{DEEP, Solver};
 use super::{growth, whereabouts};
+use crate::base::cache::Marks;
 use crate::base::{Budget, Diagnostic, ErrorKind, Metered, Native, Result, SHORTEST_TURN_TICKS};
-use crate::graph::{Component, Key};
+use crate::graph::{Component, Key, Successors};
 use crate::solve::cutoff::{CompoundOption, Step};
 use crate::theory::{Convention, GrundyValue, Outcome};
 
@@ -146,8 +147,12 @@ impl Run<'_> {
 
     fn retire(&mut self, obstacle: Obstacle) {
         self.account.obstacle = Some(obstacle);
+        let id = self.question.root.instance;
+        if obstacle == Obstacle::Cycle {
+            self.solver.rules.mark(id, Marks::PLAYED_CYCLE);
+        }
         if obstacle == Obstacle::Runaway {
-            self.solver.runaways.insert(self.question.root.instance);
+            self.solver.note_runaway(id);
         }
         self.account.search.abandon_plunge();
     }

@@ -101,6 +101,13 @@ pub(crate) fn parse_command(source: &Arc<Source>, meaning_of: impl Fn(&str) -> W
     }
 }
 
+/// Parses a source that is to be one expression and nothing else.
+#[cfg(feature = "python")]
+pub(crate) fn parse_expression(source: &Arc<Source>) -> Result<super::ast::Expr> {
+    let mut builder = Builder::new(source, 0);
+    builder.expr(builder.parse(Rule::whole_expr)?)
+}
+
 /// An input, split after its first word.
 struct CommandLine<'a> {
     source: &'a Arc<Source>,

@@ -68,7 +68,7 @@ pub(crate) const COMMANDS: [CommandHelp; 28] = [
     command("load PATH", "Reads a `.game` file.", "load my.game"),
     command("reload", "Reads every loaded file again.", "reload"),
     command("let NAME = EXPR", "Names a value. Any declaration may be typed too.", "let p = dim(12) + heap(3)"),
-    command("stats", "The tables that are kept, their sizes, and what has filled them.", "stats"),
+    command("stats", "The tables in memory, what has filled them, and what the cache holds.", "stats"),
     command("set NAME VALUE", "Changes a setting; alone, lists them all.", "set timeout 10"),
     command("quit", "Leaves the prompt.", "quit"),
 ];

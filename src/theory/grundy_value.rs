@@ -14,6 +14,9 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    /// In their order, by which the cache numbers them.
+    pub const ALL: [Outcome; 3] = [Outcome::Win, Outcome::Lose, Outcome::Draw];
+
     /// Its name in data.
     pub fn word(self) -> &'static str {
         match self {

@@ -6,9 +6,9 @@ use std::path::Path;
 use crate::support::root;
 
 /// Each folder imports only from those before it.
-const FOLDERS: [&str; 17] = [
+const FOLDERS: [&str; 18] = [
     "base", "theory", "syntax", "lang", "project", "graph", "exec", "rules", "solve", "solver", "analysis", "query",
-    "render", "os", "session", "page", "cli",
+    "render", "os", "session", "page", "cli", "python",
 ];
 
 /// What a folder may not import, though it comes earlier.

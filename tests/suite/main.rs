@@ -8,6 +8,9 @@
 
 mod architecture;
 mod brute;
+mod cache;
+#[cfg(unix)]
+mod cache_faults;
 mod cases;
 mod commands;
 mod data;

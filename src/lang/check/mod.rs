@@ -41,6 +41,8 @@ use crate::lang::ir::Var;
 pub(crate) use declare::DeclarationError;
 pub(crate) use definition::{Definition, Interface, Kind, Mention};
 use locals::Locals;
+#[cfg(feature = "python")]
+pub(crate) use query::check_with_names;
 pub(crate) use query::{CheckedLet, CheckedQuery, CheckedTest, check_let, check_query};
 pub(crate) use scope::Scope;
 pub(crate) use symbols::{PROMPT, Referent, SymbolTable};

@@ -132,3 +132,17 @@ pub(crate) fn check_let(symbols: &mut SymbolTable, pattern: &Pattern, value: &as
     let tuple = Expr::tuple(checker.locals.iter().map(|var| var.read(&value.span)).collect(), &value.span);
     Ok(CheckedLet { values: bound.into_let(value, tuple), names, mentions })
 }
+
+/// Checks an expression in which some names stand for given values.
+#[cfg(feature = "python")]
+pub(crate) fn check_with_names(symbols: &mut SymbolTable, expr: &ast::Expr, names: Vec<(Var, Expr)>) -> Result<Expr> {
+    let mut checker = Checker::new(symbols, PROMPT);
+    for (var, _) in &names {
+        checker.locals.push(&var.name, var.clone());
+    }
+    let bind = |body: Expr, (var, value): (Var, Expr)| {
+        let (ty, span) = (body.ty.clone(), body.span.clone());
+        Expr::new(Head::Let(var), vec![value, body], ty, &span)
+    };
+    Ok(names.into_iter().fold(checker.expr(expr)?, bind))
+}

@@ -97,6 +97,11 @@ impl DataFile {
         contents.stamp != files.stamp(&as_stored(files, path))
     }
 
+    #[cfg(feature = "python")]
+    pub fn is_read(&self) -> bool {
+        self.contents.get().is_some()
+    }
+
     /// The warning about how the file was read, if it has been and there is one.
     pub fn doubt(&self) -> Option<&Diagnostic> {
         self.contents.get()?.doubt.as_ref()

@@ -8,6 +8,7 @@ mod cacheable;
 pub(crate) mod caching;
 mod choices;
 pub(crate) mod columns;
+pub(crate) mod fingerprint;
 mod fusion;
 mod game;
 pub(crate) mod generator;

@@ -33,6 +33,14 @@ impl WholeGraph {
         (fits && graph.is_bits() && graph.edges().all(|(u, v)| u != v)).then_some(whole)
     }
 
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn has_edge_bits(&self) -> bool {
+        self.edges.is_some()
+    }
+
     fn first_edge_bit(&self) -> usize {
         (u128::BITS - self.vertices.leading_zeros()) as usize
     }

@@ -6,6 +6,7 @@ mod table;
 
 use crate::analysis::picture::Storyboard;
 use crate::analysis::{Basis, Verified};
+use crate::base::cache::Inventory;
 use crate::base::{Budget, Diagnostic, Limits, Span};
 use crate::lang::value::{Position, Type, Value};
 use crate::rules::Move;
@@ -80,6 +81,7 @@ pub(crate) enum Answer {
         resident: u64,
         /// How many routines have run as machine code.
         compiled: usize,
+        cache: Option<Inventory>,
     },
     Settings(Vec<(&'static str, String)>),
     /// The start of a game, which the front end is to play with the user.

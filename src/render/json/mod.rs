@@ -9,6 +9,7 @@ use super::{Page, scene};
 use crate::analysis::picture::{Panel, Picture};
 use crate::analysis::verify::{AnyValue, WrongHint};
 use crate::analysis::{Basis, Verified};
+use crate::base::cache::{Holding, Inventory};
 use crate::base::limits::OUTPUT_BYTES;
 use crate::base::{Budget, Diagnostic, Result, Winner};
 use crate::lang::value::{Graph, Position, Type, Value, print};
@@ -448,14 +449,31 @@ fn object(answer: &Answer, budget: &Budget) -> Result<Json> {
             json!({"games": games.collect::<Json>()})
         }
         Answer::Page(page) => json!({"text": page}),
-        Answer::Stats { tables, resident, compiled } => {
+        Answer::Stats { tables, resident, compiled, cache } => {
             let tables = tables.iter().map(|table| {
                 let size = json!({"name": table.name, "positions": table.positions, "bytes": table.bytes});
                 merged(size, means(&table.means))
             });
-            json!({"tables": tables.collect::<Json>(), "memory": resident, "compiled": compiled})
+            let own = json!({"tables": tables.collect::<Json>(), "memory": resident, "compiled": compiled});
+            merged(own, cache.as_ref().map_or(json!({}), |cache| json!({"cache": inventory(cache)})))
         }
         Answer::Settings(all) => json!({"settings": all.iter().cloned().collect::<Json>()}),
+    })
+}
+
+fn inventory(Inventory { folder, rules, restored, written }: &Inventory) -> Json {
+    let rule = |rule: &Holding| {
+        let Holding { name, entries, files, bytes, .. } = rule;
+        let fingerprint = rule.fingerprint.to_string();
+        json!({"name": name, "fingerprint": fingerprint, "entries": entries, "files": files, "bytes": bytes})
+    };
+    json!({
+        "folder": folder.display().to_string(),
+        "entries": rules.iter().map(|rule| rule.entries).sum::<u64>(),
+        "bytes": rules.iter().map(|rule| rule.bytes).sum::<u64>(),
+        "read": restored,
+        "written": written,
+        "rules": rules.iter().map(rule).collect::<Json>(),
     })
 }
 

@@ -26,6 +26,7 @@ mod walk;
 mod walker;
 
 pub(crate) use look::CompoundOption;
+pub(crate) use order::Trail;
 pub(crate) use shared_table::SharedTable;
 pub(crate) use store::{DenseStore, ProofRank, Store};
 pub(crate) use walker::{Scene, Step, Walker};

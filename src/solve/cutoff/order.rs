@@ -6,7 +6,9 @@
 //! - Otherwise the move that has most often decided other positions (Schaeffer's history heuristic, 1983). A move is
 //!   known by the bits that it changes in the key.
 //!
-//! Among equals the written order holds.
+//! Among equals the written order holds. Before all these comes an option that an earlier run was working on.
+
+use hashbrown::HashSet;
 
 use super::look::Waiting;
 use crate::graph::{Key, MOST_DIMENSIONS, Packing};
@@ -24,6 +26,27 @@ pub(super) struct MoveOrder {
     history: Vec<u16>,
     /// By depth: a running mean of how many positions the search of one has expanded, or 0 before the first.
     sizes: [u32; DEEPEST_COUNT + 1],
+}
+
+/// The positions near the root that earlier runs had begun to search. What the cache holds lies below those, and a
+/// search that chose other options would have no use for it.
+#[derive(Default)]
+pub(crate) struct Trail(pub HashSet<Key>);
+
+impl Trail {
+    /// The word of such a position in the cache. No bounds that are kept are 0.
+    pub const WORD: u32 = 0;
+
+    /// Gives the highest priority to those `options` of a position that lie on the trail.
+    #[inline(always)]
+    pub(super) fn put_first(&self, from: Key, options: &mut [Waiting]) {
+        if !self.0.is_empty() && self.0.contains(&from) {
+            options
+                .iter_mut()
+                .filter(|option| self.0.contains(&option.key))
+                .for_each(|option| option.priority = u32::MAX);
+        }
+    }
 }
 
 /// The slot of the move `from` one state `to` another, for the player who moves at this `depth`.

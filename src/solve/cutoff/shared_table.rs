@@ -18,6 +18,13 @@ fn entry_of(word: u32) -> Entry {
     Entry { bounds: Bounds(word as u8 & ((1 << Bounds::BITS) - 1)), rank: word >> Bounds::BITS }
 }
 
+/// The word to put in place of a `known` one when there is a new `entry`, unless that is an outcome already.
+#[inline(always)]
+fn merged(known: u32, entry: Entry) -> Option<u32> {
+    let known = entry_of(known).bounds;
+    known.outcome().is_none().then(|| word_of(Entry { bounds: known.and(entry.bounds), ..entry }))
+}
+
 pub(crate) struct SharedTable {
     pub slots: SharedSlots,
 }
@@ -44,6 +51,12 @@ impl SharedTable {
         (entry.bounds == Bounds::LOST && entry.rank < LAST_RANK).then_some(entry.rank)
     }
 
+    /// Enters some words from the cache, with room for so many `more`.
+    pub fn restore(&mut self, entries: &[(Key, u32)], more: usize, budget: &Budget) -> Result<()> {
+        let entries = entries.iter().map(|&(key, word)| (key, word_of(Entry::restored(word))));
+        self.slots.restore(entries, more, |known, new| merged(known, entry_of(new)), budget)
+    }
+
     /// The share of one among so many `threads`.
     pub fn share(&self, threads: usize) -> TableShare<'_> {
         TableShare { table: self, quota: self.slots.quota(threads), added: 0 }
@@ -63,11 +76,7 @@ impl Store for TableShare<'_> {
 
     #[inline(always)]
     fn record(&mut self, key: Key, entry: Entry, _: &Budget) -> Result<()> {
-        let merged = |word: u32| {
-            let known = entry_of(word).bounds;
-            known.outcome().is_none().then(|| word_of(Entry { bounds: known.and(entry.bounds), ..entry }))
-        };
-        self.added += usize::from(self.table.slots.record(key, word_of(entry), merged));
+        self.added += usize::from(self.table.slots.record(key, word_of(entry), |known| merged(known, entry)));
         Ok(())
     }
 

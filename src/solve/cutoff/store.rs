@@ -21,6 +21,20 @@ pub(crate) struct Entry {
     pub(super) rank: ProofRank,
 }
 
+impl Entry {
+    /// What the cache keeps of it: its bounds. Ranks from other runs could not be compared.
+    #[inline(always)]
+    pub(super) fn kept_word(self) -> u32 {
+        self.bounds.0.into()
+    }
+
+    /// The entry for such a `word`. It has the least rank, so the proofs that are made from here on lead to it.
+    #[inline(always)]
+    pub(super) fn restored(word: u32) -> Entry {
+        Entry { bounds: Bounds(word as u8), rank: 1 }
+    }
+}
+
 pub(crate) trait Store {
     fn get(&self, key: Key) -> Entry;
 
@@ -61,6 +75,11 @@ impl DenseStore {
 
     pub fn bytes_held(&self) -> usize {
         self.cells.bytes_held() + self.ranks.bytes_held()
+    }
+
+    /// Enters some words from the cache.
+    pub fn restore(&mut self, entries: &[(Key, u32)], budget: &Budget) -> Result<()> {
+        entries.iter().try_for_each(|&(key, word)| self.record(key, Entry::restored(word), budget))
     }
 
     pub fn rank(&self, key: Key) -> Option<ProofRank> {

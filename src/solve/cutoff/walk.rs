@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bounds::{Bounds, Question, Tally};
 use super::horizon::Horizon;
 use super::look::{Look, Sight, Waiting, WonMarks};
-use super::order::{self, MoveOrder};
+use super::order::{self, MoveOrder, Trail};
 use super::store::{Entry, LAST_RANK, Store};
 use super::walker::{HIGH_STACK, OpenPosition, Scene, Step, Walker};
 use crate::base::{Budget, Result};
@@ -26,6 +26,8 @@ const WORTH_LOOKING_UP: usize = 8;
 /// Every so many expansions, a thread checks whether another has answered one of its first open questions.
 const EXPANSIONS_PER_CHECK: u32 = 128;
 const CHECKED_DEPTH: usize = 128;
+/// The cache is told that a search of a position has begun if that is likely to expand this many.
+const WORTH_RETRACING: usize = 500;
 const TICKS_PER_EXPANSION: usize = 6;
 
 impl Walker {
@@ -182,6 +184,12 @@ impl<G: Successors, S: Store> Walk<'_, G, S> {
             mark.store(bits, Relaxed);
             open.is_marked = true;
         }
+        if let Some(journal) = self.scene.journal
+            && self.walker.horizon.is_none()
+            && self.walker.order.expects(depth, WORTH_RETRACING)
+        {
+            journal.note(key, Trail::WORD, self.rules.budget());
+        }
         self.walker.path.push(open);
         if self.scene.busy.is_some()
             && entered_at / EXPANSIONS_PER_CHECK != self.walker.expansions / EXPANSIONS_PER_CHECK
@@ -284,6 +292,7 @@ impl<G: Successors, S: Store> Walk<'_, G, S> {
                 self.count_replies(open)?;
             }
         }
+        self.scene.trail.put_first(open.key, &mut self.walker.waiting.stack[first..]);
         order::sort(&mut self.walker.waiting.stack[first..]);
         Ok(())
     }
@@ -331,7 +340,11 @@ impl<G: Successors, S: Store> Walk<'_, G, S> {
         let clock = &mut self.walker.clock;
         *clock = (*clock + u32::from(bounds == Bounds::LOST)).min(LAST_RANK);
         budget.count_positions(1);
-        self.store.record(key, Entry { bounds, rank: *clock }, budget)
+        let entry = Entry { bounds, rank: *clock };
+        if let Some(journal) = self.scene.journal {
+            journal.note(key, entry.kept_word(), budget);
+        }
+        self.store.record(key, entry, budget)
     }
 
     /// Finishes the last position on the path.

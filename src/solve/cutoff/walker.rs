@@ -7,12 +7,12 @@
 use super::bounds::{Bounds, Tally};
 use super::horizon::Horizon;
 use super::look::{CompoundOption, WaitingOptions, WonMarks};
-use super::order::MoveOrder;
+use super::order::{MoveOrder, Trail};
 use super::store::ProofRank;
+use crate::graph::{Key, KeyJournal};
 use crate::solve::shared_slots::BusyMarks;
 
 use crate::base::InstanceId;
-use crate::graph::Key;
 use crate::theory::{Convention, Outcome};
 
 /// A stack with more entries than this is kept as low as can be, and given back afterwards.
@@ -31,6 +31,8 @@ pub(crate) struct Scene<'a> {
     pub known: Option<&'a (dyn Fn(Key) -> Option<Outcome> + Sync)>,
     /// `None` if there is one thread.
     pub busy: Option<&'a BusyMarks>,
+    pub journal: Option<&'a KeyJournal>,
+    pub trail: &'a Trail,
 }
 
 /// Why a walker has paused.

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use super::mex_set::first_unmarked;
 use super::periodic::{PeriodicSweep, next_look};
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, SequenceJournal};
 use crate::theory::Nimber;
 use crate::theory::period::{self, Period};
 use crate::theory::rule::{Break, HeapRule};
@@ -66,6 +66,7 @@ pub(crate) struct HeapSweep {
     /// The lengths at which to look for a period, and for a sparse space, again.
     next_proof: usize,
     next_sparse_choice: usize,
+    pub journal: SequenceJournal,
 }
 
 impl HeapSweep {
@@ -91,6 +92,7 @@ impl HeapSweep {
             scanner: SplitScanner::detect(),
             proved: None,
             next_sparse_choice: FIRST_SPARSE_CHOICE,
+            journal: SequenceJournal::default(),
         })
     }
 
@@ -127,11 +129,29 @@ impl HeapSweep {
             budget.tick(ticks)?;
             budget.count_positions(1);
             self.push(value);
+            if self.journal.is_due(self.values.len()) {
+                self.exchange(budget)?;
+            }
             if self.values.len() >= self.next_proof {
                 self.try_proof(budget)?;
             }
         }
         Ok(self.known(heap))
+    }
+
+    /// Notes its new values in the cache, and takes any further ones from there.
+    #[cold]
+    fn exchange(&mut self, budget: &Budget) -> Result<()> {
+        let further = self.journal.exchange(self.values.len(), |heap| self.values[heap].into(), budget)?;
+        if let Some(&greatest) = further.iter().max() {
+            self.values.extend(further.iter().map(|&value| value as u16));
+            self.bound = self.bound.max((greatest as usize + 1).next_power_of_two());
+            // These are made again if the sweep goes on.
+            self.mirror = Vec::new();
+            self.sparse = None;
+            self.next_sparse_choice = FIRST_SPARSE_CHOICE;
+        }
+        Ok(())
     }
 
     fn grow_mirror(&mut self, budget: &Budget) -> Result<()> {

@@ -34,7 +34,7 @@ fn search<G: Successors>(worker: &mut Worker<G>, key: Key) -> Result<u8, Halt> {
         known.add(sum);
     }
     let mex = known.mex()?;
-    worker.enter(Tag::of(key), mex)?;
+    worker.enter(key, mex)?;
     worker.unwind_to(before);
     Ok(mex)
 }

@@ -20,7 +20,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::platform::Job;
-use crate::graph::{Component, Key, Successors};
+use crate::base::{Budget, Result};
+use crate::graph::{Component, Key, KeyJournal, Successors};
 use crate::theory::Nimber;
 use shared::{SharedSearch, SharedTables, lock};
 pub(crate) use task::{Finding, Goal, Halt, SearchTask};
@@ -44,11 +45,28 @@ pub(crate) struct SearchThreads<'a, G> {
 /// The tables of one instance, which last from one search to the next.
 pub(crate) struct ParallelSearch {
     tables: Mutex<Arc<SharedTables>>,
+    /// It keeps only values. Most of the excluded nimbers follow from those at a glance.
+    journal: Option<KeyJournal>,
+    /// Set while it repeats work that the cache is likely to have.
+    pub is_repeating: bool,
 }
 
 impl ParallelSearch {
-    pub fn new() -> ParallelSearch {
-        ParallelSearch { tables: Mutex::new(SharedTables::new()) }
+    pub fn new(journal: Option<KeyJournal>) -> ParallelSearch {
+        ParallelSearch { tables: Mutex::new(SharedTables::new()), journal, is_repeating: false }
+    }
+
+    /// How many more positions it should value before the cache is worth reading, if that has any for it.
+    pub fn until_restoring(&self) -> Option<usize> {
+        Some(self.journal.as_ref()?.journal.due_at()?.saturating_sub(self.len()))
+    }
+
+    /// Takes in the values that the cache has.
+    pub fn restore(&mut self, budget: &Budget) -> Result<()> {
+        let mut tables = lock(&self.tables);
+        let (Some(journal), Some(tables)) = (&mut self.journal, Arc::get_mut(&mut tables)) else { return Ok(()) };
+        let mut expected = journal.journal.unread();
+        journal.restore(budget, |entries, budget| tables.values.restore(entries, std::mem::take(&mut expected), budget))
     }
 
     pub fn known(&mut self, key: Key) -> Option<Nimber> {
@@ -94,6 +112,7 @@ impl ParallelSearch {
             instance: root.instance,
             task,
             tables: &self.tables,
+            journal: self.journal.as_ref().filter(|_| !self.is_repeating),
             stand_in: SharedTables::new(),
             needs_rebuild: AtomicBool::new(is_crowded),
             rebuild_cause: Mutex::new(RebuildCause::Full),

@@ -114,7 +114,7 @@ fn answer_and_record<G: Successors>(
         answer?
     };
     match answer {
-        PrunedAnswer::Value(value) => worker.enter(tag, value)?,
+        PrunedAnswer::Value(value) => worker.enter(key, value)?,
         PrunedAnswer::NotWanted => {
             // A position has none of the values of its options either.
             let wanted_bit = wanted.and_then(|value| 1u8.checked_shl(value.into())).unwrap_or(0);

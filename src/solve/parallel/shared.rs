@@ -13,6 +13,7 @@ use super::task::SearchTask;
 use super::transposition::{RebuildCause, TranspositionTable};
 use crate::base::pages::reserve_array;
 use crate::base::{Budget, InstanceId, Result};
+use crate::graph::KeyJournal;
 
 /// Positions with excluded nimbers outnumber those with values several times over. But past [`AMPLE_EXCLUDED`] more
 /// slots save little, so from there on they grow more slowly.
@@ -55,6 +56,7 @@ pub(super) struct SharedSearch<'a> {
     pub instance: InstanceId,
     pub task: SearchTask,
     pub tables: &'a Mutex<Arc<SharedTables>>,
+    pub journal: Option<&'a KeyJournal>,
     /// Empty tables, which a worker holds while it has let go of the real ones.
     pub stand_in: Arc<SharedTables>,
     pub needs_rebuild: AtomicBool,

@@ -270,10 +270,44 @@ impl TranspositionTable {
 
     /// The same entries in a table that removes the `cause`. No thread may be writing.
     pub fn rebuilt(&self, cause: RebuildCause, budget: &Budget) -> Result<TranspositionTable> {
-        let (mut size, common) = match cause {
-            RebuildCause::Full => (2 * self.buckets.len(), self.highs.is_empty().then_some(self.common)),
+        let (size, common) = match cause {
+            RebuildCause::Full => (2 * self.buckets.len(), self.common_high()),
             RebuildCause::UncommonHigh(high) => (self.buckets.len(), self.entries().next().is_none().then_some(high)),
         };
+        self.copied(size, common, budget)
+    }
+
+    fn common_high(&self) -> Option<u32> {
+        self.highs.is_empty().then_some(self.common)
+    }
+
+    /// Enters some values from the cache, with room for so many `more`. No other thread may have the table.
+    pub fn restore(&mut self, entries: &[(Key, u32)], more: usize, budget: &Budget) -> Result<()> {
+        let size = (self.len().saturating_add(more.max(entries.len())) / 3 * 4 / ENTRIES + 1).next_power_of_two();
+        let mut common = self.common_high();
+        if let (0, Some(_), Some((first, _))) = (self.len(), common, entries.first()) {
+            common = Some(first.high);
+        }
+        common = common.filter(|&high| entries.iter().all(|(key, _)| key.high == high));
+        if size > self.buckets.len() || common != self.common_high() {
+            *self = self.copied(size.max(self.buckets.len()), common, budget)?;
+        }
+        for &(key, _) in entries {
+            let home = self.home(Tag::of(key));
+            pages::prefetch(&self.buckets, home);
+            pages::prefetch(&self.highs, home);
+        }
+        for &(key, value) in entries {
+            let tag = Tag::of(key);
+            while self.get(tag).is_none() && !self.append(tag, value as u8) {
+                *self = self.rebuilt(RebuildCause::Full, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same entries in a table of at least this `size`.
+    fn copied(&self, mut size: usize, common: Option<u32>, budget: &Budget) -> Result<TranspositionTable> {
         let bucket_bytes = size_of::<Bucket>() + if common.is_some() { 0 } else { size_of::<Highs>() };
         loop {
             pages::reserve_array(size, bucket_bytes, budget)?;

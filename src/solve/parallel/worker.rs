@@ -181,7 +181,8 @@ impl<'a, G: Successors> Worker<'a, G> {
 
     /// Enters a proved `value` in the table, which is rebuilt first if it has no room.
     #[inline]
-    pub fn enter(&mut self, tag: Tag, value: u8) -> Result<(), Halt> {
+    pub fn enter(&mut self, key: Key, value: u8) -> Result<(), Halt> {
+        let tag = Tag::of(key);
         let is_new = loop {
             match self.tables.values.insert(tag, value) {
                 Ok(is_new) => break is_new,
@@ -191,6 +192,11 @@ impl<'a, G: Successors> Worker<'a, G> {
                 }
             }
         };
+        if let Some(journal) = self.shared.journal
+            && is_new
+        {
+            journal.note(key, value.into(), self.rules.budget());
+        }
         self.unreported_entries += usize::from(is_new);
         if self.unreported_entries > self.tables.values.slots() / SLOTS_PER_UNREPORTED_ENTRY {
             self.report_entries();

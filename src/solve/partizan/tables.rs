@@ -1,9 +1,9 @@
 //! The finished partizan values of components. The word of a component is its form's id, plus one.
 
 use crate::base::{Budget, InstanceId, Result};
-use crate::graph::Component;
+use crate::graph::{Component, KeyJournal};
 use crate::solve::shared_slots::SharedSlots;
-use crate::theory::partizan::FormId;
+use crate::theory::partizan::{FormId, FormStore};
 
 /// Where a walker looks values up and enters them.
 pub(crate) trait FormTable {
@@ -12,6 +12,9 @@ pub(crate) trait FormTable {
     fn prefetch(&self, component: Component);
 
     fn enter(&mut self, component: Component, form: FormId, budget: &Budget) -> Result<()>;
+
+    /// Where the values of an instance are kept in the cache.
+    fn journal(&self, instance: InstanceId) -> Option<&KeyJournal>;
 
     /// Whether no more may be entered for now.
     fn is_full(&self) -> bool;
@@ -25,10 +28,15 @@ fn form_in(slots: &SharedSlots, component: Component) -> Option<FormId> {
     slots.get(component.key).checked_sub(1).map(|index| FormId::new(index as usize))
 }
 
+#[inline(always)]
+fn word_of(form: FormId) -> u32 {
+    form.index() as u32 + 1
+}
+
 /// Returns true if the component is new.
 #[inline(always)]
 fn record(slots: &SharedSlots, component: Component, form: FormId) -> bool {
-    slots.record(component.key, form.index() as u32 + 1, |_| None)
+    slots.record(component.key, word_of(form), |_| None)
 }
 
 #[derive(Default)]
@@ -37,6 +45,30 @@ pub(crate) struct InstanceForms {
     pub is_followed: bool,
     /// The most threads that have worked on it at once.
     pub threads: usize,
+    /// Each entry follows the forms that are new on its page, and its word is the place of its own there.
+    pub journal: Option<KeyJournal>,
+}
+
+impl InstanceForms {
+    pub fn has_unread_values(&self) -> bool {
+        self.journal.as_ref().is_some_and(|own| own.journal.unread() > 0)
+    }
+
+    /// Takes in what the cache has, if that is due.
+    pub fn restore_if_due(&mut self, store: &FormStore, budget: &Budget) -> Result<()> {
+        let Some(journal) = self.journal.as_mut().filter(|own| own.journal.is_due(self.slots.len())) else {
+            return Ok(());
+        };
+        let mut expected = journal.journal.unread();
+        journal.restore_after(
+            budget,
+            |page, forms, budget| store.read(page, forms, budget),
+            |entries, forms: &Vec<FormId>, budget| {
+                let entries = entries.iter().map(|&(key, place)| (key, word_of(forms[place as usize])));
+                self.slots.restore(entries, std::mem::take(&mut expected), |_, _| None, budget)
+            },
+        )
+    }
 }
 
 /// The tables of all instances, for one thread.
@@ -55,6 +87,10 @@ impl FormTables {
             self.0.resize_with(instance.index() + 1, || None);
         }
         self.0[instance.index()].get_or_insert_default()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut InstanceForms> {
+        self.0.iter_mut().flatten()
     }
 
     #[inline(always)]
@@ -90,6 +126,11 @@ impl FormTable for FormTables {
         self.insert(component, form, budget)
     }
 
+    #[inline(always)]
+    fn journal(&self, instance: InstanceId) -> Option<&KeyJournal> {
+        self.existing(instance)?.journal.as_ref()
+    }
+
     fn is_full(&self) -> bool {
         false
     }
@@ -103,14 +144,15 @@ impl FormTable for FormTables {
 /// One thread's use of the table of a closed instance, between two pauses.
 pub(crate) struct FormShare<'a> {
     slots: &'a SharedSlots,
+    journal: Option<&'a KeyJournal>,
     quota: usize,
     pub added: usize,
 }
 
 impl FormShare<'_> {
     /// The share of one among so many `threads`.
-    pub fn new(slots: &SharedSlots, threads: usize) -> FormShare<'_> {
-        FormShare { slots, quota: slots.quota(threads), added: 0 }
+    pub fn new(InstanceForms { slots, journal, .. }: &InstanceForms, threads: usize) -> FormShare<'_> {
+        FormShare { slots, journal: journal.as_ref(), quota: slots.quota(threads), added: 0 }
     }
 
     /// Whether each of so many `threads` would get a share in which it can work.
@@ -134,6 +176,11 @@ impl FormTable for FormShare<'_> {
     fn enter(&mut self, component: Component, form: FormId, _: &Budget) -> Result<()> {
         self.added += usize::from(record(self.slots, component, form));
         Ok(())
+    }
+
+    #[inline(always)]
+    fn journal(&self, _: InstanceId) -> Option<&KeyJournal> {
+        self.journal
     }
 
     #[inline(always)]

@@ -132,6 +132,9 @@ impl Walker {
             } else {
                 let form = self.form(&mut Calculator::new(means.store, means.memo, rules.budget()))?;
                 table.enter(component, form, rules.budget())?;
+                if let Some(journal) = table.journal(component.instance) {
+                    journal.note_after(component.key, rules.budget(), |page| means.store.write(form, page));
+                }
                 rules.budget().count_positions(1);
                 self.close(means);
             }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::heap_rules::HeapRules;
-use crate::base::{Cause, ComponentId, Diagnostic, InstanceId, Metered, Result};
+use crate::base::{Cause, ComponentId, Diagnostic, InstanceId, Journal, Metered, Result};
 use crate::lang::ir::shape::HeapReading;
 use crate::lang::value::{Part, Position};
 use crate::rules::hints::{self, Origin};
@@ -91,6 +91,9 @@ impl Clan {
             for equal in sum.parts().chunk_by(Part::eq) {
                 rules.budget().tick(8 + equal.len() / 4)?;
                 let (part, count) = (&equal[0], times(count, equal.len() as u64)?);
+                if reading != Reading::Known && rules.budget().limits.cache.is_some() {
+                    self.family.keep_in(|| family_journal(rules, part))?;
+                }
                 if let Some((copies, term)) = part.copies_of() {
                     waiting.push((term, times(count, copies as u64)?));
                 } else if let Some(term) = self.as_heap((rules, heap_rules), part, reading)? {
@@ -201,6 +204,12 @@ impl Clan {
         }
         Ok(())
     }
+}
+
+/// The journal of the families whose first game is that of `part`.
+fn family_journal(rules: &mut Rules, part: &Part) -> Result<Option<Journal>> {
+    let instance = rules.instance_of(part)?.and_then(|id| rules.instances.get(id));
+    instance.map_or(Ok(None), |instance| instance.journal("misere family", &rules.evaluator))
 }
 
 fn times(count: u64, copies: u64) -> Result<u64> {

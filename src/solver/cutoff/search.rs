@@ -5,11 +5,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::platform::Job;
-use crate::base::{InstanceId, Metered, Result};
-use crate::graph::{Component, Key, MOST_DIMENSIONS, Successors};
+use crate::base::{Budget, InstanceId, Metered, Result};
+use crate::graph::{Component, Key, KeyJournal, MOST_DIMENSIONS, Successors, Topic};
 use crate::rules::{ClosedRules, Delivery, Evaluator, Generator, Instance, Rules};
 use crate::solve::BusyMarks;
-use crate::solve::cutoff::{DenseStore, ProofRank, Scene, SharedTable, Step, Store, Walker};
+use crate::solve::cutoff::{DenseStore, ProofRank, Scene, SharedTable, Step, Store, Trail, Walker};
 use crate::theory::{Convention, Outcome};
 
 /// The states of a box with more than this many are too thinly spread for a grid.
@@ -44,6 +44,8 @@ pub(in crate::solver) struct CutoffSearch {
     helpers: Vec<Walker>,
     deepening: Walker,
     busy: Option<BusyMarks>,
+    journal: Option<KeyJournal>,
+    trail: Trail,
     pub most_threads: usize,
 }
 
@@ -57,6 +59,7 @@ fn suits_a_grid(instance: &Instance, root: Key) -> bool {
 impl CutoffSearch {
     /// The search of the instance of `root`, with a store that suits states like that one.
     pub fn new(root: Component, convention: Convention, rules: &mut Rules) -> Result<CutoffSearch> {
+        let topic = if convention == Convention::Misere { Topic::MisereWinners } else { Topic::Winners };
         let mut search = CutoffSearch {
             id: root.instance,
             convention,
@@ -67,6 +70,8 @@ impl CutoffSearch {
             helpers: vec![],
             deepening: Walker::deepening(root.key),
             busy: None,
+            journal: rules.journal(root.instance, topic)?,
+            trail: Trail::default(),
             most_threads: 1,
         };
         let Some(instance) = rules.instances.get(root.instance).cloned() else { return Ok(search) };
@@ -130,11 +135,36 @@ impl CutoffSearch {
             walker.restart(root);
         }
         loop {
+            if self.journal.as_ref().is_some_and(|own| own.journal.is_due(self.len())) {
+                self.restore(rules.budget())?;
+            }
             match self.round(walk, known, rules)? {
                 Step::StoreIsFull => {}
                 step => return Ok(step),
             }
         }
+    }
+
+    /// Takes in what the cache has.
+    #[cold]
+    fn restore(&mut self, budget: &Budget) -> Result<()> {
+        let Some(journal) = &mut self.journal else { return Ok(()) };
+        let mut expected = journal.journal.unread();
+        let mut proved = Vec::new();
+        journal.restore(budget, |entries, budget| {
+            proved.clear();
+            for &(key, word) in entries {
+                if word == Trail::WORD {
+                    self.trail.0.insert(key);
+                } else {
+                    proved.push((key, word));
+                }
+            }
+            match &mut self.proofs {
+                Proofs::Dense(store) => store.restore(&proved, budget),
+                Proofs::Hashed(table) => table.restore(&proved, std::mem::take(&mut expected), budget),
+            }
+        })
     }
 
     /// Walks until the store must grow, at the longest.
@@ -149,6 +179,8 @@ impl CutoffSearch {
             accepts_sums,
             known,
             busy: None,
+            journal: self.journal.as_ref(),
+            trail: &self.trail,
         };
         let walker = if walk == Walk::Deepening { deepening } else { plunge };
         let table = match proofs {

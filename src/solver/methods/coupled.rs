@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::base::{Metered, Result, counted};
+use crate::base::{Metered, Result, SequenceJournal, counted};
 use crate::graph::{Component, MOST_DIMENSIONS};
 use crate::lang::builtin::Op;
 use crate::lang::ir::generator::Endings;
@@ -163,7 +163,16 @@ impl Coupled {
         let Some(small) = small_heaps(evaluator, parts)?.filter(|small| !small.has_cycles) else { return Ok(false) };
         let (rules, stretches) = readings.into_iter().map(|(reading, _)| (reading.rule, reading.stretches)).unzip();
         let first: Vec<&[u32]> = small.values.chunks(from).collect();
-        let Some(sweep) = CoupledSweep::new(CoupledRule { from, kinds: rules }, &first) else { return Ok(false) };
+        let Some(mut sweep) = CoupledSweep::new(CoupledRule { from, kinds: rules }, &first) else { return Ok(false) };
+        // The kinds are numbered as they were met, which depends on the first question.
+        let mut order: Vec<usize> = (0..kinds.empty_heaps.len()).collect();
+        order.sort_by_key(|&kind| &kinds.empty_heaps[kind]);
+        let numbers = order.iter().flat_map(|&kind| &kinds.empty_heaps[kind]).map(|&number| number as u64);
+        let part: Vec<u64> = numbers.chain([place as u64]).collect();
+        sweep.keep_in(
+            SequenceJournal::new(self.instance.journal("coupled", evaluator)?.map(|own| own.part(&part))),
+            order,
+        );
         self.systems.push(System { kinds, sweep, stretches });
         Ok(true)
     }

@@ -52,10 +52,11 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
             vec![],
             Convention::Normal,
             None,
-        ))),
+            study,
+        )?)),
         None => Offer::Values(Box::new(Lines {
             is_slower_than_a_sieve: runs.iter().all(|run| run.nearest <= NEAREST_FOR_A_SIEVE),
-            sweep: LineSweep::new(runs),
+            sweep: LineSweep::new(runs, study.journal("lines")?),
             packing: instance.codec.packing,
         })),
     })

@@ -47,7 +47,8 @@ fn read(study: &mut Study) -> Result<Option<Subtraction>> {
             vec![],
             Convention::Misere,
             None,
-        )));
+            study,
+        )?));
     }
     Subtraction::read(study, &numeric, Convention::Misere, |rule| rule.fixed.iter().all(|sum| sum.len() <= 1))
 }

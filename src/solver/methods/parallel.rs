@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::base::{Diagnostic, Native, Pruning, Result, Tuning};
-use crate::graph::{Component, Key, Worth};
+use crate::graph::{Component, Key, Topic, Worth};
 use crate::lang::ir::generator::Endings;
 use crate::lang::ir::{Game, Stage, shape};
 use crate::lang::value::Type;
@@ -58,6 +58,8 @@ struct Parallel {
     termination: Termination,
     /// `None` until a question about a winner has needed to know.
     has_small_values: Option<bool>,
+    /// The mean of its own first values, if others have since come from the cache. Those are no fair sample.
+    sampled_mean: Option<f64>,
     has_pruned: bool,
     most_threads: usize,
 }
@@ -77,6 +79,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
         mode: SearchMode::Undecided,
         termination: if may_end { Termination::Unread } else { Termination::Unknown },
         has_small_values: None,
+        sampled_mean: None,
         has_pruned: false,
         most_threads: 1,
     })))
@@ -151,12 +154,19 @@ impl Parallel {
         }
     }
 
+    fn mean_value(&self) -> f64 {
+        self.sampled_mean.or_else(|| self.search.as_ref().map(ParallelSearch::mean_value)).unwrap_or(0.0)
+    }
+
     /// Whether to prune where only the winner is wanted. That needs no proof that play ends, only small values.
     fn prunes_for_winners(&mut self, tuning: Tuning) -> bool {
         match self.mode_under(tuning) {
-            SearchMode::Undecided => self.search.as_ref().is_some_and(|search| {
-                *self.has_small_values.get_or_insert_with(|| search.mean_value() <= LARGEST_MEAN_VALUE)
-            }),
+            SearchMode::Undecided => {
+                if self.has_small_values.is_none() && self.search.is_some() {
+                    self.has_small_values = Some(self.mean_value() <= LARGEST_MEAN_VALUE);
+                }
+                self.has_small_values == Some(true)
+            }
             mode => mode == SearchMode::Pruned,
         }
     }
@@ -168,7 +178,12 @@ impl Parallel {
         let Some(generator) = self.instance.compiled(Delivery::Batches).filter(|generator| generator.is_closed) else {
             return Ok(None);
         };
-        let search = self.search.get_or_insert_with(ParallelSearch::new);
+        let search = match &mut self.search {
+            Some(search) => search,
+            None => self
+                .search
+                .insert(ParallelSearch::new(self.instance.key_journal(Topic::SmallValues, &rules.evaluator)?)),
+        };
         if let Some(value) = search.known(root.key) {
             return Ok(Some(Finding::Value(value)));
         }
@@ -177,6 +192,21 @@ impl Parallel {
             SearchMode::Undecided | SearchMode::Full if goal == Goal::Value => SearchTask::Full,
             SearchMode::Undecided | SearchMode::Full | SearchMode::Pruned => SearchTask::Pruned { ends, goal },
         };
+        // A sample must choose the search that the cached values have come from, so it does without them.
+        let missing = search.until_restoring();
+        search.is_repeating = missing.is_some() && rules.evaluator.budget.is_given_up_within(SAMPLE_TICKS);
+        if let Some(missing) = missing
+            && !search.is_repeating
+        {
+            // A question that is small beside the cache is answered without it. An error here is met again below.
+            let question = Question { search, instance: &self.instance, generator, task, root };
+            if let Ok(finding) = question.run(&mut rules.evaluator, 1, missing as u64) {
+                self.has_pruned |= task != SearchTask::Full;
+                return Ok(Some(finding));
+            }
+            self.sampled_mean = self.sampled_mean.or(Some(search.mean_value()));
+            search.restore(&rules.evaluator.budget)?;
+        }
         let question = Question { search, instance: &self.instance, generator, task, root };
         let may_give_way =
             goal == Goal::Value && task != SearchTask::Full && rules.evaluator.tuning.pruning == Pruning::Auto;
@@ -302,8 +332,7 @@ impl ValueMethod for Parallel {
         } else if self.wanted_sample(rules.evaluator.tuning).is_some() {
             let ends = self.confirm_termination(root, rules)?;
             if ends && self.instance.compiled(Delivery::Batches).is_some_and(|generator| generator.is_closed) {
-                let mean_value = self.search.as_ref().map_or(0.0, ParallelSearch::mean_value);
-                self.mode = if mean_value <= LARGEST_MEAN_VALUE { SearchMode::Pruned } else { SearchMode::Full };
+                self.mode = if self.mean_value() <= LARGEST_MEAN_VALUE { SearchMode::Pruned } else { SearchMode::Full };
             }
         }
         Ok(())

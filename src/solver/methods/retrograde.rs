@@ -1,12 +1,13 @@
-//! The winners of all the states of one `nat` up to some bound at once, for a game with cycles that visits many of them.
+//! The winners of all the states of one `nat` up to some bound at once, for a game with cycles that visits many of
+//! them.
 //!
-//! The bound is how far the search for a value had got when it was given up. A scouting search goes first, and the sweep
-//! is made only once that has met a fair share of the states below the bound.
+//! The bound is how far the search for a value had got when it was given up. A scouting search goes first, and the
+//! sweep is made only once that has met a fair share of the states below the bound.
 
 use std::sync::Arc;
 
 use super::outcome_search::KeptSearch;
-use crate::base::{Metered, Result};
+use crate::base::{Metered, Result, SequenceJournal};
 use crate::graph::{Component, Key};
 use crate::rules::{ClosedRules, Delivery, Evaluator, Instance};
 use crate::solve::Retrograde;
@@ -35,6 +36,7 @@ enum Phase {
 struct RetrogradeSweep {
     instance: Arc<Instance>,
     phase: Phase,
+    journal: SequenceJournal,
 }
 
 #[allow(clippy::unnecessary_wraps, reason = "every method's offer has this type")]
@@ -45,7 +47,11 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
             .clone()
             .filter(|instance| instance.codec.values.is_empty() && instance.codec.naturals == [true])
         {
-            Some(instance) => Offer::Outcomes(Box::new(RetrogradeSweep { instance, phase: Phase::Waiting })),
+            Some(instance) => Offer::Outcomes(Box::new(RetrogradeSweep {
+                instance,
+                phase: Phase::Waiting,
+                journal: SequenceJournal::default(),
+            })),
             None => Offer::Unsuited("its state is not one `nat`"),
         },
     )
@@ -95,6 +101,15 @@ impl OutcomeMethod for RetrogradeSweep {
     fn take_turn(&mut self, root: Component, turn: Turn, resources: &mut Resources) -> Result<Proof> {
         let Some(farthest) = turn.farthest else { return Ok(Proof::NotYet) };
         if let Phase::Waiting = self.phase {
+            let evaluator = &resources.rules.evaluator;
+            self.journal = SequenceJournal::new(self.instance.journal("retrograde", evaluator)?);
+            let restored = Retrograde::restored(&mut self.journal, &evaluator.budget)?;
+            if let Some(outcome) = restored.outcome(root.key)
+                && restored.len() as u64 > farthest
+            {
+                self.phase = Phase::Swept(restored);
+                return Ok(Proof::Found(outcome));
+            }
             self.phase = if farthest < MOST_SWEPT {
                 Phase::Scouting { range: farthest as usize + 1, scout: KeptSearch::default() }
             } else {
@@ -115,6 +130,9 @@ impl OutcomeMethod for RetrogradeSweep {
             }
         }
         self.phase = sweep(&self.instance, range, &mut resources.rules.evaluator)?.map_or(Phase::GivenUp, Phase::Swept);
+        if let Phase::Swept(swept) = &self.phase {
+            swept.keep(&mut self.journal, resources.rules.budget())?;
+        }
         Ok(self.known(root.key).map_or(Proof::NotYet, Proof::Found))
     }
 }

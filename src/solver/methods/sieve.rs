@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::base::{Metered, Result, SHORTEST_TURN_TICKS};
+use crate::base::{BoxJournals, Metered, Result, SHORTEST_TURN_TICKS};
 use crate::graph::{FEW_DIMENSIONS, Key};
 use crate::lang::ir::shape::{self, Obstacle, OffsetReading, ShapeReading};
 use crate::rules::legality::first_fault;
@@ -48,6 +48,8 @@ pub(in crate::solver) struct SieveMethod {
     instance: Arc<Instance>,
     reading: Reading,
     sieve: Sieve,
+    /// A box goes there by its sides.
+    journals: BoxJournals,
     /// How many ticks its next turn may take.
     pub credit: u64,
     /// What its box has cost so far.
@@ -57,11 +59,26 @@ pub(in crate::solver) struct SieveMethod {
 /// The sieve of an instance, if its state is a few `nat`s.
 pub(in crate::solver) fn offer(study: &Study) -> Option<SieveMethod> {
     let instance = study.instance.clone().filter(|_| study.dimensions().is_some())?;
-    Some(SieveMethod { instance, reading: Reading::NotYet, sieve: Sieve::default(), credit: FREE_TICKS, spent: 0 })
+    Some(SieveMethod {
+        instance,
+        reading: Reading::NotYet,
+        sieve: Sieve::default(),
+        journals: BoxJournals::default(),
+        credit: FREE_TICKS,
+        spent: 0,
+    })
 }
 
 fn volume(sides: [u64; FEW_DIMENSIONS]) -> u64 {
     sides.into_iter().fold(1, u64::saturating_mul)
+}
+
+/// The smallest of the `boxes` in the cache that holds `state`, unless it is far larger than the `wanted` one.
+fn kept_box(boxes: &[Vec<u64>], state: &[i64], wanted: Coordinates) -> Option<Coordinates> {
+    let holds = |sides: &[u64; FEW_DIMENSIONS]| state.iter().zip(sides).all(|(&at, &side)| (at as u64) < side);
+    let holding = boxes.iter().filter_map(|sides| sides[..].try_into().ok()).filter(holds);
+    let smallest = holding.min_by_key(|&sides| volume(sides))?;
+    (volume(smallest) / GROWTH_FACTOR <= volume(wanted.map(u64::from))).then(|| smallest.map(|side| side as u32))
 }
 
 impl SieveMethod {
@@ -142,9 +159,10 @@ impl SieveMethod {
     }
 
     /// Walks past `state` in a box with these `sides`, unless the rule turns out to have an obstacle.
-    fn sift(&mut self, state: &[i64], sides: Coordinates, evaluator: &mut Evaluator) -> Result<Option<Obstacle>> {
+    fn sift(&mut self, state: &[i64], mut sides: Coordinates, evaluator: &mut Evaluator) -> Result<Option<Obstacle>> {
         let Instance { joint, fixed, .. } = &*self.instance;
         if let Reading::NotYet = self.reading {
+            self.journals = BoxJournals::new(self.instance.journal("sieve", evaluator)?);
             let budget = evaluator.budget.apart();
             self.reading = match shape::offsets(&joint.members[0].game, fixed, evaluator, &budget)? {
                 ShapeReading::Shape(OffsetReading { offsets, exceptions }) => Reading::Read(Routines {
@@ -156,6 +174,7 @@ impl SieveMethod {
         }
         let Reading::Read(routines) = &mut self.reading else { return Ok(None) };
         if sides != self.sieve.sides() {
+            sides = kept_box(self.journals.boxes(&evaluator.budget)?, state, sides).unwrap_or(sides);
             let corner: Vec<i64> = sides[..state.len()].iter().map(|&side| i64::from(side) - 1).collect();
             let Some(offsets) = routines.offsets_at(&corner, evaluator)? else {
                 return Ok(Some(Obstacle(
@@ -168,6 +187,7 @@ impl SieveMethod {
             // The old box goes first, so that the two are never held at once.
             self.sieve = Sieve::default();
             self.sieve = Sieve::new(sides, &offsets, &evaluator.budget)?;
+            self.sieve.journal = self.journals.open(sides.map(u64::from).into(), &evaluator.budget);
         }
         while self.sieve.is_lost(state).is_none() {
             routines.walk_on(&mut self.sieve, state.len(), evaluator)?;

@@ -3,7 +3,7 @@
 //!
 //! Its own offer is for all-but games, in which a move takes any number of stones but a few.
 
-use crate::base::{Budget, Metered, Result};
+use crate::base::{Budget, Journal, Metered, Result};
 use crate::graph::Component;
 use crate::lang::ir::shape::{self, ShapeReading, Stretches};
 use crate::lang::value::Part;
@@ -16,6 +16,8 @@ use crate::solver::study::{NumericRule, Study};
 use crate::theory::subtraction::{SubtractionRule, Terms};
 use crate::theory::{Convention, GrundyValue, Nimber, Outcome};
 
+/// The topic in the cache of the sweeps of a subtraction game.
+pub(super) const TOPIC: &str = "subtraction";
 /// The values get so many heaps to show a period, before the winner of a far larger one is sought by itself.
 const HEAPS_FOR_VALUES: u64 = 1 << 14;
 /// The heaps below the start of an all-but rule have all their moves listed, so there may be no more than this.
@@ -30,6 +32,7 @@ pub(super) struct Subtraction {
     /// It is made when it is first wanted.
     winners: Option<SubtractionSweep>,
     stretches: Option<Stretches>,
+    journal: Option<Journal>,
 }
 
 pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
@@ -69,9 +72,12 @@ impl Subtraction {
         first: Vec<u32>,
         convention: Convention,
         stretches: Option<Stretches>,
-    ) -> Subtraction {
-        let values = SubtractionSweep::new(rule, &first, convention, Terms::Values);
-        Subtraction { description, convention, first, values, winners: None, stretches }
+        study: &Study,
+    ) -> Result<Subtraction> {
+        let journal = study.journal(TOPIC)?;
+        let values =
+            SubtractionSweep::new(rule, &first, convention, Terms::Values).kept_in(journal.as_ref(), Terms::Values);
+        Ok(Subtraction { description, convention, first, values, winners: None, stretches, journal })
     }
 
     /// The method for a `numeric` rule whose large heaps have the shape, if that is `wanted` and passes its audit.
@@ -101,15 +107,19 @@ impl Subtraction {
         };
         let small = small_heaps(study.evaluator, (0..rule.from).map(heap))?.filter(|small| !small.has_cycles);
         let description = if rule.tail.is_some() { "an all-but subtraction game" } else { "a subtraction game" };
-        Ok(small.map(|small| Subtraction::new(description, rule, small.values, convention, Some(stretches))))
+        small
+            .map(|small| Subtraction::new(description, rule, small.values, convention, Some(stretches), study))
+            .transpose()
     }
 
     pub fn sweep(&mut self, terms: Terms) -> &mut SubtractionSweep {
-        let Subtraction { convention, first, values, winners, .. } = self;
+        let Subtraction { convention, first, values, winners, journal, .. } = self;
         if terms == Terms::Values || values.rule.tail.is_some() {
             return values;
         }
-        winners.get_or_insert_with(|| SubtractionSweep::new(values.rule.clone(), first, *convention, terms))
+        winners.get_or_insert_with(|| {
+            SubtractionSweep::new(values.rule.clone(), first, *convention, terms).kept_in(journal.as_ref(), terms)
+        })
     }
 
     /// Who wins `heap`, if that is better found without its value.

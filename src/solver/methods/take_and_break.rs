@@ -1,7 +1,7 @@
 //! Subtraction and take-and-break games: one sweep from the small heaps up, which ends once a period is proved.
 
-use super::subtraction::{is_beyond_values, outcome_by, winners_in_words};
-use crate::base::{Metered, Result};
+use super::subtraction::{self, is_beyond_values, outcome_by, winners_in_words};
+use crate::base::{Journal, Metered, Result, SequenceJournal};
 use crate::graph::Component;
 use crate::lang::ir::shape::{self, Geometry, HeapReading, Obstacle, ShapeReading, Stretches};
 use crate::rules::Rules;
@@ -20,6 +20,7 @@ struct TakeAndBreak {
     sweep: HeapSweep,
     /// It is made when it is first wanted.
     winners: Option<SubtractionSweep>,
+    journal_of_winners: Option<Journal>,
     stretches: Stretches,
     /// No heap from this one on lies on a cycle. The general search values the smaller ones, since a strategy that
     /// really ends the game needs the order in which it labels their cycles.
@@ -55,9 +56,17 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
     }
     let heaps = (0..rule.from as i64).map(|heap| instance.joint.part_of_numbers(&instance.fixed, &[heap]));
     if let Some(SmallHeaps { values, acyclic_from, .. }) = small_heaps(study.evaluator, heaps)?
-        && let Some(sweep) = HeapSweep::new(rule, &values)
+        && let Some(mut sweep) = HeapSweep::new(rule, &values)
     {
-        return Ok(Offer::Values(Box::new(TakeAndBreak { sweep, winners: None, stretches, acyclic_from })));
+        sweep.journal = SequenceJournal::new(study.journal("take and break")?);
+        let journal_of_winners = if sweep.rule.breaks.is_empty() { study.journal(subtraction::TOPIC)? } else { None };
+        return Ok(Offer::Values(Box::new(TakeAndBreak {
+            sweep,
+            winners: None,
+            journal_of_winners,
+            stretches,
+            acyclic_from,
+        })));
     }
     Ok(hindered(small_heaps::REFUSAL.to_owned()))
 }
@@ -69,7 +78,8 @@ impl TakeAndBreak {
             let rule = SubtractionRule::of_heap_rule(&self.sweep.rule)?;
             let first: Vec<u32> =
                 (0..rule.from).filter_map(|heap| self.sweep.swept(heap)).map(|value| value as u32).collect();
-            self.winners = Some(SubtractionSweep::new(rule, &first, Convention::Normal, Terms::Winners));
+            let winners = SubtractionSweep::new(rule, &first, Convention::Normal, Terms::Winners);
+            self.winners = Some(winners.kept_in(self.journal_of_winners.as_ref(), Terms::Winners));
         }
         self.winners.as_mut()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Metered, Result};
+use crate::base::{Metered, Result, SequenceJournal};
 use crate::graph::Component;
 use crate::lang::ir::shape::{self, Obstacle, ShapeReading, WindowReading, WindowRecord};
 use crate::rules::{Evaluator, NumberRoutine, Rules};
@@ -64,6 +64,7 @@ pub(in crate::solver) fn offer(study: &mut Study) -> Result<Offer> {
             return Ok(hindered(reason));
         }
     }
+    method.sweep.journal = SequenceJournal::new(study.journal("windows")?);
     Ok(Offer::Values(Box::new(method)))
 }
 
@@ -162,7 +163,7 @@ impl Windows {
                 }
             }
         }
-        Ok(())
+        sweep.exchange_if_due(&evaluator.budget)
     }
 }
 

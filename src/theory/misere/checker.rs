@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use super::components::{Components, Index, Sum};
 use super::monoid::{Element, IDENTITY, Monoid};
+use crate::base::cache::{Reader, Writer};
 use crate::base::{Budget, Result};
 
 /// A set of elements, as bits.
@@ -233,6 +234,51 @@ impl Quotient {
 
     pub fn bytes_held(&self) -> usize {
         self.checker.bytes_held() + size_of_val(&self.images[..])
+    }
+}
+
+/// How far a quotient had got before a step.
+pub(super) struct Extent {
+    monoid: Arc<Monoid>,
+    images: usize,
+    sums: usize,
+}
+
+/// The steps that the cache keeps. Each has passed the checker when it was first taken.
+impl Quotient {
+    pub(super) fn extent(&self) -> Extent {
+        Extent { monoid: self.monoid().clone(), images: self.images.len(), sums: self.checker.sums.len() }
+    }
+
+    /// Writes what it has gained since it had that extent `before`: all of itself, if its monoid is another.
+    pub(super) fn write_step(&self, before: &Extent, out: &mut Writer) {
+        let is_new = !Arc::ptr_eq(&before.monoid, self.monoid());
+        out.flag(is_new);
+        if is_new {
+            self.monoid().write(out);
+        }
+        let (images, sums) = if is_new { (0, 0) } else { (before.images, before.sums) };
+        out.list(self.images[images..].iter().map(|&image| image.into()));
+        for StuckSum { image, stuck, origin: (rest, last) } in &self.checker.sums[sums..] {
+            out.number((*image).into())
+                .count(rest.map_or(0, |index| index + 1))
+                .number((*last).into())
+                .list(stuck.iter().copied());
+        }
+    }
+
+    pub(super) fn read_step(&mut self, step: &mut Reader, budget: &Budget) -> Result<()> {
+        if step.flag() {
+            *self = Quotient { checker: Checker::new(Monoid::read(step).into(), budget)?, images: vec![] };
+        }
+        self.images.extend(step.list().map(|image| image as Element));
+        while !step.is_finished() {
+            let image = step.number() as Element;
+            let origin = (step.count().checked_sub(1), step.number() as Index);
+            self.checker.by_image[usize::from(image)].push(self.checker.sums.len());
+            self.checker.sums.push(StuckSum { image, stuck: step.list().collect(), origin });
+        }
+        Ok(())
     }
 }
 

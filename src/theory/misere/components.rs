@@ -1,5 +1,6 @@
 //! The games that sums are made of, numbered so that each comes after the parts of its options.
 
+use crate::base::cache::Writer;
 use crate::base::{Budget, Diagnostic, Result};
 use crate::theory::rule::HeapRule;
 
@@ -97,6 +98,36 @@ impl Components {
     pub fn add_heap(&mut self, game: usize) {
         let heap = self.push(Options::OfHeap { game, size: self.games[game].heaps.len() });
         self.games[game].heaps.push(heap);
+    }
+
+    /// Writes all that its options depend on, given the same of every earlier component.
+    pub fn describe(&self, component: Index, out: &mut Writer) {
+        match self.options[component as usize] {
+            Options::Listed(ref options) => {
+                out.text("listed");
+                for option in options {
+                    out.list(option.iter().map(|&part| part.into()));
+                }
+            }
+            Options::OfNimHeap(size) => {
+                out.text("nim").count(size);
+            }
+            Options::OfHeap { game, size } => {
+                out.text("heap").count(game).count(size);
+                let HeapGame { rule, heaps } = &self.games[game];
+                if size <= rule.from {
+                    out.list(heaps[..size].iter().map(|&heap| heap.into())).count(rule.takes.len());
+                    for take in &rule.takes {
+                        out.flag(take.taken.is_some())
+                            .count(take.taken.unwrap_or(0))
+                            .list(take.beside.iter().map(|&heap| heap as u64));
+                    }
+                    for split in &rule.breaks {
+                        out.count(split.taken).count(split.least).count(split.gap);
+                    }
+                }
+            }
+        }
     }
 
     /// About how many options a `component` has.

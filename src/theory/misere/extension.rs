@@ -10,7 +10,8 @@ use super::checker::{Checker, Quotient, holds};
 use super::components::{Components, Index, Sum};
 use super::monoid::{IDENTITY, Monoid};
 use super::refinement::{Candidate, Counter, refined};
-use crate::base::{Budget, Diagnostic, Result};
+use super::steps::Steps;
+use crate::base::{Budget, Diagnostic, Journal, Result};
 
 /// The search for the quotient of some components. It loses little if a limit stops it, and can then go on.
 pub(crate) struct QuotientSearch {
@@ -18,6 +19,7 @@ pub(crate) struct QuotientSearch {
     pub quotient: Quotient,
     /// The latest guess for one more component.
     candidate: Option<Candidate>,
+    steps: Option<Steps>,
 }
 
 fn verified(candidate: &Candidate, components: &Components, budget: &Budget) -> Result<Quotient> {
@@ -28,7 +30,7 @@ fn verified(candidate: &Candidate, components: &Components, budget: &Budget) -> 
 impl QuotientSearch {
     pub fn new(components: &Components, budget: &Budget) -> Result<QuotientSearch> {
         let of_zero = Candidate { monoid: Arc::new(Monoid::trivial()), images: vec![IDENTITY] };
-        Ok(QuotientSearch { quotient: verified(&of_zero, components, budget)?, candidate: None })
+        Ok(QuotientSearch { quotient: verified(&of_zero, components, budget)?, candidate: None, steps: None })
     }
 
     /// How many components the quotient covers.
@@ -36,28 +38,53 @@ impl QuotientSearch {
         self.quotient.images().len()
     }
 
+    /// Whether it can still be given a journal, which must see every step.
+    pub fn wants_journal(&self) -> bool {
+        self.steps.is_none() && self.covered() == 1
+    }
+
+    pub fn keep_in(&mut self, journal: Journal) {
+        self.steps = Some(Steps::new(journal));
+    }
+
     /// Covers the next of the `components`.
     pub fn extend(&mut self, components: &Components, budget: &Budget) -> Result<()> {
-        let candidate = match &mut self.candidate {
-            Some(candidate) => candidate,
-            None => {
-                if self.quotient.extend(components, self.quotient.monoid().elements(), budget)? {
-                    return Ok(());
-                }
-                let counter = Counter { component: self.covered() as Index, threshold: 2, period: 2 };
-                let images = [self.quotient.images(), &[IDENTITY]].concat();
-                let blind = Candidate { monoid: self.quotient.monoid().clone(), images };
-                self.candidate.insert(refined(&blind, &[counter], components, budget)?)
-            }
-        };
-        while let Some(failure) = least_failure(candidate, components, budget)? {
-            let counters = counters_for(&failure, candidate, budget)?;
-            *candidate = refined(candidate, &counters, components, budget)?;
+        let QuotientSearch { quotient, candidate, steps } = self;
+        let mut search = |quotient: &mut Quotient| extend(quotient, candidate, components, budget);
+        match steps {
+            Some(steps) => steps.take(quotient, components, search, budget)?,
+            None => search(quotient)?,
         }
-        self.quotient = verified(candidate, components, budget)?;
-        self.candidate = None;
+        *candidate = None;
         Ok(())
     }
+}
+
+/// Covers the next of the `components`, going on from the latest `guess` if there is one.
+fn extend(
+    quotient: &mut Quotient,
+    guess: &mut Option<Candidate>,
+    components: &Components,
+    budget: &Budget,
+) -> Result<()> {
+    let candidate = match guess {
+        Some(candidate) => candidate,
+        None => {
+            if quotient.extend(components, quotient.monoid().elements(), budget)? {
+                return Ok(());
+            }
+            let counter = Counter { component: quotient.images().len() as Index, threshold: 2, period: 2 };
+            let images = [quotient.images(), &[IDENTITY]].concat();
+            let blind = Candidate { monoid: quotient.monoid().clone(), images };
+            guess.insert(refined(&blind, &[counter], components, budget)?)
+        }
+    };
+    while let Some(failure) = least_failure(candidate, components, budget)? {
+        let counters = counters_for(&failure, candidate, budget)?;
+        *candidate = refined(candidate, &counters, components, budget)?;
+    }
+    *quotient = verified(candidate, components, budget)?;
+    Ok(())
 }
 
 /// The least sum whose outcome the `candidate` gets wrong.

@@ -8,11 +8,12 @@ use smallvec::SmallVec;
 use super::components::{Components, Index, listable_size};
 use super::extension::QuotientSearch;
 use super::forms::{FormId, Forms};
+use super::kept_sums::KeptSums;
 use super::monoid::{Element, IDENTITY, Monoid};
 use super::presentation::Presentation;
 use super::sum_search::{AtomSum, SumSearch};
 use super::tame::{TameValue, TameValues};
-use crate::base::{Budget, Diagnostic, ErrorKind, Metered, Result};
+use crate::base::{Budget, Diagnostic, ErrorKind, Journal, Metered, Result};
 use crate::theory::Nimber;
 use crate::theory::period::{self, Period};
 
@@ -70,6 +71,17 @@ impl Family {
             spent: [0, HEAD_START_TICKS],
             answered_by: vec![],
         })
+    }
+
+    /// Keeps its two searches in the `journal`, unless it has one or has begun without.
+    pub fn keep_in(&mut self, journal: impl FnOnce() -> Result<Option<Journal>>) -> Result<()> {
+        if self.quotient.wants_journal()
+            && let Some(journal) = journal()?
+        {
+            self.search.kept = Some(KeptSums::new(journal.part(&[])));
+            self.quotient.keep_in(journal);
+        }
+        Ok(())
     }
 
     /// The monoid of the last quotient that has been verified.

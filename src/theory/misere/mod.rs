@@ -10,9 +10,11 @@ mod extension;
 mod family;
 mod forms;
 mod genus;
+mod kept_sums;
 mod monoid;
 mod presentation;
 mod refinement;
+mod steps;
 mod sum_search;
 mod tame;
 

@@ -1,6 +1,7 @@
 //! Finite commutative monoids in which some elements are marked as losing.
 
 use super::components::{Index, Sum};
+use crate::base::cache::{Reader, Writer};
 use crate::base::{Budget, Diagnostic, Result};
 
 /// An element of a [`Monoid`]. The identity is 0.
@@ -41,6 +42,20 @@ impl Monoid {
             products[row..].iter_mut().for_each(|product| *product = step[usize::from(*product)]);
         }
         Ok(Monoid { products, losing })
+    }
+
+    /// Writes it for the cache.
+    pub fn write(&self, out: &mut Writer) {
+        out.list(self.losing.iter().map(|&is_losing| is_losing.into())).count(size_of_val(&self.products[..]));
+        out.bytes.extend(self.products.iter().flat_map(|product| product.to_le_bytes()));
+    }
+
+    pub fn read(page: &mut Reader) -> Monoid {
+        let losing = page.list().map(|flag| flag != 0).collect();
+        Monoid {
+            losing,
+            products: page.chunk().as_chunks().0.iter().map(|&bytes| Element::from_le_bytes(bytes)).collect(),
+        }
     }
 
     pub fn order(&self) -> usize {

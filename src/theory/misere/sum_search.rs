@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::components::{Components, Index};
 use super::forms::{FormId, Forms};
+use super::kept_sums::KeptSums;
 use crate::base::{Budget, Metered, Result};
 
 /// What the form of a component may cost, and that again for each of its options. One that is dearer is an atom.
@@ -37,6 +38,7 @@ pub(super) struct SumSearch {
     /// By atom: its different options, once they have been needed.
     options: HashMap<Index, Vec<Atoms>>,
     is_lost: HashMap<AtomSum, bool>,
+    pub kept: Option<KeptSums>,
 }
 
 impl SumSearch {
@@ -99,6 +101,10 @@ impl SumSearch {
         budget: &Budget,
     ) -> Result<bool> {
         self.cover(components, budget)?;
+        if let Some(kept) = &mut self.kept {
+            kept.cover(components, |component| self.atoms_of[component as usize][..] == [component], budget)?;
+            kept.restore(budget, |sum, is_lost, budget| enter(&mut self.is_lost, sum.into(), is_lost, budget))?;
+        }
         let mut root = AtomSum::new();
         for &(part, count) in parts {
             self.atoms_of[part as usize].iter().for_each(|&atom| SumSearch::add(self.star, &mut root, atom, count));
@@ -128,12 +134,10 @@ impl SumSearch {
     }
 
     fn record(&mut self, sum: AtomSum, is_lost: bool, budget: &Budget) -> Result<()> {
-        if self.is_lost.len() == self.is_lost.capacity() {
-            budget.reserve(2 * self.is_lost.allocation_size())?;
+        if let Some(kept) = &self.kept {
+            kept.note(&sum, is_lost, budget);
         }
-        budget.count_positions(1);
-        self.is_lost.insert(sum, is_lost);
-        Ok(())
+        enter(&mut self.is_lost, sum, is_lost, budget)
     }
 
     /// Lists the options of a `sum` that is not empty. If one is known to be lost, that is the only one.
@@ -165,6 +169,15 @@ impl SumSearch {
         options.sort_unstable_by(|first, second| second.cmp(first));
         Ok(Open { sum, options })
     }
+}
+
+fn enter(finished: &mut HashMap<AtomSum, bool>, sum: AtomSum, is_lost: bool, budget: &Budget) -> Result<()> {
+    if finished.len() == finished.capacity() {
+        budget.reserve(2 * finished.allocation_size())?;
+    }
+    budget.count_positions(1);
+    finished.insert(sum, is_lost);
+    Ok(())
 }
 
 fn options_of(atom: Index, components: &Components, atoms_of: &[Atoms]) -> Vec<Atoms> {

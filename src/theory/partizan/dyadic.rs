@@ -8,6 +8,8 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
+use crate::base::cache::{Reader, Writer};
+
 /// How many bits of a small number lie after the point.
 const POINT: u64 = 32;
 
@@ -39,6 +41,22 @@ impl Dyadic {
         let fraction = Fraction { numerator: numerator >> common, exponent: exponent - common };
         let scaled = POINT.checked_sub(fraction.exponent).and_then(|shift| (&fraction.numerator << shift).to_i64());
         Dyadic(scaled.map_or_else(|| Digits::Large(Arc::new(fraction)), Digits::Small))
+    }
+
+    /// Writes it for the cache.
+    pub fn write(&self, out: &mut Writer) {
+        match &self.0 {
+            Digits::Small(scaled) => out.flag(true).signed(*scaled),
+            Digits::Large(own) => out.flag(false).chunk(&own.numerator.to_signed_bytes_le()).number(own.exponent),
+        };
+    }
+
+    pub fn read(page: &mut Reader) -> Dyadic {
+        if page.flag() {
+            Dyadic(Digits::Small(page.signed()))
+        } else {
+            Dyadic::new(BigInt::from_signed_bytes_le(page.chunk()), page.number())
+        }
     }
 
     fn fraction(&self) -> Fraction {

@@ -10,6 +10,7 @@ mod dyadic;
 mod form;
 mod order;
 mod reader;
+mod record;
 mod side;
 mod store;
 mod sums;

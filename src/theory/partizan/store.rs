@@ -83,6 +83,11 @@ impl Node {
         }
     }
 
+    /// The options of a form that is no triple.
+    pub fn listed_options(&self, side: Side) -> &[FormId] {
+        self.options.get().map_or(&[], |options| options.of(side))
+    }
+
     pub fn triple(&self) -> Option<Triple> {
         self.infinitesimal().map(|(ups, star)| Triple { number: self.stops[0].clone(), ups, star })
     }
