@@ -22,7 +22,7 @@ fn recalled(analyst: &mut Analyst, position: &Position) -> Result<Option<Marks>>
 }
 
 /// Does `work` in the solver's other set of tables, which never read the cache.
-fn afresh<T>(analyst: &mut Analyst, work: impl FnOnce(&mut Analyst) -> Result<T>) -> Result<T> {
+pub(super) fn afresh<T>(analyst: &mut Analyst, work: impl FnOnce(&mut Analyst) -> Result<T>) -> Result<T> {
     analyst.evaluator().tuning.recalls = false;
     let result = work(analyst);
     analyst.evaluator().tuning.recalls = true;
@@ -59,16 +59,17 @@ pub(super) fn choose<T>(
 /// The positions of one game in play that has used the cache. A search for the winner can miss a cycle, and play that
 /// follows the cache might then go round it for ever.
 #[derive(Default)]
-pub(super) struct Visited(BTreeSet<Value>);
+pub(super) struct Visited {
+    positions: BTreeSet<Value>,
+    has_repeated: bool,
+}
 
 impl Visited {
-    /// Notes a `position`. If it comes a second time, every later choice is made afresh.
-    pub fn note(&mut self, analyst: &mut Analyst, position: &Position) -> Result<()> {
-        let position_value = Value::Position(position.clone());
-        if recalled(analyst, position)?.is_some() && !self.0.insert(position_value) {
-            let keeper = &analyst.evaluator().keeper;
-            keeper.games().into_iter().for_each(|game| keeper.mark(game, Marks::RUNAWAY));
+    /// Notes the next `position` of the game. Returns true from the first on that comes a second time.
+    pub fn has_gone_round(&mut self, analyst: &mut Analyst, position: &Position) -> Result<bool> {
+        if recalled(analyst, position)?.is_some() {
+            self.has_repeated |= !self.positions.insert(Value::Position(position.clone()));
         }
-        Ok(())
+        Ok(self.has_repeated)
     }
 }

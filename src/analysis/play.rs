@@ -135,6 +135,7 @@ impl GameInPlay {
             self.at = before;
             self.to_move = player;
             self.storyboard.scenes.truncate(index + 1);
+            self.effort.go_back();
         }
     }
 

@@ -54,6 +54,11 @@ impl Effort {
         }
     }
 
+    /// Notes that moves have been taken back, so that a position which comes again is no sign of a cycle.
+    pub fn go_back(&mut self) {
+        self.visited = Visited::default();
+    }
+
     /// The winner of a legal position, and its value if that is still worth its cost.
     pub fn appraise(&mut self, solver: &mut Solver, position: &Position) -> Result<Appraisal> {
         let appraisal = appraise_winner(solver, position, self.value_ticks)?;
@@ -210,7 +215,9 @@ pub(crate) fn best_move(
     position: &Position,
     effort: &mut Effort,
 ) -> Result<Option<(Move, Basis)>> {
-    effort.visited.note(analyst, position)?;
+    if effort.visited.has_gone_round(analyst, position)? {
+        return own_tables::afresh(analyst, |analyst| best_move_in_tables(analyst, position, effort));
+    }
     own_tables::choose(analyst, position, |analyst, _| best_move_in_tables(analyst, position, effort))
 }
 
