@@ -12,6 +12,7 @@ pub(crate) mod platform;
 mod sequence_journal;
 mod span;
 pub(crate) mod stack;
+mod sync;
 mod tuning;
 mod words;
 
@@ -24,6 +25,7 @@ pub(crate) use journal::Journal;
 pub(crate) use platform::Platform;
 pub(crate) use sequence_journal::SequenceJournal;
 pub(crate) use span::{Source, Span};
+pub(crate) use sync::lock;
 pub(crate) use tuning::{Native, Pruning, Tuning};
 pub(crate) use words::{abridge, counted, io_reason, nearest, size_text, tuple_text};
 

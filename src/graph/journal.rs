@@ -8,12 +8,12 @@
 //! ```
 //! The number in an interned key means nothing to another process. So it is written as 0, and its bytes follow.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::interner::Interner;
 use super::key::Key;
 use crate::base::cache::{Page, Reader};
-use crate::base::{Budget, Journal, Result};
+use crate::base::{Budget, Journal, Result, lock};
 
 /// The widths that the high half of a key may be written in.
 const HIGH_WIDTHS: [usize; 4] = [0, 1, 2, 4];
@@ -68,7 +68,7 @@ impl KeySpelling {
         page.writer.low_bytes(high, HIGH_WIDTHS[high_code]);
         page.writer.low_bytes(word.into(), word_width);
         if key.is_interned() {
-            key.with_bytes(|| self.0.lock().unwrap_or_else(PoisonError::into_inner), |bytes| page.writer.chunk(bytes));
+            key.with_bytes(|| lock(&self.0), |bytes| page.writer.chunk(bytes));
         }
     }
 
@@ -82,7 +82,7 @@ impl KeySpelling {
         if !last.is_interned() {
             return Ok((*last, word));
         }
-        let intern = |bytes: &[u8]| self.0.lock().unwrap_or_else(PoisonError::into_inner).intern(bytes, budget);
+        let intern = |bytes: &[u8]| lock(&self.0).intern(bytes, budget);
         Ok((Key::of_bytes(page.chunk(), intern)?, word))
     }
 }

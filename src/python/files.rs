@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use crate::base::lock;
 use crate::base::platform::{Durability, FileKind, FileStamp, Files};
 
 /// A file as it was read.
@@ -42,7 +43,7 @@ impl CarryingFiles {
     }
 
     fn luggage(&self) -> MutexGuard<'_, Luggage> {
-        self.luggage.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.luggage)
     }
 
     /// Carries these `files`, and no others.

@@ -3,10 +3,10 @@
 //! A state is taken apart first: its tuples are opened, and its scalars come before its other values. That is also how
 //! an option generator holds it in its first registers.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::base::cache::Writer;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, lock};
 use crate::graph::squeeze::Alphabet;
 use crate::graph::{Expectations, Interner, Key, KeyForm, KeyLayout, KeyScheme, Packing};
 use crate::lang::ir::Program;
@@ -119,7 +119,7 @@ impl KeyCodec {
     }
 
     fn interner(&self) -> MutexGuard<'_, Interner> {
-        self.interner.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.interner)
     }
 
     pub fn bytes_held(&self) -> usize {

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hashbrown::HashMap;
 
 use crate::base::cache::{Marks, Shelf, Writer};
-use crate::base::{Budget, DefId, Journal, Result};
+use crate::base::{Budget, DefId, Journal, Result, lock};
 use crate::lang::ir::fingerprint::RulePrint;
 use crate::lang::ir::{Program, Stage};
 use crate::lang::value::Signature;
@@ -58,7 +58,7 @@ pub(crate) struct Keeper(Mutex<Register>);
 
 impl Keeper {
     fn register(&self) -> MutexGuard<'_, Register> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     /// The rule of some `games`, whose hints apply from this `stage` on, if there is a cache.

@@ -9,9 +9,9 @@ use hashbrown::HashMap;
 
 use super::bytes::Fingerprint;
 use super::shelf::Shelf;
-use super::site::{Site, lock};
+use super::site::Site;
 use crate::base::platform::{FileKind, Files};
-use crate::base::{Diagnostic, ErrorKind, Result, io_reason};
+use crate::base::{Diagnostic, ErrorKind, Result, io_reason, lock};
 
 /// A command writes after a twentieth of its time so far, within these bounds. So a kill loses little of a short run,
 /// and a long one leaves few files.

@@ -11,7 +11,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::bytes::Fingerprint;
 use super::file::{self, CacheFile, Fault, FinishedPage, Heading, Listing};
-use super::site::{Site, lock};
+use super::site::Site;
+use crate::base::lock;
 use crate::base::platform::Durability;
 
 /// Pages that come to this much are written at once.

@@ -4,16 +4,11 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::file::{CacheFile, EXTENSION, Fault};
 use crate::base::platform::Files;
-use crate::base::{Diagnostic, io_reason};
-
-/// Locks `mutex`, even if a thread has panicked with it. What the cache's locks guard is valid at every moment.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::base::{Diagnostic, io_reason, lock};
 
 pub(super) struct Site {
     pub root: PathBuf,

@@ -20,10 +20,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::platform::Job;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, lock};
 use crate::graph::{Component, Key, KeyJournal, Successors};
 use crate::theory::Nimber;
-use shared::{SharedSearch, SharedTables, lock};
+use shared::{SharedSearch, SharedTables};
 pub(crate) use task::{Finding, Goal, Halt, SearchTask};
 use transposition::{RebuildCause, Tag};
 use worker::Worker;

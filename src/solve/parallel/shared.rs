@@ -6,13 +6,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::excluded::ExcludedNimbers;
 use super::task::SearchTask;
 use super::transposition::{RebuildCause, TranspositionTable};
 use crate::base::pages::reserve_array;
-use crate::base::{Budget, InstanceId, Result};
+use crate::base::{Budget, InstanceId, Result, lock};
 use crate::graph::KeyJournal;
 
 /// Positions with excluded nimbers outnumber those with values several times over. But past [`AMPLE_EXCLUDED`] more
@@ -73,9 +73,4 @@ impl SharedSearch<'_> {
         *lock(&self.rebuild_cause) = cause;
         self.needs_rebuild.store(true, Relaxed);
     }
-}
-
-/// Locks `mutex`, even if a thread has panicked with it. What these locks guard is valid at every moment.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::option_values::OptionValues;
-use super::shared::{SharedSearch, SharedTables, lock};
+use super::shared::{SharedSearch, SharedTables};
 use super::task::Halt;
 use super::transposition::{RebuildCause, Tag};
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, lock};
 use crate::graph::{Batch, BatchSink, Component, Demand, Key, Successors, Summand, Worth};
 use crate::theory::Nimber;
 
