@@ -71,14 +71,23 @@ impl Journal {
 
     /// Hands each unread page to `read`, with a budget whose ticks do not count against any turn. After a timeout or
     /// Ctrl-C it can go on where it was. If only an allocation is refused, the rest is left out and the work goes on.
-    #[cold]
     pub fn restore(&mut self, budget: &Budget, mut read: impl FnMut(Reader, &Budget) -> Result<()>) -> Result<()> {
+        self.restore_pages(budget, |bytes, budget| read(Reader { bytes: &bytes }, budget))
+    }
+
+    /// The same, for a reader that keeps the bytes.
+    #[cold]
+    pub fn restore_pages(
+        &mut self,
+        budget: &Budget,
+        mut read: impl FnMut(Vec<u8>, &Budget) -> Result<()>,
+    ) -> Result<()> {
         let budget = &budget.apart();
         while let Some(page) = self.unread.last() {
             budget.check_limits()?;
             if let Some(bytes) = self.address.shelf.read(page) {
                 self.is_recalled.store(true, Relaxed);
-                match read(Reader { bytes: &bytes }, budget) {
+                match read(bytes, budget) {
                     Err(error) if error.kind() == ErrorKind::Limit && budget.check_limits().is_ok() => break,
                     other => other?,
                 }

@@ -4,11 +4,13 @@
 //! | index of the first | bytes for each: 1, 2 or 4 | the terms, as a chunk |
 //! ```
 
+use std::ops::Range;
+
 use super::budget::Budget;
 use super::cache::Reader;
 use super::diagnostic::Result;
 use super::journal::Journal;
-use super::pages::reserve_array;
+use super::pages::{prefer_huge, reserve_array};
 
 /// A shorter sweep costs less than to look for it.
 const FIRST_EXCHANGE: usize = 256;
@@ -17,10 +19,77 @@ const TERMS_PER_UNNOTED: usize = 128;
 const FEWEST_NOTED: usize = 16;
 const MOST_NOTED: usize = 2_048;
 
+/// Where a run lies among some pages.
 struct Run {
     start: usize,
     width: usize,
-    bytes: Vec<u8>,
+    page: usize,
+    bytes: Range<usize>,
+}
+
+/// Terms that have been read from the cache. They stay on their pages until the sweep takes them, since to copy them
+/// costs as much as some sweeps take to find them.
+#[derive(Default)]
+pub(crate) struct StoredTerms {
+    pages: Vec<Vec<u8>>,
+    runs: Vec<Run>,
+}
+
+impl Run {
+    fn len(&self) -> usize {
+        self.bytes.len() / self.width
+    }
+}
+
+impl StoredTerms {
+    pub fn len(&self) -> usize {
+        self.runs.iter().map(Run::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// Hands the terms to `take` in order, a run at a time.
+    pub fn each_run(self, mut take: impl FnMut(&[u32])) {
+        let mut terms = Vec::new();
+        for Run { width, page, bytes, .. } in self.runs {
+            let bytes = &self.pages[page][bytes];
+            terms.clear();
+            match width {
+                1 => terms.extend(bytes.iter().map(|&term| u32::from(term))),
+                2 => terms.extend(bytes.as_chunks().0.iter().map(|&term| u32::from(u16::from_le_bytes(term)))),
+                _ => terms.extend(bytes.as_chunks().0.iter().map(|&term| u32::from_le_bytes(term))),
+            }
+            take(&terms);
+        }
+    }
+
+    /// Adds the terms to a `list` as its own kind of item. Returns the greatest, or 0.
+    pub fn append_to<T>(self, list: &mut Vec<T>, item: impl Fn(u32) -> T) -> u32 {
+        if !self.is_empty() {
+            list.reserve(self.len());
+            prefer_huge(list);
+        }
+        let mut greatest = 0;
+        self.each_run(|terms| {
+            greatest = terms.iter().copied().fold(greatest, u32::max);
+            list.extend(terms.iter().copied().map(&item));
+        });
+        greatest
+    }
+
+    fn add_page(&mut self, bytes: Vec<u8>, budget: &Budget) -> Result<()> {
+        budget.reserve(bytes.len())?;
+        let mut page = Reader { bytes: &bytes };
+        while !page.is_finished() {
+            let (start, width, length) = (page.count(), page.count().clamp(1, 4), page.chunk().len());
+            let end = bytes.len() - page.bytes.len();
+            self.runs.push(Run { start, width, page: self.pages.len(), bytes: end - length..end });
+        }
+        self.pages.push(bytes);
+        Ok(())
+    }
 }
 
 /// The default keeps nothing, and is never due.
@@ -31,7 +100,7 @@ pub(crate) struct SequenceJournal {
     /// The length at which it has something to do.
     due: usize,
     /// What has been read of a restoring that was stopped.
-    runs: Vec<Run>,
+    read: StoredTerms,
 }
 
 impl Default for SequenceJournal {
@@ -43,7 +112,7 @@ impl Default for SequenceJournal {
 impl SequenceJournal {
     pub fn new(journal: Option<Journal>) -> SequenceJournal {
         let due = if journal.is_some() { FIRST_EXCHANGE } else { usize::MAX };
-        SequenceJournal { journal, kept: 0, due, runs: vec![] }
+        SequenceJournal { journal, kept: 0, due, read: StoredTerms::default() }
     }
 
     /// Whether a sweep with so many terms should call [`SequenceJournal::exchange`].
@@ -53,25 +122,25 @@ impl SequenceJournal {
     }
 
     /// The terms in the cache, however many they are.
-    pub fn all(&mut self, budget: &Budget) -> Result<Vec<u32>> {
+    pub fn all(&mut self, budget: &Budget) -> Result<StoredTerms> {
         if let Some(journal) = &mut self.journal {
-            journal.restore(budget, |page, budget| read_runs(page, &mut self.runs, budget))?;
+            journal.restore_pages(budget, |page, budget| self.read.add_page(page, budget))?;
         }
         self.take_runs(0, budget)
     }
 
     /// Notes those of the first `len` terms that are new, and returns any that follow them in the cache.
     #[inline(never)]
-    pub fn exchange(&mut self, len: usize, term: impl Fn(usize) -> u32, budget: &Budget) -> Result<Vec<u32>> {
-        let Some(journal) = &mut self.journal else { return Ok(vec![]) };
+    pub fn exchange(&mut self, len: usize, term: impl Fn(usize) -> u32, budget: &Budget) -> Result<StoredTerms> {
+        let Some(journal) = &mut self.journal else { return Ok(StoredTerms::default()) };
         if let Some(due) = journal.due_at() {
             if len < due {
                 self.due = due;
-                return Ok(vec![]);
+                return Ok(StoredTerms::default());
             }
-            journal.restore(budget, |page, budget| read_runs(page, &mut self.runs, budget))?;
+            journal.restore_pages(budget, |page, budget| self.read.add_page(page, budget))?;
         }
-        let further = if self.runs.is_empty() { vec![] } else { self.take_runs(len, budget)? };
+        let further = if self.read.is_empty() { StoredTerms::default() } else { self.take_runs(len, budget)? };
         while let Some(journal) = &self.journal
             && self.kept < len
         {
@@ -95,33 +164,24 @@ impl SequenceJournal {
         Ok(further)
     }
 
-    /// The terms from `len` on in the runs that have been read, up to the first gap that a lost file has left.
-    fn take_runs(&mut self, len: usize, budget: &Budget) -> Result<Vec<u32>> {
-        let count: usize = self.runs.iter().map(|run| run.bytes.len() / run.width).sum();
-        // The sweep copies them.
-        reserve_array(count, 2 * size_of::<u32>(), &budget.apart())?;
-        self.runs.sort_unstable_by_key(|run| run.start);
-        let mut further = Vec::with_capacity(count.saturating_sub(len));
-        for Run { start, width, bytes } in std::mem::take(&mut self.runs) {
-            if start <= self.kept {
-                self.kept = self.kept.max(start + bytes.len() / width);
+    /// The terms from `len` on among those that have been read, up to the first gap that a lost file has left.
+    fn take_runs(&mut self, len: usize, budget: &Budget) -> Result<StoredTerms> {
+        reserve_array(self.read.len(), size_of::<u32>(), &budget.apart())?;
+        let StoredTerms { pages, mut runs } = std::mem::take(&mut self.read);
+        runs.sort_unstable_by_key(|run| run.start);
+        let mut next = len;
+        runs.retain_mut(|run| {
+            let end = run.start + run.len();
+            if run.start <= self.kept {
+                self.kept = self.kept.max(end);
             }
-            let Some(skipped) = (len + further.len()).checked_sub(start) else { break };
-            let new = bytes.get(skipped * width..).unwrap_or_default();
-            match width {
-                1 => further.extend(new.iter().map(|&term| u32::from(term))),
-                2 => further.extend(new.as_chunks().0.iter().map(|&term| u32::from(u16::from_le_bytes(term)))),
-                _ => further.extend(new.as_chunks().0.iter().map(|&term| u32::from_le_bytes(term))),
+            let follows = (run.start..end).contains(&next);
+            if follows {
+                run.bytes.start += (next - run.start) * run.width;
+                next = end;
             }
-        }
-        Ok(further)
+            follows
+        });
+        Ok(StoredTerms { pages, runs })
     }
-}
-
-fn read_runs(mut page: Reader, runs: &mut Vec<Run>, budget: &Budget) -> Result<()> {
-    budget.reserve(page.bytes.len())?;
-    while !page.is_finished() {
-        runs.push(Run { start: page.count(), width: page.count().clamp(1, 4), bytes: page.chunk().to_vec() });
-    }
-    Ok(())
 }

@@ -114,10 +114,14 @@ impl CoupledSweep {
     fn exchange(&mut self, budget: &Budget) -> Result<()> {
         let kinds = self.values.len();
         let term = |index: usize| self.values[self.kept_order[index % kinds]][index / kinds].into();
-        for heap in self.journal.exchange(self.values[0].len() * kinds, term, budget)?.chunks_exact(kinds) {
+        let mut further = Vec::new();
+        self.journal
+            .exchange(self.values[0].len() * kinds, term, budget)?
+            .append_to(&mut further, |value| value as u16);
+        for heap in further.chunks_exact(kinds) {
             for (&kind, &value) in self.kept_order.iter().zip(heap) {
-                self.values[kind].push(value as u16);
-                self.bound = self.bound.max((value as usize + 1).next_power_of_two());
+                self.values[kind].push(value);
+                self.bound = self.bound.max((usize::from(value) + 1).next_power_of_two());
             }
         }
         Ok(())

@@ -225,7 +225,7 @@ impl LineSweep {
             if self.journal_of_box.is_due(self.values.len()) {
                 let further = self.journal_of_box.exchange(self.values.len(), |cell| self.values[cell], budget)?;
                 if !further.is_empty() {
-                    self.values.extend(further);
+                    further.append_to(&mut self.values, |value| value);
                     let slice = volume(self.extent[1..].iter().copied());
                     self.last_restored_slice = (self.values.len() as u64 / slice * slice) as usize;
                 }

@@ -58,7 +58,9 @@ impl Retrograde {
     /// The outcomes of the first few states, as far as the cache has them.
     pub fn restored(journal: &mut SequenceJournal, budget: &Budget) -> Result<Retrograde> {
         let outcome = |term: u32| Outcome::ALL[term as usize % Outcome::ALL.len()];
-        Ok(Retrograde { outcomes: journal.all(budget)?.into_iter().map(outcome).collect() })
+        let mut outcomes = Vec::new();
+        journal.all(budget)?.append_to(&mut outcomes, outcome);
+        Ok(Retrograde { outcomes })
     }
 
     /// Notes those of its outcomes that the `journal` lacks.

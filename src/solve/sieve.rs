@@ -150,10 +150,14 @@ impl Sieve {
         }
         let further =
             self.journal.exchange(2 * words, |half| (self.marks[half / 2] >> (half % 2 * 32)) as u32, budget)?;
-        for (word, &[low, high]) in self.marks[words..].iter_mut().zip(further.as_chunks().0) {
-            *word = u64::from(low) | u64::from(high) << 32;
-        }
         let end = (words + further.len() / 2) * WORD_BITS;
+        let mut unfilled = self.marks[words..].iter_mut();
+        // Every run has whole words.
+        further.each_run(|halves| {
+            for (&[low, high], word) in halves.as_chunks().0.iter().zip(&mut unfilled) {
+                *word = u64::from(low) | u64::from(high) << 32;
+            }
+        });
         if end > self.walked {
             self.restored = self.walked..end;
             self.walked = end;

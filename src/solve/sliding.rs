@@ -188,9 +188,8 @@ impl SlidingSweep {
     #[inline(always)]
     pub fn exchange_if_due(&mut self, budget: &Budget) -> Result<()> {
         if self.journal.is_due(self.values.len()) {
-            let mut further = self.journal.exchange(self.values.len(), |heap| self.values[heap], budget)?;
-            self.counted.make_room_for(further.iter().copied().max().unwrap_or(0) as usize);
-            self.values.append(&mut further);
+            let further = self.journal.exchange(self.values.len(), |heap| self.values[heap], budget)?;
+            self.counted.make_room_for(further.append_to(&mut self.values, |value| value) as usize);
         }
         Ok(())
     }

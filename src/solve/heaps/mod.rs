@@ -143,8 +143,8 @@ impl HeapSweep {
     #[cold]
     fn exchange(&mut self, budget: &Budget) -> Result<()> {
         let further = self.journal.exchange(self.values.len(), |heap| self.values[heap].into(), budget)?;
-        if let Some(&greatest) = further.iter().max() {
-            self.values.extend(further.iter().map(|&value| value as u16));
+        if !further.is_empty() {
+            let greatest = further.append_to(&mut self.values, |value| value as u16);
             self.bound = self.bound.max((greatest as usize + 1).next_power_of_two());
             // These are made again if the sweep goes on.
             self.mirror = Vec::new();

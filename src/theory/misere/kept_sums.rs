@@ -60,6 +60,11 @@ impl KeptSums {
         Ok(())
     }
 
+    /// How many sums [`KeptSums::restore`] would read.
+    pub fn unread(&self) -> usize {
+        self.unread.iter().map(|atom| self.journals[atom].unread()).sum()
+    }
+
     /// Gives `enter` each kept sum whose atoms are all covered, with the greatest first, and whether it is lost.
     pub fn restore(
         &mut self,

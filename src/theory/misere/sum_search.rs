@@ -103,6 +103,12 @@ impl SumSearch {
         self.cover(components, budget)?;
         if let Some(kept) = &mut self.kept {
             kept.cover(components, |component| self.atoms_of[component as usize][..] == [component], budget)?;
+            // To grow by steps would take longer than to read them. Where there is no room, `enter` finds that.
+            if kept.unread() > 0
+                && budget.apart().reserve(kept.unread().saturating_mul(2 * size_of::<(AtomSum, bool)>())).is_ok()
+            {
+                self.is_lost.reserve(kept.unread());
+            }
             kept.restore(budget, |sum, is_lost, budget| enter(&mut self.is_lost, sum.into(), is_lost, budget))?;
         }
         let mut root = AtomSum::new();
