@@ -69,6 +69,9 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
     let mut table = empty_table(query);
     let loop_names: usize = table.loops.iter().sum();
     let takes_chunks = recipient.takes_chunks(&table);
+    // Only the next row shows where a line of a grid ends, or that a losing position needs a comma after it. Any other
+    // row goes out with its own chunk, since the next may take an hour.
+    let holds_row_back = table.loops.len() == 2 || table.losing.is_some();
     let mut row = Vec::new();
     let mut last_sent = analyst.budget().elapsed();
     let screened = screened(query);
@@ -109,6 +112,9 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
             row.push(value);
         }
 
+        if !holds_row_back {
+            table.add_row(&mut row);
+        }
         let is_due = || {
             table.rows >= AnswerTable::CHUNK_ROWS
                 || (table.rows > 0 && analyst.budget().elapsed() - last_sent > CHUNK_TIME)
@@ -118,8 +124,9 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
             recipient.receive_chunk(&Answer::Table(table.take_chunk()))?;
             last_sent = analyst.budget().elapsed();
         }
-        table.cells.append(&mut row);
-        table.rows += 1;
+        if holds_row_back {
+            table.add_row(&mut row);
+        }
         Ok(Visit::Next)
     });
     table.shows_outcomes = analyst.solver.only_claims_are_cycles(instances);

@@ -45,7 +45,7 @@ fn chunk_text(table: &AnswerTable, style: Style, budget: &Budget) -> Result<Stri
         return Ok(losing_positions(table, count, style));
     }
     if table.rows == 0 {
-        return Ok(if table.stop().is_some() { "" } else { "the steps give no row\n" }.to_owned());
+        return Ok(if table.stop().is_some() || !table.is_first() { "" } else { "the steps give no row\n" }.to_owned());
     }
     let last = table.columns.len() - 1;
     let is_narrow = table

@@ -1,5 +1,7 @@
 //! The one path that every input takes, from a file, the prompt, a pipe, the shell or another program.
 
+#[cfg(test)]
+mod chunk_tests;
 mod commands;
 pub(crate) mod lines;
 mod report;

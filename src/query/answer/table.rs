@@ -155,6 +155,12 @@ impl AnswerTable {
         if let TableEnd::Stopped(stop) = &self.end { Some(stop) } else { None }
     }
 
+    /// Adds a row, whose `cells` are left empty.
+    pub fn add_row(&mut self, cells: &mut Vec<Datum>) {
+        self.cells.append(cells);
+        self.rows += 1;
+    }
+
     pub fn row(&self, index: usize) -> &[Datum] {
         &self.cells[index * self.columns.len()..][..self.columns.len()]
     }
