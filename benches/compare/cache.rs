@@ -1,8 +1,8 @@
 //! What it costs to keep work in the cache, and to take it up again.
 
-use std::time::Instant;
+use std::process::Command;
 
-use crate::measure::{self, Measurement};
+use crate::measure;
 use crate::{Outcome, agree, grundy};
 
 /// A task for each way of keeping work, and a second question that needs all that work read back and little more.
@@ -24,12 +24,12 @@ const TASKS: &[(&str, &str, &str)] = &[
 const FILES: [&str; 3] = ["benches/workloads.game", "benches/field.game", "benches/second_trial.game"];
 const RUNS: usize = 3;
 
-fn run(flags: &[&str], question: &str) -> Outcome<Measurement> {
+fn asking(flags: &[&str], question: &str) -> Command {
     // `eval` would also look for the winner by itself.
     let is_position = !question.starts_with("wins") && !question.starts_with("quotient");
     let question = if is_position { format!("table {question} for _ in 0..0") } else { question.to_owned() };
     let arguments = ["--threads", "1"].into_iter().chain(flags.iter().copied()).chain(FILES).chain([question.as_str()]);
-    Ok(measure::best(&mut grundy(arguments), 1)?)
+    grundy(arguments)
 }
 
 fn folder_bytes(folder: &std::path::Path) -> Outcome<u64> {
@@ -45,25 +45,25 @@ fn folder_bytes(folder: &std::path::Path) -> Outcome<u64> {
 pub fn keeping() -> Outcome {
     println!("| Method | Task | Seconds | Keeping | Resuming | MB on disk |\n|---|---|--:|--:|--:|--:|");
     for &(method, first, second) in TASKS {
-        let [mut without, mut keeping, mut resuming] = [f64::MAX; 3];
-        let mut bytes = 0;
-        let expected = run(&[], second)?.output;
-        let started = Instant::now();
-        for _ in (0..RUNS).take_while(|_| started.elapsed().as_secs() < 20) {
+        let (mut keeping, mut resuming, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut seconds = f64::MAX;
+        for _ in 0..RUNS {
             let folder = tempfile::tempdir()?;
-            let flags = ["--cache", &*folder.path().to_string_lossy()].map(String::from);
-            let flags = flags.each_ref().map(String::as_str);
-            let (plain, kept) = (run(&[], first)?, run(&flags, first)?);
+            let path = folder.path().to_string_lossy();
+            let flags = ["--cache", &path];
+            let (plain, kept) = measure::on_one_core(&asking(&[], first), &asking(&flags, first))?;
             agree(first, &kept.output, &plain.output)?;
+            keeping.push(kept.processor_seconds / plain.processor_seconds - 1.0);
             bytes = folder_bytes(folder.path())?;
-            let resumed = run(&flags, second)?;
-            agree(second, &resumed.output, &expected)?;
-            without = without.min(plain.seconds);
-            keeping = keeping.min(kept.seconds);
-            resuming = resuming.min(resumed.seconds);
+
+            let resumed = measure::best(&mut asking(&flags, second), 1)?;
+            let afresh = measure::best(&mut asking(&[], second), 1)?;
+            agree(second, &resumed.output, &afresh.output)?;
+            resuming.push(resumed.seconds / afresh.seconds);
+            seconds = seconds.min(afresh.seconds);
         }
-        print!("| {method} | `{first}` | {without:.2} | {:+.0}% |", 100.0 * (keeping / without - 1.0));
-        println!(" {:.1}% | {:.1} |", 100.0 * resuming / without, bytes as f64 / f64::from(1 << 20));
+        print!("| {method} | `{first}` | {seconds:.2} | {:+.0}% |", 100.0 * measure::middle(keeping));
+        println!(" {:.1}% | {:.1} |", 100.0 * measure::middle(resuming), bytes as f64 / f64::from(1 << 20));
     }
     Ok(())
 }

@@ -11,6 +11,8 @@ use wait4::Wait4;
 pub struct Measurement {
     pub output: String,
     pub seconds: f64,
+    /// The time for which it had a core, in the program and in the kernel.
+    pub processor_seconds: f64,
     pub megabytes: f64,
 }
 
@@ -25,7 +27,9 @@ fn once(command: &mut Command, input: Option<&Path>) -> io::Result<Measurement> 
         return Err(io::Error::other(format!("{command:?} failed with {}", ended.status)));
     }
     let megabytes = ended.rusage.maxrss as f64 / f64::from(1 << 20);
-    Ok(Measurement { output: output.trim().to_owned(), seconds: started.elapsed().as_secs_f64(), megabytes })
+    let processor_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+    let seconds = started.elapsed().as_secs_f64();
+    Ok(Measurement { output: output.trim().to_owned(), seconds, processor_seconds, megabytes })
 }
 
 pub fn best(command: &mut Command, runs: usize) -> io::Result<Measurement> {
@@ -45,10 +49,27 @@ pub fn best_reading(command: &mut Command, input: Option<&Path>, runs: usize) ->
     Ok(best)
 }
 
+/// Runs two commands at once on one core, so that a slow spell of a shared machine falls on both alike. Their
+/// processor times then tell a difference of one percent, where runs in turn may differ by a third.
+pub fn on_one_core(first: &Command, second: &Command) -> io::Result<(Measurement, Measurement)> {
+    let pinned = |command: &Command| {
+        let mut taskset = Command::new("taskset");
+        taskset.args(["--cpu-list", "0"]).arg(command.get_program()).args(command.get_args());
+        once(taskset.current_dir(command.get_current_dir().unwrap_or(Path::new("."))), None)
+    };
+    std::thread::scope(|scope| {
+        let other = scope.spawn(|| pinned(second));
+        Ok((pinned(first)?, other.join().expect("measuring does not panic")?))
+    })
+}
+
 /// The median wall time of `runs` runs, in seconds.
 pub fn median(command: &mut Command, runs: usize) -> io::Result<f64> {
-    let mut times: Vec<f64> =
-        (0..runs).map(|_| once(command, None).map(|run| run.seconds)).collect::<io::Result<_>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(times[runs / 2])
+    (0..runs).map(|_| once(command, None).map(|run| run.seconds)).collect::<io::Result<_>>().map(middle)
+}
+
+/// The median of some figures.
+pub fn middle(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
 }

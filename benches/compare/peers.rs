@@ -171,7 +171,7 @@ pub fn partizan() -> Outcome {
         let question = format!("value\"{}\" == value\"{}\"", ours.output, theirs.output);
         agree(position, &scripted(&question, 1)?.output, "true")?;
         let (times, memory) = ([theirs.seconds, ours.seconds], [theirs.megabytes, ours.megabytes]);
-        print!("| `{position}` | {:.2} | {:.3} | 1/{:.0} |", times[0], times[1], times[0] / times[1]);
+        print!("| `{position}` | {:.2} | {:.2} | {:.2}× |", times[0], times[1], times[1] / times[0]);
         println!(" {:.0} | {:.0} |", memory[0], memory[1]);
     }
     let question = "print value(domineering(5, 6))";
