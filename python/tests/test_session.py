@@ -176,6 +176,15 @@ def test_a_pickle_carries_its_files_and_its_settings(tmp_path, take):
     assert copy.run("set").json == session.run("set").json
 
 
+def test_a_path_in_place_of_rules_is_sent_to_load_file(tmp_path):
+    session = grundy.Session()
+    for path in ["games/my.game", tmp_path]:
+        with pytest.raises(TypeError, match="load_file"):
+            session.load(path)
+    session.load("const SIZE = 3  # from my.game")
+    assert session.eval("SIZE") == 3
+
+
 def test_a_pickle_has_the_rules_as_they_were_loaded(tmp_path):
     path = tmp_path / "rules.game"
     path.write_text("const SIZE = 1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from ._engine import GuardedEngine
@@ -25,6 +26,11 @@ def _as_setting(name: str, value: Any) -> str:
     return str(value)
 
 
+def _is_path(text: str) -> bool:
+    """Whether this names a `.game` file. No rules are mistaken for that, since they need a space or a `#`."""
+    return isinstance(text, os.PathLike) or re.fullmatch(r"[^\s#]+\.game", text) is not None
+
+
 class Session:
     """The loaded rules, and everything that has been solved so far. The shipped games are always there.
 
@@ -45,6 +51,8 @@ class Session:
         Raises:
             Error: With every independent error in the text. The session is then unchanged.
         """
+        if _is_path(text):
+            raise TypeError(f"`load` takes the rules themselves; for a file, write `load_file({str(text)!r})`")
         with self._engine.in_use() as engine:
             if name is None:
                 count = sum(step.call == "load" for step in self._engine.steps)
