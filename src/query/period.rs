@@ -252,8 +252,7 @@ pub(super) fn period(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mu
         let numbers = found.as_ref().map(|found| [found.start, found.length, found.gain].map(Datum::Int));
         row.extend(numbers.unwrap_or([const { Datum::Missing }; 3]));
         row.push(Datum::new(Value::bool(found.is_some_and(|found| found.proof.is_some())), &Type::Bool));
-        table.cells.append(&mut row);
-        table.rows += 1;
+        table.add_row(&mut row);
         Ok(())
     });
     super::table::finish(table, finished, recipient).map(Answer::Table)

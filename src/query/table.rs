@@ -69,9 +69,8 @@ pub(super) fn table(analyst: &mut Analyst, query: &CheckedQuery, recipient: &mut
     let mut table = empty_table(query);
     let loop_names: usize = table.loops.iter().sum();
     let takes_chunks = recipient.takes_chunks(&table);
-    // Only the next row shows where a line of a grid ends, or that a losing position needs a comma after it. Any other
-    // row goes out with its own chunk, since the next may take an hour.
-    let holds_row_back = table.loops.len() == 2 || table.losing.is_some();
+    // Where it can, a row goes out with its own chunk, since the next may take an hour.
+    let holds_row_back = table.needs_next_row();
     let mut row = Vec::new();
     let mut last_sent = analyst.budget().elapsed();
     let screened = screened(query);

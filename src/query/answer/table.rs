@@ -169,6 +169,12 @@ impl AnswerTable {
         (0..self.rows).map(|index| self.row(index))
     }
 
+    /// Whether a chunk cannot end until the row after it is known. Only that row shows where a line of a grid ends, or
+    /// that a losing position needs a comma after it.
+    pub fn needs_next_row(&self) -> bool {
+        self.loops.len() == 2 || self.losing.is_some()
+    }
+
     /// Whether a chunk may end before the row `next`, which has this `index`.
     ///
     /// A table over two loops is shown as a grid, so its chunks end only where the outer loop moves on.
