@@ -1,18 +1,22 @@
 //! Answers as JSON. A key that has been released keeps its name and its meaning.
 
+mod errors;
 mod misere;
 mod partizan;
+mod values;
 
 use serde_json::{Value as Json, json};
 
+use self::errors::diagnostic;
+pub(crate) use self::errors::failure;
+use self::values::{LONGEST_LIST, string, value, vertices_and_edges};
 use super::{Page, scene};
 use crate::analysis::picture::{Panel, Picture};
 use crate::analysis::verify::{AnyValue, WrongHint};
 use crate::analysis::{Basis, Verified};
 use crate::base::cache::{Holding, Inventory};
-use crate::base::limits::OUTPUT_BYTES;
-use crate::base::{Budget, Diagnostic, Result, Winner};
-use crate::lang::value::{Graph, Position, Type, Value, print};
+use crate::base::{Budget, Result};
+use crate::lang::value::{Position, Type, Value, print};
 use crate::query::{
     Answer, AnswerTable, Appraisal, Appraised, Arrow, ArrowKind, Conjecture, Counterexample, Datum, Explanation,
     GraphNode, Guess, LineEnd, LineOfPlay, LosingCount, MoveList, PeriodReport, PositionGraph, Shown, Sought, Standing,
@@ -24,10 +28,6 @@ use crate::solver::report::{BackEnd, Means, MethodReport, Refusal};
 use crate::syntax::ast::HintKind;
 use crate::theory::GrundyValue;
 
-/// The most items that a list may have.
-const LONGEST_LIST: usize = OUTPUT_BYTES / 32;
-/// How many further errors one error lists.
-const MOST_OTHER_ERRORS: usize = 100;
 /// A node of the tree costs about this many steps of a rule.
 const TICKS_PER_NODE: usize = 8;
 
@@ -100,43 +100,6 @@ fn merged(mut first: Json, second: Json) -> Json {
 
 fn array<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Result<Json>) -> Result<Json> {
     items.into_iter().map(each).collect::<Result<_>>().map(Json::Array)
-}
-
-fn string(text: &str, budget: &Budget) -> Result<Json> {
-    budget.reserve(2 * text.len())?;
-    budget.tick(text.len() / 4)?;
-    Ok(text.into())
-}
-
-fn vertices_and_edges(graph: &Graph, budget: &Budget) -> Result<Json> {
-    budget.reserve(graph.size().saturating_mul(2 * size_of::<Json>()))?;
-    Ok(json!({"vertices": graph.vertices().collect::<Vec<_>>(), "edges": graph.edges().collect::<Vec<_>>()}))
-}
-
-fn value(value: &Value, ty: &Type, budget: &Budget) -> Result<Json> {
-    budget.tick(TICKS_PER_NODE)?;
-    Ok(match ty {
-        Type::Int | Type::Nat | Type::Hole => value.int().into(),
-        Type::Bool => (value.int() != 0).into(),
-        Type::Str => string(value.text(), budget)?,
-        Type::Tuple(fields) => array(value.items().zip(fields.iter()), |(field, ty)| self::value(&field, ty, budget))?,
-        Type::List(_) if value.len() > LONGEST_LIST => {
-            return Err(Diagnostic::limit("limit reached: this list is too long for JSON")
-                .help("ask for its `len`, or for a slice of it"));
-        }
-        Type::Map(entry) if let [Type::Str, value_type] = entry.children() => {
-            let entries = value.map().entries().iter();
-            let members =
-                entries.map(|(key, value)| Ok((key.text().to_owned(), self::value(value, value_type, budget)?)));
-            Json::Object(members.collect::<Result<_>>()?)
-        }
-        Type::List(item) | Type::Set(item) | Type::Map(item) => {
-            array(value.items(), |member| self::value(&member, item, budget))?
-        }
-        Type::Graph => vertices_and_edges(value.graph(), budget)?,
-        Type::Form => value.form().exact(budget)?.into(),
-        Type::State(_) | Type::Position => print::source(value, ty, budget)?.into(),
-    })
 }
 
 fn appraisal(appraisal: &Appraisal) -> Json {
@@ -475,37 +438,4 @@ fn inventory(Inventory { folder, rules, restored, written }: &Inventory) -> Json
         "written": written,
         "rules": rules.iter().map(rule).collect::<Json>(),
     })
-}
-
-/// The object that stands in place of an answer when a command fails.
-pub(crate) fn failure(error: &Diagnostic) -> Json {
-    let known = match &error.0.winner {
-        Some(Winner { position, outcome, is_partizan: true, .. }) => {
-            json!({"position": position, "status": "partizan", "value": null, "winner": outcome})
-        }
-        Some(Winner { position, outcome, .. }) => {
-            json!({"position": position, "status": "unknown", "grundy": null, "outcome": outcome})
-        }
-        None => json!({}),
-    };
-    merged(known, json!({"error": diagnostic(error)}))
-}
-
-fn diagnostic(error: &Diagnostic) -> Json {
-    let detail = &error.0;
-    let mut object = json!({"kind": error.kind().name(), "message": detail.message});
-    if let Some((span, _)) = detail.labels.first() {
-        object["file"] = json!(span.source.name);
-        object["line"] = json!(span.line());
-    }
-    if !detail.notes.is_empty() {
-        object["notes"] = json!(detail.notes);
-    }
-    if let Some(help) = &detail.help {
-        object["help"] = json!(help);
-    }
-    if !detail.others.is_empty() {
-        object["others"] = detail.others.iter().take(MOST_OTHER_ERRORS).map(diagnostic).collect();
-    }
-    object
 }
